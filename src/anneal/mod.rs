@@ -1,0 +1,1 @@
+//! Samplers and embeddings for binary quadratic models.

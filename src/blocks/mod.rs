@@ -1,0 +1,1 @@
+//! Arithmetic, lookups and state preparation.

@@ -1,0 +1,1 @@
+//! Binary quadratic models and their files.

@@ -1,0 +1,116 @@
+//! A command's result in both its forms, and how results and errors are printed.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use miette::{GraphicalReportHandler, GraphicalTheme};
+use serde::Serialize;
+
+use crate::count::Cost;
+use crate::error::{Error, Result};
+
+pub(super) struct Output {
+    report: String,
+    json: String,
+    passed: bool,
+}
+
+impl Output {
+    /// Pass `json` as a struct, not a `serde_json::Value`, which cannot hold counts past 2^64.
+    pub(super) fn new(report: impl Into<String>, json: &impl Serialize) -> Result<Self> {
+        let json = serde_json::to_string_pretty(json)
+            .map_err(|cause| Error::internal(format!("cannot write JSON: {cause}")))?;
+        Ok(Self { report: report.into(), json, passed: true })
+    }
+
+    /// Makes the command exit with 1 unless its check `passed`.
+    pub(super) fn checked(self, passed: bool) -> Self {
+        Self { passed, ..self }
+    }
+
+    pub(super) fn print(&self, json: bool) -> Result<ExitCode> {
+        let text = if json { &self.json } else { &self.report };
+        let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        let mut stdout = io::stdout().lock();
+        match write!(stdout, "{text}{end}").and_then(|()| stdout.flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::io("write", Path::new("standard output"), cause))
+            }
+            _ => Ok(if self.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+        }
+    }
+}
+
+pub(super) fn print_error(error: &Error) {
+    let theme = if io::stderr().is_terminal() { GraphicalTheme::default() } else { plain_theme() };
+    let mut text = String::new();
+    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
+    if handler.render_report(&mut text, error).is_err() {
+        text = format!("error: {error}");
+    }
+    // With standard error closed there is nowhere left to complain.
+    let _ = writeln!(io::stderr(), "{}", text.trim());
+}
+
+fn plain_theme() -> GraphicalTheme {
+    let mut theme = GraphicalTheme::none();
+    theme.characters.error = "error:".into();
+    theme
+}
+
+/// A readable report: labels in one column, values in the next.
+#[derive(Default)]
+pub(super) struct Report(String);
+
+impl Report {
+    pub(super) fn row(&mut self, label: impl Display, value: impl Display) -> &mut Self {
+        self.line(format!("{:<27} {value}", label.to_string()))
+    }
+
+    pub(super) fn line(&mut self, text: impl Display) -> &mut Self {
+        self.0 += text.to_string().trim_end();
+        self.0.push('\n');
+        self
+    }
+
+    /// The rows of a gate bill, leaving out those that are zero and say nothing.
+    pub(super) fn cost(&mut self, cost: &Cost) -> &mut Self {
+        let parts = &cost.by_part;
+        let split = parts.other < cost.two_qubit_gates;
+        self.row("qubits", cost.qubits).row("two-qubit gates", grouped(cost.two_qubit_gates));
+        let rows = [
+            ("  lookups", parts.lookups),
+            ("  arithmetic", parts.arithmetic),
+            ("  reflections", parts.reflections),
+            ("  maximum finding", parts.maximum_finding),
+            ("  other", if split { parts.other } else { 0 }),
+            ("conditional two-qubit gates", cost.conditional_two_qubit_gates),
+            ("oracle queries", cost.oracle_queries),
+            ("Toffoli gates", cost.toffoli_gates),
+            ("T gates", cost.t_gates),
+            ("other rotations", cost.rotations),
+            ("circuit runs", if cost.circuit_runs > 1 { cost.circuit_runs } else { 0 }),
+        ];
+        for (label, count) in rows.into_iter().filter(|(_, count)| *count > 0) {
+            self.row(label, grouped(count));
+        }
+        let bound = if cost.depth_is_bound { " (upper bound)" } else { "" };
+        self.row("depth", format!("{}{bound}", grouped(cost.depth)))
+    }
+}
+
+impl From<Report> for String {
+    fn from(report: Report) -> Self {
+        report.0
+    }
+}
+
+/// A count with commas between its thousands.
+pub(super) fn grouped(count: u128) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}

@@ -1,0 +1,66 @@
+//! What every command shares while it runs: the seed, warnings, the progress bar and Ctrl-C.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::progress::Progress;
+
+const BAR_STEPS: u64 = 1000;
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub(super) struct Session {
+    pub(super) seed: u64,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Session {
+    pub(super) fn new(seed: u64) -> Self {
+        Self { seed, bar: OnceLock::new() }
+    }
+
+    pub(super) fn warn(&self, warning: impl Display) {
+        let print = || drop(writeln!(std::io::stderr(), "warning: {warning}"));
+        self.bar.get().map_or_else(print, |bar| bar.suspend(print));
+    }
+
+    pub(super) fn warn_all(&self, warnings: impl IntoIterator<Item = impl Display>) {
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+    }
+
+    /// From now on Ctrl-C asks the job to stop, through [`Progress::interrupted`], and only a
+    /// second Ctrl-C ends the process. Call it before a job that asks, or before writing files.
+    pub(super) fn catch_interrupts(&self) {
+        // Where no handler can be set, Ctrl-C simply keeps its usual meaning.
+        let _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(130);
+            }
+        });
+    }
+
+    pub(super) fn clear_progress(&self) {
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+impl Progress for Session {
+    fn report(&self, fraction: f64, status: &str) {
+        // The bar draws on standard error, and only when that is a terminal.
+        let bar = self.bar.get_or_init(|| {
+            let style = ProgressStyle::with_template("{bar:30} {elapsed} {wide_msg}");
+            ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is fixed"))
+        });
+        bar.set_position((fraction.clamp(0.0, 1.0) * BAR_STEPS as f64) as u64);
+        bar.set_message(status.to_owned());
+    }
+
+    fn interrupted(&self) -> bool {
+        INTERRUPTED.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,1 @@
+//! Zero-sum game solvers.

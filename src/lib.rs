@@ -1,0 +1,52 @@
+//! A quantum circuit compiler for Sparse SVM training, with exact gate counts, OpenQASM export
+//! and mutual-information feature selection for annealers.
+//!
+//! Modules are listed in layers; each imports only from the layers above it.
+
+// Layer 0: plumbing.
+mod error;
+mod files;
+mod progress;
+mod random;
+
+// Layer 1: the things that are worked on.
+mod bqm;
+mod data;
+mod device;
+mod ir;
+
+// Layer 2: tools for one of them.
+mod anneal;
+mod blocks;
+mod count;
+mod lp;
+mod model;
+mod qasm;
+mod sim;
+
+// Layer 3: algorithms.
+mod algo;
+mod game;
+mod opt;
+mod select;
+mod svm;
+
+// Layer 4: algorithms that build on others.
+mod route;
+
+// Layer 5: the back end.
+mod export;
+
+// Layer 6: pipelines.
+mod compile;
+mod train;
+
+// Layer 7: front ends.
+mod cli;
+
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use count::{Cost, Parts, count};
+pub use error::{Error, ErrorKind, Result};
+pub use ir::Program;
+pub use progress::{Progress, Silent};

@@ -1,0 +1,5 @@
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    qgibbs::run_command_line(std::env::args_os())
+}
