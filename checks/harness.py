@@ -1,0 +1,37 @@
+"""Runs the built program for the checks and the benchmarks."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("QGIBBS", ROOT / "target/release/qgibbs"))
+SHARED = Path(os.environ.get("QGIBBS_SHARED", ROOT.parent / "shared"))
+
+
+def report(*arguments: object) -> str:
+    """Standard output of a run that must succeed."""
+    command = [str(BINARY), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(f"{command} exited with {done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
+def qgibbs(*arguments: object) -> Any:
+    """The --json object of a run that must succeed."""
+    return json.loads(report(*arguments, "--json"))
+
+
+def best_time(job: Callable[[], object], repeats: int = 3) -> float:
+    """The shortest wall time of `job` in seconds, which other load on the machine spoils least."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return min(times)
