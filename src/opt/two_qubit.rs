@@ -1,0 +1,71 @@
+//! Rewrites each run of gates on one pair of qubits with the fewest CX.
+
+use super::gates::Size;
+use super::pieces::cut;
+use super::synth::{Matrix4, Weyl, two_qubit_matrix};
+use crate::ir::{Gate, Kind, Qubit};
+
+/// With `free_swaps`, a run may end in a `Swap`, which the caller turns into a renaming.
+pub(super) fn resynthesize(gates: &[Gate], free_swaps: bool) -> Vec<Gate> {
+    let mut rewritten = Vec::with_capacity(gates.len());
+    cut(gates, 2, usize::MAX, |run| rewritten.extend(cheaper(&run, free_swaps).unwrap_or(run)));
+    rewritten
+}
+
+fn cheaper(run: &[Gate], free_swaps: bool) -> Option<Vec<Gate>> {
+    let widest = run.iter().map(Gate::qubits).max_by_key(|qubits| qubits.len())?;
+    let pair: [Qubit; 2] = widest.try_into().ok()?;
+    let mut cost = Size::of(run).two_qubit;
+    if cost < 2 {
+        return None;
+    }
+    let mut matrix = two_qubit_matrix(run, pair);
+    let plain = with_fewer_cx(&matrix, pair, cost);
+    if !free_swaps {
+        return plain;
+    }
+    cost = plain.as_deref().map_or(cost, |gates| Size::of(gates).two_qubit);
+    matrix.swap_rows(1, 2);
+    let swap = Gate::fixed(Kind::Swap, &pair);
+    with_fewer_cx(&matrix, pair, cost).map(|gates| [gates, vec![swap]].concat()).or(plain)
+}
+
+fn with_fewer_cx(matrix: &Matrix4, pair: [Qubit; 2], cost: usize) -> Option<Vec<Gate>> {
+    let weyl = (Weyl::cx_bound(matrix) < cost).then(|| Weyl::of(matrix))?;
+    let gates = (weyl.cx_count() < cost).then(|| weyl.gates(pair))?;
+    // Nearly equal eigenvalues can cost the decomposition its accuracy.
+    let residue = two_qubit_matrix(&gates, pair).adjoint() * matrix;
+    ((residue - Matrix4::identity() * residue[(0, 0)]).norm() < 1e-10).then_some(gates)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::ir::Angle;
+    use crate::ir::testing::cases;
+    use crate::opt::testing::{any_circuit, equivalent};
+
+    #[test]
+    fn a_long_run_takes_three_cx() {
+        let turn = |step: u32| Gate::rotation(Kind::Ry, Angle::from_radians(step.into()), step % 2);
+        let run: Vec<Gate> = (0..9)
+            .flat_map(|step| {
+                [Gate::cx(step % 2, 1 - step % 2), turn(step), Gate::fixed(Kind::T, &[0])]
+            })
+            .collect();
+        assert_eq!(Size::of(&resynthesize(&run, false)).two_qubit, 3);
+    }
+
+    proptest! {
+        #![proptest_config(cases(64))]
+
+        #[test]
+        fn the_unitary_is_kept(gates in any_circuit(), free_swaps: bool) {
+            let rewritten = resynthesize(&gates, free_swaps);
+            prop_assert!(equivalent(&gates, &rewritten));
+            prop_assert!(free_swaps || Size::of(&rewritten).two_qubit <= Size::of(&gates).two_qubit);
+        }
+    }
+}
