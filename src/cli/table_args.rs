@@ -1,1 +1,89 @@
 //! The flags of commands that read a table.
+
+use std::path::{Path, PathBuf};
+
+use super::Session;
+use crate::data::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Roles, Table};
+use crate::error::Result;
+
+/// A table to learn from.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct TableArgs {
+    /// A CSV, TSV, Excel or LIBSVM file, or - for standard input
+    pub(super) data: PathBuf,
+    #[command(flatten)]
+    pub(super) columns: ColumnArgs,
+}
+
+impl TableArgs {
+    /// Reads the table and prints its warnings.
+    pub(super) fn load(&self, session: &Session) -> Result<Dataset> {
+        self.columns.load(&self.data, session)
+    }
+}
+
+/// All of [`TableArgs`] but the file, for a command where that is optional.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct ColumnArgs {
+    /// The column to predict (a LIBSVM file needs none)
+    #[arg(long, value_name = "COLUMN", help_heading = "Table options")]
+    target: Option<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "A,B", help_heading = "Table options")]
+    ignore: Vec<String>,
+    /// Columns that hold categories, even if they look like numbers or names
+    #[arg(long, value_name = "A,B", help_heading = "Table options")]
+    categorical: Vec<String>,
+    #[command(flatten)]
+    form: FormArgs,
+}
+
+impl ColumnArgs {
+    pub(super) fn load(&self, path: &Path, session: &Session) -> Result<Dataset> {
+        let roles = Roles {
+            target: self.target.clone(),
+            ignore: self.ignore.clone(),
+            categorical: self.categorical.clone(),
+        };
+        let table = self.form.read(path, session)?;
+        let mut warnings = Vec::new();
+        let data = Dataset::from_table(&table, &roles, self.form.conventions(), &mut warnings);
+        session.warn_all(warnings);
+        data
+    }
+}
+
+/// How a file is laid out and spelled, where it does not show that itself.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct FormArgs {
+    /// The decimal mark, for columns like 44.900 that could have either
+    #[arg(long, value_name = "MARK", help_heading = "Table options")]
+    decimal: Option<DecimalMark>,
+    /// The order, for columns of dates like 01/02/2024 that could have either
+    #[arg(long, value_name = "ORDER", help_heading = "Table options")]
+    dates: Option<DateOrder>,
+    /// The row of the column names, or 0 to name the columns 1, 2, 3, ... [default: found]
+    #[arg(long, value_name = "N", help_heading = "Table options")]
+    header_row: Option<usize>,
+    /// The sheet of a workbook [default: the first with data]
+    #[arg(long, value_name = "NAME", help_heading = "Table options")]
+    sheet: Option<String>,
+}
+
+impl FormArgs {
+    pub(super) fn conventions(&self) -> Conventions {
+        Conventions { decimal: self.decimal, dates: self.dates }
+    }
+
+    pub(super) fn read(&self, path: &Path, session: &Session) -> Result<Table> {
+        let (sheet, header_row) = (self.sheet.clone(), self.header_row);
+        let options = ReadOptions { sheet, header_row, ..ReadOptions::default() };
+        let mut warnings = Vec::new();
+        let table = Table::read(path, &options, &mut warnings);
+        session.warn_all(warnings);
+        table
+    }
+}

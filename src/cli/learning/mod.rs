@@ -1,0 +1,23 @@
+//! Commands: predict, svm and generate.
+
+mod predict;
+
+use super::{Output, Session};
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Apply a saved model to a table, and write its predictions as CSV
+    #[command(
+        after_help = "Example:\n  qgibbs predict model.json fixtures/iris.csv -o predictions.csv"
+    )]
+    Predict(predict::Arguments),
+}
+
+impl Command {
+    pub(super) fn run(self, session: &Session) -> Result<Output> {
+        match self {
+            Self::Predict(arguments) => arguments.run(session),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Cells as labels: which spellings mean a gap, and which mean the same label.
+
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashMap;
+
+use super::Column;
+
+/// Whether a cell says that its value is not known.
+pub(super) fn is_gap(cell: &str) -> bool {
+    const GAPS: [&str; 10] =
+        ["", "na", "n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "\\n", "?"];
+    cell.len() <= 6 && GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap))
+}
+
+/// Among numbers these are gaps too; among words "None" and "-" are real levels.
+pub(super) fn is_gap_among_numbers(cell: &str) -> bool {
+    const GAPS: [&str; 9] = ["none", "nil", "missing", "nat", "-", "--", "–", "—", "."];
+    is_gap(cell) || GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap))
+}
+
+pub(super) fn truth(cell: &str) -> Option<f64> {
+    let is = |word: &str| cell.eq_ignore_ascii_case(word);
+    is("true").then_some(1.0).or_else(|| is("false").then_some(0.0))
+}
+
+fn respace(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A name without its case and spacing.
+pub(super) fn fold(name: &str) -> String {
+    respace(&name.replace('_', " ")).to_lowercase()
+}
+
+fn value(label: &str) -> Option<f64> {
+    // Past 15 digits a code no longer fits a number, and neighbours would merge.
+    let number = || label.parse::<f64>().ok().filter(|value| value.abs() < 1e15);
+    truth(label).or_else(number).map(|value| value + 0.0)
+}
+
+/// Equal for spellings of one label: "1", "1.0" and "+1", or "true" and "TRUE".
+pub(super) fn key(label: &str) -> String {
+    value(label).map_or_else(|| respace(label), |value| value.to_string())
+}
+
+fn compare(a: &(Option<f64>, String), b: &(Option<f64>, String)) -> Ordering {
+    let rank = |value: Option<f64>| value.unwrap_or(f64::INFINITY);
+    rank(a.0).total_cmp(&rank(b.0)).then_with(|| a.1.cmp(&b.1))
+}
+
+/// A column as its distinct labels and each row's place among them.
+pub(super) struct Levels {
+    /// Sorted, each in its first spelling.
+    pub(super) labels: Vec<String>,
+    /// `None` for a gap.
+    pub(super) codes: Vec<Option<usize>>,
+}
+
+impl Levels {
+    pub(super) fn of(column: &Column) -> Self {
+        let mut by_spelling = FxHashMap::default();
+        let mut by_key = FxHashMap::default();
+        let mut labels = Vec::new();
+        let mut code_of = |cell: &str| {
+            *by_key.entry(key(cell)).or_insert_with(|| {
+                labels.push((value(cell), cell.to_owned()));
+                labels.len() - 1
+            })
+        };
+        let first_codes: Vec<Option<usize>> = (0..column.len())
+            .map(|row| {
+                *by_spelling
+                    .entry(column.cell(row))
+                    .or_insert_with_key(|cell| (!is_gap(cell)).then(|| code_of(cell)))
+            })
+            .collect();
+
+        let mut order: Vec<usize> = (0..labels.len()).collect();
+        order.sort_by(|&a, &b| compare(&labels[a], &labels[b]));
+        let mut ranks = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(rank, &code)| ranks[code] = rank);
+        Self {
+            labels: order.iter().map(|&code| std::mem::take(&mut labels[code].1)).collect(),
+            codes: first_codes.iter().map(|code| code.map(|code| ranks[code])).collect(),
+        }
+    }
+}
