@@ -79,8 +79,7 @@ impl FormArgs {
     }
 
     pub(super) fn read(&self, path: &Path, session: &Session) -> Result<Table> {
-        let (sheet, header_row) = (self.sheet.clone(), self.header_row);
-        let options = ReadOptions { sheet, header_row, ..ReadOptions::default() };
+        let options = ReadOptions { sheet: self.sheet.clone(), header_row: self.header_row };
         let mut warnings = Vec::new();
         let table = Table::read(path, &options, &mut warnings);
         session.warn_all(warnings);

@@ -1,7 +1,16 @@
-//! Linear programs.
+//! Linear programs: the Sparse SVM's, general ones from MPS files, and zero-sum games.
 
 mod exact;
+mod general;
+mod mps;
+mod norms;
+mod payoff;
 mod svm;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use exact::SvmSolution;
+pub(crate) use general::{Constraint, LinearProgram, Outcome, Variable};
+pub(crate) use norms::Norms;
+pub(crate) use payoff::{Equilibrium, solve_game};
 pub(crate) use svm::SvmProblem;

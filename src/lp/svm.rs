@@ -56,9 +56,14 @@ impl SvmProblem {
         sums
     }
 
+    /// The hinge losses, summed.
+    pub(super) fn total_loss(&self, beta: &[f64]) -> f64 {
+        self.margins(beta).iter().map(|margin| (1.0 - margin).max(0.0)).sum()
+    }
+
     pub(crate) fn objective(&self, beta: &[f64]) -> f64 {
-        let loss: f64 = self.margins(beta).iter().map(|margin| (1.0 - margin).max(0.0)).sum();
-        loss / self.rows as f64 + self.lambda * beta.iter().map(|weight| weight.abs()).sum::<f64>()
+        let weights: f64 = beta.iter().map(|weight| weight.abs()).sum();
+        self.total_loss(beta) / self.rows as f64 + self.lambda * weights
     }
 
     /// The bound `Σα` of any `alpha` ≥ 0, once rescaled so that it just meets `α ≤ 1/m` and

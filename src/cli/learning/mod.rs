@@ -1,5 +1,6 @@
 //! Commands: predict, svm and generate.
 
+mod generate;
 mod predict;
 
 use super::{Output, Session};
@@ -12,12 +13,18 @@ pub(super) enum Command {
         after_help = "Example:\n  qgibbs predict model.json fixtures/iris.csv -o predictions.csv"
     )]
     Predict(predict::Arguments),
+    /// Write one of the paper's synthetic problems as CSV, with the target y
+    #[command(
+        after_help = "Example:\n  qgibbs generate subgaussian --rows 100 --features 256 -o table.csv"
+    )]
+    Generate(generate::Arguments),
 }
 
 impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         match self {
             Self::Predict(arguments) => arguments.run(session),
+            Self::Generate(arguments) => arguments.run(session),
         }
     }
 }

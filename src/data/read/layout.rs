@@ -142,14 +142,7 @@ fn take_header(
         let counting = row.iter().skip(1).zip(row.iter().skip(2)).all(|pair| {
             matches!((pair.0.parse::<u32>(), pair.1.parse::<u32>()), (Ok(a), Ok(b)) if b.checked_sub(a) == Some(1))
         });
-        if options.header_optional {
-            let corner = row.get(0);
-            let bare = values > 0 && !corner.is_empty() || is_value(corner);
-            if bare {
-                top.drain(..header);
-                return Ok(None);
-            }
-        } else if 2 * values >= row.cells.len() && !counting && is_value(row.get(0)) {
+        if 2 * values >= row.cells.len() && !counting && is_value(row.get(0)) {
             warnings.push(format!(
                 "row {} is taken for the header, though it holds numbers; --header-row 0 reads \
                  a table that has no header",

@@ -19,8 +19,6 @@ pub(crate) struct ReadOptions {
     pub(crate) sheet: Option<String>,
     /// The header's row, from 1, or 0 for none; by default it is found.
     pub(crate) header_row: Option<usize>,
-    /// Takes the first row for data unless it holds no number, as a bare matrix needs.
-    pub(crate) header_optional: bool,
 }
 
 impl Table {
