@@ -39,6 +39,13 @@ pub(crate) enum Entangler {
     Zz,
 }
 
+impl Entangler {
+    /// Whether one-qubit gates alone turn it into a CZ.
+    pub(crate) fn is_like_cz(self) -> bool {
+        matches!(self, Self::Cz | Self::Ecr | Self::Cx)
+    }
+}
+
 impl GateSet {
     fn facts(self) -> (Vendor, Entangler, &'static str) {
         match self {
