@@ -4,7 +4,7 @@ use super::Session;
 use super::output::Report;
 use crate::device::Device;
 use crate::error::Result;
-use crate::export::{Pipeline, Placement};
+use crate::export::{Fit, Pipeline, Placement};
 use crate::opt;
 use crate::qasm::Dialect;
 
@@ -35,19 +35,40 @@ pub(super) struct CircuitArgs {
 
 impl CircuitArgs {
     pub(super) fn pipeline(&self, session: &Session) -> Result<Pipeline> {
-        Ok(Pipeline {
-            dialect: self.format.unwrap_or_default(),
-            device: self.device.load()?,
+        let device = self.device.load()?;
+        let pipeline = Pipeline {
+            dialect: self.format.or(device.as_ref().map(Dialect::of)).unwrap_or_default(),
+            device,
             optimize: opt::Options { dynamic: self.dynamic, ..opt::Options::default() },
             seed: session.seed,
-        })
+        };
+        pipeline.check().map(|()| pipeline)
     }
 }
 
 impl Report {
     /// The rows that say where a circuit lies on its device, if it has one, and how it will fare.
     pub(super) fn placement(&mut self, placement: Option<&Placement>) -> &mut Self {
-        let Some(placement) = placement else { return self };
+        let Some(placement @ Placement { fit, .. }) = placement else { return self };
+        let list = |layout: &[u32]| layout.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+        let rates = if fit.calibrated { "the device's" } else { "nominal" };
+        let duration = match fit.seconds {
+            1.0.. => format!("{:.1} s", fit.seconds),
+            0.001.. => format!("{:.1} ms", fit.seconds * 1e3),
+            _ => format!("{:.1} µs", fit.seconds * 1e6),
+        };
         self.row("device", &placement.device)
+            .row("initial layout", list(&placement.initial_layout))
+            .row("final layout", list(&placement.final_layout))
+            .row("estimated duration", duration)
+            .row(
+                "estimated success",
+                format!("{} (from {rates} error rates)", Fit::chance(fit.estimated_success)),
+            )
+            .row("  with idle dephasing", Fit::chance(fit.estimated_success_with_idling));
+        if placement.parts_apportioned {
+            self.line("The routed gates are split among the parts in their shares before routing.");
+        }
+        self
     }
 }

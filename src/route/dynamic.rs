@@ -95,7 +95,7 @@ pub(super) fn narrowed(ops: &[Op], in_branch: bool) -> Result<Vec<Op>> {
                     }
                 }
             }
-            _ if qubits_of(op).is_empty() => {}
+            Op::If(_) | Op::Barrier(_) if qubits_of(op).is_empty() => {}
             _ => narrow.push(op.clone()),
         }
     }

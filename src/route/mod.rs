@@ -21,8 +21,8 @@ mod triple;
 use rayon::prelude::*;
 
 use crate::device::{Device, Entangler};
-use crate::error::Result;
-use crate::ir::{Op, Qubit};
+use crate::error::{Result, ensure};
+use crate::ir::{Op, Qubit, Tally};
 pub(crate) use dynamic::renamed;
 use embed::{Losses, Pattern};
 use fabric::{Fabric, Site};
@@ -32,6 +32,8 @@ use trials::Entry;
 
 /// How many plans are written out, optimized again and compared.
 const FINALISTS: usize = 4;
+/// Long circuits have fewer, with about this many nodes in all.
+const FINALIST_NODES: usize = 40_000;
 /// On a calibrated device, a plan with this share more gates still wins if its qubits are better.
 const GATES_FOR_QUALITY: f64 = 0.03;
 
@@ -73,6 +75,11 @@ pub(crate) fn route(
     let (mut candidates, mut as_written) = (Vec::new(), Vec::new());
     for (form, ops) in forms.into_iter().enumerate() {
         let (body, measurements) = dynamic::split_final_measurements(ops);
+        ensure!(
+            device.dynamic || Tally::of_ops(&body).is_unitary(),
+            "the circuit has a reset, an `if` or a measurement before its end, and {} runs none of those",
+            device.name
+        );
         let body = dynamic::narrowed(&body, false)?;
         let candidate = |fusion| Candidate {
             form,
@@ -97,7 +104,8 @@ pub(crate) fn route(
         };
         let nets: Vec<&Net> = candidates.iter().map(|candidate| &candidate.net).collect();
         let entries = trials::best_plans(&nets, searched, &fabric, gate, effort, seed);
-        entries.par_iter().take(FINALISTS).map(lay).collect()
+        let finalists = (FINALIST_NODES / (nets[0].nodes.len() + 1)).clamp(1, FINALISTS);
+        entries.par_iter().take(finalists).map(lay).collect()
     };
     let (Finalist { form, laid, .. }, sites) = choose(finalists, &fabric, device);
     let qubit = |site: Site| fabric.qubit(sites[usize::from(site)]);
