@@ -183,5 +183,14 @@ fn mps_errors_name_the_line_and_the_cause() {
     let message = |(old, new)| {
         LinearProgram::parse_mps(&FREE.replace(old, new), &mut Vec::new()).unwrap_err().to_string()
     };
-    insta::assert_snapshot!(edits.map(message).join("\n"), @"");
+    insta::assert_snapshot!(edits.map(message).join("\n"), @r"
+    line 14: the marker INTORG makes 'y' an integer or semi-continuous variable
+    line 23: the bound BV makes 'x' an integer or semi-continuous variable
+    line 25: the section QUADOBJ is not supported: the program must be linear and continuous
+    the file ends before ENDATA, so it may be cut short
+    line 12: there is no row 'gaps'
+    line 12: '1,5' is not a number
+    the column 'x' has two entries in the row 'cap'
+    line 1: expected ROWS, but found 'Maximize'
+    ");
 }

@@ -67,12 +67,18 @@ impl Model {
 
     fn is_consistent(&self) -> bool {
         let (features, classes) = (self.encoding.feature_count(), self.classes.len());
-        let fits = match &self.predictor {
-            Predictor::Linear(scorers) => {
-                scorers.len() == if classes > 2 { classes } else { 1 }
-                    && scorers.iter().flat_map(|s| &s.weights).all(|&(j, _)| j < features)
+        let (scorers, inputs, fits) = match &self.predictor {
+            Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) => {
+                (scorers, features, true)
+            }
+            Predictor::Kernel(machine) => {
+                (&machine.scorers, machine.support_vectors.len(), machine.has_width(features))
             }
         };
-        fits && classes != 1 && self.encoding.is_consistent()
+        let pairs = (classes * classes.saturating_sub(1) / 2).max(1);
+        fits && classes != 1
+            && scorers.len() == if self.is_against_the_rest() { classes } else { pairs }
+            && scorers.iter().flat_map(|scorer| &scorer.weights).all(|&(input, _)| input < inputs)
+            && self.encoding.is_consistent()
     }
 }

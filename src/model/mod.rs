@@ -1,10 +1,12 @@
 //! Trained models and their file.
 
 mod file;
+mod kernel;
 
 use serde::{Deserialize, Serialize};
 
 use crate::data::{Column, Dataset, Encoding, Features, Target};
+pub(crate) use kernel::{Kernel, KernelMachine, Points};
 
 /// All that is needed to predict from a new table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,27 +19,40 @@ pub(crate) struct Model {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Predictor {
+pub(crate) enum Predictor {
     /// A scorer for each class against the rest, or one that is positive for the second of two.
     Linear(Vec<Scorer>),
+    /// A scorer for each of [`class_pairs`], positive for the second class; one for a regression.
+    LinearPairs(Vec<Scorer>),
+    /// Scorers as in `LinearPairs`.
+    Kernel(KernelMachine),
 }
 
+/// A linear function of features in their own units, or of a kernel's values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Scorer {
-    /// The features whose weight is not zero, and those weights in the data's own units.
-    weights: Vec<(usize, f64)>,
-    intercept: f64,
+pub(crate) struct Scorer {
+    /// The inputs whose weight is not zero, and those weights.
+    pub(crate) weights: Vec<(usize, f64)>,
+    pub(crate) intercept: f64,
 }
 
 impl Scorer {
-    fn scores(&self, features: &Features) -> Vec<f64> {
-        let mut scores = vec![self.intercept; features.rows()];
-        for &(feature, weight) in &self.weights {
-            let column = &features.columns()[feature];
-            scores.iter_mut().zip(column).for_each(|(score, x)| *score += weight * x);
+    pub(crate) fn new(weights: impl IntoIterator<Item = (usize, f64)>, intercept: f64) -> Self {
+        Self {
+            weights: weights.into_iter().filter(|(_, weight)| *weight != 0.0).collect(),
+            intercept,
         }
-        scores
     }
+
+    fn score(&self, input: impl Fn(usize) -> f64) -> f64 {
+        self.weights.iter().map(|&(index, weight)| weight * input(index)).sum::<f64>()
+            + self.intercept
+    }
+}
+
+/// Every two of `classes` classes, in the order of one-against-one scorers.
+pub(crate) fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
 }
 
 /// A prediction for each row.
@@ -56,11 +71,14 @@ impl Model {
         classes: Vec<String>,
         scorers: Vec<(Vec<f64>, f64)>,
     ) -> Self {
-        let scorers = scorers.into_iter().map(|(weights, intercept)| {
-            let weights = weights.into_iter().enumerate().filter(|(_, weight)| *weight != 0.0);
-            Scorer { weights: weights.collect(), intercept }
-        });
-        Self { classes, encoding, predictor: Predictor::Linear(scorers.collect()) }
+        let scorers = scorers
+            .into_iter()
+            .map(|(weights, intercept)| Scorer::new(weights.into_iter().enumerate(), intercept));
+        Self::new(encoding, classes, Predictor::Linear(scorers.collect()))
+    }
+
+    pub(crate) fn new(encoding: Encoding, classes: Vec<String>, predictor: Predictor) -> Self {
+        Self { classes, encoding, predictor }
     }
 
     pub(crate) fn classes(&self) -> &[String] {
@@ -71,24 +89,42 @@ impl Model {
         &self.encoding
     }
 
-    /// Each decision function's value for each row.
-    pub(crate) fn scores(&self, features: &Features) -> Vec<Vec<f64>> {
-        match &self.predictor {
-            Predictor::Linear(scorers) => scorers.iter().map(|s| s.scores(features)).collect(),
-        }
+    /// Applies `decide` to the values that the scorers give each row.
+    pub(crate) fn map_scores<T: Send>(
+        &self,
+        features: &Features,
+        decide: impl Fn(&[f64]) -> T + Sync,
+    ) -> Vec<T> {
+        let (scorers, columns) = match &self.predictor {
+            Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) => {
+                (scorers, features.columns())
+            }
+            Predictor::Kernel(machine) => return machine.map_scores(features, decide),
+        };
+        let scores =
+            |row: usize| scorers.iter().map(move |s| s.score(|feature| columns[feature][row]));
+        (0..features.rows()).map(|row| decide(&scores(row).collect::<Vec<_>>())).collect()
     }
 
     /// `features` come from the training set or from [`Encoding::encode`].
     pub(crate) fn predict(&self, features: &Features) -> Predictions {
-        let mut scores = self.scores(features);
         if self.classes.is_empty() {
-            return Predictions::Numbers(scores.swap_remove(0));
+            return Predictions::Numbers(self.map_scores(features, |scores| scores[0]));
         }
-        let class = |row: usize| match &scores[..] {
-            [only] => usize::from(only[row] > 0.0),
-            _ => first_largest(scores.iter().map(|scores| scores[row])),
-        };
-        Predictions::Classes((0..features.rows()).map(class).collect())
+        Predictions::Classes(self.map_scores(features, |scores| {
+            if self.is_against_the_rest() {
+                return first_largest(scores);
+            }
+            let mut votes = vec![0.0; self.classes.len()];
+            for ((first, second), &score) in class_pairs(votes.len()).zip(scores) {
+                votes[if score > 0.0 { second } else { first }] += 1.0;
+            }
+            first_largest(&votes)
+        }))
+    }
+
+    fn is_against_the_rest(&self) -> bool {
+        matches!(self.predictor, Predictor::Linear(_)) && self.classes.len() > 2
     }
 
     /// The share of rows classified correctly or, for a regression, R².
@@ -115,9 +151,8 @@ impl Model {
     }
 }
 
-fn first_largest(values: impl Iterator<Item = f64>) -> usize {
-    let better = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values.enumerate().reduce(better).map_or(0, |(place, _)| place)
+fn first_largest(values: &[f64]) -> usize {
+    (0..values.len()).fold(0, |best, next| if values[next] > values[best] { next } else { best })
 }
 
 /// As in scikit-learn, a constant truth scores 1 if it is met exactly and 0 if not.
