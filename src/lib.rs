@@ -14,6 +14,7 @@ mod bqm;
 mod data;
 mod device;
 mod ir;
+mod payoff;
 
 // Layer 2: tools for one of them.
 mod anneal;
@@ -25,23 +26,27 @@ mod qasm;
 mod sim;
 
 // Layer 3: algorithms.
-mod algo;
 mod game;
 mod opt;
 mod select;
 mod svm;
 
 // Layer 4: algorithms that build on others.
+mod algo;
+mod evaluate;
 mod route;
 
 // Layer 5: the back end.
 mod export;
 
-// Layer 6: pipelines.
+// Layer 6: playing a game on circuits.
+mod engine;
+
+// Layer 7: pipelines.
 mod compile;
 mod train;
 
-// Layer 7: front ends.
+// Layer 8: front ends.
 mod cli;
 
 #[doc(hidden)]

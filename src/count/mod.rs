@@ -28,7 +28,7 @@ pub struct Cost {
     pub t_gates: u128,
     /// Rotations by angles that are no multiple of π/4.
     pub rotations: u128,
-    /// Layers of one- and two-qubit gates and measurements in the deepest circuit.
+    /// Layers of one- and two-qubit gates and measurements; in a run, of its longest circuit.
     pub depth: u128,
     /// Whether `depth` is an upper bound, as it is for circuits too long to walk.
     pub depth_is_bound: bool,
@@ -66,7 +66,7 @@ impl Cost {
         let mut all = *working;
         all.add(searching);
         if all.overflowed() || depth.layers == u128::MAX {
-            return Err(Error::limit("the gate count is past 2^128, the most that qgibbs counts"));
+            return Err(overflow());
         }
         let named = working.in_lookups + working.in_arithmetic + working.in_reflections;
         Ok(Self {
@@ -90,6 +90,81 @@ impl Cost {
             },
         })
     }
+}
+
+impl Cost {
+    /// Adds a circuit to the bill of a run. `searching` bills all of it to maximum finding.
+    pub(crate) fn add_run(&mut self, run: &Self, searching: bool) -> Result<()> {
+        let whole = Parts { maximum_finding: run.two_qubit_gates, ..Parts::default() };
+        let mut run =
+            Self { by_part: if searching { whole } else { run.by_part.clone() }, ..run.clone() };
+        for (total, count) in self.totals().into_iter().zip(run.totals()) {
+            *total = total.checked_add(*count).ok_or_else(overflow)?;
+        }
+        self.qubits = self.qubits.max(run.qubits);
+        if run.depth > self.depth {
+            (self.depth, self.depth_is_bound) = (run.depth, run.depth_is_bound);
+        }
+        Ok(())
+    }
+
+    /// Projects the two-qubit gates by `factor`, and leaves the other counts as they are.
+    pub(crate) fn scale_two_qubit_gates(&mut self, factor: f64) -> Result<()> {
+        self.totals()
+            .into_iter()
+            .take(TWO_QUBIT_TOTALS)
+            .try_for_each(|total| scale(total, factor))?;
+        self.settle_parts();
+        Ok(())
+    }
+
+    /// Projects the bill to `factor` times as many of the same circuits.
+    pub(crate) fn scale_runs(&mut self, factor: f64) -> Result<()> {
+        self.totals().into_iter().try_for_each(|total| scale(total, factor))?;
+        self.settle_parts();
+        Ok(())
+    }
+
+    /// Makes the whole the sum of its parts again, after each was rounded.
+    fn settle_parts(&mut self) {
+        let Parts { lookups, arithmetic, reflections, maximum_finding, other } = self.by_part;
+        self.two_qubit_gates = lookups + arithmetic + reflections + maximum_finding + other;
+        self.two_qubit_gates_outside_oracles =
+            self.two_qubit_gates_outside_oracles.min(self.two_qubit_gates);
+    }
+
+    /// The counts that add up over circuits, those of two-qubit gates first.
+    fn totals(&mut self) -> [&mut u128; 13] {
+        let Parts { lookups, arithmetic, reflections, maximum_finding, other } = &mut self.by_part;
+        [
+            &mut self.two_qubit_gates,
+            &mut self.two_qubit_gates_outside_oracles,
+            lookups,
+            arithmetic,
+            reflections,
+            maximum_finding,
+            other,
+            &mut self.conditional_two_qubit_gates,
+            &mut self.oracle_queries,
+            &mut self.toffoli_gates,
+            &mut self.t_gates,
+            &mut self.rotations,
+            &mut self.circuit_runs,
+        ]
+    }
+}
+
+const TWO_QUBIT_TOTALS: usize = 7;
+
+fn scale(count: &mut u128, factor: f64) -> Result<()> {
+    let scaled = (*count as f64 * factor).round();
+    // The margin leaves room to add the parts up again.
+    *count = if scaled < 2f64.powi(125) { scaled as u128 } else { return Err(overflow()) };
+    Ok(())
+}
+
+fn overflow() -> Error {
+    Error::limit("the gate count is past 2^128, the most that qgibbs counts")
 }
 
 /// The cost of running `program` once. The time it takes follows the program's text, not its gates.

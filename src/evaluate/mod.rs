@@ -1,0 +1,1 @@
+//! Whether selected features help a model.

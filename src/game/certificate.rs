@@ -1,0 +1,165 @@
+//! The best weights and the best lower bound seen so far, both worked out on the unrounded data.
+
+use super::{Checkpoint, ClassicalWork};
+use crate::error::Result;
+use crate::lp::SvmProblem;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Certificate {
+    pub(crate) beta: Vec<f64>,
+    pub(crate) objective: f64,
+    pub(crate) lower_bound: f64,
+    pub(crate) history: Vec<Checkpoint>,
+    pub(crate) work: ClassicalWork,
+    /// Whether each feature had weight in any candidate.
+    sampled: Vec<bool>,
+}
+
+impl Certificate {
+    /// No weights lose 1 on every row, and no loss is below 0.
+    pub(crate) fn new(problem: &SvmProblem) -> Self {
+        Self {
+            beta: vec![0.0; problem.features],
+            objective: 1.0,
+            lower_bound: 0.0,
+            history: Vec::new(),
+            work: ClassicalWork::default(),
+            sampled: vec![false; problem.features],
+        }
+    }
+
+    pub(crate) fn gap(&self) -> f64 {
+        self.objective - self.lower_bound
+    }
+
+    pub(crate) fn iterations(&self) -> u64 {
+        self.history.last().map_or(0, |checkpoint| checkpoint.iteration)
+    }
+
+    pub(super) fn record(&mut self, iteration: u64) {
+        let (objective, lower_bound) = (self.objective, self.lower_bound);
+        self.history.push(Checkpoint { iteration, objective, lower_bound });
+    }
+
+    /// Keeps `beta`, rescaled and pruned, if it is the best so far.
+    pub(super) fn offer_weights(&mut self, problem: &SvmProblem, beta: Vec<f64>) {
+        self.sampled.iter_mut().zip(&beta).for_each(|(sampled, weight)| *sampled |= *weight != 0.0);
+        let mut candidate = Candidate::new(problem, beta);
+        candidate.rescale();
+        candidate.prune();
+        self.work.checkpoint_operations += candidate.operations as u128;
+        self.keep_if_better(problem, candidate.beta);
+    }
+
+    /// Drops the weights that the others, stretched, can stand in for. That may cost a tenth of
+    /// `epsilon`, but never a certificate that has been won.
+    pub(super) fn thin(&mut self, problem: &SvmProblem, epsilon: f64) {
+        let slack = (epsilon - self.gap()).clamp(0.0, epsilon / 10.0) * (1.0 - 1e-6);
+        let allowed = self.objective + slack;
+        let mut kept = Candidate::new(problem, self.beta.clone());
+        for feature in kept.smallest_first() {
+            let mut thinner = Candidate {
+                margins: kept.margins_without(feature),
+                beta: kept.beta.clone(),
+                ..kept
+            };
+            thinner.beta[feature] = 0.0;
+            thinner.rescale();
+            if loss(&thinner.margins) + thinner.penalty() <= allowed {
+                kept = thinner;
+            }
+        }
+        self.work.checkpoint_operations += kept.operations as u128;
+        self.objective = problem.objective(&kept.beta);
+        self.beta = kept.beta;
+    }
+
+    fn keep_if_better(&mut self, problem: &SvmProblem, beta: Vec<f64>) {
+        let objective = problem.objective(&beta);
+        if objective < self.objective {
+            (self.beta, self.objective) = (beta, objective);
+        }
+    }
+
+    /// Keeps the bound of `alpha`, cut off at 1/m and rescaled to be feasible, if it is the best.
+    pub(super) fn offer_dual(&mut self, problem: &SvmProblem, mut alpha: Vec<f64>) {
+        alpha.iter_mut().for_each(|alpha| *alpha = alpha.min(1.0 / problem.rows as f64));
+        let used = alpha.iter().filter(|&&alpha| alpha > 0.0).count();
+        self.work.checkpoint_operations += (used * problem.features) as u128;
+        // Rounding must not leave the bound above the objective.
+        self.lower_bound = problem.lower_bound(&alpha).max(self.lower_bound).min(self.objective);
+    }
+
+    /// Solves the LP exactly, on the features that the game sampled if `sampled_only`.
+    pub(crate) fn solve_exactly(&mut self, problem: &SvmProblem, sampled_only: bool) -> Result<()> {
+        let sampled: Vec<usize> = (0..problem.features).filter(|&j| self.sampled[j]).collect();
+        let solution = problem.solve_exact(sampled_only.then_some(&sampled))?;
+        self.keep_if_better(problem, solution.beta);
+        self.offer_dual(problem, solution.alpha);
+        Ok(())
+    }
+}
+
+/// Weights with their margins, so that trying a change takes one pass over the rows.
+struct Candidate<'a> {
+    problem: &'a SvmProblem,
+    beta: Vec<f64>,
+    margins: Vec<f64>,
+    operations: usize,
+}
+
+impl<'a> Candidate<'a> {
+    fn new(problem: &'a SvmProblem, beta: Vec<f64>) -> Self {
+        // The margins, then a trial for each weight, then the objective.
+        let operations = 3 * problem.rows * beta.iter().filter(|&&weight| weight != 0.0).count();
+        Self { problem, margins: problem.margins(&beta), beta, operations }
+    }
+
+    fn penalty(&self) -> f64 {
+        self.problem.lambda * self.beta.iter().map(|weight| weight.abs()).sum::<f64>()
+    }
+
+    /// Stretches the weights by the best factor. The objective's slope in that factor rises each
+    /// time a margin reaches 1, the largest first.
+    fn rescale(&mut self) {
+        let rows = self.margins.len() as f64;
+        let mut slope = self.penalty() - self.margins.iter().sum::<f64>() / rows;
+        let mut positive: Vec<f64> = self.margins.iter().copied().filter(|&m| m > 0.0).collect();
+        positive.sort_unstable_by(|a, b| b.total_cmp(a));
+        let mut factor = 0.0;
+        for margin in positive {
+            if slope >= 0.0 {
+                break;
+            }
+            (factor, slope) = (1.0 / margin, slope + margin / rows);
+        }
+        self.beta.iter_mut().chain(&mut self.margins).for_each(|value| *value *= factor);
+    }
+
+    fn smallest_first(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.beta.len()).filter(|&j| self.beta[j] != 0.0).collect();
+        order.sort_by(|&a, &b| self.beta[a].abs().total_cmp(&self.beta[b].abs()));
+        order
+    }
+
+    fn margins_without(&self, feature: usize) -> Vec<f64> {
+        let share = |row: usize| self.beta[feature] * self.problem.row(row)[feature];
+        self.margins.iter().enumerate().map(|(row, margin)| margin - share(row)).collect()
+    }
+
+    /// Zeroes each weight that costs more in penalty than it saves in loss.
+    fn prune(&mut self) {
+        for feature in self.smallest_first() {
+            let margins = self.margins_without(feature);
+            if loss(&margins)
+                <= loss(&self.margins) + self.problem.lambda * self.beta[feature].abs()
+            {
+                (self.beta[feature], self.margins) = (0.0, margins);
+            }
+        }
+    }
+}
+
+fn loss(margins: &[f64]) -> f64 {
+    margins.iter().map(|margin| (1.0 - margin).max(0.0)).sum::<f64>() / margins.len() as f64
+}

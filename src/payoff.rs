@@ -1,0 +1,139 @@
+//! What a game asks of a Gibbs sampler: an integer payoff table and a strategy to score it against.
+
+/// An integer matrix whose rows a sampler draws, scored against weights on its columns.
+#[derive(Clone, Debug)]
+pub(crate) struct Payoff {
+    rows: usize,
+    /// Column after column.
+    entries: Vec<i32>,
+    /// Whether each row also stands negated, as outcome `rows + row`, at no cost in lookups.
+    mirrored: bool,
+}
+
+impl Payoff {
+    pub(crate) fn new(rows: usize, entries: Vec<i32>, mirrored: bool) -> Self {
+        assert!(rows > 0 && entries.len().is_multiple_of(rows));
+        Self { rows, entries, mirrored }
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn columns(&self) -> usize {
+        self.entries.len() / self.rows
+    }
+
+    pub(crate) fn is_mirrored(&self) -> bool {
+        self.mirrored
+    }
+
+    pub(crate) fn outcomes(&self) -> usize {
+        self.rows << usize::from(self.mirrored)
+    }
+
+    pub(crate) fn column(&self, column: usize) -> &[i32] {
+        &self.entries[column * self.rows..][..self.rows]
+    }
+
+    /// The least and the greatest entry.
+    pub(crate) fn range(&self) -> (i64, i64) {
+        let (least, greatest) = (self.entries.iter().min(), self.entries.iter().max());
+        (least.map_or(0, |&entry| entry.into()), greatest.map_or(0, |&entry| entry.into()))
+    }
+}
+
+/// Integer weights on the columns of a [`Payoff`].
+#[derive(Clone, Debug)]
+pub(crate) struct Strategy {
+    /// (column, weight), in the order of first use, so that a new column only extends a circuit.
+    support: Vec<(usize, i64)>,
+    positions: Vec<Option<usize>>,
+}
+
+impl Strategy {
+    pub(crate) fn empty(columns: usize) -> Self {
+        Self { support: Vec::new(), positions: vec![None; columns] }
+    }
+
+    pub(crate) fn add(&mut self, column: usize, amount: i64) {
+        let position = *self.positions[column].get_or_insert_with(|| {
+            self.support.push((column, 0));
+            self.support.len() - 1
+        });
+        self.support[position].1 += amount;
+    }
+
+    pub(crate) fn support(&self) -> &[(usize, i64)] {
+        &self.support
+    }
+
+    /// The weight of every column.
+    pub(crate) fn dense(&self) -> Vec<f64> {
+        let weight =
+            |position: &Option<usize>| position.map_or(0.0, |at| self.support[at].1 as f64);
+        self.positions.iter().map(weight).collect()
+    }
+}
+
+/// Asks for outcome i with probability ∝ exp(`step` · score i), where a row's score is its
+/// entries times the strategy's weights. Successive queries of one payoff extend one strategy.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Query<'a> {
+    pub(crate) strategy: &'a Strategy,
+    /// At least 0.
+    pub(crate) step: f64,
+    /// Added to the score of the last row, and of its mirror image.
+    pub(crate) bonus: i64,
+}
+
+/// Scores worked out classically. Only emulation and the `direct` sampler may look at them.
+#[derive(Debug, Default)]
+pub(crate) struct ExactScores {
+    applied: Vec<i64>,
+    sums: Vec<i64>,
+    scores: Vec<i64>,
+}
+
+impl ExactScores {
+    /// Catches up with `query`, in time that follows the weights that changed.
+    pub(crate) fn update(&mut self, payoff: &Payoff, query: &Query) {
+        let support = query.strategy.support();
+        self.applied.resize(support.len(), 0);
+        self.sums.resize(payoff.rows, 0);
+        for (&(column, weight), applied) in support.iter().zip(&mut self.applied) {
+            let change = weight - std::mem::replace(applied, weight);
+            if change != 0 {
+                add_multiple(&mut self.sums, payoff.column(column), change);
+            }
+        }
+        self.scores.clear();
+        for sign in [1, -1].into_iter().take(1 + usize::from(payoff.mirrored)) {
+            self.scores.extend(self.sums.iter().map(|sum| sign * sum));
+            *self.scores.last_mut().expect("a payoff has rows") += query.bonus;
+        }
+    }
+
+    pub(crate) fn scores(&self) -> &[i64] {
+        &self.scores
+    }
+
+    /// Each outcome's Gibbs weight, the largest being 1.
+    pub(crate) fn gibbs_weights(&self, step: f64) -> Vec<f64> {
+        let best = self.scores.iter().copied().max().unwrap_or(0);
+        self.scores.iter().map(|score| (step * (score - best) as f64).exp()).collect()
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn add_multiple(sums: &mut [i64], column: &[i32], factor: i64) {
+    match i32::try_from(factor) {
+        // A product of two 32-bit numbers has a vector instruction of its own.
+        Ok(small) => {
+            sums.iter_mut()
+                .zip(column)
+                .for_each(|(sum, &e)| *sum += i64::from(e) * i64::from(small));
+        }
+        Err(_) => sums.iter_mut().zip(column).for_each(|(sum, &e)| *sum += i64::from(e) * factor),
+    }
+}
