@@ -1,13 +1,178 @@
-//! Commands: compile.
+//! The `compile` command.
 
+use std::path::PathBuf;
+
+use super::circuit_args::CircuitArgs;
+use super::game_args::{SamplerArgs, spelled};
+use super::output::Report;
+use super::table_args::TableArgs;
 use super::{Output, Session};
+use crate::blocks::lookup::Method;
+use crate::compile::{self, Compiled};
 use crate::error::Result;
+use crate::export::Pipeline;
+use crate::files;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Build one circuit from a spec, and write it as OpenQASM
+    #[command(
+        subcommand,
+        after_help = "Example:\n  qgibbs compile gibbs circuits/gibbs.json -o gibbs.qasm"
+    )]
+    Compile(Circuit),
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Circuit {
+    /// A QRAM lookup, which XORs values[address] into a data register
+    #[command(
+        after_help = "Example:\n  qgibbs compile lookup circuits/lookup.json --max-qubits 20 -o lookup.qasm"
+    )]
+    Lookup {
+        /// JSON: {"bits": b, "values": [..]}
+        spec: PathBuf,
+        /// How the lookup is built
+        #[arg(long, value_enum, default_value_t)]
+        method: Method,
+        #[command(flatten)]
+        width: WidthArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// A Gibbs sampler, which measures `index` and `accept`
+    #[command(
+        after_help = "Example:\n  qgibbs compile gibbs circuits/gibbs.json --format qasm2 -o gibbs.qasm"
+    )]
+    Gibbs {
+        /// JSON: {"matrix": N rows of K integers, "weights": K integers, "step": number}
+        spec: PathBuf,
+        #[command(flatten)]
+        sampler: SamplerArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// A Grover search, which measures `index`
+    #[command(after_help = "Example:\n  qgibbs compile grover circuits/grover.json -o grover.qasm")]
+    Grover {
+        /// JSON: {"size": N, "marked": [..]}
+        spec: PathBuf,
+        /// Grover iterations [default: those of the first peak of success]
+        #[arg(long, value_name = "N")]
+        iterations: Option<u64>,
+        #[command(flatten)]
+        width: WidthArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// A Grover search of a table for a feature that tells its two classes apart
+    #[command(
+        after_help = "Example:\n  qgibbs compile search circuits/search.csv --target y -o search.qasm"
+    )]
+    Search {
+        #[command(flatten)]
+        table: TableArgs,
+        /// Grover iterations [default: those of the first peak of success]
+        #[arg(long, value_name = "N")]
+        iterations: Option<u64>,
+        #[command(flatten)]
+        width: WidthArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+}
+
+#[derive(clap::Args)]
+pub(super) struct WidthArgs {
+    /// The most qubits that the circuit may take [default: 512, or the device's]
+    #[arg(long, value_name = "N")]
+    max_qubits: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct OutputArgs {
+    /// Write the circuit to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    export: CircuitArgs,
+}
+
+impl OutputArgs {
+    fn deliver(
+        self,
+        session: &Session,
+        build: impl FnOnce(&Pipeline) -> Result<Compiled>,
+    ) -> Result<Output> {
+        self.output.as_deref().map(files::check_writable).transpose()?;
+        let compiled = build(&self.export.pipeline(session)?)?;
+        session.warn_all(&compiled.circuit.warnings);
+        if let Some(path) = &self.output {
+            let text = compiled.circuit.text()?;
+            session.catch_interrupts();
+            files::write(path, text)?;
+        }
+        Output::new(report(&compiled), &compiled)
+    }
+}
 
 impl Command {
-    pub(super) fn run(self, _session: &Session) -> Result<Output> {
-        match self {}
+    pub(super) fn run(self, session: &Session) -> Result<Output> {
+        let Self::Compile(circuit) = self;
+        match circuit {
+            Circuit::Search { table, iterations, width, output } => {
+                output.deliver(session, |pipeline| {
+                    compile::search(&table.load(session)?, iterations, width.max_qubits, pipeline)
+                })
+            }
+            Circuit::Lookup { spec, method, width, output } => {
+                output.deliver(session, |pipeline| {
+                    let table = files::read_json(&spec, "a lookup spec")?;
+                    compile::lookup(&table, method, width.max_qubits, pipeline)
+                        .map_err(|e| e.within(spec.display()))
+                })
+            }
+            Circuit::Gibbs { spec, sampler, output } => output.deliver(session, |pipeline| {
+                let game = files::read_json(&spec, "a Gibbs spec")?;
+                compile::gibbs(&game, &sampler.settings(), pipeline)
+                    .map_err(|e| e.within(spec.display()))
+            }),
+            Circuit::Grover { spec, iterations, width, output } => {
+                output.deliver(session, |pipeline| {
+                    let search = files::read_json(&spec, "a Grover spec")?;
+                    compile::grover(&search, iterations, width.max_qubits, pipeline)
+                        .map_err(|e| e.within(spec.display()))
+                })
+            }
+        }
     }
+}
+
+fn report(compiled: &Compiled) -> Report {
+    let mut report = Report::default();
+    if let Some(method) = compiled.method {
+        report.row("method", spelled(method));
+    }
+    if let Some(sampler) = compiled.sampler {
+        report.row("sampler", spelled(sampler));
+    }
+    if let Some(iterations) = compiled.iterations {
+        report.row("iterations", iterations);
+    }
+    if let Some(success) = compiled.success_probability {
+        report.row("success probability", format!("{success:.4} without noise"));
+    }
+    if let [first, .., last] = &compiled.features[..] {
+        let (first, last, count) =
+            (first.escape_debug(), last.escape_debug(), compiled.features.len());
+        report.row(
+            "index",
+            format!("the features in order, from 0 for {first} to {} for {last}", count - 1),
+        );
+    }
+    report.cost(&compiled.cost).placement(compiled.placement.as_ref());
+    if let Some(sampler) = compiled.sampler {
+        report.caveat(sampler);
+    }
+    report
 }

@@ -5,6 +5,7 @@ mod circuit_args;
 mod circuits;
 mod compiling;
 mod devices;
+mod game_args;
 mod learning;
 mod optimizing;
 mod output;

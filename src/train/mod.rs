@@ -1,1 +1,166 @@
-//! From a table to a model and a bill.
+//! From a table to a Sparse SVM, its certificate and its bill.
+
+mod summary;
+
+use serde::Serialize;
+
+use crate::data::{Dataset, Standardizer};
+use crate::engine::{self, Bill};
+use crate::error::{Result, ensure};
+use crate::game::{Certificate, Rules, Samplers, saddle};
+use crate::lp::SvmProblem;
+use crate::model::Model;
+use crate::progress::Progress;
+pub(crate) use summary::{Fit, Summary};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Solver {
+    /// The game that takes the fewest gates: circuits sample features, and rows are classical
+    #[default]
+    Saddle,
+    /// The simplex method, with no circuit
+    Exact,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    /// The weight of ‖β‖₁ in the objective.
+    pub(crate) lambda: f64,
+    /// The certified gap at which a game stops.
+    pub(crate) epsilon: f64,
+    pub(crate) solver: Solver,
+    /// For each class that is trained against the rest; by default, the solver's own limit.
+    pub(crate) max_iterations: Option<u64>,
+    pub(crate) intercept: bool,
+    pub(crate) standardize: bool,
+    /// Ends with an exact solve on the features that the game sampled.
+    pub(crate) polish: bool,
+    /// The share of rows held out for a test.
+    pub(crate) test_size: Option<f64>,
+    pub(crate) engine: engine::Options,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            lambda: 0.05,
+            epsilon: 0.05,
+            solver: Solver::Saddle,
+            max_iterations: None,
+            intercept: true,
+            standardize: true,
+            polish: false,
+            test_size: None,
+            engine: engine::Options::default(),
+        }
+    }
+}
+
+const SADDLE_ITERATIONS: u64 = 1_000_000;
+
+impl Options {
+    /// Fails on a wrong option; it needs no data, so it can come before reading any.
+    pub(crate) fn check(&self) -> Result<()> {
+        for (flag, value) in [("--lambda", self.lambda), ("--epsilon", self.epsilon)] {
+            ensure!(
+                value > 0.0 && value.is_finite(),
+                "{flag} must be a number above 0, not {value}"
+            );
+        }
+        ensure!(self.max_iterations != Some(0), "--max-iterations must be at least 1");
+        ensure!(
+            self.solver != Solver::Exact || self.engine.emit.is_none(),
+            "--solver exact runs no circuit, so --emit-circuits has nothing to write"
+        );
+        Ok(())
+    }
+
+    /// The program of each class against the rest, or of the second of two against the first.
+    pub(crate) fn problems<'a>(
+        &'a self,
+        data: &'a Dataset,
+    ) -> Result<(Standardizer, impl Iterator<Item = Result<(usize, SvmProblem)>> + Clone + 'a)>
+    {
+        let classes = data.target().classes()?;
+        let scaler = if self.standardize {
+            Standardizer::fit(data.features())
+        } else {
+            Standardizer::identity(data.feature_names().len())
+        };
+        let x = std::rc::Rc::new(scaler.transform(data.features()));
+        let problem = move |class: usize| {
+            let positive: Vec<bool> = classes.indices.iter().map(|&index| index == class).collect();
+            Ok((class, SvmProblem::new(&x, &positive, self.intercept, self.lambda)?))
+        };
+        Ok((scaler, (usize::from(classes.labels.len() == 2)..classes.labels.len()).map(problem)))
+    }
+
+    fn play(
+        &self,
+        problem: &SvmProblem,
+        progress: &dyn Progress,
+        samplers: &mut dyn Samplers,
+    ) -> Result<Certificate> {
+        let max_iterations = self.max_iterations.unwrap_or(SADDLE_ITERATIONS);
+        let rules =
+            Rules { epsilon: self.epsilon, max_iterations, seed: self.engine.seed, progress };
+        saddle::play(problem, &rules, samplers)
+    }
+}
+
+pub(crate) struct Trained {
+    pub(crate) model: Model,
+    pub(crate) summary: Summary,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Trains on `data`. A run that is interrupted or out of iterations still returns its best model.
+pub(crate) fn train(data: &Dataset, options: &Options, progress: &dyn Progress) -> Result<Trained> {
+    options.check()?;
+    data.target().classes()?;
+    let split = options.test_size.map(|size| data.split(size, options.engine.seed)).transpose()?;
+    let (data, test) = split.as_ref().map_or((data, None), |(train, test)| (train, Some(test)));
+    let (scaler, problems) = options.problems(data)?;
+
+    let (mut certificates, bill) = if options.solver == Solver::Exact {
+        (
+            problems
+                .clone()
+                .map(|entry| Ok(Certificate::new(&entry?.1)))
+                .collect::<Result<Vec<_>>>()?,
+            None,
+        )
+    } else {
+        let game = |samplers: &mut dyn Samplers| {
+            problems.clone().map(|entry| options.play(&entry?.1, progress, samplers)).collect()
+        };
+        let (certificates, bill): (Vec<Certificate>, Bill) =
+            options.engine.play(game, || progress.interrupted())?;
+        (certificates, Some(bill))
+    };
+    if options.solver == Solver::Exact || options.polish {
+        for (certificate, entry) in certificates.iter_mut().zip(problems) {
+            certificate.solve_exactly(&entry?.1, options.solver != Solver::Exact)?;
+        }
+    }
+
+    let labels = &data.target().classes()?.labels;
+    let scorers: Vec<(Vec<f64>, f64)> = certificates
+        .iter()
+        .map(|certificate| {
+            let (weights, constant) = certificate.beta.split_at(data.feature_names().len());
+            scaler.to_own_units(weights, constant.first().copied().unwrap_or(0.0))
+        })
+        .collect();
+    let positives = &labels[labels.len() - certificates.len()..];
+    let fits = positives.iter().zip(certificates).zip(&scorers);
+    let fits = fits.map(|((class, certificate), scorer)| {
+        Fit::new(class, certificate, scorer, data, options.epsilon)
+    });
+    let fits: Vec<Fit> = fits.collect();
+    let model = Model::linear(data.encoding().clone(), labels.clone(), scorers);
+    let summary = Summary::new(options, fits, bill, &model, data, test);
+    let warnings = summary.warnings(options, progress.interrupted());
+    Ok(Trained { model, summary, warnings })
+}

@@ -1,0 +1,109 @@
+//! The flags of commands that play a game on circuits, and the rows that report its bill.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::Session;
+use super::circuit_args::CircuitArgs;
+use super::output::{Report, grouped};
+use crate::algo::gibbs::{Sampler, Settings};
+use crate::engine::{self, Bill, Engine};
+use crate::error::Result;
+use crate::game::ClassicalWork;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct SamplerArgs {
+    /// How a circuit draws a Gibbs sample
+    #[arg(long, value_enum, default_value_t)]
+    sampler: Sampler,
+    /// The total variation allowed between an accepted sample and the Gibbs distribution
+    #[arg(long, default_value_t = Settings::default().tolerance, value_name = "T", allow_negative_numbers = true)]
+    tolerance: f64,
+    /// The most qubits that a circuit may take [default: 512, or the device's]
+    #[arg(long, value_name = "N")]
+    max_qubits: Option<usize>,
+    /// Leave the circuits as they are built, to see what the optimizer saves
+    #[arg(long)]
+    no_optimize: bool,
+}
+
+impl SamplerArgs {
+    pub(super) fn settings(&self) -> Settings {
+        let Self { sampler, tolerance, max_qubits, no_optimize } = *self;
+        Settings { sampler, tolerance, max_qubits, optimize: !no_optimize }
+    }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct EngineArgs {
+    /// What runs the circuits
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+    #[command(flatten)]
+    sampler: SamplerArgs,
+    /// Write every circuit of the run to this folder, with manifest.json
+    #[arg(long, value_name = "DIR")]
+    emit_circuits: Option<PathBuf>,
+    #[command(flatten)]
+    export: CircuitArgs,
+}
+
+impl EngineArgs {
+    pub(super) fn options(self, session: &Session) -> Result<engine::Options> {
+        Ok(engine::Options {
+            engine: self.engine,
+            circuits: self.sampler.settings(),
+            export: self.export.pipeline(session)?,
+            emit: self.emit_circuits,
+            seed: session.seed,
+        })
+    }
+}
+
+/// A choice as its flag spells it.
+pub(super) fn spelled(choice: impl ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+impl Report {
+    /// A run's gates with QRAM paid for and with QRAM free, and the classical work beside them.
+    pub(super) fn bill(&mut self, bill: &Bill, classical: &ClassicalWork) -> &mut Self {
+        let source = match bill.engine {
+            Engine::Gates => "every sample from a simulated circuit",
+            _ => "circuits counted, outcomes drawn from their exact distributions",
+        };
+        self.line("").line("Gate bill");
+        self.row("engine", format!("{} ({source})", spelled(bill.engine)));
+        self.row("sampler", spelled(bill.sampler));
+        if let Some(device) = &bill.device {
+            self.row("device", device);
+        }
+        self.row("Gibbs samples", grouped(bill.gibbs_samples.into())).cost(&bill.cost);
+        if bill.cost_is_projected {
+            self.line("Two-qubit gates are projected from the longest circuit, not counted.");
+        }
+        let (queries, rest) = (bill.cost.oracle_queries, bill.cost.two_qubit_gates_outside_oracles);
+        self.row(
+            "if QRAM were free",
+            format!("{} queries and {} two-qubit gates", grouped(queries), grouped(rest)),
+        );
+        self.line("").line("Classical work, in multiply-adds");
+        self.row("certifying the gap", grouped(classical.checkpoint_operations));
+        if classical.row_operations > 0 {
+            self.row("sampling rows", grouped(classical.row_operations));
+        }
+        let replaced = grouped(classical.replaced_operations);
+        self.row("in place of the circuits", format!("{replaced} would draw the same samples"));
+        self.caveat(bill.sampler)
+    }
+
+    pub(super) fn caveat(&mut self, sampler: Sampler) -> &mut Self {
+        match sampler.caveat() {
+            Some(caveat) => self.line("").line(format!("Note: {caveat}.")),
+            None => self,
+        }
+    }
+}

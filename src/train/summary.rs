@@ -1,0 +1,173 @@
+//! What a training run reports.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Options, Solver};
+use crate::count::Cost;
+use crate::data::Dataset;
+use crate::engine::Bill;
+use crate::game::{Certificate, Checkpoint, ClassicalWork};
+use crate::model::Model;
+
+/// The result for one class against the rest.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Fit {
+    pub(crate) class: String,
+    pub(crate) converged: bool,
+    pub(crate) iterations: u64,
+    pub(crate) objective: f64,
+    pub(crate) lower_bound: f64,
+    /// The features with weight, the most influential first.
+    #[serde(skip)]
+    pub(crate) weights: Vec<Weight>,
+    #[serde(skip)]
+    pub(crate) intercept: f64,
+    pub(crate) history: Vec<Checkpoint>,
+    #[serde(skip)]
+    work: ClassicalWork,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Weight {
+    pub(crate) name: String,
+    pub(crate) in_own_units: f64,
+    /// As the objective sees it: for one standard deviation, if the features are standardized.
+    pub(crate) scaled: f64,
+}
+
+impl Fit {
+    pub(super) fn new(
+        class: &str,
+        certificate: Certificate,
+        (own_units, intercept): &(Vec<f64>, f64),
+        data: &Dataset,
+        epsilon: f64,
+    ) -> Self {
+        let features = data.feature_names().iter().zip(own_units).zip(&certificate.beta);
+        let mut weights: Vec<Weight> = features
+            .filter(|(_, scaled)| **scaled != 0.0)
+            .map(|((name, &in_own_units), &scaled)| Weight {
+                name: name.clone(),
+                in_own_units,
+                scaled,
+            })
+            .collect();
+        weights.sort_by(|a, b| b.scaled.abs().total_cmp(&a.scaled.abs()));
+        Self {
+            class: class.into(),
+            converged: certificate.gap() <= epsilon,
+            iterations: certificate.iterations(),
+            objective: certificate.objective,
+            lower_bound: certificate.lower_bound,
+            weights,
+            intercept: *intercept + 0.0,
+            history: certificate.history,
+            work: certificate.work,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Summary {
+    pub(crate) solver: Solver,
+    #[serde(flatten)]
+    pub(crate) bill: Billing,
+    pub(crate) converged: bool,
+    pub(crate) iterations: u64,
+    /// With several fits, this and the next two are their means.
+    pub(crate) objective: f64,
+    pub(crate) lower_bound: f64,
+    pub(crate) gap: f64,
+    pub(crate) rows: usize,
+    pub(crate) features: usize,
+    pub(crate) classes: Vec<String>,
+    /// Name to weight; with several fits, class to such an object. `intercept` goes likewise.
+    weights: Value,
+    intercept: Value,
+    pub(crate) train_accuracy: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) test_accuracy: Option<f64>,
+    pub(crate) classical: ClassicalWork,
+    pub(crate) fits: Vec<Fit>,
+}
+
+/// A run's bill, or the same keys left empty where no circuit ran.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Billing {
+    Circuits(Box<Bill>),
+    Classical { engine: (), sampler: (), cost: Box<Cost> },
+}
+
+impl Billing {
+    pub(crate) fn new(bill: Option<Bill>) -> Self {
+        let classical = || Self::Classical { engine: (), sampler: (), cost: Box::default() };
+        bill.map_or_else(classical, |bill| Self::Circuits(Box::new(bill)))
+    }
+
+    pub(crate) fn bill(&self) -> Option<&Bill> {
+        if let Self::Circuits(bill) = self { Some(bill) } else { None }
+    }
+}
+
+impl Summary {
+    pub(super) fn new(
+        options: &Options,
+        fits: Vec<Fit>,
+        bill: Option<Bill>,
+        model: &Model,
+        data: &Dataset,
+        test: Option<&Dataset>,
+    ) -> Self {
+        let mean = |value: fn(&Fit) -> f64| fits.iter().map(value).sum::<f64>() / fits.len() as f64;
+        let by_class = |value: fn(&Fit) -> Value| match &fits[..] {
+            [only] => value(only),
+            _ => {
+                fits.iter().map(|fit| (fit.class.clone(), value(fit))).collect::<Map<_, _>>().into()
+            }
+        };
+        let mut classical = ClassicalWork::default();
+        fits.iter().for_each(|fit| classical.add(&fit.work));
+        Self {
+            solver: options.solver,
+            bill: Billing::new(bill),
+            converged: fits.iter().all(|fit| fit.converged),
+            iterations: fits.iter().map(|fit| fit.iterations).sum(),
+            objective: mean(|fit| fit.objective),
+            lower_bound: mean(|fit| fit.lower_bound),
+            gap: mean(|fit| fit.objective - fit.lower_bound),
+            rows: data.rows(),
+            features: data.feature_names().len(),
+            classes: model.classes().to_vec(),
+            weights: by_class(|fit| {
+                fit.weights.iter().map(|w| (w.name.clone(), w.in_own_units)).collect()
+            }),
+            intercept: by_class(|fit| fit.intercept.into()),
+            train_accuracy: model.accuracy(data),
+            test_accuracy: test.map(|test| model.accuracy(test)),
+            classical,
+            fits,
+        }
+    }
+
+    pub(super) fn warnings(&self, options: &Options, interrupted: bool) -> Vec<String> {
+        let mut warnings = self.bill.bill().map(|bill| bill.warnings.clone()).unwrap_or_default();
+        let unfinished = self.fits.iter().filter(|fit| !fit.converged);
+        if let Some(gap) = unfinished.map(|fit| fit.objective - fit.lower_bound).reduce(f64::max) {
+            let cause = match (interrupted, options.standardize) {
+                _ if self.solver == Solver::Exact => "rounding limits the exact solver",
+                (true, _) => "the run was interrupted",
+                (false, true) => "the run reached --max-iterations",
+                (false, false) => {
+                    "the run reached --max-iterations, and features of unequal scale slow it"
+                }
+            };
+            let epsilon = options.epsilon;
+            warnings.push(format!("not converged: {cause}. The model is the best so far, with a certified gap of {gap:.4} where {epsilon} was asked for"));
+        } else if self.fits.iter().all(|fit| fit.weights.is_empty()) {
+            warnings.push("no feature has weight, so every row gets the same class; try a smaller --lambda or --epsilon".into());
+        }
+        warnings
+    }
+}
