@@ -44,9 +44,13 @@ mod engine;
 
 // Layer 7: pipelines.
 mod compile;
+mod solve;
 mod train;
 
-// Layer 8: front ends.
+// Layer 8: studies of a pipeline.
+mod estimate;
+
+// Layer 9: front ends.
 mod cli;
 
 #[doc(hidden)]

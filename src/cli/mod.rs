@@ -5,12 +5,14 @@ mod circuit_args;
 mod circuits;
 mod compiling;
 mod devices;
+mod estimating;
 mod game_args;
 mod learning;
 mod optimizing;
 mod output;
 mod session;
 mod simulating;
+mod solving;
 mod table_args;
 mod training;
 
@@ -54,6 +56,10 @@ enum Command {
     #[command(flatten)]
     Training(training::Command),
     #[command(flatten)]
+    Estimating(estimating::Command),
+    #[command(flatten)]
+    Solving(solving::Command),
+    #[command(flatten)]
     Learning(learning::Command),
     #[command(flatten)]
     Compiling(compiling::Command),
@@ -73,6 +79,8 @@ impl Command {
     fn run(self, session: &Session) -> Result<Output> {
         match self {
             Self::Training(command) => command.run(session),
+            Self::Estimating(command) => command.run(session),
+            Self::Solving(command) => command.run(session),
             Self::Learning(command) => command.run(session),
             Self::Compiling(command) => command.run(session),
             Self::Circuits(command) => command.run(session),

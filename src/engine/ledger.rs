@@ -159,6 +159,9 @@ impl<'a> Ledger<'a> {
     /// Scales the bill as exporting scales the longest circuit.
     fn project(&mut self, longest: &Program) -> Result<()> {
         let pipeline = self.pipeline();
+        if pipeline.device.is_some() {
+            return self.cost.scale_two_qubit_gates(pipeline.project(longest)?);
+        }
         let (before, after) =
             (count(longest)?.two_qubit_gates.max(1) as f64, pipeline.prepare(longest)?.cost);
         let conditional =

@@ -148,6 +148,6 @@ impl Pipeline {
     /// The widest circuit to build: as asked, and no wider than the device.
     pub(crate) fn qubit_limit(&self, asked: Option<usize>) -> usize {
         let asked = asked.unwrap_or(crate::blocks::DEFAULT_QUBITS);
-        self.device.as_ref().map_or(asked, |device| asked.min(device.qubits() as usize))
+        self.device.as_ref().map_or(asked, |device| asked.min(device.usable_qubits().len()))
     }
 }

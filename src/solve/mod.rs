@@ -1,0 +1,1 @@
+//! Any linear program or payoff matrix, solved as a game.
