@@ -4,6 +4,8 @@ use std::f64::consts::FRAC_PI_4;
 
 use num_complex::Complex64;
 
+use super::noise::{Choose, Noise};
+use super::plan::IDLE;
 use super::sparse::{Memos, NEGLIGIBLE, Tapes};
 use super::state::State;
 use crate::error::{Error, Result};
@@ -26,14 +28,20 @@ pub(super) enum Reading {
     Awaits(Qubit),
 }
 
+impl Reading {
+    pub(super) fn awaited(self) -> Option<Qubit> {
+        if let Self::Awaits(qubit) = self { Some(qubit) } else { None }
+    }
+}
+
 pub(super) struct Machine<'a> {
     pub(super) state: State,
     pub(super) bits: Vec<Reading>,
     /// The qubits that have been measured and not yet collapsed.
     measured: Vec<bool>,
     caches: &'a mut Caches,
-    /// Picks the outcome of a measurement that gives 1 with this probability.
-    choose: &'a mut dyn FnMut(f64) -> Result<bool>,
+    choose: &'a mut Choose<'a>,
+    pub(super) noise: Option<Noise<'a>>,
 }
 
 impl<'a> Machine<'a> {
@@ -41,16 +49,18 @@ impl<'a> Machine<'a> {
         state: State,
         bits: u32,
         caches: &'a mut Caches,
-        choose: &'a mut dyn FnMut(f64) -> Result<bool>,
+        choose: &'a mut Choose<'a>,
     ) -> Self {
         let (bits, measured) =
             (vec![Reading::Known(false); bits as usize], vec![false; state.qubits() as usize]);
-        Self { state, bits, measured, caches, choose }
+        Self { state, bits, measured, caches, choose, noise: None }
     }
 
     /// Runs `block`, or its inverse, with its qubit `i` on `binding[i]`.
     fn call(&mut self, block: &BlockRef, binding: &[Qubit], inverse: bool) -> Result<()> {
         if block.tally().steps > SHORT_BLOCK
+            && self.noise.is_none()
+            && self.state.sparse().is_some()
             && let Some(tape) = self.caches.tapes.of(block)
         {
             let qubits: Vec<Qubit> = tape.qubits.iter().map(|&q| binding[q as usize]).collect();
@@ -65,8 +75,7 @@ impl<'a> Machine<'a> {
 
     /// Runs `block` operation by operation, and checks its promises and ancillas.
     pub(super) fn run(&mut self, block: &Block, binding: &[Qubit], inverse: bool) -> Result<()> {
-        let own: Vec<Qubit> =
-            block.ancillas().filter(|&q| binding[q as usize] < self.state.qubits()).collect();
+        let own: Vec<Qubit> = block.ancillas().filter(|&q| binding[q as usize] != IDLE).collect();
         let ancillas: Vec<Qubit> = own.iter().map(|&qubit| binding[qubit as usize]).collect();
         let found_clean = self.state.first_set(&ancillas)?.is_none();
         self.run_ops(block, block.ops(), binding, inverse)?;
@@ -82,7 +91,7 @@ impl<'a> Machine<'a> {
     }
 
     fn check_promises(&mut self, block: &Block) -> Result<()> {
-        if self.state.promises_kept() {
+        if self.state.promises_kept()? {
             return Ok(());
         }
         Err(Error::internal(format!(
@@ -133,7 +142,7 @@ impl<'a> Machine<'a> {
                 }
                 Op::Reset(qubit) => {
                     if self.collapse(bind(*qubit))? {
-                        self.gate(&Gate::fixed(Kind::X, &[bind(*qubit)]))?;
+                        self.apply(&Gate::fixed(Kind::X, &[bind(*qubit)]))?;
                     }
                 }
                 Op::Barrier(_) => {}
@@ -151,13 +160,21 @@ impl<'a> Machine<'a> {
     }
 
     fn gate(&mut self, gate: &Gate) -> Result<()> {
+        self.apply(gate)?;
+        match self.noise {
+            Some(noise) => noise.after(gate, self.choose)?.iter().try_for_each(|e| self.apply(e)),
+            None => Ok(()),
+        }
+    }
+
+    fn apply(&mut self, gate: &Gate) -> Result<()> {
         use Kind::*;
         match gate.kind {
             Ecr | ISwap | Rzz | Ms => {
                 if gate.kind == Ecr {
-                    self.state.shift_phase(gate.target(), Complex64::cis(-FRAC_PI_4));
+                    self.state.shift_phase(Complex64::cis(-FRAC_PI_4));
                 }
-                return gate.definition().iter().flatten().try_for_each(|part| self.gate(part));
+                return gate.definition().iter().flatten().try_for_each(|part| self.apply(part));
             }
             Z | S | Sdg | T | Tdg | Rz | Phase | Cz => {}
             Swap => gate.qubits().iter().try_for_each(|&qubit| self.collapse_if_measured(qubit))?,
@@ -167,10 +184,10 @@ impl<'a> Machine<'a> {
     }
 
     fn value_of(&mut self, bit: Bit) -> Result<bool> {
-        match self.bits[bit as usize] {
-            Reading::Known(value) => Ok(value),
-            Reading::Awaits(qubit) => self.collapse(qubit),
+        if let Some(qubit) = self.bits[bit as usize].awaited() {
+            self.collapse(qubit)?;
         }
+        Ok(self.bits[bit as usize] == Reading::Known(true))
     }
 
     #[inline]
@@ -185,7 +202,8 @@ impl<'a> Machine<'a> {
         self.state.project(qubit, value, if value { one } else { zero }.sqrt().recip());
         if std::mem::take(&mut self.measured[qubit as usize]) {
             for bit in self.bits.iter_mut().filter(|bit| **bit == Reading::Awaits(qubit)) {
-                *bit = Reading::Known(value);
+                let misread = self.noise.map_or(0.0, |noise| noise.misread(qubit, value));
+                *bit = Reading::Known(value != (misread > 0.0 && (self.choose)(misread)?));
             }
         }
         Ok(value)

@@ -24,12 +24,15 @@ pub(super) fn gates(
 }
 
 fn assert_matches_model(program: &Program) {
-    let mut expected = state_after(program.qubits(), &gates_of(&program.main), 0);
-    for (bits, amplitude) in amplitudes(program).unwrap() {
-        expected[bits.iter().rev().fold(0, |index, &bit| 2 * index + usize::from(bit))] -=
-            amplitude;
+    let model = state_after(program.qubits(), &gates_of(&program.main), 0);
+    for method in [Method::Auto, Method::Sparse, Method::Dense] {
+        let mut errors = model.clone();
+        let plan = Plan::new(program, method, 1.0, None).unwrap();
+        for (bits, amplitude) in amplitudes_by(&plan).unwrap() {
+            errors[usize::from_str_radix(&bit_string(&bits), 2).unwrap()] -= amplitude;
+        }
+        assert!(errors.iter().all(|error| error.norm() < 1e-8), "{method:?}");
     }
-    assert!(expected.iter().all(|error| error.norm() < 1e-8), "{expected:?}");
 }
 
 fn block(qubits: u32, gates: &[Gate]) -> BlockRef {
@@ -96,6 +99,21 @@ proptest! {
             let others = |b: &mut Builder| b.extend(between.iter().copied().map(Op::Gate));
             builder.within(|b| b.call(&outer, &[&q[2..8]]), others);
             builder.call(&outer, &[&q[2..8]]);
+        }));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(3))]
+
+    #[test]
+    fn states_of_several_cache_blocks_match_the_model(gates in gates(&unpromised(), 17, 40)) {
+        assert_matches_model(&program(17, |builder, q| {
+            q.windows(2).for_each(|pair| {
+                builder.rotate(Kind::Rx, Angle::from_radians(1.0), pair[0]);
+                builder.cx(pair[0], pair[1]);
+            });
+            builder.extend(gates.iter().copied().map(Op::Gate));
         }));
     }
 }

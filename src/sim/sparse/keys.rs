@@ -37,6 +37,11 @@ pub(in crate::sim) fn bit(words: &[u64], position: usize) -> bool {
     words[position / 64] >> (position % 64) & 1 == 1
 }
 
+#[inline]
+pub(in crate::sim) fn set_bit(words: &mut [u64], position: usize, value: bool) {
+    words[position / 64] |= u64::from(value) << (position % 64);
+}
+
 /// Numbers distinct keys in the order of their first appearance.
 pub(super) struct Numbering {
     keys: Keys,

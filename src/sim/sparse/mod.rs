@@ -19,11 +19,11 @@ use num_complex::Complex64;
 
 use crate::ir::{Gate, Kind, Matrix2, Qubit, multiply};
 use keys::Numbering;
-pub(super) use keys::{Keys, bit};
+pub(super) use keys::{Keys, bit, set_bit};
 pub(super) use memo::Memos;
 use rows::Rows;
-pub(super) use run::IDENTITY;
 use run::Run;
+pub(super) use run::{IDENTITY, Pending};
 pub(super) use stored::NEGLIGIBLE;
 use stored::{EIGHTHS, Stored, flips};
 use tape::{Code, Recorder};
@@ -33,6 +33,8 @@ const QUEUE_LENGTH: u64 = 1 << 15;
 const RUN_CONTROLS: usize = 32;
 /// The most qubits that branch in one pass over the states.
 const BRANCHES_AT_ONCE: usize = 10;
+/// How many of the qubits that branched last are expected to recombine.
+const WATCHED: usize = 8;
 
 /// The state would outgrow its capacity. The operation that says so has not been applied.
 #[derive(Debug)]
@@ -40,7 +42,7 @@ pub(super) struct Full;
 
 pub(super) struct Sparse {
     stored: Stored,
-    global_phase: Complex64,
+    pub(super) global_phase: Complex64,
     queue: Recorder,
     /// A qubit that controls a run has none of its own.
     runs: Vec<Run>,
@@ -51,6 +53,13 @@ pub(super) struct Sparse {
     broken_promise: bool,
     /// The number of amplitudes above which the state refuses to branch.
     pub(super) capacity: usize,
+    may_grow: bool,
+    /// The qubits that branched last and have not recombined, the latest last.
+    opened: Vec<Qubit>,
+    /// The most amplitudes so far.
+    pub(super) peak: usize,
+    /// The work so far, counted in units of roughly a nanosecond.
+    pub(super) work: u64,
 }
 
 impl Sparse {
@@ -68,12 +77,38 @@ impl Sparse {
             queued_promise: false,
             broken_promise: false,
             capacity: usize::MAX,
+            may_grow: true,
+            opened: Vec::new(),
+            peak: keys.len(),
+            work: 0,
         }
     }
 
-    pub(super) fn turn(&mut self, qubit: Qubit, matrix: &Matrix2) {
+    fn turn(&mut self, qubit: Qubit, matrix: &Matrix2) {
         let frame = &mut self.frames[qubit as usize];
         *frame = Some(frame.map_or(*matrix, |earlier| multiply(matrix, &earlier)));
+    }
+
+    fn without_growth(&mut self, action: impl FnOnce(&mut Self) -> Result<(), Full>) -> bool {
+        let earlier = std::mem::replace(&mut self.may_grow, false);
+        let done = action(self).is_ok();
+        self.may_grow = earlier;
+        done
+    }
+
+    /// Applies `gate` unless that would add amplitudes.
+    pub(super) fn try_gate(&mut self, gate: &Gate) -> bool {
+        self.without_growth(|state| state.gate(gate))
+    }
+
+    /// Recombines the qubits that are ready to, and picks the one of `gates` to apply although it
+    /// adds amplitudes: one that takes the latest open qubit further, or else the first.
+    pub(super) fn prepare_to_grow(&mut self, gates: &[Gate]) -> usize {
+        for qubit in self.opened.clone().into_iter().rev() {
+            self.without_growth(|state| state.expose(&[qubit]));
+        }
+        let touching = |qubit| gates.iter().position(|gate| gate.qubits().contains(qubit));
+        self.opened.iter().rev().find_map(touching).unwrap_or(0)
     }
 
     /// Applies a one-qubit gate, a CX, CZ or swap, or a three-qubit gate.
@@ -92,10 +127,16 @@ impl Sparse {
             return Ok(());
         }
         let mut gate = *gate;
-        if let (Kind::Cz, &[a, b]) = (gate.kind, gate.qubits())
-            && self.openness(a) > self.openness(b)
-        {
-            gate = Gate::fixed(Kind::Cz, &[b, a]);
+        if let (Kind::Cz, &[a, b]) = (gate.kind, gate.qubits()) {
+            // Either end can be the control, and the one to take is that with a definite value.
+            for qubit in [a, b] {
+                if self.openness(qubit) == 2 && self.openness(a) > 0 && self.openness(b) > 0 {
+                    self.without_growth(|state| state.apply_run(qubit, false));
+                }
+            }
+            if self.openness(a) > self.openness(b) {
+                gate = Gate::fixed(Kind::Cz, &[b, a]);
+            }
         }
         let (&target, controls) = gate.qubits().split_last().expect("a gate has qubits");
         self.expose(controls)?;
@@ -129,6 +170,7 @@ impl Sparse {
     fn run_queue(&mut self) {
         let tape = self.queue.tape();
         if tape.steps > 0 {
+            self.work += tape.steps * self.stored.rows.words().div_ceil(4) as u64;
             self.broken_promise |= !kernel::run(&mut self.stored.rows, tape, &tape.qubits, false);
             self.queue.clear();
         }
@@ -168,7 +210,7 @@ impl Sparse {
     }
 
     /// Applies all that was put off on `qubits`, so that their rows hold their values.
-    fn expose(&mut self, qubits: &[Qubit]) -> Result<(), Full> {
+    pub(super) fn expose(&mut self, qubits: &[Qubit]) -> Result<(), Full> {
         let mut branching = Vec::new();
         for &qubit in qubits {
             if self.frames[qubit as usize].is_some_and(|frame| flips(&frame) != Some(false)) {
@@ -197,6 +239,7 @@ impl Sparse {
         let matches = |root: &Complex64| (on_zero * root - on_one).norm_sqr() < 1e-28;
         let Some(eighths) = EIGHTHS.iter().position(matches) else {
             self.run_queue();
+            self.work += 2 * self.stored.len() as u64;
             return self.stored.permute(qubit, &[*frame], |_| 0);
         };
         self.global_phase *= on_zero;
@@ -223,17 +266,47 @@ impl Sparse {
             let room = (self.capacity / self.stored.len()).checked_ilog2().ok_or(Full)?;
             let count = (room as usize + 1).min(BRANCHES_AT_ONCE).min(frames.len());
             let targets: Vec<_> = frames[..count].iter().map(|(q, m)| (*q, &m[..])).collect();
-            self.stored.branch(&targets, |_| 0);
+            self.branch(&targets, |_| 0)?;
             targets.iter().for_each(|target| self.frames[target.0 as usize] = None);
             frames = &frames[count..];
         }
         Ok(())
     }
 
+    fn branch(
+        &mut self,
+        targets: &[(Qubit, &[Matrix2])],
+        pattern_of: impl Fn(usize) -> usize,
+    ) -> Result<(), Full> {
+        let before = self.stored.len();
+        let hopeful = targets.iter().all(|(qubit, _)| self.opened.contains(qubit));
+        if before > self.capacity || !(self.may_grow || hopeful) {
+            return Err(Full);
+        }
+        let branched = self.stored.branch(targets, pattern_of);
+        self.work +=
+            (before + branched.len()) as u64 * (20 + u64::from(branched.rows.qubits()) / 8);
+        if branched.len() > before && !self.may_grow {
+            return Err(Full);
+        }
+        self.opened.retain(|qubit| targets.iter().all(|target| target.0 != *qubit));
+        if branched.len() >= before {
+            self.opened.extend(targets.iter().map(|target| target.0));
+            self.opened.drain(..self.opened.len().saturating_sub(WATCHED));
+        }
+        self.peak = self.peak.max(branched.len());
+        self.stored = branched;
+        Ok(())
+    }
+
     /// Applies the run of `target`. If its matrices are one matrix times reversible ones, that
     /// one joins the frame and nothing branches. Otherwise the frame is applied with the run.
     fn apply_run(&mut self, target: Qubit, exposing: bool) -> Result<(), Full> {
+        if self.runs[target as usize].branches && !self.may_grow && !self.opened.contains(&target) {
+            return Err(Full);
+        }
         self.run_queue();
+        self.work += 300 + 8 * self.stored.len() as u64;
         let run = &self.runs[target as usize];
         let mut patterns = Numbering::new(run.controls.len());
         let numbers = patterns.number(&self.stored.rows.keys(&run.controls));
@@ -253,10 +326,9 @@ impl Sparse {
         } else if let Some(rest) = (!exposing).then(factored).flatten() {
             self.stored.permute(target, &rest, pattern_of);
             Some(whole[0])
-        } else if self.stored.len() > self.capacity {
-            return Err(Full);
         } else {
-            self.stored.branch(&[(target, &whole)], pattern_of);
+            self.runs[target as usize].branches |= !exposing || factored().is_none();
+            self.branch(&[(target, &whole)], pattern_of)?;
             None
         };
         for control in std::mem::take(&mut self.runs[target as usize]).controls {
@@ -274,6 +346,7 @@ impl Sparse {
         memos: &mut Memos,
     ) -> Result<bool, Full> {
         qubits.iter().try_for_each(|&qubit| self.release(qubit))?;
+        self.work += tape.steps * self.stored.rows.words().div_ceil(4) as u64;
         Ok(memos.run(self.settled(qubits)?, tape, qubits, inverse))
     }
 
@@ -300,14 +373,15 @@ impl Sparse {
         self.stored.project(qubit, value, scale);
     }
 
-    /// The value of `qubits` in each state, and its amplitude. Gates on other qubits may still be
-    /// put off, which changes no probability of these.
-    pub(super) fn read(&mut self, qubits: &[Qubit]) -> Result<(Keys, &[Complex64]), Full> {
-        self.expose(qubits)?;
-        Ok(self.read_stored(qubits))
+    /// The operations that are still to be applied to what [`Self::read_stored`] returns.
+    pub(super) fn pending(&self) -> impl Iterator<Item = Pending> {
+        let runs = (0..).zip(&self.runs).flat_map(|(target, run)| run.operations(target));
+        let frames = (0..).zip(&self.frames);
+        runs.chain(frames.filter_map(|(qubit, frame)| frame.map(|turn| Pending::Turn(qubit, turn))))
     }
 
-    fn read_stored(&mut self, qubits: &[Qubit]) -> (Keys, &[Complex64]) {
+    /// The value of `qubits` in each stored state, and its amplitude.
+    pub(super) fn read_stored(&mut self, qubits: &[Qubit]) -> (Keys, &[Complex64]) {
         self.run_queue();
         self.stored.absorb_phases();
         let phase = std::mem::replace(&mut self.global_phase, Complex64::ONE);

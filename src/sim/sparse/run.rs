@@ -22,6 +22,8 @@ enum Step {
 pub(super) struct Run {
     pub(super) controls: Vec<Qubit>,
     steps: Vec<Step>,
+    /// Whether it has been found to branch, whatever one-qubit gate follows it.
+    pub(super) branches: bool,
 }
 
 /// An operation that has been put off.
@@ -47,6 +49,7 @@ impl Run {
                 self.controls.len() - 1
             })
         });
+        self.branches = false;
         self.steps.push(if kind == Kind::Cz { Step::Sign(a) } else { Step::Flip(a, b) });
     }
 

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2 as ROOT;
 
 use num_complex::Complex64;
 
-use super::keys::{Keys, Numbering, bit};
+use super::keys::{Numbering, bit};
 use super::rows::Rows;
 use crate::ir::{Matrix2, Qubit};
 
@@ -79,13 +79,14 @@ impl Stored {
         }
     }
 
-    /// Applies to each of a few `targets`, in each state, its matrix `pattern_of(state)`, which
-    /// may depend on no target. States that differ only in the targets form a small dense vector.
+    /// The result of applying to each of a few `targets`, in each state, its matrix number
+    /// `pattern_of(state)`, which may depend on no target. States that differ only in the targets
+    /// form a small dense vector.
     pub(super) fn branch(
         &mut self,
         targets: &[(Qubit, &[Matrix2])],
         pattern_of: impl Fn(usize) -> usize,
-    ) {
+    ) -> Self {
         self.absorb_phases();
         let mut qubits: Vec<Qubit> = targets.iter().map(|target| target.0).collect();
         let others = self.rows.varying().filter(|qubit| targets.iter().all(|t| t.0 != *qubit));
@@ -129,12 +130,12 @@ impl Stored {
                 }
             }
         }
-        self.rows = self.rows.resized(amplitudes.len());
-        self.rows.write(&qubits, |state, part| {
+        let mut rows = self.rows.resized(amplitudes.len());
+        rows.write(&qubits, |state, part| {
             let (group, place) = origins[state];
             groups.key(group as usize)[part] | if part == 0 { place.into() } else { 0 }
         });
-        self.amplitudes = amplitudes;
+        Self { rows, amplitudes }
     }
 
     /// The probabilities of reading 0 and 1 from `qubit`.
@@ -155,7 +156,7 @@ impl Stored {
         let kept: Vec<usize> =
             (0..self.len()).filter(|&state| bit(self.rows.row(qubit), state) == value).collect();
         let qubits: Vec<Qubit> = self.rows.varying().collect();
-        let keys: Keys = self.rows.keys(&qubits);
+        let keys = self.rows.keys(&qubits);
         self.rows = self.rows.resized(kept.len());
         self.rows.write(&qubits, |state, part| keys.get(kept[state])[part]);
         self.amplitudes = kept.iter().map(|&state| self.amplitudes[state] * scale).collect();
