@@ -10,6 +10,7 @@ use super::{Output, Session};
 use crate::error::Result;
 use crate::export::{Pipeline, Placement};
 use crate::qasm;
+use crate::sim::verify::{self, Evidence, Layout, Verdict};
 use crate::sim::{self, Distribution, Method};
 
 /// The report lists this many outcomes, and the JSON all.
@@ -22,12 +23,19 @@ pub(super) enum Command {
         after_help = "Example:\n  qgibbs simulate fixtures/simulate/teleport.qasm --shots 1000"
     )]
     Simulate(Simulate),
+    /// Check that two OpenQASM circuits are equal up to a global phase
+    #[command(
+        after_help = "Exits with 1 unless the verdict is `equivalent`.\n\nExample:\n  qgibbs verify \
+    fixtures/simulate/toffoli.qasm fixtures/simulate/toffoli_lowered.qasm"
+    )]
+    Verify(Verify),
 }
 
 impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         match self {
             Self::Simulate(command) => command.run(session),
+            Self::Verify(command) => command.run(session),
         }
     }
 }
@@ -106,6 +114,81 @@ impl Simulate {
     }
 }
 
+#[derive(clap::Args)]
+pub(super) struct Verify {
+    /// An OpenQASM 2 or 3 file
+    #[arg(value_name = "A")]
+    first: PathBuf,
+    /// The circuit to compare it with
+    #[arg(value_name = "B")]
+    second: PathBuf,
+    /// What `optimize A -o B --json` printed, for its layouts or permutation
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["initial_layout", "final_layout"])]
+    layout: Option<PathBuf>,
+    /// The qubit of B on which each qubit of A starts
+    #[arg(long, value_name = "Q,..", value_delimiter = ',')]
+    initial_layout: Vec<u32>,
+    /// The qubit of B on which each qubit of A ends [default: where it starts]
+    #[arg(long, value_name = "Q,..", value_delimiter = ',', visible_alias = "permutation")]
+    final_layout: Vec<u32>,
+    /// Only the first N qubits take any input; the others are ancillas that start at 0
+    #[arg(long, value_name = "N")]
+    inputs: Option<u32>,
+    /// The distance between two output states above which they differ
+    #[arg(long, default_value_t = verify::Options::default().tolerance, value_name = "D")]
+    tolerance: f64,
+    /// Scales the work allowed, which is a few seconds at 1
+    #[arg(long, default_value_t = verify::Options::default().effort, value_name = "F")]
+    effort: f64,
+    /// The most memory that the state may take
+    #[arg(long, default_value_t = sim::DEFAULT_MEMORY_GIB, value_name = "GIB")]
+    max_memory: f64,
+}
+
+impl Verify {
+    fn run(self, session: &Session) -> Result<Output> {
+        let (first, second) = (qasm::read(&self.first)?, qasm::read(&self.second)?);
+        let layout = match &self.layout {
+            Some(path) => Layout::read(path)?,
+            None => Layout { initial: self.initial_layout, r#final: self.final_layout },
+        };
+        if second.physical && !first.physical && layout.initial.is_empty() {
+            session.warn("B is on a device's qubits, and no --layout says where A's qubits lie");
+        }
+        let Self { inputs, tolerance, effort, max_memory: memory_gib, .. } = self;
+        let seed = session.seed;
+        let options = verify::Options { layout, inputs, tolerance, effort, memory_gib, seed };
+        let found = verify::verify(&first, &second, &options)?;
+        let states = grouped(found.states_tested.into());
+        let method = match found.method {
+            Evidence::SameGates => "the circuits have the same gates".into(),
+            Evidence::AllBasisStates => format!("all {states} basis states, with their phases"),
+            Evidence::RandomState => "a random superposition of all basis states".into(),
+            Evidence::RandomBasisStates => {
+                format!("{states} random basis states, with their phases")
+            }
+            Evidence::Measurements => "the final measurements".into(),
+            Evidence::Distribution => "the probabilities of the outcomes".into(),
+            Evidence::None => "none applies".into(),
+        };
+        let verdict = match found.verdict {
+            Verdict::Equivalent if found.exact => "equivalent (exact)",
+            Verdict::Equivalent => "equivalent (tested, not proved)",
+            Verdict::Different => "different",
+            Verdict::Unknown => "unknown",
+        };
+        let mut report = Report::default();
+        report.row("verdict", verdict).row("method", method);
+        if let Some(counterexample) = &found.counterexample {
+            report.row("counter-example", counterexample);
+        }
+        for note in &found.notes {
+            report.row("note", note);
+        }
+        Ok(Output::new(report, &found)?.checked(found.verdict == Verdict::Equivalent))
+    }
+}
+
 impl Report {
     /// The likeliest outcomes first.
     fn outcomes<T: Copy + PartialOrd>(
@@ -116,7 +199,7 @@ impl Report {
         let mut ranked: Vec<_> = outcomes.iter().collect();
         ranked.sort_by(|a, b| b.1.partial_cmp(a.1).unwrap_or(std::cmp::Ordering::Equal));
         self.row("outcomes", grouped(ranked.len() as u128)).line("");
-        for (bits, &value) in ranked.iter().take(OUTCOMES_SHOWN) {
+        for &(bits, &value) in ranked.iter().take(OUTCOMES_SHOWN) {
             self.row(bits, show(value));
         }
         if ranked.len() > OUTCOMES_SHOWN {

@@ -90,6 +90,17 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Runs `block` on any input, its ancillas included, and carries out all its measurements.
+    pub(super) fn run_unchecked(
+        &mut self,
+        block: &Block,
+        binding: &[Qubit],
+        inverse: bool,
+    ) -> Result<()> {
+        self.run_ops(block, block.ops(), binding, inverse)?;
+        (0..self.state.qubits()).try_for_each(|qubit| self.collapse_if_measured(qubit))
+    }
+
     fn check_promises(&mut self, block: &Block) -> Result<()> {
         if self.state.promises_kept()? {
             return Ok(());

@@ -11,6 +11,7 @@ mod sparse;
 mod state;
 #[cfg(test)]
 mod tests;
+pub(crate) mod verify;
 
 use num_complex::Complex64;
 use rand::RngExt;

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::ir::testing::{any_gate, cases, gates_of, state_after};
-use crate::ir::{Angle, BlockRef, Builder, Gate, Kind, Op, Role};
+use crate::ir::{Angle, BlockRef, Builder, Gate, Kind, Op, Qubit, Role};
 
 const REVERSIBLE: [Kind; 11] = {
     use Kind::*;
