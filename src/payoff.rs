@@ -41,6 +41,21 @@ impl Payoff {
         let (least, greatest) = (self.entries.iter().min(), self.entries.iter().max());
         (least.map_or(0, |&entry| entry.into()), greatest.map_or(0, |&entry| entry.into()))
     }
+
+    /// The offset depends only on the width where it can, so tables of one width share circuits.
+    pub(crate) fn encoding(&self) -> Encoding {
+        let (least, greatest) = self.range();
+        let bits = (greatest - least).max(1).ilog2() as usize + 1;
+        let holds = |offset: &i64| *offset <= least && greatest - offset < 1 << bits;
+        Encoding { bits, offset: [0, -(1 << (bits - 1))].into_iter().find(holds).unwrap_or(least) }
+    }
+}
+
+/// How a payoff's entries are stored: unsigned, as entry − offset.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Encoding {
+    pub(crate) bits: usize,
+    pub(crate) offset: i64,
 }
 
 /// Integer weights on the columns of a [`Payoff`].

@@ -6,6 +6,7 @@
 pub(crate) mod adder;
 pub(crate) mod comparator;
 pub(crate) mod controlled;
+pub(crate) mod entry_oracle;
 pub(crate) mod lookup;
 pub(crate) mod multiplexor;
 pub(crate) mod multiply;

@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::acceptance::Acceptance;
-use super::scores::{Encoding, ScoreCircuit};
+use super::scores::ScoreCircuit;
 use super::{Ceiling, Job, Reading, Scheme, Settings};
 use crate::algo::amplify::{Start, peak_rounds, success_after};
 use crate::algo::{measured, number};
@@ -83,7 +83,7 @@ impl Oracle {
         width: usize,
         lookups: usize,
     ) -> Self {
-        let (bits, acceptance) = (Encoding::of(&payoff).bits, &sampling.acceptance);
+        let (bits, acceptance) = (payoff.encoding().bits, &sampling.acceptance);
         let index = address_bits(payoff.rows()) + usize::from(payoff.is_mirrored());
         let flags =
             acceptance.flags() + usize::from(acceptance.flags() > 1) + acceptance.near_qubits();

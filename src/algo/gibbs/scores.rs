@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use crate::blocks::lookup::{self, AddressDecoder, Method};
 use crate::blocks::multiply::Multiplier;
-use crate::blocks::{address_bits, bit_length, controlled, selected, xor_constant};
+use crate::blocks::{address_bits, controlled, selected, xor_constant};
 use crate::error::Result;
 use crate::ir::{Block, BlockRef, Builder, Op, Qubit, Role};
-use crate::payoff::{Payoff, Query};
+use crate::payoff::{Encoding, Payoff, Query};
 
 /// Columns are summed in blocks of this many, so that a changed weight rebuilds only one.
 const COLUMNS_A_BLOCK: usize = 16;
@@ -28,23 +28,6 @@ pub(super) struct Wires {
 impl Wires {
     pub(super) fn all(&self) -> Vec<Qubit> {
         [&self.index[..], &self.deficit, &self.data, &self.products].concat()
-    }
-}
-
-/// How a payoff's entries are stored.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Encoding {
-    pub(super) bits: usize,
-    offset: i64,
-}
-
-impl Encoding {
-    /// The offset depends only on the width where it can, so tables of one width share circuits.
-    pub(super) fn of(payoff: &Payoff) -> Self {
-        let (least, greatest) = payoff.range();
-        let bits = bit_length((greatest - least) as u128).max(1);
-        let holds = |offset: &i64| *offset <= least && greatest - offset < 1 << bits;
-        Self { bits, offset: [0, -(1 << (bits - 1))].into_iter().find(holds).unwrap_or(least) }
     }
 }
 
@@ -74,7 +57,7 @@ impl ScoreCircuit {
         spare_qubits: usize,
         polish: fn(&BlockRef) -> BlockRef,
     ) -> Self {
-        let encoding = Encoding::of(payoff);
+        let encoding = payoff.encoding();
         let decoder = AddressDecoder::cheapest(payoff.rows(), encoding.bits, lookups, spare_qubits);
         Self {
             rows: payoff.rows(),
