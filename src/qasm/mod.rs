@@ -2,14 +2,11 @@
 
 mod angle;
 mod extract;
+mod read;
 mod spelling;
 mod write;
 
-use std::path::Path;
-
-use crate::error::{Error, Result};
-use crate::ir::Program;
-
+pub(crate) use read::{parse, read};
 pub(crate) use write::{size_bound, write};
 
 /// The form of OpenQASM to write.
@@ -31,12 +28,4 @@ impl Dialect {
     fn is_version_2(self) -> bool {
         matches!(self, Self::Qasm2 | Self::Quantinuum)
     }
-}
-
-pub(crate) fn parse(name: &str, _text: &str) -> Result<Program> {
-    Err(Error::internal(format!("{name}: OpenQASM cannot be read yet")))
-}
-
-pub(crate) fn read(path: &Path) -> Result<Program> {
-    parse(&path.display().to_string(), &crate::files::read_text(path)?)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::names::Names;
 use crate::ir::{Bit, Op, Program, Qubit, Step, walk};
 use crate::qasm::Dialect;
+use crate::qasm::spelling::NOTE;
 
 /// The widest classical register that pytket takes by default.
 const QUANTINUUM_REGISTER: u32 = 32;
@@ -51,12 +52,13 @@ impl Bits {
         Self(parts)
     }
 
-    /// Braket reports one register, so several are joined, with a comment on where each lies.
+    /// Braket reports one register, so several are joined, with a note on where each lies.
     pub(super) fn join(&mut self, names: &mut Names, out: &mut String) {
         if let [_, .., (_, last)] = &self.0[..] {
             let joined = names.claim("b");
             for (name, span) in &self.0 {
-                *out += &format!("// {joined}[{}:{}] is {name}\n", span.start, span.end - 1);
+                *out +=
+                    &format!("{NOTE}bits {joined}[{}:{}] is {name}\n", span.start, span.end - 1);
             }
             self.0 = vec![(joined, 0..last.end)];
         }

@@ -1,0 +1,193 @@
+//! The syntax of both versions. Every name and place in the tree is a slice of the source.
+
+mod expression;
+mod statement;
+mod token;
+
+pub(super) use token::skip_blank;
+
+use super::fault::{Fault, Outcome};
+use token::Parsed;
+
+/// The deepest that braces and brackets nest.
+const DEEPEST_NESTING: usize = 64;
+
+/// What the parser must know of its surroundings.
+#[derive(Clone, Copy)]
+pub(super) struct Grammar {
+    /// Version 2 has fewer keywords, `^` for powers and no integer division.
+    pub(super) version_2: bool,
+    nesting: usize,
+}
+
+impl Grammar {
+    pub(super) const fn new(version_2: bool) -> Self {
+        Self { version_2, nesting: 0 }
+    }
+
+    /// Takes the next statement off `input`, unless it is at its end.
+    #[inline]
+    pub(super) fn next<'a>(self, input: &mut &'a str) -> Outcome<'a, Option<Statement<'a>>> {
+        let (rest, statement) = finished(self.statement_before(input, ""))?;
+        *input = rest;
+        Ok(statement)
+    }
+
+    /// Parses what follows the name of a gate in its definition.
+    pub(super) fn definition_of<'a>(
+        self,
+        name: &'a str,
+        text: &'a str,
+    ) -> Outcome<'a, Definition<'a>> {
+        Ok(finished(self.definition(name, text, false))?.1)
+    }
+
+    fn deeper(self, input: &str) -> Result<Self, nom::Err<Fault<'_>>> {
+        if self.nesting == DEEPEST_NESTING {
+            let message = format!("this is nested more than {DEEPEST_NESTING} deep, the limit");
+            return Err(nom::Err::Failure(Fault::limit(&skip_blank(input)[..0], message)));
+        }
+        Ok(Self { nesting: self.nesting + 1, ..self })
+    }
+}
+
+fn finished<T>(parsed: Parsed<'_, T>) -> Outcome<'_, (&str, T)> {
+    nom::Finish::finish(parsed)
+}
+
+pub(super) struct Statement<'a> {
+    /// Its first word.
+    pub(super) at: &'a str,
+    pub(super) form: Form<'a>,
+}
+
+pub(super) enum Form<'a> {
+    Apply(Application<'a>),
+    Measure(Box<(Operand<'a>, Option<Operand<'a>>)>),
+    Reset(Vec<Operand<'a>>),
+    Barrier(Vec<Operand<'a>>),
+    If {
+        test: Box<Expression<'a>>,
+        then: Vec<Statement<'a>>,
+        otherwise: Vec<Statement<'a>>,
+    },
+    /// A case without values is the default.
+    Switch {
+        subject: Expression<'a>,
+        cases: Vec<(Vec<Expression<'a>>, Vec<Statement<'a>>)>,
+    },
+    For {
+        counter: &'a str,
+        values: Box<Selection<'a>>,
+        body: Vec<Statement<'a>>,
+    },
+    /// Statements that share the scope around them.
+    Group(Vec<Statement<'a>>),
+    Version(&'a str),
+    Include(&'a str),
+    Register {
+        quantum: bool,
+        name: &'a str,
+        size: Option<Expression<'a>>,
+    },
+    Variable {
+        name: &'a str,
+        value: Option<Expression<'a>>,
+    },
+    Alias {
+        name: &'a str,
+        parts: Vec<Operand<'a>>,
+    },
+    Gate(Box<Definition<'a>>),
+    /// The text of one of the writer's notes.
+    Note,
+}
+
+pub(super) struct Application<'a> {
+    pub(super) modifiers: Vec<Modifier<'a>>,
+    pub(super) name: &'a str,
+    pub(super) parameters: Vec<Expression<'a>>,
+    pub(super) operands: Vec<Operand<'a>>,
+}
+
+pub(super) enum Modifier<'a> {
+    Inverse,
+    Power(Expression<'a>),
+    Control { on: bool, count: Option<Expression<'a>> },
+}
+
+pub(super) struct Definition<'a> {
+    pub(super) name: &'a str,
+    pub(super) parameters: Vec<&'a str>,
+    pub(super) arguments: Vec<&'a str>,
+    /// `None` for an opaque gate.
+    pub(super) body: Option<Vec<Statement<'a>>>,
+}
+
+pub(super) struct Operand<'a> {
+    pub(super) name: &'a str,
+    pub(super) index: Index<'a>,
+}
+
+pub(super) enum Index<'a> {
+    Whole,
+    /// A plain number, as nearly every index is.
+    At(u32),
+    Selected(Box<Selection<'a>>),
+}
+
+pub(super) enum Selection<'a> {
+    One(Expression<'a>),
+    /// The start, the step and the last value.
+    Range([Option<Expression<'a>>; 3]),
+    Set(Vec<Expression<'a>>),
+}
+
+/// An expression in postfix order, so that a long one needs no recursion.
+pub(super) struct Expression<'a> {
+    pub(super) at: &'a str,
+    pub(super) terms: Vec<Term<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Term<'a> {
+    Integer(i128),
+    /// The digits of an integer too large for `Integer`, as a wide register's value can be.
+    Digits(&'a str),
+    Real(f64),
+    Name(&'a str),
+    Negate,
+    Not,
+    Binary(Operator),
+    /// A function or a cast, of the last value.
+    Function(&'a str),
+    /// A cast that fails unless the last value but one fits as many bits as the last value.
+    SizedInteger {
+        signed: bool,
+    },
+    Index,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Operator {
+    Or,
+    And,
+    BitOr,
+    BitAnd,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    ShiftLeft,
+    ShiftRight,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    /// Version 3's `/`, which truncates between integers.
+    Quotient,
+    Remainder,
+    Power,
+}
