@@ -3,6 +3,7 @@
 mod adiabatic;
 mod exact;
 mod gap;
+pub(crate) mod hardware;
 mod hybrid;
 mod ising;
 mod lanes;

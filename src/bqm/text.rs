@@ -65,7 +65,7 @@ pub(super) fn read_coo(text: &str, vartype: Option<Vartype>) -> Result<Bqm> {
                 .with_help("pass --vartype, or start the file with `# vartype=BINARY`")
         })?,
     };
-    ensure!(!terms.is_empty() || notes.contains_key("terms"), "the file has no terms");
+    ensure!(!terms.is_empty() || notes.get("terms") == Some(&"0"), "the file has no terms");
     let offset = notes.get("offset").map_or(Ok(0.0), |offset| {
         offset.parse().map_err(|_| Error::input(format!("the offset `{offset}` is not a number")))
     })?;

@@ -1,0 +1,196 @@
+//! The `select` command.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use super::{NAMES_SHOWN, Output, Report, Session};
+use crate::bqm::Format;
+use crate::cli::table_args::TableArgs;
+use crate::error::{Result, ensure};
+use crate::files;
+use crate::select::{self, Binning, Choice, Method, Options, Penalty, Selection};
+
+/// No table has use for more sizes, and a slip such as 1..99999999999 must not fill the memory.
+const MAX_SIZES: usize = 10_000;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(in crate::cli) struct Args {
+    /// How many features to choose: 5, a range such as 1..10, or a list such as 2,4,8
+    #[arg(short, long, value_name = "K")]
+    k: Sizes,
+    #[arg(long, value_enum, default_value_t)]
+    method: Method,
+    /// Bins for each numeric column, and for a numeric target
+    #[arg(long, default_value_t = Options::BINS, value_name = "N")]
+    bins: usize,
+    #[arg(long, value_enum, default_value_t)]
+    binning: Binning,
+    /// Correct each entropy for the bias of a small sample
+    #[arg(long)]
+    miller_madow: bool,
+    /// Of more features than this, consider only those with the most mutual information
+    #[arg(long, default_value_t = Options::PRESELECT, value_name = "N")]
+    preselect: usize,
+    /// P in the QUBO's P(|x| − k)²: a number, `proven`, or `dwave` for D-Wave's usual one
+    #[arg(long, default_value = "proven", value_name = "P", allow_negative_numbers = true)]
+    penalty: Penalty,
+    /// Matrix entries that the proof of optimality may read for each k
+    #[arg(long, default_value_t = Options::BUDGET, value_name = "N")]
+    budget: u64,
+    /// Write the QUBO
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The form of that file [default: by its ending .bqm, .coo or .lp, else bqm-json]
+    #[arg(long, requires = "output")]
+    format: Option<Format>,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+#[derive(Clone)]
+struct Sizes(Vec<usize>);
+
+impl FromStr for Sizes {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |text: &str| {
+            text.trim()
+                .parse::<usize>()
+                .map_err(|_| "give a whole number, a range or a list: 5, 1..10, 2,4,8")
+        };
+        let mut sizes = Vec::new();
+        for part in text.split(',') {
+            let ends = ["..=", "..", "-"].iter().find_map(|dots| part.split_once(dots));
+            let (first, last) = ends.unwrap_or((part, part));
+            let (first, last) = (number(first)?, number(last)?);
+            if first > last {
+                return Err("a range starts with its smaller number");
+            }
+            sizes.extend((first..last).take(MAX_SIZES).chain([last]));
+        }
+        sizes.sort_unstable();
+        sizes.dedup();
+        Ok(Self(sizes))
+    }
+}
+
+impl Args {
+    pub(super) fn run(self, session: &Session) -> Result<Output> {
+        if let Some(path) = &self.output {
+            ensure!(self.k.0.len() == 1, "a QUBO is for one k, so -o cannot go with several");
+            files::check_writable(path)?;
+        }
+        let data = self.table.load(session)?;
+        let options = Options {
+            sizes: self.k.0,
+            method: self.method,
+            bins: self.bins,
+            binning: self.binning,
+            miller_madow: self.miller_madow,
+            preselect: self.preselect,
+            penalty: self.penalty,
+            budget: self.budget,
+            seed: session.seed,
+        };
+        session.catch_interrupts();
+        let selection = select::select(&data, &options, session)?;
+        session.warn_all(&selection.warnings);
+        if let Some(path) = &self.output {
+            selection
+                .bqm()?
+                .write(path, self.format.unwrap_or(Format::of_path(path, Format::BqmJson)))?;
+        }
+        Output::new(report(&selection), &selection)
+    }
+}
+
+fn report(selection: &Selection) -> Report {
+    let mut report = Report::default();
+    let choice = &selection.choice;
+    if selection.by_k.len() == 1 {
+        side_by_side(&mut report, selection);
+    } else {
+        table_by_k(&mut report, selection);
+    }
+    report.line("");
+    let score = format!("{:.4} bits, {}", choice.subset.score, standing(selection, choice));
+    report.row(format!("score at k = {}", choice.k), score);
+    if selection.method == Method::Miqubo {
+        report.row("score of plain MI ranking", format!("{:.4} bits", choice.ranking.score));
+    }
+    let (candidates, features) = (selection.candidates.len(), selection.information.len());
+    let how = if candidates < features { ", preselected by MI" } else { "" };
+    report.row("candidates", format!("{candidates} of {features} features{how}"));
+    report.row("entropy of the target", format!("{:.4} bits", selection.target_entropy));
+    report.row("penalty in the QUBO", format!("{:.4}", selection.penalty));
+    report
+}
+
+fn standing(selection: &Selection, choice: &Choice) -> String {
+    let among = if selection.preselected.is_some() { " of the candidates" } else { "" };
+    if choice.proven_optimal {
+        "proven optimal".into()
+    } else if choice.upper_bound <= choice.subset.score {
+        format!("the best{among}")
+    } else {
+        format!("not proven optimal; no subset{among} passes {:.4}", choice.upper_bound)
+    }
+}
+
+/// The chosen features with their own information, and plain ranking's beside them.
+fn side_by_side(report: &mut Report, selection: &Selection) {
+    let Choice { subset, ranking, k, .. } = &selection.choice;
+    let width = subset.features.iter().map(|name| name.chars().count()).fold(24, usize::max);
+    let cell = |features: &[String], indices: &[usize], place: usize| {
+        format!("{:.4}  {:<width$}", selection.information[indices[place]], features[place])
+    };
+    let compared = selection.method == Method::Miqubo;
+    let heading = if compared { "MI      plain MI ranking" } else { "" };
+    report.line(format!("MI      {:<width$}  {heading}", "chosen feature"));
+    for place in 0..*k {
+        let beside =
+            if compared { cell(&ranking.features, &ranking.indices, place) } else { String::new() };
+        report.line(format!("{}  {beside}", cell(&subset.features, &subset.indices, place)));
+    }
+}
+
+/// A row for each feature that is ever chosen, by its rank, and a column for each k.
+fn table_by_k(report: &mut Report, selection: &Selection) {
+    let information = &selection.information;
+    let mut rows: Vec<(usize, &String)> = selection
+        .by_k
+        .iter()
+        .flat_map(|it| it.subset.indices.iter().copied().zip(&it.subset.features))
+        .collect();
+    rows.sort_by(|a, b| information[b.0].total_cmp(&information[a.0]).then(a.0.cmp(&b.0)));
+    rows.dedup();
+    if selection.by_k.len() <= NAMES_SHOWN {
+        let width = rows.iter().map(|row| row.1.chars().count()).fold(7, usize::max);
+        let digits = selection.choice.k.to_string().len() + 1;
+        let columns = |cell: &dyn Fn(&Choice) -> String| -> String {
+            selection.by_k.iter().map(|choice| format!("{:>digits$}", cell(choice))).collect()
+        };
+        report.line(format!(
+            "rank  MI      {:<width$} k:{}",
+            "feature",
+            columns(&|it| it.k.to_string())
+        ));
+        for (feature, name) in rows {
+            let rank =
+                1 + information.iter().filter(|&&other| other > information[feature]).count();
+            let marks =
+                columns(&|it| if it.subset.indices.contains(&feature) { "x" } else { "." }.into());
+            report
+                .line(format!("{rank:>4}  {:.4}  {name:<width$}   {marks}", information[feature]));
+        }
+        report.line("");
+    }
+    report.line("   k      score    ranking");
+    for choice in &selection.by_k {
+        let (k, score, ranking) = (choice.k, choice.subset.score, choice.ranking.score);
+        report
+            .line(format!("{k:>4} {score:>10.4} {ranking:>10.4}  {}", standing(selection, choice)));
+    }
+}
