@@ -1,13 +1,126 @@
 //! Commands: optimize.
 
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::circuit_args::CircuitArgs;
+use super::output::{Report, grouped};
 use super::{Output, Session};
+use crate::count::{Cost, count};
 use crate::error::Result;
+use crate::export::Placement;
+use crate::ir::Qubit;
+use crate::{files, opt, qasm};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Rewrite an OpenQASM circuit with fewer two-qubit gates and the same unitary
+    #[command(after_help = "Example:\n  qgibbs optimize adder.qasm --level 3 -o smaller.qasm")]
+    Optimize(Optimize),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Optimize {
+    /// An OpenQASM 2 or 3 file, or - for standard input
+    file: PathBuf,
+    /// 0 changes nothing, 1 runs the quick passes, 2 adds a search, 3 searches 20 times as long
+    #[arg(long, default_value_t = opt::Options::default().level)]
+    #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(opt::MAX_LEVEL)))]
+    level: u8,
+    /// Let qubits end on other wires, which makes swaps free; measurements follow their qubits
+    #[arg(long)]
+    allow_permutation: bool,
+    #[command(flatten)]
+    circuit: CircuitArgs,
+    /// Where to write the optimized circuit
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Comparison<'a> {
+    before: &'a Cost,
+    after: &'a Cost,
+    /// On a device, `final_layout` says the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permutation: Option<&'a [Qubit]>,
+    #[serde(flatten)]
+    placement: Option<&'a Placement>,
+}
 
 impl Command {
-    pub(super) fn run(self, _session: &Session) -> Result<Output> {
-        match self {}
+    pub(super) fn run(self, session: &Session) -> Result<Output> {
+        let Self::Optimize(arguments) = self;
+        let mut pipeline = arguments.circuit.pipeline(session)?;
+        pipeline.optimize.level = arguments.level;
+        pipeline.optimize.allow_permutation = arguments.allow_permutation;
+        arguments.output.as_deref().map(files::check_writable).transpose()?;
+        let program = qasm::read(&arguments.file)?;
+        let before = count(&program)?;
+        let prepared = pipeline.prepare(&program)?;
+        session.warn_all(&prepared.warnings);
+        if let Some(path) = &arguments.output {
+            let text = prepared.text()?;
+            session.catch_interrupts();
+            files::write(path, text)?;
+        }
+        let placement = prepared.placement.as_ref();
+        let permuted = arguments.allow_permutation && placement.is_none();
+        let permutation = permuted.then_some(&prepared.permutation[..]);
+        let comparison =
+            Comparison { before: &before, after: &prepared.cost, permutation, placement };
+        let mut report = comparison.report();
+        match &arguments.output {
+            Some(path) => report.row("written to", path.display()),
+            None => report.line("Add -o FILE to write the circuit."),
+        };
+        Output::new(report, &comparison)
+    }
+}
+
+impl Comparison<'_> {
+    fn report(&self) -> Report {
+        let rows = |cost: &Cost| {
+            [
+                ("qubits", cost.qubits.into()),
+                ("two-qubit gates", cost.two_qubit_gates),
+                ("conditional two-qubit gates", cost.conditional_two_qubit_gates),
+                ("T gates", cost.t_gates),
+                ("other rotations", cost.rotations),
+                (
+                    if self.before.depth_is_bound || self.after.depth_is_bound {
+                        "depth (upper bound)"
+                    } else {
+                        "depth"
+                    },
+                    cost.depth,
+                ),
+            ]
+        };
+        let rows = rows(self.before).into_iter().zip(rows(self.after));
+        let shown: Vec<_> = rows
+            .filter(|((label, before), (_, after))| {
+                *before.max(after) > 0 || *label == "two-qubit gates"
+            })
+            .map(|((label, before), (_, after))| (label, grouped(before), grouped(after)))
+            .collect();
+        let width = shown.iter().map(|row| row.1.len().max(row.2.len())).fold(6, usize::max);
+        let mut report = Report::default();
+        for (label, before, after) in
+            [("", "before".into(), "after".into())].into_iter().chain(shown)
+        {
+            report.row(label, format!("{before:>width$}  {after:>width$}"));
+        }
+        if let Some(permutation) = self.permutation {
+            let moves = (0..).zip(permutation).filter(|(qubit, wire)| qubit != *wire);
+            let moves: Vec<_> = moves.map(|(qubit, wire)| format!("{qubit}→{wire}")).collect();
+            report.row(
+                "qubits moved",
+                if moves.is_empty() { "none".into() } else { moves.join(" ") },
+            );
+        }
+        report.placement(self.placement);
+        report
     }
 }

@@ -102,8 +102,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::ir::testing::{cases, unitary};
-    use crate::opt::testing::{QUBITS, any_circuit, equivalent};
+    use crate::ir::testing::cases;
+    use crate::opt::testing::{any_circuit, equivalent, exactly_equal};
 
     #[test]
     fn gates_meet_across_those_they_commute_with() {
@@ -121,8 +121,7 @@ mod tests {
         #[test]
         fn the_unitary_is_kept(gates in any_circuit()) {
             prop_assert!(equivalent(&gates, &cancel_and_merge(&gates)));
-            let (before, after) = (unitary(QUBITS, &gates), unitary(QUBITS, &cancel_inverses(&gates)));
-            prop_assert!(before.iter().zip(after).all(|(a, b)| (a - b).norm() < 1e-9));
+            prop_assert!(exactly_equal(&gates, &cancel_inverses(&gates)));
         }
     }
 }

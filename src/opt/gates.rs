@@ -19,11 +19,13 @@ pub(super) struct Size {
 impl Size {
     pub(super) fn of(gates: &[Gate]) -> Self {
         gates.iter().fold(Self::default(), |total, gate| {
-            let size = match gate.kind.is_composite().then(|| gate.definition()).flatten() {
-                Some(parts) => Self::of(&parts),
-                None => Self { two_qubit: gate.qubits().len() - 1, all: 1 },
+            let (two_qubit, all) = match gate.kind {
+                Kind::Ccx => (6, 15),
+                Kind::Margolus | Kind::And | Kind::Unand => (3, 7),
+                Kind::Swap => (3, 3),
+                kind => (kind.arity() - 1, 1),
             };
-            Self { two_qubit: total.two_qubit + size.two_qubit, all: total.all + size.all }
+            Self { two_qubit: total.two_qubit + two_qubit, all: total.all + all }
         })
     }
 }
@@ -51,4 +53,17 @@ pub(super) fn on_used_qubits(gates: &[Gate], pass: impl FnOnce(&[Gate]) -> Vec<G
     };
     let compact: Vec<Gate> = gates.iter().map(|gate| gate.mapped(&mut number)).collect();
     pass(&compact).into_iter().map(|gate| gate.mapped(|number| used[number as usize])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn composite_gates_have_the_size_of_their_definitions() {
+        for kind in Kind::ALL.into_iter().filter(|kind| kind.is_composite()) {
+            let gate = [Gate::fixed(kind, &[0, 1, 2][..kind.arity()])];
+            assert_eq!(Size::of(&gate), Size::of(&lower(&gate, &[])), "{kind:?}");
+        }
+    }
 }

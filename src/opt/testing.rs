@@ -30,3 +30,8 @@ pub(super) fn any_circuit() -> impl Strategy<Value = Vec<Gate>> {
 pub(super) fn equivalent(a: &[Gate], b: &[Gate]) -> bool {
     same_up_to_phase(&unitary(QUBITS, a), &unitary(QUBITS, b))
 }
+
+/// Whether the unitaries agree in their global phase too.
+pub(super) fn exactly_equal(a: &[Gate], b: &[Gate]) -> bool {
+    unitary(QUBITS, a).iter().zip(unitary(QUBITS, b)).all(|(a, b)| (a - b).norm() < 1e-9)
+}

@@ -5,29 +5,36 @@ use super::pieces::cut;
 use super::synth::{Matrix4, Weyl, two_qubit_matrix};
 use crate::ir::{Gate, Kind, Qubit};
 
-/// With `free_swaps`, a run may end in a `Swap`, which the caller turns into a renaming.
-pub(super) fn resynthesize(gates: &[Gate], free_swaps: bool) -> Vec<Gate> {
+/// Where a run may end in a `Swap`, which the caller then turns into a renaming.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Swaps {
+    Kept,
+    /// Only where the run is a swap. Nothing else changes, so later passes still see T gates.
+    Whole,
+    /// Wherever that saves a CX.
+    Any,
+}
+
+pub(super) fn resynthesize(gates: &[Gate], swaps: Swaps) -> Vec<Gate> {
     let mut rewritten = Vec::with_capacity(gates.len());
-    cut(gates, 2, usize::MAX, |run| rewritten.extend(cheaper(&run, free_swaps).unwrap_or(run)));
+    cut(gates, 2, usize::MAX, |run| rewritten.extend(cheaper(&run, swaps).unwrap_or(run)));
     rewritten
 }
 
-fn cheaper(run: &[Gate], free_swaps: bool) -> Option<Vec<Gate>> {
+fn cheaper(run: &[Gate], swaps: Swaps) -> Option<Vec<Gate>> {
     let widest = run.iter().map(Gate::qubits).max_by_key(|qubits| qubits.len())?;
     let pair: [Qubit; 2] = widest.try_into().ok()?;
-    let mut cost = Size::of(run).two_qubit;
-    if cost < 2 {
-        return None;
-    }
+    let cost = Some(Size::of(run).two_qubit).filter(|&cost| cost > 1)?;
     let mut matrix = two_qubit_matrix(run, pair);
-    let plain = with_fewer_cx(&matrix, pair, cost);
-    if !free_swaps {
-        return plain;
-    }
-    cost = plain.as_deref().map_or(cost, |gates| Size::of(gates).two_qubit);
+    let plain = (swaps != Swaps::Whole).then(|| with_fewer_cx(&matrix, pair, cost)).flatten();
+    let to_beat = match swaps {
+        Swaps::Kept => return plain,
+        Swaps::Whole => 1,
+        Swaps::Any => plain.as_deref().map_or(cost, |gates| Size::of(gates).two_qubit),
+    };
     matrix.swap_rows(1, 2);
     let swap = Gate::fixed(Kind::Swap, &pair);
-    with_fewer_cx(&matrix, pair, cost).map(|gates| [gates, vec![swap]].concat()).or(plain)
+    with_fewer_cx(&matrix, pair, to_beat).map(|gates| [gates, vec![swap]].concat()).or(plain)
 }
 
 fn with_fewer_cx(matrix: &Matrix4, pair: [Qubit; 2], cost: usize) -> Option<Vec<Gate>> {
@@ -55,17 +62,20 @@ mod tests {
                 [Gate::cx(step % 2, 1 - step % 2), turn(step), Gate::fixed(Kind::T, &[0])]
             })
             .collect();
-        assert_eq!(Size::of(&resynthesize(&run, false)).two_qubit, 3);
+        assert_eq!(Size::of(&resynthesize(&run, Swaps::Kept)).two_qubit, 3);
     }
 
     proptest! {
         #![proptest_config(cases(64))]
 
         #[test]
-        fn the_unitary_is_kept(gates in any_circuit(), free_swaps: bool) {
-            let rewritten = resynthesize(&gates, free_swaps);
-            prop_assert!(equivalent(&gates, &rewritten));
-            prop_assert!(free_swaps || Size::of(&rewritten).two_qubit <= Size::of(&gates).two_qubit);
+        fn the_unitary_is_kept(gates in any_circuit()) {
+            for swaps in [Swaps::Kept, Swaps::Whole, Swaps::Any] {
+                let rewritten = resynthesize(&gates, swaps);
+                prop_assert!(equivalent(&gates, &rewritten));
+                let grew = Size::of(&rewritten).two_qubit > Size::of(&gates).two_qubit;
+                prop_assert!(swaps != Swaps::Kept || !grew);
+            }
         }
     }
 }

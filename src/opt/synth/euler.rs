@@ -19,6 +19,8 @@ pub(crate) enum Axis {
 }
 
 impl Axis {
+    pub(crate) const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+
     /// The axis and angle of a gate that is a rotation about a Pauli axis.
     pub(crate) fn of(gate: &Gate) -> Option<(Self, Angle)> {
         use Kind::*;

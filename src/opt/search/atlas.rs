@@ -1,0 +1,114 @@
+//! Every Clifford frame of three qubits, up to one-qubit gates, and the two-qubit gates between them.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+/// A Pauli string on three qubits without its sign: wire `k` has bits `2k` and `2k + 1`.
+pub(super) type Short = u8;
+
+/// One of the 6,720 frames. Node 0 is the identity.
+pub(super) type Node = u16;
+
+/// The most gates on a path that the atlas can judge.
+pub(super) const MAX_STEPS: usize = 9;
+
+/// Gates that leave each frame: three pairs of wires, and three axes on either wire.
+pub(super) const DEGREE: usize = 27;
+
+/// The three Pauli strings that are one-qubit operators on each wire, in ascending order.
+type Planes = [[Short; 3]; 3];
+
+pub(super) fn anticommute(a: Short, b: Short) -> bool {
+    (a & ((b & 0b010101) << 1 | b >> 1 & 0b010101)).count_ones() % 2 == 1
+}
+
+/// A two-qubit gate, as the wire and axis at either end. It commutes with those two axes.
+pub(super) type Link = [(usize, Short); 2];
+
+pub(super) struct Atlas {
+    planes: Vec<Planes>,
+    nodes: FxHashMap<Planes, Node>,
+    pub(super) neighbours: Vec<[Node; DEGREE]>,
+    /// By node, the set of strings that lie on one wire there, the identity included.
+    pub(super) local: Vec<u64>,
+    /// By number of steps and node, the strings that are local somewhere on a path to node 0 of
+    /// at most that many steps. It is empty where there is no such path.
+    pub(super) reach: Vec<Vec<u64>>,
+}
+
+impl Atlas {
+    pub(super) fn get() -> &'static Self {
+        static ATLAS: OnceLock<Atlas> = OnceLock::new();
+        ATLAS.get_or_init(Self::build)
+    }
+
+    pub(super) fn node(&self, bases: [[Short; 2]; 3]) -> Node {
+        self.nodes[&bases.map(|[u, v]| plane(u, v))]
+    }
+
+    pub(super) fn link(&self, node: Node, edge: usize) -> Link {
+        link(&self.planes[node as usize], edge)
+    }
+
+    /// The wire on which `axis` lies, given that it is local.
+    pub(super) fn wire_of(&self, node: Node, axis: Short) -> usize {
+        self.planes[node as usize].iter().take_while(|plane| !plane.contains(&axis)).count()
+    }
+
+    fn build() -> Self {
+        let mut planes = vec![[plane(1, 2), plane(4, 8), plane(16, 32)]];
+        let mut nodes = FxHashMap::from_iter([(planes[0], 0)]);
+        let mut neighbours: Vec<[Node; DEGREE]> = Vec::new();
+        while let Some(&from) = planes.get(neighbours.len()) {
+            neighbours.push(std::array::from_fn(|edge| {
+                let ([(a, p), (b, q)], mut to) = (link(&from, edge), from);
+                for (wire, kept, gained) in [(a, p, q), (b, q, p)] {
+                    to[wire] = plane(kept, from[wire][usize::from(from[wire][0] == kept)] ^ gained);
+                }
+                *nodes.entry(to).or_insert_with(|| {
+                    planes.push(to);
+                    (planes.len() - 1) as Node
+                })
+            }));
+        }
+        let strings = |planes: &Planes| planes.as_flattened().iter().fold(1, |set, p| set | 1 << p);
+        let local: Vec<u64> = planes.iter().map(strings).collect();
+        let mut reach = vec![vec![0; local.len()]];
+        reach[0][0] = local[0];
+        for steps in 0..MAX_STEPS {
+            let further = |node: usize| {
+                let shorter = &reach[steps];
+                let set = neighbours[node]
+                    .iter()
+                    .fold(shorter[node], |set, &n| set | shorter[n as usize]);
+                if set == 0 { 0 } else { set | local[node] }
+            };
+            reach.push((0..local.len()).map(further).collect());
+        }
+        Self { planes, nodes, neighbours, local, reach }
+    }
+}
+
+fn plane(u: Short, v: Short) -> [Short; 3] {
+    let (low, high) = (u.min(v).min(u ^ v), u.max(v).max(u ^ v));
+    [low, low ^ high, high]
+}
+
+fn link(planes: &Planes, edge: usize) -> Link {
+    let (a, b) = [(0, 1), (0, 2), (1, 2)][edge / 9];
+    [(a, planes[a][edge / 3 % 3]), (b, planes[b][edge % 3])]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_atlas_has_the_order_of_the_symplectic_group_over_that_of_its_local_part() {
+        let atlas = Atlas::get();
+        assert_eq!(atlas.neighbours.len(), 1_451_520 / 216);
+        assert!(atlas.reach[6].iter().all(|&set| set != 0));
+        assert!(atlas.reach[5].contains(&0));
+    }
+}
