@@ -14,7 +14,7 @@ pub(super) type Node = u16;
 pub(super) const MAX_STEPS: usize = 9;
 
 /// Gates that leave each frame: three pairs of wires, and three axes on either wire.
-pub(super) const DEGREE: usize = 27;
+const DEGREE: usize = 27;
 
 /// The three Pauli strings that are one-qubit operators on each wire, in ascending order.
 type Planes = [[Short; 3]; 3];

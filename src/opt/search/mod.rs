@@ -22,24 +22,20 @@ use path::PathFinder;
 use sweep::Sweep;
 use window::Window;
 
-pub(super) fn tune(name: &'static str, default: f64) -> f64 {
-    thread_local!(static SEEN: std::cell::RefCell<Vec<(usize, f64)>> = Default::default());
-    SEEN.with_borrow_mut(|seen| {
-        if let Some(found) = seen.iter().find(|entry| entry.0 == name.as_ptr() as usize) {
-            return found.1;
-        }
-        let value = std::env::var(name).map_or(default, |text| text.parse().unwrap());
-        seen.push((name.as_ptr() as usize, value));
-        value
-    })
-}
+/// The chance, in the first sweep, that a window may grow by a gate. It falls steadily to 0.
+const HEAT: f64 = 0.02;
+
+/// The share of the sweeps after which no window grows any more.
+const COOLING: f64 = 0.9;
+
+/// The most gates in a window is drawn from this range. One more must fit the atlas.
+const WINDOW_GATES: std::ops::Range<usize> = 4..atlas::MAX_STEPS;
 
 /// Rewrites a circuit of CX and one-qubit gates that fits a frame, with no more CX than it has.
 pub(super) fn search(gates: &[Gate], sweeps: usize, rng: &mut Rng) -> Vec<Gate> {
     if width(gates) < 3 {
         return gates.to_vec();
     }
-    let sweeps = (tune("MORE", 1.0) * sweeps as f64) as usize;
     let (task, wires) = take_apart(gates);
     let mut walker = Walker {
         sweep: Sweep::new(&task, wires),
@@ -48,12 +44,7 @@ pub(super) fn search(gates: &[Gate], sweeps: usize, rng: &mut Rng) -> Vec<Gate> 
     };
     let (mut fewest, mut best) = (walker.sweep.gates_ahead, None);
     for done in 0..sweeps {
-        let left = (1.0 - (done as f64 / sweeps as f64) / tune("COOL", 0.9)).max(0.0);
-        let heat = if left > 0.0 { tune("HEAT", 0.02) * left + tune("LOW", 0.0) } else { 0.0 };
-        walker.run(heat, rng);
-        if tune("TRACE", 0.0) > 0.0 && done % (sweeps / 10) == 0 {
-            eprint!("{} ", walker.sweep.gates_behind);
-        }
+        walker.run(HEAT * (1.0 - done as f64 / sweeps as f64 / COOLING).max(0.0), rng);
         if walker.sweep.gates_behind <= fewest {
             (fewest, best) = (walker.sweep.gates_behind, Some(walker.sweep.network()));
         }
@@ -74,12 +65,7 @@ impl Walker {
         while self.sweep.gates_ahead > 0 {
             let wire = rng.random_range(0..self.sweep.ahead.len());
             let mut gate = self.sweep.ready_gate(wire, rng);
-            for _ in 0..tune("LAZY", 0.0) as usize {
-                let Some(third) = self.sweep.third_wire(gate, rng) else { break };
-                gate = self.sweep.ready_gate(third, rng);
-            }
-            let most = rng.random_range(tune("MIN", 4.0) as usize..=tune("MAX", 8.0) as usize);
-            self.window.gather(&self.sweep, gate, most, rng);
+            self.window.gather(&self.sweep, gate, rng.random_range(WINDOW_GATES), rng);
             if self.reroute(heat, rng) {
                 self.window.replace(&mut self.sweep, &self.finder.moves);
                 if self.sweep.gates_ahead == 0 {
@@ -96,13 +82,12 @@ impl Walker {
         if gates < 2 {
             return false;
         }
-        let (end, allowance) = (self.window.end(), tune("ALLOW", 40.0) as usize);
+        let end = self.window.end();
         self.finder.set_rotations(self.window.rotations.iter().map(|&(axis, _)| axis));
         if rng.random_bool(heat) {
-            return self.finder.find(end, gates + 1, allowance, rng);
+            return self.finder.find(end, gates + 1, rng);
         }
-        (rng.random_bool(tune("DOWN", 1.0)) && self.finder.find(end, gates - 1, allowance, rng))
-            || self.finder.find(end, gates, allowance, rng)
+        self.finder.find(end, gates - 1, rng) || self.finder.find(end, gates, rng)
     }
 }
 
@@ -115,6 +100,14 @@ mod tests {
     use crate::opt::gates::{Size, lower};
     use crate::opt::testing::{any_circuit, equivalent};
     use crate::random::stream;
+
+    #[test]
+    fn a_parity_that_is_on_a_wire_anyway_serves_its_rotation() {
+        let (cx, t) = (Gate::cx, Gate::fixed(crate::ir::Kind::T, &[2]));
+        // The first three gates visit the parity that the fourth leaves on wire 1.
+        let gates = [cx(1, 2), t, cx(1, 2), cx(2, 1), cx(1, 0)];
+        assert_eq!(Size::of(&search(&gates, 4, &mut stream(0, 0))).two_qubit, 2);
+    }
 
     proptest! {
         #![proptest_config(cases(128))]

@@ -2,11 +2,14 @@
 
 use rand::RngExt;
 
-use super::atlas::{Atlas, DEGREE, Link, Node, Short, anticommute};
+use super::atlas::{Atlas, Link, Node, Short, anticommute};
 use crate::random::Rng;
 
 /// The most rotations that one search places.
 pub(super) const MAX_ROTATIONS: usize = 32;
+
+/// The frames that one search expands before it gives up. Many small tries beat a few thorough ones.
+const ALLOWANCE: usize = 40;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Move {
@@ -28,15 +31,12 @@ pub(super) struct PathFinder {
     /// The path that was found, last move first.
     pub(super) moves: Vec<Move>,
     allowance: usize,
-    greedy: bool,
-    /// Frames expanded so far, by all searches.
-    pub(super) work: u64,
 }
 
 impl PathFinder {
     pub(super) fn new() -> Self {
         let (axes, later, moves) = Default::default();
-        Self { atlas: Atlas::get(), axes, later, moves, allowance: 0, greedy: false, work: 0 }
+        Self { atlas: Atlas::get(), axes, later, moves, allowance: 0 }
     }
 
     pub(super) fn set_rotations(&mut self, axes: impl Iterator<Item = Short>) {
@@ -51,22 +51,14 @@ impl PathFinder {
         }
     }
 
-    /// Looks for a path of at most `steps` gates, and gives up after `allowance` frames.
-    pub(super) fn find(
-        &mut self,
-        end: Node,
-        steps: usize,
-        allowance: usize,
-        rng: &mut Rng,
-    ) -> bool {
+    /// Looks for a path of at most `steps` gates.
+    pub(super) fn find(&mut self, end: Node, steps: usize, rng: &mut Rng) -> bool {
         self.moves.clear();
-        (self.allowance, self.greedy) = (allowance, rng.random_bool(super::tune("GREEDY", 0.0)));
+        self.allowance = ALLOWANCE;
         let all = ((1u64 << self.axes.len()) - 1) as u32;
         let wanted = self.axes.iter().fold(1, |set, axis| set | 1 << axis);
-        let found = wanted & !self.atlas.reach[steps][end as usize] == 0
-            && self.descend(end, all, wanted, steps, None, rng);
-        self.work += (allowance - self.allowance) as u64;
-        found
+        wanted & !self.atlas.reach[steps][end as usize] == 0
+            && self.descend(end, all, wanted, steps, None, rng)
     }
 
     /// `pending` is the set of rotations left to place, and `wanted` that of their strings and 0.
@@ -80,8 +72,7 @@ impl PathFinder {
         rng: &mut Rng,
     ) -> bool {
         let (atlas, start) = (self.atlas, self.moves.len());
-        let local = atlas.local[node as usize];
-        if wanted & local != 1 {
+        if wanted & atlas.local[node as usize] != 1 {
             (pending, wanted) = self.place(node, pending);
             came_by = came_by.filter(|_| self.moves.len() == start);
         }
@@ -95,25 +86,17 @@ impl PathFinder {
             for (edge, &next) in neighbours.iter().enumerate() {
                 open |= u32::from(wanted & !reach[next as usize] == 0) << edge;
             }
-            let mut useful = 0;
-            if self.greedy {
-                let serves =
-                    |edge: &usize| atlas.local[neighbours[*edge] as usize] & wanted & !local != 0;
-                useful = members(open).filter(serves).fold(0, |set, edge| set | 1 << edge);
-            }
-            for mut edges in [useful, open & !useful] {
-                while edges != 0 && self.allowance > 0 || edges != 0 && steps == 1 {
-                    let edge = draw(&mut edges, rng);
-                    let link = atlas.link(node, edge);
-                    if came_by.is_some_and(|previous| merges(previous, link)) {
-                        continue;
-                    }
-                    self.moves.push(Move::Link(link));
-                    if self.descend(neighbours[edge], pending, wanted, steps - 1, Some(link), rng) {
-                        return true;
-                    }
-                    self.moves.pop();
+            while open != 0 && (self.allowance > 0 || steps == 1) {
+                let edge = draw(&mut open, rng);
+                let link = atlas.link(node, edge);
+                if came_by.is_some_and(|previous| merges(previous, link)) {
+                    continue;
                 }
+                self.moves.push(Move::Link(link));
+                if self.descend(neighbours[edge], pending, wanted, steps - 1, Some(link), rng) {
+                    return true;
+                }
+                self.moves.pop();
             }
         }
         self.moves.truncate(start);
@@ -142,18 +125,10 @@ fn merges([a, b]: Link, [c, d]: Link) -> bool {
     (a.0, b.0) == (c.0, d.0) && (a.1 == c.1 || b.1 == d.1)
 }
 
-fn members(mut set: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
-}
-
 /// Takes a random member out of a non-empty set of edges.
 fn draw(edges: &mut u32, rng: &mut Rng) -> usize {
-    let skip = (u64::from(rng.random::<u32>()) * u64::from(edges.count_ones())) >> 32;
-    let edge = members(*edges).nth(skip as usize).unwrap_or(DEGREE - 1);
+    let skipped = 0..rng.random_range(0..edges.count_ones());
+    let edge = skipped.fold(*edges, |left, _| left & (left - 1)).trailing_zeros();
     *edges ^= 1 << edge;
-    edge
+    edge as usize
 }

@@ -121,13 +121,6 @@ impl Sweep {
         }
     }
 
-    /// The first other wire that one of `gate`'s wires is linked to.
-    pub(super) fn third_wire(&self, gate: Place, rng: &mut Rng) -> Option<usize> {
-        let side = usize::from(rng.random::<bool>());
-        let ahead = self.ahead[gate[side].0].iter().rev().take(HORIZON);
-        ahead.filter_map(|end| end.partner.map(usize::from)).find(|&wire| wire != gate[1 - side].0)
-    }
-
     fn next_on(&mut self, wire: usize) -> Option<Element> {
         while !self.is_live(self.ahead[wire].last()?) {
             self.ahead[wire].pop();
