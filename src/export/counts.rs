@@ -1,12 +1,18 @@
 //! Reads a device's counts, in the forms that Qiskit, Braket and pytket save them.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::ZlibDecoder;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result, bail, ensure};
 use crate::ir::{Bit, BitRegister, Qubit};
+
+/// A compressed array may unpack to no more than this.
+const MAX_PACKED_BYTES: u64 = 1 << 24;
 
 /// Which end of a plain bit string is bit 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -208,8 +214,34 @@ fn hex_samples(field: &Value, register: &BitRegister) -> Result<Vec<Vec<bool>>> 
         .collect()
 }
 
-/// One register's shots as `RuntimeEncoder` saves them.
-fn packed_samples(_field: &Value, _register: &BitRegister) -> Result<Vec<Vec<bool>>> {
-    Err(Error::input("its samples are compressed NumPy arrays")
-        .with_help("save `result[0].join_data().get_counts()` as JSON"))
+/// One register's shots as `RuntimeEncoder` saves them: a compressed NumPy file, in which each
+/// shot is a big-endian number of whole bytes.
+fn packed_samples(field: &Value, register: &BitRegister) -> Result<Vec<Vec<bool>>> {
+    let (field, size) = (&field["__value__"], register.size as usize);
+    let encoded = field["array"]["__value__"].as_str().filter(|_| field["num_bits"] == size);
+    let encoded = encoded.ok_or_else(|| missing(register))?;
+    let damaged = || Error::input(format!("the samples of `{}` are damaged", register.name));
+    let compressed = BASE64_STANDARD.decode(encoded).map_err(|_| damaged())?;
+    let mut file = Vec::new();
+    let mut inflated = ZlibDecoder::new(&compressed[..]).take(MAX_PACKED_BYTES + 1);
+    if inflated.read_to_end(&mut file).map_err(|_| damaged())? as u64 > MAX_PACKED_BYTES {
+        return Err(Error::limit(format!("the samples take over {MAX_PACKED_BYTES} bytes"))
+            .with_help("save `result[0].join_data().get_counts()` as JSON"));
+    }
+    let [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, low, high, ref rest @ ..] = file[..] else {
+        return Err(damaged());
+    };
+    let header_length = u16::from_le_bytes([low, high]).into();
+    let (header, bytes) = rest.split_at_checked(header_length).ok_or_else(damaged)?;
+    let (header, width) = (String::from_utf8_lossy(header), size.div_ceil(8).max(1));
+    let shots = bytes.len() / width;
+    ensure!(
+        header.contains(&format!("({shots}, {width})")),
+        "the samples of `{}` are not those of one run",
+        register.name
+    );
+    let by_column = header.contains("'fortran_order': True");
+    let byte = |shot, k| bytes[if by_column { k * shots + shot } else { shot * width + k }];
+    let bit = |shot, bit: usize| byte(shot, width - 1 - bit / 8) >> (bit % 8) & 1 == 1;
+    Ok((0..shots).map(|shot| (0..size).map(|place| bit(shot, place)).collect()).collect())
 }

@@ -15,6 +15,10 @@ use crate::route::{Routed, renamed, route};
 const MAX_TWO_QUBIT_GATES: u128 = 500_000;
 const MAX_STEPS: usize = 4_000_000;
 
+/// The optimizer's search knows no couplers and seldom survives routing, so on a sparse device it
+/// runs one level lower, unless the circuit has at most this many two-qubit gates.
+const ALWAYS_SEARCHED: u128 = 100;
+
 pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> Result<Prepared> {
     let logical = count(program)?;
     let gates = logical.two_qubit_gates.saturating_add(logical.conditional_two_qubit_gates);
@@ -79,11 +83,10 @@ fn best_route(pipeline: &Pipeline, device: &Device, program: &Program) -> Result
         let opt::Optimized { program, permutation, .. } = opt::optimize(program, &options)?;
         Ok((flatten(program.main.ops(), program.qubits(), MAX_STEPS)?, permutation))
     };
-    let mut levels = vec![0, level.min(1), level];
+    let is_short = program.main.tally().two_qubit <= ALWAYS_SEARCHED;
+    let highest = if is_short || device.is_all_to_all() { level } else { level.saturating_sub(1) };
+    let mut levels = vec![0, level.min(1), highest.max(level.min(1))];
     levels.dedup();
-    if let Ok(v) = std::env::var("LEVELS") {
-        levels = v.bytes().map(|b| b - b'0').collect();
-    }
     let (forms, permutations): (Vec<_>, Vec<_>) =
         levels.into_par_iter().map(form).collect::<Result<_>>()?;
     let mut routed = route(forms, program.qubits(), device, level, pipeline.seed)?;

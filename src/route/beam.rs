@@ -4,24 +4,18 @@
 //! step runs one gate, along shortest paths, so a sweep always ends, and its states can be compared.
 
 use super::fabric::{Fabric, Site};
-use super::problem::{Job, Problem, Shape, WINDOW};
-use super::state::{Move, State, Undo};
+use super::problem::{Job, Problem, Shape};
+use super::state::{Move, State};
 use super::triple;
 
-pub(super) fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-static T: std::sync::LazyLock<[f32; 6]> = std::sync::LazyLock::new(|| {
-    [
-        tune("LOOK", 20.),
-        tune("DECAY", 0.75),
-        tune("PULL", 2.0),
-        tune("CHOICES", 2.),
-        tune("SLACK", 0.),
-        tune("FADE", 1.),
-    ]
-});
-
+/// How many of the coming gates a choice is scored by.
+const LOOKAHEAD: usize = 20;
+/// What each swap that the next gate on a wire still needs counts for, in two-qubit gates.
+const FIRST_WEIGHT: f32 = 1.3;
+/// Each later gate on the wire counts this share of the one before.
+const DECAY: f32 = 0.75;
+/// How many equally near gates are tried as the next.
+const CHOICES: usize = 2;
 /// Farther than this, one shortest path stands for all: a grid has too many.
 const FORK_DISTANCE: u16 = 3;
 
@@ -106,7 +100,6 @@ struct Search<'a> {
     /// For each wire, the weight of the next gate on it.
     weights: Vec<f32>,
     ready: Vec<(u16, u32)>,
-    t: [f32; 6],
 }
 
 impl<'a> Search<'a> {
@@ -124,7 +117,6 @@ impl<'a> Search<'a> {
             triples: Vec::new(),
             weights: vec![1.0; problem.wires],
             ready: Vec::new(),
-            t: *T,
         }
     }
 
@@ -132,7 +124,7 @@ impl<'a> Search<'a> {
         &self.problem.jobs[self.job as usize]
     }
 
-    /// Offers the ways to run each of the few ready jobs that need the fewest swaps.
+    /// Offers the ways to run each of the first few ready jobs that need the fewest swaps.
     fn expand(&mut self, state: &mut State) {
         self.ready.clear();
         for index in state.pending(self.problem) {
@@ -149,9 +141,9 @@ impl<'a> Search<'a> {
         }
         self.ready.sort_unstable();
         let fewest = self.ready[0].0;
-        for choice in 0..self.ready.len().min(self.t[3] as usize) {
+        for choice in 0..self.ready.len().min(CHOICES) {
             let (swaps, index) = self.ready[choice];
-            if swaps > fewest + self.t[4] as u16 {
+            if swaps > fewest {
                 break;
             }
             self.job = index;
@@ -177,21 +169,19 @@ impl<'a> Search<'a> {
     fn look_ahead(&mut self, state: &State) {
         self.pairs.clear();
         self.triples.clear();
-        self.weights.fill(self.t[2]);
-        let mut fade = 1.0;
+        self.weights.fill(FIRST_WEIGHT);
         let coming = state.pending(self.problem).filter(|&index| index != self.job);
-        for index in coming.take((self.t[0] as usize).min(WINDOW)) {
+        for index in coming.take(LOOKAHEAD) {
             let job = &self.problem.jobs[index as usize];
             let [a, b, c] = job.wires;
             let slots = job.wires.map(usize::from);
             let weight = slots.iter().map(|&wire| self.weights[wire]).fold(f32::MAX, f32::min);
             match job.shape {
                 Shape::Anywhere => continue,
-                Shape::Pair { .. } => self.pairs.push(([a, b], weight * fade)),
-                Shape::Triple => self.triples.push(([a, b, c], weight * fade)),
+                Shape::Pair { .. } => self.pairs.push(([a, b], weight)),
+                Shape::Triple => self.triples.push(([a, b, c], weight)),
             }
-            fade *= self.t[5];
-            slots.iter().for_each(|&wire| self.weights[wire] = weight * self.t[1]);
+            slots.iter().for_each(|&wire| self.weights[wire] = weight * DECAY);
         }
     }
 
@@ -214,7 +204,7 @@ impl<'a> Search<'a> {
         sites: [Site; 2],
         then: impl FnOnce(&mut Self, &mut State),
     ) {
-        let (step, undo): (Move, Undo) = state.swap(sites, &self.problem.prices);
+        let (step, undo) = state.swap(sites, &self.problem.prices);
         self.moves.push(step);
         then(self, state);
         self.moves.pop();

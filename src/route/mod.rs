@@ -12,6 +12,7 @@ mod net;
 mod problem;
 mod replay;
 mod runs;
+mod seeding;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -33,6 +33,17 @@ pub(super) struct Job {
     pub(super) waits_for: u64,
 }
 
+impl Job {
+    /// The wires that must be brought together.
+    pub(super) fn meeting(&self) -> &[u16] {
+        match self.shape {
+            Shape::Anywhere => &[],
+            Shape::Pair { .. } => &self.wires[..2],
+            Shape::Triple => &self.wires,
+        }
+    }
+}
+
 /// In the device's two-qubit gates.
 pub(super) struct Prices {
     pub(super) cz: i32,

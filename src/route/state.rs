@@ -79,6 +79,11 @@ impl State {
         self.sites[usize::from(wire)]
     }
 
+    #[inline]
+    pub(super) fn holder(&self, site: Site) -> Option<u16> {
+        Some(self.holders[usize::from(site)]).filter(|&wire| wire != VACANT)
+    }
+
     /// Whether `site` holds none of the circuit's qubits, and so is at |0⟩.
     #[inline]
     pub(super) fn is_vacant(&self, site: Site) -> bool {

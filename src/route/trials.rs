@@ -1,19 +1,21 @@
 //! The search for a layout: a tournament of seeded starts.
 //!
-//! A sweep backwards from where a sweep forwards ended gives a better start, as in SABRE. Each
+//! A sweep backwards from where a sweep forwards ended often gives a better start, as in SABRE. Each
 //! round drops the worse half of the starts and sweeps the rest with a beam twice as wide.
 
-use rand::RngExt;
-use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::beam::{Plan, sweep, tune};
+use super::beam::{Plan, sweep};
 use super::embed::{self, Pattern};
 use super::fabric::{Fabric, Site};
 use super::net::Net;
 use super::problem::{Problem, Shape};
+use super::seeding::Ties;
 use crate::device::Entangler;
 use crate::random;
+
+/// Half the starts suit the whole circuit, and half mostly its beginning.
+const FADINGS: [f32; 2] = [1.0, 0.8];
 
 /// A way to route one of several equivalent nets.
 pub(super) struct Entry {
@@ -79,47 +81,38 @@ fn tournament(
     let jobs = nets.iter().map(|net| net.nodes.len()).max().unwrap_or(0);
     let (most_starts, most_steps) = match effort {
         0 | 1 => (4, 50_000),
-        2 => (tune("STARTS", 32.) as usize, 400_000),
-        _ => (256, 4_000_000),
+        2 => (32, 200_000),
+        _ => (256, 2_000_000),
     };
-    let starts = (most_steps / (jobs + 1)).clamp(nets.len().max(2), most_starts.max(nets.len()));
-    let attempt = |net: usize, end: &[Site], width: usize| {
-        let [forwards, backwards] = &problems[net];
-        let plan = sweep(fabric, forwards, &sweep(fabric, backwards, end, width).end, width);
+    let starts = (most_steps / (jobs + 1)).min(most_starts).max(nets.len().max(2));
+    let enter = |net: usize, start: &[Site], width: usize| {
+        let [forwards, _] = &problems[net];
+        let plan = sweep(fabric, forwards, start, width);
         Entry { net, total: forwards.base_cost + plan.cost, plan }
     };
-    let mut width = tune("WIDTH", 1.) as usize;
-    let mut field: Vec<Entry> = (0..starts)
-        .into_par_iter()
-        .map(|trial| {
-            let net = trial % nets.len();
-            let end =
-                huddle(fabric, problems[net][0].wires, &mut random::stream(seed, trial as u64));
-            attempt(net, &end, width)
-        })
+    let improve = |entry: &Entry, width: usize| {
+        let [_, backwards] = &problems[entry.net];
+        let moved = enter(entry.net, &sweep(fabric, backwards, &entry.plan.end, width).end, width);
+        if moved.total <= entry.total {
+            return moved;
+        }
+        std::cmp::min_by_key(moved, enter(entry.net, &entry.plan.start, width), |entry| entry.total)
+    };
+    let ties: Vec<_> = problems
+        .iter()
+        .map(|[forwards, _]| FADINGS.map(|fading| Ties::of(forwards, fading)))
         .collect();
-    let mut all = Vec::new();
-    loop {
+    let begin = |trial: usize| {
+        let (net, fading) = (trial % nets.len(), trial / nets.len() % FADINGS.len());
+        enter(net, &ties[net][fading].annealed(fabric, &mut random::stream(seed, trial as u64)), 1)
+    };
+    let mut field: Vec<Entry> = (0..starts).into_par_iter().map(begin).collect();
+    let (mut all, mut width) = (Vec::new(), 1);
+    while !field.is_empty() {
         field.sort_by_key(|entry| entry.total);
         width *= 2;
-        let better = &field[..field.len() / 2];
-        let next: Vec<Entry> =
-            better.par_iter().map(|entry| attempt(entry.net, &entry.plan.end, width)).collect();
-        all.append(&mut field);
-        if next.is_empty() {
-            return all;
-        }
-        field = next;
+        let next = field[..field.len() / 2].par_iter().map(|entry| improve(entry, width)).collect();
+        all.extend(std::mem::replace(&mut field, next));
     }
-}
-
-/// The wires in a random order on the sites nearest to a random one.
-fn huddle(fabric: &Fabric, wires: usize, rng: &mut random::Rng) -> Vec<Site> {
-    let centre = rng.random_range(fabric.sites());
-    let mut sites: Vec<Site> = fabric.sites().collect();
-    sites.shuffle(rng);
-    sites.sort_by_key(|&site| fabric.distance(centre, site));
-    sites.truncate(wires);
-    sites.shuffle(rng);
-    sites
+    all
 }
