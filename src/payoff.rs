@@ -1,5 +1,7 @@
 //! What a game asks of a Gibbs sampler: an integer payoff table and a strategy to score it against.
 
+use std::sync::Arc;
+
 /// An integer matrix whose rows a sampler draws, scored against weights on its columns.
 #[derive(Clone, Debug)]
 pub(crate) struct Payoff {
@@ -8,12 +10,38 @@ pub(crate) struct Payoff {
     entries: Vec<i32>,
     /// Whether each row also stands negated, as outcome `rows + row`, at no cost in lookups.
     mirrored: bool,
+    /// The data behind a Sparse SVM's game, and whether this is the minimizer's side of it.
+    svm: Option<(Arc<SvmTables>, bool)>,
+}
+
+/// The tables from which the entries of a Sparse SVM's game derive.
+#[derive(Debug)]
+pub(crate) struct SvmTables {
+    /// The features, row after row, in the payoff's units.
+    pub(crate) x: Vec<i32>,
+    pub(crate) positive: Vec<bool>,
 }
 
 impl Payoff {
     pub(crate) fn new(rows: usize, entries: Vec<i32>, mirrored: bool) -> Self {
         assert!(rows > 0 && entries.len().is_multiple_of(rows));
-        Self { rows, entries, mirrored }
+        Self { rows, entries, mirrored, svm: None }
+    }
+
+    /// Marks this as the maximizer's side of the game that the `paper` solver makes of `tables`.
+    pub(crate) fn derived_from(self, tables: SvmTables) -> Self {
+        Self { svm: Some((Arc::new(tables), false)), ..self }
+    }
+
+    pub(crate) fn svm(&self) -> Option<(&SvmTables, bool)> {
+        self.svm.as_ref().map(|(tables, opposed)| (&**tables, *opposed))
+    }
+
+    /// The negated transpose: what the player who picks columns wins.
+    pub(crate) fn for_opponent(&self) -> Self {
+        let row = |row| self.entries.iter().skip(row).step_by(self.rows).map(|entry: &i32| -entry);
+        let svm = self.svm.clone().map(|(tables, opposed)| (tables, !opposed));
+        Self { svm, ..Self::new(self.columns(), (0..self.rows).flat_map(row).collect(), false) }
     }
 
     pub(crate) fn rows(&self) -> usize {

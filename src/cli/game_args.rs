@@ -10,7 +10,8 @@ use super::output::{Report, grouped};
 use crate::algo::gibbs::{Sampler, Settings};
 use crate::engine::{self, Bill, Engine};
 use crate::error::Result;
-use crate::game::ClassicalWork;
+use crate::game::bisection::Course;
+use crate::game::{ClassicalWork, FAILURE, Guarantee, Solver};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -68,7 +69,42 @@ pub(super) fn spelled(choice: impl ValueEnum) -> String {
     choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
+/// A number with six decimals, or in scientific notation where those would not show it.
+pub(super) fn decimal(number: f64) -> String {
+    let plain = number == 0.0 || (1e-3..1e6).contains(&number.abs());
+    if plain { format!("{number:.6}") } else { format!("{number:.4e}") }
+}
+
 impl Report {
+    pub(super) fn solver(&mut self, solver: Solver, converged: bool, iterations: u64) -> &mut Self {
+        if solver == Solver::Exact {
+            return self.row("solver", "exact");
+        }
+        let state = if converged { "converged" } else { "NOT converged" };
+        let iterations = grouped(iterations.into());
+        self.row("solver", format!("{}, {state} after {iterations} iterations", spelled(solver)))
+    }
+
+    pub(super) fn course(&mut self, course: &Course) -> &mut Self {
+        let longest = grouped(course.longest_game.into());
+        self.row("games", format!("{}, the longest of {longest} iterations", course.games));
+        self.row(
+            "R and r",
+            format!("{} and {}", decimal(course.radius), decimal(course.dual_radius)),
+        );
+        match &course.guarantee {
+            Some(guarantee) => self.guarantee(guarantee, course.iterations),
+            None => self.row("guaranteed iterations", "past 2^127"),
+        }
+    }
+
+    /// The iterations that the theorems ask for, against those that were `played`.
+    pub(super) fn guarantee(&mut self, guarantee: &Guarantee, played: u64) -> &mut Self {
+        let (steps, each) = (guarantee.steps, grouped(guarantee.iterations_per_step));
+        self.row("guaranteed iterations", format!("{steps} × {each} (a bound, at δ = {FAILURE})"));
+        self.row("share of them played", decimal(played as f64 / guarantee.iterations as f64))
+    }
+
     /// A run's gates with QRAM paid for and with QRAM free, and the classical work beside them.
     pub(super) fn bill(&mut self, bill: &Bill, classical: &ClassicalWork) -> &mut Self {
         let source = match bill.engine {

@@ -1,13 +1,188 @@
 //! The `solve` command.
 
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::game_args::{EngineArgs, decimal};
+use super::output::Report;
 use super::{Output, Session};
-use crate::error::Result;
+use crate::data::{Conventions, DecimalMark, Matrix};
+use crate::error::{Error, Result};
+use crate::game::Solver;
+use crate::lp::LinearProgram;
+use crate::solve::{self, GameSummary, Options, ProgramSummary, Run, Status};
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Solve a linear program or a zero-sum game with the paper's algorithm, and count its gates
+    #[command(after_help = "Example:\n  qgibbs solve fixtures/paper/diet.mps --epsilon 0.1")]
+    Solve(Box<Solve>),
+}
 
 impl Command {
-    pub(super) fn run(self, _session: &Session) -> Result<Output> {
-        match self {}
+    pub(super) fn run(self, session: &Session) -> Result<Output> {
+        match self {
+            Self::Solve(command) => command.run(session),
+        }
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// A linear program in MPS form
+    Lp,
+    /// A table of what the row player wins
+    Game,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("mps") => Ok(Self::Lp),
+            Some("csv" | "tsv" | "xlsx" | "xls" | "ods") => Ok(Self::Game),
+            _ => Err(Error::input(format!("cannot tell what {} holds", path.display())).with_help(
+                "give an LP in MPS form (.mps, or --kind lp) or payoffs (.csv, or --kind game)",
+            )),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Solve {
+    /// A linear program (.mps), or a payoff matrix (.csv) whose row player maximizes
+    file: PathBuf,
+    /// What the file holds [default: by its extension]
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
+    /// The decimal mark, for payoffs like 44.900 that could have either
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// Stop once the answer is certified to be this close to the optimum, in its own units
+    #[arg(long, default_value_t = Options::default().epsilon, value_name = "E", allow_negative_numbers = true)]
+    epsilon: f64,
+    /// `paper` plays games on circuits; `exact` is the simplex method
+    #[arg(long, value_enum, default_value_t = Options::default().solver, hide_possible_values = true)]
+    solver: Solver,
+    /// Stop after this many iterations, converged or not
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<u64>,
+    /// A bound on the L1 norm of an LP's solution [default: found by doubling]
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
+    /// End with an exact solve on the variables or moves that were sampled
+    #[arg(long)]
+    polish: bool,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+impl Solve {
+    fn run(self, session: &Session) -> Result<Output> {
+        let Self { file, kind, decimal, epsilon, solver, max_iterations, radius, polish, engine } =
+            self;
+        let engine = engine.options(session)?;
+        let options = Options { epsilon, solver, max_iterations, radius, polish, engine };
+        options.check()?;
+        let mut warnings = Vec::new();
+        let begin = |warnings: Vec<String>| {
+            session.warn_all(warnings);
+            if solver != Solver::Exact {
+                session.catch_interrupts();
+            }
+        };
+        match kind.map_or_else(|| Kind::of(&file), Ok)? {
+            Kind::Lp => {
+                let program = LinearProgram::read_mps(&file, &mut warnings)?;
+                begin(warnings);
+                let summary = solve::solve_program(&program, &options, session)?;
+                session.warn_all(&summary.run.warnings);
+                Output::new(program_report(&program, &summary), &summary)
+            }
+            Kind::Game => {
+                let conventions = Conventions { decimal, dates: None };
+                let payoffs = Matrix::read(&file, conventions, &mut warnings)?;
+                begin(warnings);
+                let summary = solve::solve_game(&payoffs, &options, session)?;
+                session.warn_all(&summary.run.warnings);
+                Output::new(game_report(&summary), &summary)
+            }
+        }
+    }
+}
+
+fn program_report(program: &LinearProgram, summary: &ProgramSummary) -> Report {
+    let (mut report, run) = (Report::default(), &summary.run);
+    report.line(format!(
+        "Linear program that {} over {} variables and {} constraints",
+        if program.maximize { "maximizes" } else { "minimizes" },
+        program.variables.len(),
+        program.constraints.len()
+    ));
+    match summary.status {
+        Status::Infeasible => report.row("status", "infeasible: no point meets every constraint"),
+        Status::Unbounded => report.row("status", "unbounded: the objective improves without end"),
+        _ => report.solver(run.solver, run.converged, run.iterations),
+    };
+    let numbers = [
+        ("objective", summary.objective),
+        ("lower bound", summary.lower_bound),
+        ("upper bound", summary.upper_bound),
+    ];
+    for (label, number) in numbers {
+        if let Some(number) = number {
+            report.row(label, decimal(number));
+        }
+    }
+    if let Some(violation) = summary.max_violation {
+        let place =
+            summary.most_violated.as_ref().map(|name| format!(" in {}", name.escape_debug()));
+        report.row("largest violation", decimal(violation) + &place.unwrap_or_default());
+    }
+    if let Some(solution) = &summary.solution {
+        report.non_zero("Solution", solution);
+    }
+    if let Some(course) = &summary.bisection {
+        report.line("").line("Bisection").course(course);
+    }
+    report.effort(run);
+    report
+}
+
+fn game_report(summary: &GameSummary) -> Report {
+    let (mut report, run) = (Report::default(), &summary.run);
+    let (rows, columns) = (summary.row_strategy.len(), summary.column_strategy.len());
+    report.line(format!("Zero-sum game of {rows} by {columns}; the row player maximizes"));
+    report.solver(run.solver, run.converged, run.iterations).row("value", decimal(summary.value));
+    report.row("lower bound", decimal(summary.lower_bound));
+    report.row("upper bound", decimal(summary.upper_bound));
+    if let Some(guarantee) = &summary.guarantee {
+        report.guarantee(guarantee, run.iterations);
+    }
+    report.non_zero("Row strategy", &summary.row_strategy);
+    report.non_zero("Column strategy", &summary.column_strategy).effort(run);
+    report
+}
+
+impl Report {
+    fn non_zero(&mut self, title: &str, values: &Map<String, Value>) -> &mut Self {
+        self.line("").line(format!("{title}, zeros left out"));
+        let values = values.iter().filter_map(|(name, value)| Some((name, value.as_f64()?)));
+        for (name, value) in values.filter(|(_, value)| *value != 0.0) {
+            self.row(name.escape_debug(), decimal(value));
+        }
+        self
+    }
+
+    fn effort(&mut self, run: &Run) {
+        if let Some(bill) = run.bill.bill() {
+            self.bill(bill, &run.classical);
+        }
+        if !run.classical_help.is_empty() {
+            self.line("").line("Classical help, which no count above includes: the simplex method");
+        }
+        for help in &run.classical_help {
+            self.line(format!("  {help}"));
+        }
     }
 }

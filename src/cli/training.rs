@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::game_args::{EngineArgs, spelled};
+use super::game_args::{EngineArgs, decimal};
 use super::output::{Report, grouped};
 use super::table_args::TableArgs;
 use super::{Output, Session};
 use crate::error::Result;
-use crate::train::{self, Options, Solver, Summary};
+use crate::train::{self, Options, Selected, Solver, Summary};
 use crate::{engine, files};
 
 #[derive(clap::Subcommand)]
@@ -43,6 +43,9 @@ pub(super) struct ProblemArgs {
     /// Stop after this many iterations for each class, converged or not
     #[arg(long, value_name = "N")]
     max_iterations: Option<u64>,
+    /// The paper solver's R, a bound on Σξ + max|X|·‖β‖₁ [default: found by doubling]
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
     /// Leave out the constant feature
     #[arg(long)]
     no_intercept: bool,
@@ -58,6 +61,7 @@ impl ProblemArgs {
             epsilon: self.epsilon,
             solver: self.solver,
             max_iterations: self.max_iterations,
+            radius: self.radius,
             intercept: !self.no_intercept,
             standardize: !self.no_standardize,
             engine,
@@ -78,6 +82,9 @@ pub(super) struct Train {
     /// Hold out this share of the rows, and report the accuracy on them
     #[arg(long, value_name = "F", allow_negative_numbers = true)]
     test_size: Option<f64>,
+    /// Train on the K features that MIQUBO selects, and compare with an emulated run on all
+    #[arg(long, value_name = "K")]
+    select: Option<usize>,
     /// Save the model for `predict`
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -88,7 +95,8 @@ pub(super) struct Train {
 impl Train {
     fn run(self, session: &Session) -> Result<Output> {
         let options = self.problem.options(self.engine.options(session)?);
-        let options = Options { polish: self.polish, test_size: self.test_size, ..options };
+        let Self { polish, test_size, select, .. } = self;
+        let options = Options { polish, test_size, select, ..options };
         options.check()?;
         self.model.as_deref().map(files::check_writable).transpose()?;
         let data = self.table.load(session)?;
@@ -106,17 +114,9 @@ impl Train {
 fn report(summary: &Summary) -> Report {
     let mut report = Report::default();
     report.line(format!("Sparse SVM on {} rows and {} features", summary.rows, summary.features));
-    let state = if summary.converged { "converged" } else { "NOT converged" };
-    let solver = match summary.solver {
-        Solver::Exact => "exact".into(),
-        solver => format!(
-            "{}, {state} after {} iterations",
-            spelled(solver),
-            grouped(summary.iterations.into())
-        ),
-    };
+    report.solver(summary.solver, summary.converged, summary.iterations);
     let mean = if summary.fits.len() > 1 { " (mean over the classes)" } else { "" };
-    report.row("solver", solver).row("objective", format!("{:.6}{mean}", summary.objective));
+    report.row("objective", format!("{:.6}{mean}", summary.objective));
     report.row("lower bound", format!("{:.6}", summary.lower_bound));
     report.row("certified gap", format!("{:.6}", summary.gap));
     report.row("training accuracy", format!("{:.2}%", 100.0 * summary.train_accuracy));
@@ -132,15 +132,38 @@ fn report(summary: &Summary) -> Report {
         ));
         let weights = fit.weights.iter().map(|weight| (weight.name.as_str(), weight.in_own_units));
         for (name, weight) in weights.chain([("(intercept)", fit.intercept)]) {
-            let plain = weight == 0.0 || (1e-3..1e6).contains(&weight.abs());
-            report.row(
-                name.escape_debug(),
-                if plain { format!("{weight:+.6}") } else { format!("{weight:+.4e}") },
-            );
+            let sign = if weight < 0.0 { "" } else { "+" };
+            report.row(name.escape_debug(), format!("{sign}{}", decimal(weight)));
         }
+        if let Some(course) = &fit.bisection {
+            report.line("").line(format!("Bisection for {}", fit.class)).course(course);
+        }
+    }
+    if let Some(selected) = &summary.selection {
+        selection(&mut report, selected);
     }
     if let Some(bill) = summary.bill.bill() {
         report.bill(bill, &summary.classical);
     }
     report
+}
+
+fn selection(report: &mut Report, selected: &Selected) {
+    let names = selected.features.iter().map(|name| name.escape_debug().to_string());
+    report.line("").line("Selected by MIQUBO on the training rows");
+    report.row("features", names.collect::<Vec<_>>().join(", "));
+    report.row("score", format!("{:.4} bits", selected.score));
+    let Some(all) = &selected.all_features else { return };
+    let state = if all.converged { "" } else { ", NOT converged" };
+    report.line("").line(format!("An emulated run on all {} features{state}", all.features));
+    report.row("objective", decimal(all.objective));
+    for (rows, accuracy) in [("training", Some(all.train_accuracy)), ("test", all.test_accuracy)] {
+        if let Some(accuracy) = accuracy {
+            report.row(format!("{rows} accuracy"), format!("{:.2}%", 100.0 * accuracy));
+        }
+    }
+    report.row("two-qubit gates", grouped(all.two_qubit_gates));
+    let label =
+        if all.two_qubit_gates_saved < 0 { "added by selecting" } else { "saved by selecting" };
+    report.row(label, grouped(all.two_qubit_gates_saved.unsigned_abs()));
 }

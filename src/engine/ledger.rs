@@ -30,6 +30,25 @@ pub(crate) struct Bill {
     pub(crate) warnings: Vec<String>,
 }
 
+/// A run's bill, or the same keys left empty where no circuit ran.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Billing {
+    Circuits(Box<Bill>),
+    Classical { engine: (), sampler: (), cost: Box<Cost> },
+}
+
+impl Billing {
+    pub(crate) fn new(bill: Option<Bill>) -> Self {
+        let classical = || Self::Classical { engine: (), sampler: (), cost: Box::default() };
+        bill.map_or_else(classical, |bill| Self::Circuits(Box::new(bill)))
+    }
+
+    pub(crate) fn bill(&self) -> Option<&Bill> {
+        if let Self::Circuits(bill) = self { Some(bill) } else { None }
+    }
+}
+
 /// The form in which circuits are billed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -99,7 +118,7 @@ impl<'a> Ledger<'a> {
             Stage::Exported => self.export(program, job)?,
             _ => Cost::new(program.qubits(), Depth::default(), 1, tally, &Tally::default())?,
         };
-        self.cost.add_run(&cost, matches!(job, Job::Exceed { .. }))
+        self.cost.add_run(&cost, !matches!(job, Job::Sample { .. }))
     }
 
     /// Blocks are optimized once, when they are made, so only a device or `--dynamic` remains.

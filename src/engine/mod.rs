@@ -8,13 +8,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::algo::gibbs::{self, Driver, Job, Machine, Reading, Scheme};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::export::Pipeline;
-use crate::game::{Player, Samplers};
+use crate::game::{Player, Samplers, Solver};
 use crate::payoff::{Payoff, Query};
 use crate::random::{self, Rng};
 use crate::sim;
-pub(crate) use ledger::Bill;
+pub(crate) use ledger::{Bill, Billing};
 use ledger::{Ledger, Stage};
 
 /// `auto` simulates a run whose estimated simulation takes up to this many nanoseconds.
@@ -76,6 +76,15 @@ impl Options {
         }
         let (result, ledger) = run(engine, stage)?;
         Ok((result, ledger.close(engine)?))
+    }
+
+    /// Fails where `solver` cannot do what these options ask.
+    pub(crate) fn check_for(&self, solver: Solver) -> Result<()> {
+        ensure!(
+            solver != Solver::Exact || self.emit.is_none(),
+            "--solver exact runs no circuit, so --emit-circuits has nothing to write"
+        );
+        Ok(())
     }
 
     fn settings(&self) -> gibbs::Settings {

@@ -1,5 +1,6 @@
 //! The best weights and the best lower bound seen so far, both worked out on the unrounded data.
 
+use super::bisection::Course;
 use super::{Checkpoint, ClassicalWork};
 use crate::error::Result;
 use crate::lp::SvmProblem;
@@ -11,6 +12,8 @@ pub(crate) struct Certificate {
     pub(crate) lower_bound: f64,
     pub(crate) history: Vec<Checkpoint>,
     pub(crate) work: ClassicalWork,
+    /// How the `paper` solver's bisection went.
+    pub(crate) course: Option<Course>,
     /// Whether each feature had weight in any candidate.
     sampled: Vec<bool>,
 }
@@ -24,6 +27,7 @@ impl Certificate {
             lower_bound: 0.0,
             history: Vec::new(),
             work: ClassicalWork::default(),
+            course: None,
             sampled: vec![false; problem.features],
         }
     }

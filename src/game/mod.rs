@@ -1,14 +1,56 @@
 //! Zero-sum game solvers. They ask [`Samplers`] for Gibbs samples and know nothing of circuits.
 
+pub(crate) mod bisection;
 mod certificate;
+mod duel;
+mod guarantee;
+pub(crate) mod matrix;
+pub(crate) mod paper;
 pub(crate) mod saddle;
 
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::payoff::{Payoff, Query};
 use crate::progress::Progress;
 pub(crate) use certificate::Certificate;
+pub(crate) use guarantee::{FAILURE, Guarantee, Shape, check_game_size};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Solver {
+    /// The game that takes the fewest gates: circuits sample features, and rows are classical
+    #[default]
+    Saddle,
+    /// The published algorithm: bisection over games in which circuits sample for both players
+    Paper,
+    /// The simplex method, with no circuit
+    Exact,
+}
+
+impl Solver {
+    /// Where a run ends unless it is given another limit.
+    pub(crate) fn iteration_limit(self) -> u64 {
+        if self == Self::Paper { 2_000_000 } else { 1_000_000 }
+    }
+
+    pub(crate) fn check(
+        self,
+        epsilon: f64,
+        max_iterations: Option<u64>,
+        radius: Option<f64>,
+    ) -> Result<()> {
+        for (flag, value) in [("--epsilon", epsilon), ("--radius", radius.unwrap_or(1.0))] {
+            ensure!(
+                value > 0.0 && value.is_finite(),
+                "{flag} must be a number above 0, not {value}"
+            );
+        }
+        ensure!(max_iterations != Some(0), "--max-iterations must be at least 1");
+        ensure!(radius.is_none() || self == Self::Paper, "--radius needs --solver paper");
+        Ok(())
+    }
+}
 
 /// The two sides of a game, each of which may sample from its own payoff.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,27 +1,18 @@
 //! From a table to a Sparse SVM, its certificate and its bill.
 
+mod selection;
 mod summary;
-
-use serde::Serialize;
 
 use crate::data::{Dataset, Standardizer};
 use crate::engine::{self, Bill};
 use crate::error::{Result, ensure};
-use crate::game::{Certificate, Rules, Samplers, saddle};
+pub(crate) use crate::game::Solver;
+use crate::game::{Certificate, Rules, Samplers, paper, saddle};
 use crate::lp::SvmProblem;
 use crate::model::Model;
 use crate::progress::Progress;
+pub(crate) use selection::Selected;
 pub(crate) use summary::{Fit, Summary};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Solver {
-    /// The game that takes the fewest gates: circuits sample features, and rows are classical
-    #[default]
-    Saddle,
-    /// The simplex method, with no circuit
-    Exact,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
@@ -32,12 +23,16 @@ pub(crate) struct Options {
     pub(crate) solver: Solver,
     /// For each class that is trained against the rest; by default, the solver's own limit.
     pub(crate) max_iterations: Option<u64>,
+    /// R for the `paper` solver; by default it is found by doubling.
+    pub(crate) radius: Option<f64>,
     pub(crate) intercept: bool,
     pub(crate) standardize: bool,
     /// Ends with an exact solve on the features that the game sampled.
     pub(crate) polish: bool,
     /// The share of rows held out for a test.
     pub(crate) test_size: Option<f64>,
+    /// Trains on only this many features, which MIQUBO selects.
+    pub(crate) select: Option<usize>,
     pub(crate) engine: engine::Options,
 }
 
@@ -48,32 +43,27 @@ impl Default for Options {
             epsilon: 0.05,
             solver: Solver::Saddle,
             max_iterations: None,
+            radius: None,
             intercept: true,
             standardize: true,
             polish: false,
             test_size: None,
+            select: None,
             engine: engine::Options::default(),
         }
     }
 }
 
-const SADDLE_ITERATIONS: u64 = 1_000_000;
-
 impl Options {
     /// Fails on a wrong option; it needs no data, so it can come before reading any.
     pub(crate) fn check(&self) -> Result<()> {
-        for (flag, value) in [("--lambda", self.lambda), ("--epsilon", self.epsilon)] {
-            ensure!(
-                value > 0.0 && value.is_finite(),
-                "{flag} must be a number above 0, not {value}"
-            );
-        }
-        ensure!(self.max_iterations != Some(0), "--max-iterations must be at least 1");
+        let lambda = self.lambda;
         ensure!(
-            self.solver != Solver::Exact || self.engine.emit.is_none(),
-            "--solver exact runs no circuit, so --emit-circuits has nothing to write"
+            lambda > 0.0 && lambda.is_finite(),
+            "--lambda must be a number above 0, not {lambda}"
         );
-        Ok(())
+        self.solver.check(self.epsilon, self.max_iterations, self.radius)?;
+        self.engine.check_for(self.solver)
     }
 
     /// The program of each class against the rest, or of the second of two against the first.
@@ -98,14 +88,20 @@ impl Options {
 
     fn play(
         &self,
-        problem: &SvmProblem,
+        data: &Dataset,
+        (class, problem): &(usize, SvmProblem),
         progress: &dyn Progress,
         samplers: &mut dyn Samplers,
     ) -> Result<Certificate> {
-        let max_iterations = self.max_iterations.unwrap_or(SADDLE_ITERATIONS);
+        let max_iterations = self.max_iterations.unwrap_or(self.solver.iteration_limit());
         let rules =
             Rules { epsilon: self.epsilon, max_iterations, seed: self.engine.seed, progress };
-        saddle::play(problem, &rules, samplers)
+        if self.solver == Solver::Saddle {
+            return saddle::play(problem, &rules, samplers);
+        }
+        let indices = data.target().classes()?.indices.iter();
+        let positive: Vec<bool> = indices.map(|index| index == class).collect();
+        paper::play(problem, &positive, self.radius, &rules, samplers)
     }
 }
 
@@ -121,6 +117,18 @@ pub(crate) fn train(data: &Dataset, options: &Options, progress: &dyn Progress) 
     data.target().classes()?;
     let split = options.test_size.map(|size| data.split(size, options.engine.seed)).transpose()?;
     let (data, test) = split.as_ref().map_or((data, None), |(train, test)| (train, Some(test)));
+    match options.select {
+        Some(k) => selection::fit_selected(k, data, test, options, progress),
+        None => fit(data, test, options, progress),
+    }
+}
+
+fn fit(
+    data: &Dataset,
+    test: Option<&Dataset>,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Trained> {
     let (scaler, problems) = options.problems(data)?;
 
     let (mut certificates, bill) = if options.solver == Solver::Exact {
@@ -133,7 +141,7 @@ pub(crate) fn train(data: &Dataset, options: &Options, progress: &dyn Progress) 
         )
     } else {
         let game = |samplers: &mut dyn Samplers| {
-            problems.clone().map(|entry| options.play(&entry?.1, progress, samplers)).collect()
+            problems.clone().map(|entry| options.play(data, &entry?, progress, samplers)).collect()
         };
         let (certificates, bill): (Vec<Certificate>, Bill) =
             options.engine.play(game, || progress.interrupted())?;

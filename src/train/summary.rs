@@ -3,10 +3,10 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Options, Solver};
-use crate::count::Cost;
+use super::{Options, Selected, Solver};
 use crate::data::Dataset;
-use crate::engine::Bill;
+use crate::engine::{Bill, Billing};
+use crate::game::bisection::Course;
 use crate::game::{Certificate, Checkpoint, ClassicalWork};
 use crate::model::Model;
 
@@ -24,6 +24,8 @@ pub(crate) struct Fit {
     #[serde(skip)]
     pub(crate) intercept: f64,
     pub(crate) history: Vec<Checkpoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) bisection: Option<Course>,
     #[serde(skip)]
     work: ClassicalWork,
 }
@@ -63,6 +65,7 @@ impl Fit {
             weights,
             intercept: *intercept + 0.0,
             history: certificate.history,
+            bisection: certificate.course,
             work: certificate.work,
         }
     }
@@ -75,6 +78,9 @@ pub(crate) struct Summary {
     pub(crate) bill: Billing,
     pub(crate) converged: bool,
     pub(crate) iterations: u64,
+    /// For the `paper` solver, the iterations that its theorems ask for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) guaranteed_iterations: Option<u128>,
     /// With several fits, this and the next two are their means.
     pub(crate) objective: f64,
     pub(crate) lower_bound: f64,
@@ -89,26 +95,9 @@ pub(crate) struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) test_accuracy: Option<f64>,
     pub(crate) classical: ClassicalWork,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) selection: Option<Selected>,
     pub(crate) fits: Vec<Fit>,
-}
-
-/// A run's bill, or the same keys left empty where no circuit ran.
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-pub(crate) enum Billing {
-    Circuits(Box<Bill>),
-    Classical { engine: (), sampler: (), cost: Box<Cost> },
-}
-
-impl Billing {
-    pub(crate) fn new(bill: Option<Bill>) -> Self {
-        let classical = || Self::Classical { engine: (), sampler: (), cost: Box::default() };
-        bill.map_or_else(classical, |bill| Self::Circuits(Box::new(bill)))
-    }
-
-    pub(crate) fn bill(&self) -> Option<&Bill> {
-        if let Self::Circuits(bill) = self { Some(bill) } else { None }
-    }
 }
 
 impl Summary {
@@ -134,6 +123,9 @@ impl Summary {
             bill: Billing::new(bill),
             converged: fits.iter().all(|fit| fit.converged),
             iterations: fits.iter().map(|fit| fit.iterations).sum(),
+            guaranteed_iterations: fits.iter().try_fold(0, |sum: u128, fit| {
+                sum.checked_add(fit.bisection?.guarantee?.iterations)
+            }),
             objective: mean(|fit| fit.objective),
             lower_bound: mean(|fit| fit.lower_bound),
             gap: mean(|fit| fit.objective - fit.lower_bound),
@@ -147,6 +139,7 @@ impl Summary {
             train_accuracy: model.accuracy(data),
             test_accuracy: test.map(|test| model.accuracy(test)),
             classical,
+            selection: None,
             fits,
         }
     }
@@ -155,9 +148,11 @@ impl Summary {
         let mut warnings = self.bill.bill().map(|bill| bill.warnings.clone()).unwrap_or_default();
         let unfinished = self.fits.iter().filter(|fit| !fit.converged);
         if let Some(gap) = unfinished.map(|fit| fit.objective - fit.lower_bound).reduce(f64::max) {
+            let cramped = |fit: &Fit| fit.bisection.is_some_and(|course| course.radius_too_small);
             let cause = match (interrupted, options.standardize) {
                 _ if self.solver == Solver::Exact => "rounding limits the exact solver",
                 (true, _) => "the run was interrupted",
+                _ if self.fits.iter().any(cramped) => "nothing better lies within --radius",
                 (false, true) => "the run reached --max-iterations",
                 (false, false) => {
                     "the run reached --max-iterations, and features of unequal scale slow it"

@@ -1,5 +1,9 @@
 //! The two-index oracle O_A|i⟩|j⟩|z⟩ = |i⟩|j⟩|z ⊕ A_ij⟩ of a game's payoff.
 
+mod svm;
+#[cfg(test)]
+mod tests;
+
 use super::address_bits;
 use super::lookup::{self, Method};
 use crate::error::{Error, Result};
@@ -20,16 +24,20 @@ pub(crate) struct EntryOracle {
     pub(crate) offset: i64,
 }
 
-/// The oracle of `payoff` on at most `max_qubits` qubits.
+/// The oracle of `payoff` on at most `max_qubits` qubits, where its arithmetic fits in them.
 pub(crate) fn for_payoff(payoff: &Payoff, max_qubits: usize) -> Result<EntryOracle> {
     let Encoding { bits, offset } = payoff.encoding();
-    let stored = |row, column| (i64::from(payoff.column(column)[row]) - offset) as u64;
-    let table = two_index_lookup([payoff.rows(), payoff.columns()], bits, max_qubits, stored)?;
     let mut builder = Builder::default();
     let row = builder.register("row", address_bits(payoff.rows()));
     let column = builder.register("column", address_bits(payoff.columns()));
     let data = builder.register("data", bits);
-    builder.call(&table, &[&row, &column, &data]);
+    if let Some(source) = payoff.svm() {
+        svm::write(&mut builder, payoff, source, [&row, &column, &data], max_qubits)?;
+    } else {
+        let stored = |row, column| (i64::from(payoff.column(column)[row]) - offset) as u64;
+        let table = two_index_lookup([payoff.rows(), payoff.columns()], bits, max_qubits, stored)?;
+        builder.call(&table, &[&row, &column, &data]);
+    }
     Ok(EntryOracle { block: builder.finish("entry_oracle", Role::Lookup), bits, offset })
 }
 

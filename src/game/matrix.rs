@@ -1,0 +1,91 @@
+//! A zero-sum game that is given by its payoffs. The row player maximizes.
+
+use super::duel::Duel;
+use super::guarantee::{FAILURE, Guarantee, Shape};
+use super::{ClassicalWork, Rules, Samplers, check_game_size};
+use crate::data::Matrix;
+use crate::error::Result;
+use crate::payoff::Payoff;
+
+/// The best strategy of each player so far, and what it secures on the unrounded payoffs.
+#[derive(Clone, Debug)]
+pub(crate) struct Standing {
+    pub(crate) row_strategy: Vec<f64>,
+    pub(crate) column_strategy: Vec<f64>,
+    pub(crate) lower_bound: f64,
+    pub(crate) upper_bound: f64,
+    pub(crate) iterations: u64,
+    pub(crate) guarantee: Option<Guarantee>,
+    pub(crate) work: ClassicalWork,
+}
+
+impl Standing {
+    /// Both players start from even odds.
+    pub(crate) fn new(payoffs: &Matrix) -> Self {
+        let even = |moves: usize| vec![1.0 / moves as f64; moves];
+        let mut standing = Self {
+            row_strategy: Vec::new(),
+            column_strategy: Vec::new(),
+            lower_bound: f64::NEG_INFINITY,
+            upper_bound: f64::INFINITY,
+            iterations: 0,
+            guarantee: None,
+            work: ClassicalWork::default(),
+        };
+        standing.offer(payoffs, even(payoffs.row_names.len()), even(payoffs.column_names.len()));
+        standing
+    }
+
+    pub(crate) fn gap(&self) -> f64 {
+        (self.upper_bound - self.lower_bound).max(0.0)
+    }
+
+    /// Keeps each strategy that does better against its best reply.
+    pub(crate) fn offer(&mut self, payoffs: &Matrix, rows: Vec<f64>, columns: Vec<f64>) {
+        let (mut against_columns, mut upper) = (vec![0.0; columns.len()], f64::NEG_INFINITY);
+        for (entries, weight) in payoffs.entries.chunks(columns.len()).zip(&rows) {
+            against_columns.iter_mut().zip(entries).for_each(|(sum, entry)| *sum += weight * entry);
+            upper = upper.max(entries.iter().zip(&columns).map(|(entry, y)| entry * y).sum());
+        }
+        let lower = against_columns.into_iter().fold(f64::INFINITY, f64::min);
+        self.work.checkpoint_operations += 2 * payoffs.entries.len() as u128;
+        if lower >= self.lower_bound {
+            (self.lower_bound, self.row_strategy) = (lower, rows);
+        }
+        if upper <= self.upper_bound {
+            (self.upper_bound, self.column_strategy) = (upper, columns);
+        }
+    }
+}
+
+pub(crate) fn play(
+    payoffs: &Matrix,
+    rules: &Rules,
+    samplers: &mut dyn Samplers,
+) -> Result<Standing> {
+    let (rows, columns) = (payoffs.row_names.len(), payoffs.column_names.len());
+    check_game_size(rows, columns)?;
+    let [least, greatest] = [f64::min, f64::max]
+        .map(|extreme| payoffs.entries.iter().copied().reduce(extreme).unwrap_or(0.0));
+    let middle = least.midpoint(greatest);
+    let reach = (greatest - middle).max(f64::MIN_POSITIVE);
+    let shape = Shape::of_game(rows, columns, rules.epsilon / reach);
+    // Rounding moves both bounds, so it gets only a share of ε.
+    let scale = Shape::of_game(rows, columns, shape.accuracy / 8.0).scale();
+    let column = |column: usize| payoffs.entries.iter().skip(column).step_by(columns);
+    let rounded = |entry: &f64| ((entry - middle) / reach * scale).round() as i32;
+    let payoff = Payoff::new(rows, (0..columns).flat_map(column).map(rounded).collect(), false);
+
+    let mut duel = Duel::open(&payoff, scale, samplers);
+    let mut standing = Standing::new(payoffs);
+    while standing.gap() > rules.epsilon && !rules.is_over(standing.iterations) {
+        let gap = standing.gap();
+        duel.advance(&mut standing.iterations, gap, rules, samplers)?;
+        for mixture in duel.averages() {
+            standing.offer(payoffs, mixture.rows, mixture.columns);
+        }
+    }
+    standing.guarantee = shape.guarantee(FAILURE).ok();
+    standing.work.replaced_operations = shape.classical_operations(standing.iterations);
+    Ok(standing)
+}

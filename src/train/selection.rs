@@ -1,0 +1,84 @@
+//! Training on the features that MIQUBO selects, and the gates that this saves.
+
+use serde::Serialize;
+
+use super::{Options, Solver, Trained, fit};
+use crate::data::Dataset;
+use crate::engine::{self, Engine};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::select;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Selected {
+    /// The one with the most mutual information first.
+    pub(crate) features: Vec<String>,
+    /// MIQUBO's score in bits, on the training rows.
+    pub(crate) score: f64,
+    pub(crate) proven_optimal: bool,
+    /// Empty where no circuit ran or the run was interrupted.
+    pub(crate) all_features: Option<Comparison>,
+}
+
+/// The same training on every feature, emulated.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Comparison {
+    pub(crate) features: usize,
+    pub(crate) converged: bool,
+    pub(crate) objective: f64,
+    pub(crate) train_accuracy: f64,
+    pub(crate) test_accuracy: Option<f64>,
+    pub(crate) two_qubit_gates: u128,
+    /// Negative where the selected features took more.
+    pub(crate) two_qubit_gates_saved: i128,
+}
+
+/// Selects `k` features on the training rows alone, and trains on them.
+pub(super) fn fit_selected(
+    k: usize,
+    data: &Dataset,
+    test: Option<&Dataset>,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Trained> {
+    let choosing = select::Options { seed: options.engine.seed, ..select::Options::new(k) };
+    let selection = select::select(data, &choosing, progress).map_err(|e| e.within("--select"))?;
+    let select::Choice { subset, proven_optimal, .. } = selection.choice;
+    let mut kept = subset.indices;
+    kept.sort_unstable();
+    let narrow_test = test.map(|test| test.select_features(&kept));
+    let mut trained = fit(&data.select_features(&kept), narrow_test.as_ref(), options, progress)?;
+    trained.warnings.splice(..0, selection.warnings);
+
+    let gates = |run: &Trained| run.summary.bill.bill().map_or(0, |bill| bill.cost.two_qubit_gates);
+    let mut all_features = None;
+    if options.solver != Solver::Exact && !progress.interrupted() {
+        let engine =
+            engine::Options { engine: Engine::Emulated, emit: None, ..options.engine.clone() };
+        match fit(data, test, &Options { engine, ..options.clone() }, progress) {
+            Ok(_) if progress.interrupted() => {}
+            Ok(whole) => {
+                all_features = Some(Comparison {
+                    features: whole.summary.features,
+                    converged: whole.summary.converged,
+                    objective: whole.summary.objective,
+                    train_accuracy: whole.summary.train_accuracy,
+                    test_accuracy: whole.summary.test_accuracy,
+                    two_qubit_gates: gates(&whole),
+                    two_qubit_gates_saved: gates(&whole).wrapping_sub(gates(&trained)) as i128,
+                });
+            }
+            // Being too large without a selection is a reason to make one.
+            Err(error) => {
+                trained.warnings.push(format!("no run on all features to compare: {error}"))
+            }
+        }
+    }
+    trained.summary.selection = Some(Selected {
+        features: subset.features,
+        score: subset.score,
+        proven_optimal,
+        all_features,
+    });
+    Ok(trained)
+}
