@@ -20,6 +20,7 @@ mod payoff;
 mod anneal;
 mod blocks;
 mod count;
+mod draw;
 mod lp;
 mod model;
 mod qasm;

@@ -10,13 +10,16 @@ use super::{Output, Session};
 use crate::count::{Cost, count};
 use crate::error::Result;
 use crate::export::{Pipeline, Placement};
-use crate::qasm;
+use crate::{draw, files, qasm};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Count the gates of an OpenQASM file, without expanding its definitions and loops
     #[command(after_help = "Example:\n  qgibbs count fixtures/qasm/adder.qasm")]
     Count(CountArgs),
+    /// Draw an OpenQASM file as text or SVG, with its blocks as boxes
+    #[command(after_help = "Example:\n  qgibbs draw fixtures/qasm/adder.qasm --expand 1")]
+    Draw(DrawArgs),
 }
 
 #[derive(clap::Args)]
@@ -26,6 +29,39 @@ pub(super) struct CountArgs {
     file: PathBuf,
     #[command(flatten)]
     device: DeviceArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct DrawArgs {
+    /// OpenQASM 2 or 3, or - for standard input
+    file: PathBuf,
+    /// Write the drawing to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// [default: svg for an output file named *.svg, or else text]
+    #[arg(long)]
+    format: Option<draw::Format>,
+    /// Draw this gate definition in place of the whole circuit
+    #[arg(long, value_name = "NAME")]
+    block: Option<String>,
+    /// Open this many levels of blocks
+    #[arg(long, value_name = "LEVELS", default_value_t = 0)]
+    expand: u32,
+    /// With more qubits than this, neighbours in a register share a wire
+    #[arg(long, value_name = "N", default_value_t = draw::Options::default().max_wires)]
+    #[arg(value_parser = up_to(1000))]
+    max_wires: usize,
+    /// Stop after this many operations
+    #[arg(long, value_name = "N", default_value_t = draw::Options::default().max_operations)]
+    #[arg(value_parser = up_to(10_000))]
+    max_operations: usize,
+    /// Fold the drawing at this many characters
+    #[arg(long, value_name = "N", default_value_t = draw::Options::default().width)]
+    width: usize,
+}
+
+fn up_to(most: u64) -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=most).into()
 }
 
 #[derive(Serialize)]
@@ -39,6 +75,7 @@ impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         match self {
             Self::Count(arguments) => arguments.run(session),
+            Self::Draw(arguments) => arguments.run(session),
         }
     }
 }
@@ -58,5 +95,24 @@ impl CountArgs {
         let mut report = Report::default();
         report.cost(&counted.cost).placement(counted.placement.as_ref());
         Output::new(report, &counted)
+    }
+}
+
+impl DrawArgs {
+    fn run(self, session: &Session) -> Result<Output> {
+        let Self { file, output, format, block, expand, max_wires, max_operations, width } = self;
+        let extension = output.as_ref().and_then(|path| path.extension());
+        let named_svg = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+        let format = format.or(named_svg.then_some(draw::Format::Svg)).unwrap_or_default();
+        let options = draw::Options { format, block, expand, max_wires, max_operations, width };
+        let drawn = draw::draw(&qasm::read(&file)?, &options)?;
+        if drawn.truncated {
+            session.warn(format!(
+                "only the first {max_operations} operations are drawn; see --max-operations"
+            ));
+        }
+        let Some(path) = output else { return Output::new(&drawn.drawing, &drawn) };
+        files::write(&path, &drawn.drawing)?;
+        Output::new(format!("wrote {}", path.display()), &drawn)
     }
 }

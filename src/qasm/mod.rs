@@ -4,6 +4,8 @@ mod angle;
 mod extract;
 mod read;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub(crate) use read::{parse, read};

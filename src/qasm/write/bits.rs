@@ -78,16 +78,14 @@ impl Bits {
     }
 
     /// The register and the value that `condition` compares it with, if it tests exactly one.
-    pub(super) fn as_register(&self, condition: &[(Bit, bool)]) -> Option<(&str, u128)> {
+    pub(super) fn as_register(&self, condition: &[(Bit, bool)]) -> Option<(&str, String)> {
         let (name, span) = &self.0[self.holder(condition.first()?.0)];
         let mut sorted = condition.to_vec();
         sorted.sort_unstable();
         if !sorted.iter().map(|&(bit, _)| bit).eq(span.clone()) {
             return None;
         }
-        let mut places = sorted.iter().filter(|(_, set)| *set).map(|(bit, _)| bit - span.start);
-        let value = places.try_fold(0, |value, place| Some(value | 1u128.checked_shl(place)?))?;
-        Some((name, value))
+        Some((name, decimal(sorted.iter().rev().map(|&(_, set)| set))))
     }
 
     /// `condition` as version 3 tests that must all hold.
@@ -100,6 +98,19 @@ impl Bits {
                 .collect(),
         }
     }
+}
+
+/// The number with these binary digits, highest first, however many they are.
+fn decimal(binary: impl Iterator<Item = bool>) -> String {
+    let mut digits = vec![0];
+    for set in binary {
+        let mut carry = u8::from(set);
+        for digit in &mut digits {
+            (*digit, carry) = ((2 * *digit + carry) % 10, (2 * *digit + carry) / 10);
+        }
+        digits.extend((carry > 0).then_some(carry));
+    }
+    digits.iter().rev().map(|digit| char::from(b'0' + digit)).collect()
 }
 
 /// The measurements in the order of their bits, if they can all wait until the circuit's end.

@@ -210,7 +210,8 @@ impl Writer {
         if branch.condition.len() > 1 && !branch.otherwise.is_empty() {
             return Err(beyond_version_2("an `else` to an `if` on several bits"));
         }
-        let prefixes = [value, value ^ 1].map(|value| format!("if ({register} == {value}) "));
+        let opposite = if value == "0" { "1" } else { "0" };
+        let prefixes = [&value, opposite].map(|value| format!("if ({register} == {value}) "));
         for (ops, prefix) in [&branch.then, &branch.otherwise].into_iter().zip(&prefixes) {
             self.ops(ops, Scope { prefix, guard: Some(&branch.condition), ..scope }, out)?;
         }

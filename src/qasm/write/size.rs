@@ -104,7 +104,11 @@ impl Sizer {
                     text.add(self.ops(second, directions), 1);
                 }
                 Op::If(branch) => {
-                    let prefix = if self.style.dialect.is_version_2() { LONG_LINE } else { 2 };
+                    let prefix = if self.style.dialect.is_version_2() {
+                        LONG_LINE + branch.condition.len() / 3
+                    } else {
+                        2
+                    };
                     text.add(Text::line(LONG_LINE, 0), branch.condition.len() as u64 + 2);
                     text.add(self.ops(first, directions).prefixed(prefix), 1);
                     text.add(self.ops(second, directions).prefixed(prefix), 1);
