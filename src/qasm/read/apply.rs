@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
     ) -> Outcome<'a> {
         let name = application.name;
         let id = self.gates.find(name)?;
-        let controls = self.controls(&application.modifiers)?;
+        let controls = self.controls(&application.modifiers, name)?;
         values.clear();
         operands.clear();
         for parameter in &application.parameters {
@@ -135,19 +135,15 @@ impl<'a> Reader<'a> {
 
     /// For each control that the modifiers add, the value that lets the gate act.
     #[inline]
-    fn controls(&mut self, modifiers: &[Modifier<'a>]) -> Outcome<'a, Vec<bool>> {
+    fn controls(&mut self, modifiers: &[Modifier<'a>], at: &'a str) -> Outcome<'a, Vec<bool>> {
         let mut controls = Vec::new();
         for modifier in modifiers {
             let Modifier::Control { on, count } = modifier else { continue };
-            let Some(expression) = count else {
-                controls.push(*on);
-                continue;
-            };
-            match self.whole(expression)? {
-                ..1 => refuse!(expression.at, "the number of controls must be at least 1"),
+            match count.as_ref().map_or(Ok(1), |count| self.whole(count))? {
+                ..1 => refuse!(at, "the number of controls must be at least 1"),
                 count if count > MOST_CONTROLS - controls.len() as i128 => {
                     let message = format!("a gate takes at most {MOST_CONTROLS} controls");
-                    return Err(Fault::limit(expression.at, message));
+                    return Err(Fault::limit(at, message));
                 }
                 count => controls.extend(std::iter::repeat_n(*on, count as usize)),
             }

@@ -55,7 +55,12 @@ pub(super) fn rest_of_line(input: &str) -> (&str, &str) {
 /// What follows `text`, if that comes next.
 #[inline]
 pub(super) fn after<'a>(input: &'a str, text: &str) -> Option<&'a str> {
-    skip_blank(input).strip_prefix(text)
+    let start = skip_blank(input);
+    // Nearly every token is one byte, which is not worth a call to `memcmp`.
+    match text.as_bytes() {
+        [byte] => (start.as_bytes().first() == Some(byte)).then(|| &start[1..]),
+        _ => start.strip_prefix(text),
+    }
 }
 
 #[inline]
