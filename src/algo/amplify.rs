@@ -52,11 +52,25 @@ impl Start {
         rounds: u64,
         mark: impl FnOnce(&mut Builder),
     ) {
+        self.amplify_on(builder, index, flags, &[], rounds, mark);
+    }
+
+    /// [`Start::amplify`] with `idle` qubits, at 0 between rounds, as the reflection's ancillas.
+    pub(crate) fn amplify_on(
+        &self,
+        builder: &mut Builder,
+        index: &[Qubit],
+        flags: &[Qubit],
+        idle: &[Qubit],
+        rounds: u64,
+        mark: impl FnOnce(&mut Builder),
+    ) {
+        let idle = &idle[..idle.len().min(self.ancillas())];
         builder.call(&self.prepare, &[index]);
         if rounds > 0 {
             builder.repeat(rounds, |builder| {
                 mark(builder);
-                builder.call(&self.reflect, &[index, flags]);
+                builder.call(&self.reflect, &[index, flags, idle]);
             });
         }
     }

@@ -9,6 +9,9 @@ use crate::random::Rng;
 /// A search gives up after this many times √N rounds, by when it has missed a lone marked item
 /// less than one time in ten.
 const PATIENCE: f64 = 4.0;
+/// The chance that a search misses: the first, and each later one, whose range is already wide.
+const FIRST_MISS: f64 = 0.1;
+const LATER_MISS: f64 = 0.03;
 const GROWTH: f64 = 4.0 / 3.0;
 
 /// A range of round counts that widens with each failure.
@@ -46,15 +49,31 @@ impl Schedule {
 pub(crate) fn maximum(
     size: usize,
     rng: &mut Rng,
+    measure: impl FnMut(i64, u64, &mut Rng) -> Result<i64>,
+) -> Result<i64> {
+    maximum_missing(FIRST_MISS, size, rng, measure)
+}
+
+/// [`maximum`], searching on until the chance of a miss is about `miss` at most.
+pub(crate) fn maximum_missing(
+    miss: f64,
+    size: usize,
+    rng: &mut Rng,
     mut measure: impl FnMut(i64, u64, &mut Rng) -> Result<i64>,
 ) -> Result<i64> {
     let mut best = measure(0, 0, rng)?;
     // Ever fewer values are marked, so the schedule never starts over.
     let mut schedule = Schedule::new(size);
-    while let Some(better) = schedule.search(rng, |rounds, rng| {
-        measure(best, rounds, rng).map(|value| (value > best).then_some(value))
-    })? {
-        best = better;
+    let mut doubt = 1.0;
+    while doubt > miss {
+        let better = schedule.search(rng, |rounds, rng| {
+            measure(best, rounds, rng).map(|value| (value > best).then_some(value))
+        })?;
+        (best, doubt) = match better {
+            Some(better) => (better, 1.0),
+            None if doubt == 1.0 => (best, FIRST_MISS),
+            None => (best, doubt * LATER_MISS),
+        };
     }
     Ok(best)
 }

@@ -7,10 +7,12 @@ pub(crate) mod adder;
 pub(crate) mod comparator;
 pub(crate) mod controlled;
 pub(crate) mod entry_oracle;
+pub(crate) mod kickback;
 pub(crate) mod lookup;
 pub(crate) mod multiplexor;
 pub(crate) mod multiply;
 pub(crate) mod prepare;
+pub(crate) mod qcram;
 #[cfg(test)]
 pub(crate) mod testing;
 

@@ -7,6 +7,7 @@ mod acceptance;
 mod direct;
 mod driver;
 mod oracle;
+mod qsvt;
 mod rounds;
 mod scores;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use crate::ir::Program;
 use crate::payoff::{Payoff, Query};
 use crate::random::Rng;
 pub(crate) use driver::Driver;
+pub(crate) use qsvt::{Passes as QsvtPasses, Sizes as QsvtSizes};
 
 /// How a circuit draws Gibbs samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -28,6 +30,8 @@ pub(crate) enum Sampler {
     /// The circuit sums the scores from lookups and amplifies a flag
     #[default]
     Oracle,
+    /// The paper's: a polynomial of the block-encoded scores, amplified
+    Qsvt,
     /// Load classically computed amplitudes: small, and no speed-up
     Direct,
 }
@@ -91,12 +95,16 @@ pub(crate) enum Job {
     Sample { ceiling: i64, rounds: u64 },
     /// Look for a score above `threshold`.
     Exceed { threshold: i64, rounds: u64 },
+    /// Estimate one outcome's score. Only schemes with a [`Ceiling::Estimated`] are asked to.
+    Estimate { outcome: usize },
 }
 
 impl Job {
     pub(crate) fn rounds(self) -> u64 {
-        let (Self::Sample { rounds, .. } | Self::Exceed { rounds, .. }) = self;
-        rounds
+        match self {
+            Self::Sample { rounds, .. } | Self::Exceed { rounds, .. } => rounds,
+            Self::Estimate { .. } => 0,
+        }
     }
 }
 
@@ -111,12 +119,23 @@ pub(crate) struct Reading {
 }
 
 /// How a scheme's driver comes by its ceiling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Ceiling {
     /// Every sample is accepted, so there is none.
     Unused,
     /// Sampling circuits measure their score, so a ceiling can be kept and corrected.
     Tracked,
+    /// Samples measure no score and searches only estimate one, so a ceiling is kept by bounds.
+    Estimated {
+        /// The most that an estimate is taken to be too low.
+        margin: f64,
+        /// The most that any score can have moved since the query before.
+        moved: f64,
+        /// The chance that a score at the ceiling is accepted.
+        chance: f64,
+        /// The chance allowed that a search misses the maximum.
+        miss: f64,
+    },
 }
 
 pub(crate) trait Scheme: Send {
@@ -128,6 +147,11 @@ pub(crate) trait Scheme: Send {
     fn load(&mut self, query: &Query) -> Result<()>;
 
     fn circuit(&mut self, job: Job) -> Result<Program>;
+
+    /// What a report must say if the circuit just built can be counted but not run.
+    fn stand_in(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Roughly the nanoseconds that simulating `job`'s circuit, of `steps` steps, takes.
     fn simulation_effort(&self, job: Job, steps: f64) -> f64;
@@ -154,6 +178,7 @@ pub(crate) trait Machine {
 pub(crate) fn scheme(payoff: Payoff, settings: &Settings) -> Box<dyn Scheme> {
     match settings.sampler {
         Sampler::Oracle => Box::new(oracle::Oracle::new(payoff, settings)),
+        Sampler::Qsvt => Box::new(qsvt::Qsvt::new(payoff, settings)),
         Sampler::Direct => Box::new(direct::Direct::new(payoff)),
     }
 }
@@ -167,6 +192,7 @@ pub(crate) fn standalone(
 ) -> Result<(Program, f64)> {
     match settings.sampler {
         Sampler::Oracle => oracle::standalone(payoff, query, settings),
+        Sampler::Qsvt => qsvt::standalone(&payoff, query, settings),
         Sampler::Direct => {
             let mut direct = direct::Direct::new(payoff);
             direct.load(query)?;

@@ -10,7 +10,7 @@ use crate::ir::{BlockRef, Op, Role};
 use crate::payoff::Strategy as Weights;
 use crate::{random, sim};
 
-fn game(matrix: &[Vec<i32>], weights: &[i64], mirrored: bool) -> (Payoff, Weights) {
+pub(super) fn game(matrix: &[Vec<i32>], weights: &[i64], mirrored: bool) -> (Payoff, Weights) {
     let columns = (0..weights.len()).flat_map(|column| matrix.iter().map(move |row| row[column]));
     let mut strategy = Weights::empty(weights.len());
     weights.iter().enumerate().for_each(|(column, &weight)| strategy.add(column, weight));
@@ -22,7 +22,7 @@ fn scores(matrix: &[Vec<i32>], weights: &[i64]) -> Vec<i64> {
 }
 
 /// The total variation between `found`, once normalized, and the Gibbs distribution.
-fn distance(found: &[f64], scores: &[i64], step: f64) -> f64 {
+pub(super) fn distance(found: &[f64], scores: &[i64], step: f64) -> f64 {
     let best = scores.iter().max().unwrap();
     let ideal: Vec<f64> = scores.iter().map(|score| (step * (score - best) as f64).exp()).collect();
     let (found_total, ideal_total): (f64, f64) = (found.iter().sum(), ideal.iter().sum());
@@ -31,7 +31,7 @@ fn distance(found: &[f64], scores: &[i64], step: f64) -> f64 {
 }
 
 /// The probability of measuring each index with `accept` at 1.
-fn accepted(program: &Program, outcomes: usize) -> Vec<f64> {
+pub(super) fn accepted(program: &Program, outcomes: usize) -> Vec<f64> {
     program.verify().unwrap();
     let mut found = vec![0.0; outcomes];
     for (bits, probability) in sim::probabilities(program).unwrap() {
@@ -123,27 +123,31 @@ fn emulation_draws_what_the_circuits_measure() {
     let query = Query { strategy: &strategy, step: 0.11, bonus: 9 };
     let mut scheme = scheme(payoff, &Settings::default());
     scheme.load(&query).unwrap();
-    let mut rng = random::stream(0, 0);
     // The scores reach 20, so a ceiling of 12 is overshot and one of 25 is not.
     let jobs = (0..3).flat_map(|rounds| {
         let sample = |ceiling| Job::Sample { ceiling, rounds };
         [sample(12), sample(25), Job::Exceed { threshold: 9, rounds }]
     });
     for job in jobs {
-        let mut surplus: BTreeMap<Reading, f64> = BTreeMap::new();
-        for (bits, probability) in sim::probabilities(&scheme.circuit(job).unwrap()).unwrap() {
-            let bits: Vec<bool> = bits.bytes().rev().map(|bit| bit == b'1').collect();
-            *surplus.entry(scheme.decode(job, &bits)).or_default() += probability;
-        }
-        for _ in 0..40_000 {
-            *surplus.entry(scheme.emulate(&query, job, &mut rng)).or_default() -= 1.0 / 40_000.0;
-        }
-        let distance = surplus.values().map(|surplus| surplus.abs()).sum::<f64>() / 2.0;
-        assert!(distance < 0.012, "{job:?}: {distance}");
+        assert_emulates(scheme.as_mut(), &query, job);
     }
 }
 
-struct Simulating(sim::Sampler);
+pub(super) fn assert_emulates(scheme: &mut dyn Scheme, query: &Query, job: Job) {
+    let mut rng = random::stream(0, 0);
+    let mut surplus: BTreeMap<Reading, f64> = BTreeMap::new();
+    for (bits, probability) in sim::probabilities(&scheme.circuit(job).unwrap()).unwrap() {
+        let bits: Vec<bool> = bits.bytes().rev().map(|bit| bit == b'1').collect();
+        *surplus.entry(scheme.decode(job, &bits)).or_default() += probability;
+    }
+    for _ in 0..40_000 {
+        *surplus.entry(scheme.emulate(query, job, &mut rng)).or_default() -= 1.0 / 40_000.0;
+    }
+    let distance = surplus.values().map(|surplus| surplus.abs()).sum::<f64>() / 2.0;
+    assert!(distance < 0.012, "{job:?}: {distance}");
+}
+
+pub(super) struct Simulating(pub(super) sim::Sampler);
 
 impl Machine for Simulating {
     fn run(
