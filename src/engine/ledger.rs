@@ -6,7 +6,7 @@ use super::emit::{self, Emitter};
 use super::{Engine, Options};
 use crate::algo::gibbs::{Job, Sampler};
 use crate::count::{Cost, Depth, DepthCache, count};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::export::Pipeline;
 use crate::ir::{Program, Tally};
 use crate::opt;
@@ -96,6 +96,19 @@ impl<'a> Ledger<'a> {
 
     pub(super) fn is_small(&self) -> bool {
         self.steps <= EXACTLY_COMPILED_STEPS
+    }
+
+    /// A circuit with stand-in angles may be counted, with its `note`, but not run or written.
+    pub(super) fn admit_stand_in(&mut self, note: &str, simulating: bool) -> Result<()> {
+        if simulating || self.options.emit.is_some() {
+            return Err(Error::limit(note).with_help(
+                "use --engine emulated without --emit-circuits, or fewer --max-iterations",
+            ));
+        }
+        if !self.warnings.iter().any(|warning| warning == note) {
+            self.warnings.push(note.into());
+        }
+        Ok(())
     }
 
     pub(super) fn begin_sample(&mut self) {

@@ -144,6 +144,9 @@ impl Machine for Runner<'_> {
         rng: &mut Rng,
     ) -> Result<Reading> {
         let program = scheme.circuit(job)?;
+        if let Some(note) = scheme.stand_in() {
+            self.ledger.admit_stand_in(note, self.simulator.is_some())?;
+        }
         self.ledger.effort += scheme.simulation_effort(job, program.main.tally().steps as f64);
         self.ledger.enter(&program, job)?;
         Ok(match &mut self.simulator {

@@ -59,6 +59,7 @@ fn start(payoff: &Payoff, flags: usize) -> Start {
 fn unamplified(job: Job) -> Job {
     match job {
         Job::Sample { ceiling, .. } => Job::Sample { ceiling, rounds: 0 },
+        Job::Estimate { .. } => unreachable!("its scores are exact"),
         Job::Exceed { threshold, .. } => Job::Exceed { threshold, rounds: 0 },
     }
 }
@@ -122,6 +123,7 @@ impl Oracle {
                 self.scores.write(&mut builder, &wires, ceiling);
                 acceptance.test_window(&mut builder, &wires.deficit, &near);
             }
+            Job::Estimate { .. } => unreachable!("its scores are exact"),
             Job::Exceed { threshold, .. } => self.scores.write(&mut builder, &wires, threshold),
         }
         self.deficits.insert((job, builder.finish("compute_deficit", Role::Plain))).1.clone()
@@ -181,6 +183,7 @@ impl Oracle {
                 Job::Sample { ceiling, .. } => {
                     scores.map(|score| acceptance.chance(ceiling - score)).collect()
                 }
+                Job::Estimate { .. } => unreachable!("its scores are exact"),
                 Job::Exceed { threshold, .. } => {
                     scores.map(|&score| f64::from(score > threshold)).collect()
                 }
@@ -223,6 +226,7 @@ impl Scheme for Oracle {
         let deficits = self.deficits(job);
         Ok(match job {
             Job::Sample { rounds, .. } => self.sampling_circuit(&deficits, rounds, true),
+            Job::Estimate { .. } => unreachable!("its scores are exact"),
             Job::Exceed { rounds, .. } => self.searching_circuit(&deficits, rounds),
         })
     }
@@ -242,6 +246,7 @@ impl Scheme for Oracle {
         let deficit = (number(deficit) << (64 - width)) as i64 >> (64 - width);
         let (reference, success) = match job {
             Job::Sample { ceiling, .. } => (ceiling, before[before.len() - 1]),
+            Job::Estimate { .. } => unreachable!("its scores are exact"),
             Job::Exceed { threshold, .. } => (threshold, deficit < 0),
         };
         Reading { outcome, success, score: Some(reference - deficit) }
