@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from circuit_baselines import Baseline, baselines
 from harness import best_time, qgibbs
@@ -18,13 +19,15 @@ from pytket.passes import DecomposeBoxes, FullPeepholeOptimise
 from pytket.qasm import circuit_from_qasm
 from qiskit import transpile
 
+T = TypeVar("T")
+
 
 def optimize(path: Path, level: int) -> int:
     result = qgibbs("optimize", path, "--level", level, "--threads", 1)
     return int(result["after"]["two_qubit_gates"])
 
 
-def timed[T](job: Callable[[], T]) -> tuple[T, float]:
+def timed(job: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
     return job(), time.perf_counter() - start
 

@@ -1,13 +1,15 @@
 """`optimize` against Qiskit's matrices, MQT QCEC and the peers' recorded counts."""
 
+import numpy as np
 import pytest
 from circuit_baselines import baselines
 from harness import qgibbs
 from mqt import qcec
-from qiskit import QuantumCircuit, qasm2
+from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.circuit.library import PermutationGate
 from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import Operator
+from qiskit_aer import AerSimulator
 
 
 def optimized(path, *flags):
@@ -28,15 +30,36 @@ def test_random_circuits_keep_their_unitary(tmp_path, seed):
     assert result["after"]["two_qubit_gates"] <= result["before"]["two_qubit_gates"]
 
 
-def test_baselines_are_beaten_and_qcec_agrees(shared, tmp_path):
+def agree_on_a_random_state(a, b):
+    rng = np.random.default_rng(0)
+    start = QuantumCircuit(a.num_qubits)
+    for qubit in range(a.num_qubits):
+        start.u(*rng.uniform(0.5, 2.5, 3), qubit)
+    round_trip = start.compose(a).compose(b.inverse()).compose(start.inverse())
+    round_trip = transpile(round_trip, basis_gates=["u", "cx"], optimization_level=0)
+    round_trip.save_amplitudes_squared([0])
+    result = AerSimulator(method="statevector").run(round_trip).result()
+    return result.data()["amplitudes_squared"][0] > 1 - 1e-9
+
+
+def confirmed(a, b):
+    """By QCEC's proof where it finds one quickly, and otherwise by simulation."""
+    quick = {"run_zx_checker": False, "run_simulation_checker": False, "timeout": 1}
+    verdict = qcec.verify(a, b, **quick).equivalence.name
+    if verdict != "no_information":
+        return verdict.startswith("equivalent")
+    if a.num_qubits <= 20:
+        return agree_on_a_random_state(a, b)
+    sampled = qcec.verify(a, b, run_zx_checker=False, run_alternating_checker=False)
+    return sampled.equivalence.name == "probably_equivalent"
+
+
+def test_baselines_are_matched_or_beaten_by_equivalent_circuits(shared, tmp_path):
     total = 0
     for row in baselines():
-        if row.pytket_cx is None:
-            continue
         circuit, result = optimized(row.write_unitary_part(tmp_path))
         count = circuit.decompose(["ccx"]).count_ops()["cx"]
         assert count == result["after"]["two_qubit_gates"] <= row.best_peer_cx, row.path.name
+        assert confirmed(row.unitary_part(), circuit), row.path.name
         total += count * row.in_feynman_20
-        verdict = qcec.verify(row.unitary_part(), circuit, timeout=3).equivalence.name
-        print(row.path.name, count, verdict)
     assert total <= 2675

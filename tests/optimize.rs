@@ -18,7 +18,14 @@ fn circuit(scratch: &Scratch, body: &str) -> String {
 fn the_report_compares_the_input_with_the_file_that_is_written() {
     let scratch = Scratch::new();
     let (input, output) = (circuit(&scratch, LADDER), scratch.path("out.qasm"));
-    insta::assert_snapshot!(scratch.hide(&report(&["optimize", &input, "--level", "1", "-o", &output])), @"");
+    insta::assert_snapshot!(scratch.hide(&report(&["optimize", &input, "--level", "1", "-o", &output])), @r"
+                                before   after
+    qubits                           7       7
+    two-qubit gates                 30      18
+    T gates                         35      23
+    depth                           51      36
+    written to                  out.qasm
+    ");
     let result = json(&["optimize", &input, "-o", &output]);
     assert_eq!(result["before"], json(&["count", &input])["cost"]);
     assert_eq!(result["after"], json(&["count", &output])["cost"]);

@@ -7,10 +7,6 @@ use crate::ir::{Angle, Gate, Kind, Matrix2, Qubit};
 pub(crate) const IDENTITY: Matrix2 =
     [[Complex64::ONE, Complex64::ZERO], [Complex64::ZERO, Complex64::ONE]];
 
-pub(crate) fn adjoint(matrix: &Matrix2) -> Matrix2 {
-    [0, 1].map(|row| [0, 1].map(|column| matrix[column][row].conj()))
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Axis {
     X,

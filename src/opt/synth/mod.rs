@@ -3,5 +3,5 @@
 mod euler;
 mod weyl;
 
-pub(crate) use euler::{Axis, Euler, IDENTITY, adjoint, one_qubit_gate};
+pub(crate) use euler::{Axis, Euler, IDENTITY, one_qubit_gate};
 pub(crate) use weyl::{Matrix4, Weyl, two_qubit_matrix};
