@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::ir::testing::{any_gate, cases, gates_of, state_after};
-use crate::ir::{Angle, BlockRef, Builder, Gate, Kind, Op, Qubit, Role};
+use crate::ir::testing::{any_gate, apply, cases, gates_of, state_after};
+use crate::ir::{Angle, BitRegister, BlockRef, Branch, Builder, Gate, Kind, Op, Qubit, Role};
+use crate::random::stream;
 
 const REVERSIBLE: [Kind; 11] = {
     use Kind::*;
@@ -115,6 +116,115 @@ proptest! {
             });
             builder.extend(gates.iter().copied().map(Op::Gate));
         }));
+    }
+}
+
+/// The probability of each value of two bits, by following every outcome of every measurement.
+fn model_outcomes(ops: &[Op], state: Vec<Complex64>, bits: usize, totals: &mut [f64; 4]) {
+    let Some((op, rest)) = ops.split_first() else {
+        totals[bits] += state.iter().map(Complex64::norm_sqr).sum::<f64>();
+        return;
+    };
+    let part = |qubit: Qubit, value: usize| -> Vec<Complex64> {
+        (0..state.len())
+            .map(|index| state[index] * f64::from(index >> qubit & 1 == value))
+            .collect()
+    };
+    match op {
+        Op::Gate(gate) => model_outcomes(rest, apply(&state, gate), bits, totals),
+        Op::Measure { qubit, bit } => (0..2).for_each(|value| {
+            model_outcomes(rest, part(*qubit, value), bits & !(1 << bit) | value << bit, totals);
+        }),
+        Op::Reset(qubit) => {
+            model_outcomes(rest, part(*qubit, 0), bits, totals);
+            let flipped = apply(&part(*qubit, 1), &Gate::fixed(Kind::X, &[*qubit]));
+            model_outcomes(rest, flipped, bits, totals);
+        }
+        Op::If(branch) => {
+            let holds = branch.condition.iter().all(|&(bit, set)| (bits >> bit & 1 == 1) == set);
+            let arm = if holds { &branch.then } else { &branch.otherwise };
+            model_outcomes(&[arm, rest].concat(), state, bits, totals);
+        }
+        _ => unreachable!(),
+    }
+}
+
+fn dynamic_op() -> impl Strategy<Value = Op> {
+    let gate = || any_gate(&unpromised(), 3).prop_map(Op::Gate);
+    prop_oneof![
+        8 => gate(),
+        2 => (0..3u32, 0..2u32).prop_map(|(qubit, bit)| Op::Measure { qubit, bit }),
+        1 => (0..3u32).prop_map(Op::Reset),
+        2 => (0..2u32, any::<bool>(), gate(), gate()).prop_map(|(bit, value, then, otherwise)| {
+            let (then, otherwise) = (vec![then], vec![otherwise]);
+            Op::If(Box::new(Branch { condition: vec![(bit, value)], then, otherwise }))
+        }),
+    ]
+}
+
+fn with_two_bits(mut ops: Vec<Op>) -> (Program, [f64; 4]) {
+    ops.push(Op::Measure { qubit: 1, bit: 0 });
+    let mut model = [0.0; 4];
+    model_outcomes(&ops, state_after(3, &[], 0), 0, &mut model);
+    let bits = vec![BitRegister { name: "c".into(), size: 2 }];
+    (Program::new(block(3, &[]).with_ops(ops), bits), model)
+}
+
+proptest! {
+    #![proptest_config(cases(80))]
+
+    #[test]
+    fn dynamic_circuits_match_the_model(ops in prop::collection::vec(dynamic_op(), 0..24)) {
+        let (program, model) = with_two_bits(ops);
+        for method in [Method::Sparse, Method::Dense] {
+            let run = |shots| {
+                let options = Options { shots, method, ..Options::default() };
+                simulate(&program, &options, &crate::Silent).unwrap().distribution
+            };
+            let (Distribution::Probabilities(exact), Distribution::Counts(counts)) =
+                (run(None), run(Some(1_000_000))) else { panic!("the wrong kind of result") };
+            prop_assert_eq!(counts.values().sum::<u64>(), 1_000_000);
+            for (bits, expected) in ["00", "01", "10", "11"].into_iter().zip(model) {
+                prop_assert!((exact.get(bits).unwrap_or(&0.0) - expected).abs() < 1e-9);
+                prop_assert!((*counts.get(bits).unwrap_or(&0) as f64 / 1e6 - expected).abs() < 3e-3);
+            }
+        }
+    }
+}
+
+#[test]
+fn single_shots_follow_the_probabilities() {
+    let turn =
+        |radians, qubit| Gate::rotation(Kind::Ry, Angle::from_radians(radians), qubit).into();
+    let measure = Op::Measure { qubit: 0, bit: 1 };
+    let ops = vec![turn(1.0, 0), measure, turn(0.7, 0), Gate::cx(0, 1).into()];
+    let (program, model) = with_two_bits(ops);
+    let (mut sampler, mut rng, mut seen) = (Sampler::default(), stream(0, 0), [0.0; 4]);
+    for _ in 0..4000 {
+        let bits = sampler.sample(&program, &mut rng).unwrap();
+        seen[usize::from(bits[0]) + 2 * usize::from(bits[1])] += 1.0 / 4000.0;
+    }
+    assert!(seen.iter().zip(model).all(|(seen, model)| f64::abs(seen - model) < 0.025), "{seen:?}");
+}
+
+/// Forty ANDs of the same four qubits, lowered, with all but their last gates coming first.
+#[test]
+fn interleaved_toffolis_stay_sparse() {
+    let pair = |target: Qubit| [target % 4, (target + 1) % 4];
+    let copy = |target: Qubit| [40 + target, 80 + target];
+    let mut gates: Vec<Gate> = (0..4).map(|qubit| Gate::fixed(Kind::H, &[qubit])).collect();
+    let copies =
+        (4..44).flat_map(|t| pair(t).into_iter().zip(copy(t)).map(|(a, b)| Gate::cx(a, b)));
+    gates.extend(copies.clone());
+    let parts = |t| Gate::fixed(Kind::Margolus, &[copy(t)[0], copy(t)[1], t]).definition().unwrap();
+    gates.extend((4..44).flat_map(|target| parts(target)[..4].to_vec()));
+    gates.extend(copies.clone().step_by(2));
+    gates.extend((4..44).flat_map(|target| parts(target)[4..].to_vec()));
+    let program = Program::from_gates(124, gates);
+    let states = amplitudes_by(&Plan::new(&program, Method::Auto, 1e-4, None).unwrap()).unwrap();
+    assert_eq!(states.len(), 16);
+    for (bits, _) in states {
+        assert!((4..44).all(|t| bits[t as usize] == pair(t).iter().all(|&q| bits[q as usize])));
     }
 }
 
