@@ -101,7 +101,9 @@ pub(crate) fn measured(program: &Program) -> Program {
     let measures =
         touched_qubits(&program.main).into_iter().map(|q| Op::Measure { qubit: q, bit: q });
     let ops = program.main.ops().iter().cloned().chain(measures).collect();
-    let bits = vec![BitRegister { name: "meas".into(), size: program.qubits() }];
+    // An `if` may read a declared bit that nothing has written.
+    let declared = if program.main.tally().is_unitary() { 0 } else { program.bit_count() };
+    let bits = vec![BitRegister { name: "meas".into(), size: program.qubits().max(declared) }];
     Program { bits, ..program.with_main(program.main.with_ops(ops)) }
 }
 
