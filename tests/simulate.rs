@@ -73,7 +73,16 @@ fn jobs_past_a_limit_are_refused() {
         refusal(coins, &["--probabilities"]),
         refusal("qubit q; h q;", &["--shots", "0"]),
     ];
-    insta::assert_snapshot!(messages.concat(), @"");
+    insta::assert_snapshot!(messages.concat(), @r"
+    error: the state is too large for 4 GiB of memory: it has over 9761289 non-zero amplitudes, and all amplitudes of its 40 qubits take 16384 GiB
+      help: --max-memory sets the limit, in GiB
+    error: the state is too large for 0.01 GiB of memory: all amplitudes of its 20 qubits take 0.015625 GiB
+      help: --max-memory sets the limit, in GiB
+    error: the circuit expands to 100000000000 operations, and the simulator's limit is 10000000000
+    error: the circuit's mid-circuit measurements have too many outcomes to follow each
+      help: draw a sample with --shots
+    error: the number of shots must be at least 1
+    ");
 }
 
 #[test]
@@ -90,7 +99,20 @@ fn verify_says_how_it_knows_and_fails_on_a_difference() {
         assert_eq!(output.status.code(), Some(1));
         text(&output.stdout)
     });
-    insta::assert_snapshot!(report(&["verify", TOFFOLI, lowered]) + &reports.concat(), @"");
+    insta::assert_snapshot!(report(&["verify", TOFFOLI, lowered]) + &reports.concat(), @r"
+    verdict                     equivalent (exact)
+    method                      all 8 basis states, with their phases
+    verdict                     different
+    method                      the first 8 basis states, with their phases
+    counter-example             input 011 gives 111 and 011
+    verdict                     different
+    method                      the first 8 basis states, with their phases
+    counter-example             input 000 + 010 gives relative phases 1.571e0 rad apart
+    verdict                     different
+    method                      the first 8 basis states, with their phases
+    counter-example             input 011 gives 111 and 1111
+    note                        3 qubits take any input; the others start at 0
+    ");
 }
 
 #[test]

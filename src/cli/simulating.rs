@@ -162,6 +162,9 @@ impl Verify {
         let states = grouped(found.states_tested.into());
         let method = match found.method {
             Evidence::SameGates => "the circuits have the same gates".into(),
+            Evidence::AllBasisStates if found.counterexample.is_some() => {
+                format!("the first {states} basis states, with their phases")
+            }
             Evidence::AllBasisStates => format!("all {states} basis states, with their phases"),
             Evidence::RandomState => "a random superposition of all basis states".into(),
             Evidence::RandomBasisStates => {

@@ -279,7 +279,9 @@ impl Sparse {
         pattern_of: impl Fn(usize) -> usize,
     ) -> Result<(), Full> {
         let before = self.stored.len();
-        let hopeful = targets.iter().all(|(qubit, _)| self.opened.contains(qubit));
+        // A state near its capacity is filling up for good, and trials would only delay the end.
+        let hopeful = before <= (self.capacity / 16).max(1 << 14)
+            && targets.iter().all(|(qubit, _)| self.opened.contains(qubit));
         if before > self.capacity || !(self.may_grow || hopeful) {
             return Err(Full);
         }

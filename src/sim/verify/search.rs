@@ -64,7 +64,7 @@ impl Search<'_> {
             && self.limits.allow_dense(all_wires)
         {
             let found = self.exhaust(1 << inputs, self.limits)?;
-            return Ok(Verification::of(Evidence::AllBasisStates, 1 << inputs, found));
+            return Ok(Verification::of(Evidence::AllBasisStates, self.tried, found));
         }
         let mut random = None;
         if let Some((found, work, batch)) = self.probe()? {
@@ -76,7 +76,7 @@ impl Search<'_> {
                 && everything * work <= self.budget
                 && let Some(found) = within_limits(self.exhaust(batch, self.sparse))?
             {
-                return Ok(Verification::of(Evidence::AllBasisStates, 1 << inputs, found));
+                return Ok(Verification::of(Evidence::AllBasisStates, self.tried, found));
             }
             // Each batch takes one way through the measurements, so those need more batches.
             let affordable = (self.budget / work).min(MOST_RANDOM_INPUTS) as usize;
@@ -154,10 +154,12 @@ impl Search<'_> {
     fn exhaust(&mut self, size: usize, limits: Limits) -> Result<Option<Counterexample>> {
         let qubits = self.miter.inputs.len();
         let size = size.min(1 << qubits) as u64;
-        self.run_batches((1 << qubits) / size, limits, |_, number, _| {
+        let random_inputs = std::mem::take(&mut self.tried);
+        let found = self.run_batches((1 << qubits) / size, limits, |_, number, _| {
             let bits = |value: u64| (0..qubits).map(|qubit| value >> qubit & 1 == 1).collect();
             (number * size..(number + 1) * size).map(bits).collect()
-        })
+        });
+        found.inspect_err(|_| self.tried = random_inputs)
     }
 
     fn run_batches(
