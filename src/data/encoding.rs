@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::labels::{Levels, key};
+use super::labels::{Levels, match_up};
 use super::review::{self, Gaps};
 use super::table::{Origin, counted, listed, quoted};
 use super::values::{Values, read_columns};
@@ -224,8 +224,7 @@ fn recode(
     known: &[String],
     warnings: &mut Vec<String>,
 ) -> Content {
-    let places: FxHashMap<String, usize> = known.iter().map(|label| key(label)).zip(0..).collect();
-    let places: Vec<_> = levels.labels.iter().map(|label| places.get(&key(label))).collect();
+    let places = match_up(&levels.labels, known);
     let unseen = levels.labels.iter().zip(&places).filter(|(_, place)| place.is_none());
     let unseen: Vec<String> = unseen.map(|(label, _)| quoted(label)).collect();
     let is_unseen = |code: &Option<usize>| code.is_some_and(|code| places[code].is_none());
@@ -237,5 +236,5 @@ fn recode(
             listed(unseen.into_iter())
         ));
     }
-    Content::Codes(levels.codes.iter().map(|&code| places[code?].copied()).collect())
+    Content::Codes(levels.codes.iter().map(|&code| places[code?]).collect())
 }

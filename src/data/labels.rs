@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Column;
 
@@ -24,13 +25,14 @@ pub(super) fn truth(cell: &str) -> Option<f64> {
     is("true").then_some(1.0).or_else(|| is("false").then_some(0.0))
 }
 
-fn respace(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+/// Text as it looks: macOS stores accents apart, and web pages have spaces of their own.
+fn look(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
 /// A name without its case and spacing.
 pub(super) fn fold(name: &str) -> String {
-    respace(&name.replace('_', " ")).to_lowercase()
+    look(&name.replace('_', " ")).to_lowercase()
 }
 
 fn value(label: &str) -> Option<f64> {
@@ -39,9 +41,23 @@ fn value(label: &str) -> Option<f64> {
     truth(label).or_else(number).map(|value| value + 0.0)
 }
 
-/// Equal for spellings of one label: "1", "1.0" and "+1", or "true" and "TRUE".
-pub(super) fn key(label: &str) -> String {
-    value(label).map_or_else(|| respace(label), |value| value.to_string())
+/// Codes such as 250.1 and 250.10 stay apart, but "true" and "TRUE" are one label.
+fn key(label: &str) -> String {
+    if truth(label).is_some() { label.to_lowercase() } else { look(label) }
+}
+
+/// Equal for labels that another program may have respelled: "1", "1.0" and "+1".
+pub(super) fn loose_key(label: &str) -> String {
+    value(label).map_or_else(|| look(label), |value| value.to_string())
+}
+
+/// The place of each of `labels` among the `known` ones.
+pub(super) fn match_up(labels: &[String], known: &[String]) -> Vec<Option<usize>> {
+    let [exact, loose] = [key, loose_key]
+        .map(|key| known.iter().map(|label| key(label)).zip(0..).collect::<FxHashMap<_, usize>>());
+    let place =
+        |label: &String| exact.get(&key(label)).or_else(|| loose.get(&loose_key(label))).copied();
+    labels.iter().map(place).collect()
 }
 
 fn compare(a: &(Option<f64>, String), b: &(Option<f64>, String)) -> Ordering {
@@ -70,9 +86,9 @@ impl Levels {
         };
         let first_codes: Vec<Option<usize>> = (0..column.len())
             .map(|row| {
-                *by_spelling
-                    .entry(column.cell(row))
-                    .or_insert_with_key(|cell| (!is_gap(cell)).then(|| code_of(cell)))
+                *by_spelling.entry(column.cell(row)).or_insert_with_key(|cell| {
+                    (!is_gap(cell) && !["nan", "NaN"].contains(&&**cell)).then(|| code_of(cell))
+                })
             })
             .collect();
 

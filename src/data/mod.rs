@@ -28,7 +28,7 @@ pub(crate) use features::{Features, Standardizer};
 pub(crate) use fit::Roles;
 pub(crate) use matrix::Matrix;
 pub(crate) use numbers::DecimalMark;
-pub(crate) use read::ReadOptions;
+pub(crate) use read::{ReadOptions, line_end};
 pub(crate) use table::{Column, Table};
 pub(crate) use target::{Classes, Target};
 pub(crate) use values::Conventions;

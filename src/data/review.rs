@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::encoding::{Content, Kind, Source};
-use super::labels::fold;
+use super::labels::{fold, loose_key};
 use super::table::{counted, listed, quoted};
 use super::{Table, Target, numbers};
 
@@ -68,10 +68,12 @@ pub(super) fn row_counter(name: &str, values: &[f64]) -> Option<String> {
     counts.then(|| format!("column '{name}' only counts the rows; consider --ignore '{name}'"))
 }
 
-/// Labels that differ only in case are usually one label, typed twice.
+/// Labels that differ only in case or in zeros are usually one label, typed twice.
 pub(super) fn near_twins(name: &str, labels: &[String]) -> Option<String> {
     let mut seen = FxHashMap::default();
-    let (a, b) = labels.iter().find_map(|label| Some((seen.insert(fold(label), label)?, label)))?;
+    let (a, b) = labels
+        .iter()
+        .find_map(|label| Some((seen.insert(fold(&loose_key(label)), label)?, label)))?;
     Some(format!(
         "column '{name}' has both {} and {}, which count as different",
         quoted(a),

@@ -1,7 +1,7 @@
 //! The column to be predicted.
 
 use super::features::pick;
-use super::labels::key;
+use super::labels::match_up;
 use crate::error::{Error, Result, ensure};
 
 const MAX_CLASSES: usize = 1000;
@@ -77,11 +77,10 @@ impl Target {
 
     /// The share of rows whose label is the predicted one.
     pub(crate) fn accuracy(&self, labels: &[String], predicted: &[usize]) -> f64 {
-        let keys = |labels: &[String]| labels.iter().map(|l| key(l)).collect();
-        let (ours, theirs): (Vec<String>, Vec<String>) = (keys(&self.classes.labels), keys(labels));
+        let places = match_up(&self.classes.labels, labels);
         let rows = self.classes.indices.iter().zip(predicted);
-        rows.filter(|&(&truth, &guess)| ours[truth] == theirs[guess]).count() as f64
-            / predicted.len() as f64
+        let right = rows.filter(|&(&truth, &guess)| places[truth] == Some(guess)).count();
+        right as f64 / predicted.len() as f64
     }
 
     pub(super) fn select_rows(&self, rows: &[usize]) -> Self {

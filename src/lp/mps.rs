@@ -5,6 +5,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Constraint, LinearProgram, Variable};
+use crate::data::line_end;
 use crate::error::{Error, Result, bail, ensure, nearest_name};
 use crate::files;
 
@@ -97,8 +98,7 @@ impl<'a> Reader<'a> {
     /// An error comes with its line, to tell which form read further.
     fn run(text: &'a str, split: fn(&str) -> Option<Vec<&str>>) -> Result<Self, (usize, Error)> {
         let mut reader = Self::default();
-        let line_end = if text.contains('\n') { '\n' } else { '\r' };
-        for (number, line) in (1..).zip(text.split(line_end).map(str::trim_end)) {
+        for (number, line) in (1..).zip(text.split(line_end(text)).map(str::trim_end)) {
             reader
                 .read_line(line, split)
                 .map_err(|e| (number, e.within(format!("line {number}"))))?;

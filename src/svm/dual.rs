@@ -40,6 +40,11 @@ impl<'a> Dual<'a> {
         if total > 0.0 { total / self.points.len() as f64 } else { 1.0 }
     }
 
+    /// The scorer over the whole training set that gives these rows `weights`.
+    pub(super) fn scorer(&self, weights: Vec<f64>, intercept: f64) -> Scorer {
+        Scorer::new(self.rows.iter().copied().zip(weights), intercept)
+    }
+
     /// Starts from the feasible `multipliers` and leaves the optimal ones there.
     pub(super) fn classify(&self, signs: &[i8], c: f64, multipliers: &mut [f64]) -> Machine {
         let gram = Gram::new(&self.points, signs, self.kernel, &self.requests);
@@ -91,7 +96,7 @@ impl<'a> Dual<'a> {
         }
         let requests_a_step = if variant == SolverVariant::Nu { 4 } else { 3 };
         Machine {
-            scorer: Scorer::new(self.rows.iter().copied().zip(weights), -solution.rho),
+            scorer: self.scorer(weights, -solution.rho),
             converged: self.requests.take() < requests_a_step * MAX_STEPS,
         }
     }

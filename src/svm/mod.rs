@@ -4,6 +4,7 @@ mod dual;
 mod fitted;
 mod gram;
 mod hard_margin;
+mod hulls;
 mod qubo;
 #[cfg(test)]
 mod tests;

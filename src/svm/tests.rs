@@ -67,7 +67,7 @@ fn the_hard_margin_is_the_gap_between_the_classes() {
     );
     let fitted = fit(&data, &raw(Kind::HardMargin, KernelName::Linear), &Silent).unwrap();
     let Hyperplane { margin, weights, intercept } = fitted.hyperplane.unwrap();
-    assert!((margin.unwrap() - 0.01).abs() < 1e-4 && (intercept + 1.0).abs() < 1e-2);
+    assert!((margin.unwrap() - 0.01).abs() < 1e-9 && (intercept + 1.0).abs() < 1e-6);
     assert!((weights["a"].as_f64().unwrap() - 200.0).abs() < 1.0);
 }
 

@@ -193,7 +193,8 @@ impl Summary<'_> {
         }
         for pair in pairs {
             let ([first, second], margin) = (&pair.classes, pair.hyperplane.margin);
-            report.row(format!("margin, {first} to {second}"), margin.map_or("none".into(), short));
+            let margin = margin.map_or("none".into(), short);
+            report.row("margin", format!("{margin} between {first} and {second}"));
         }
         if let Some(Hyperplane { margin, weights, intercept }) = hyperplane {
             const SHOWN: usize = 30;

@@ -80,7 +80,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row>> {
         .flexible(true)
         .from_reader(text.as_bytes());
     // The reader's own line numbers miss blank lines before a row and lone carriage returns.
-    let line_end = if text.contains('\n') { b'\n' } else { b'\r' };
+    let line_end = super::line_end(text) as u8;
     let (mut counted, mut line) = (0, 1);
     let mut record = StringRecord::new();
     let mut next = move || {

@@ -55,11 +55,18 @@ impl Row {
         self.filled().nth(1).is_none() && sentence && !is_value(first)
     }
 
-    fn is_total(&self) -> bool {
+    /// The cell that calls this row a total, and its column.
+    fn total_label(&self) -> Option<(usize, &str)> {
         const WORDS: [&str; 7] =
-            ["total", "totals", "grand total", "sum", "summe", "gesamt", "mean"];
-        let first = self.filled().next().unwrap_or_default().trim_end_matches(':');
-        WORDS.iter().any(|word| first.eq_ignore_ascii_case(word))
+            ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale"];
+        let is_total =
+            |cell: &str| WORDS.iter().any(|w| cell.trim_end_matches(':').eq_ignore_ascii_case(w));
+        self.iter().enumerate().find(|(_, cell)| is_total(cell))
+    }
+
+    /// Whether the row is only dashes, as a rule under the header or a row of no units is.
+    fn is_rule(&self) -> bool {
+        self.filled().all(|cell| cell.chars().all(|c| "-–—=:+ ".contains(c)))
     }
 }
 
@@ -70,15 +77,16 @@ pub(super) fn most_common(counts: &[usize]) -> usize {
 }
 
 /// What the last of the top rows, which are surely data, say about the table.
-struct Shape {
+struct Shape<'a> {
+    data: &'a [Row],
     /// The columns that hold anything.
     used: Vec<usize>,
     /// The columns that hold numbers or dates.
     numeric: Vec<usize>,
 }
 
-impl Shape {
-    fn of(top: &[Row]) -> Self {
+impl<'a> Shape<'a> {
+    fn of(top: &'a [Row]) -> Self {
         let data = &top[top.len() / 2..];
         let data = &data[..data.len().min(9)];
         let width = most_common(&data.iter().map(|row| row.cells.len()).collect::<Vec<_>>());
@@ -87,18 +95,26 @@ impl Shape {
         let numeric = |&column: &usize| {
             2 * data.iter().filter(|row| is_value(row.get(column))).count() > data.len()
         };
-        Self { numeric: used.iter().copied().filter(numeric).take(200).collect(), used }
+        Self { data, numeric: used.iter().copied().filter(numeric).take(200).collect(), used }
     }
 
-    /// Whether a row has words, and no values, where the data has numbers.
+    /// Whether a row has words where the data has numbers, and no label that the data has.
     fn is_words(&self, row: &Row) -> bool {
         let cells = || self.numeric.iter().map(|&column| row.get(column));
-        !cells().any(is_value) && !cells().all(is_gap_among_numbers)
+        let in_data = |(column, cell): (usize, &str)| {
+            !is_gap_among_numbers(cell) && self.data.iter().any(|other| other.get(column) == cell)
+        };
+        row.is_rule()
+            || !cells().any(is_value)
+                && !cells().all(is_gap_among_numbers)
+                && !row.iter().enumerate().any(in_data)
     }
 
     /// How many of the columns a row gives a name of their own.
     fn names(&self, row: &Row) -> usize {
-        row.filled().collect::<FxHashSet<_>>().len().min(self.used.len())
+        let words =
+            row.filled().take(1000).filter(|cell| !is_value(cell) && !is_gap_among_numbers(cell));
+        words.collect::<FxHashSet<_>>().len().min(self.used.len())
     }
 
     /// The header's place in `top`, and the place of the first row of data.
@@ -113,10 +129,10 @@ impl Shape {
         };
         let first = top.iter().position(is_wide).unwrap_or(0);
         // Group names may stand above the names, and units below them.
-        let below = top[first + 1..].iter().take(3).take_while(|row| self.is_words(row)).count();
         let sure = self.numeric.len() > 1 || self.names(&top[first]) < self.used.len();
-        let data =
-            if sure && first + 1 + below < top.len() { first + 1 + below } else { first + 1 };
+        let is_heading = |row: &&Row| row.is_rule() || sure && self.is_words(row);
+        let below = top[first + 1..].iter().take(3).take_while(is_heading).count();
+        let data = if first + 1 + below < top.len() { first + 1 + below } else { first + 1 };
         let header = (first..data).rev().max_by_key(|&place| self.names(&top[place]));
         (header.unwrap_or(first), data)
     }
@@ -196,7 +212,7 @@ pub(super) fn assemble(
     while last.len() > 1
         && let Some(row) = last.pop_back_if(|row| body.is_footer(row))
     {
-        let first = quoted(row.filled().next().unwrap_or_default());
+        let first = quoted(row.total_label().map_or(row.get(0), |(_, label)| label));
         footers.push(format!("left out row {}, {first}, as a total or a note", row.line));
     }
     warnings.extend(footers.into_iter().rev());
@@ -237,9 +253,12 @@ impl Body {
     }
 
     fn is_footer(&self, row: &Row) -> bool {
-        // "total" may be a category like any other.
-        let known = self.columns[0].iter().any(|cell| !cell.is_empty() && cell == row.get(0));
-        !known && self.names.len() > 1 && (row.is_total() || row.is_note())
+        let label = row.total_label().or_else(|| row.is_note().then(|| (0, row.get(0))));
+        // A label that other rows have too is a category like any other.
+        let is_new = |(column, label): (usize, &str)| {
+            self.columns.get(column).is_some_and(|cells| cells.iter().all(|cell| cell != label))
+        };
+        self.names.len() > 1 && label.is_some_and(is_new)
     }
 
     fn push(&mut self, row: &Row) -> Result<()> {

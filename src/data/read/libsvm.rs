@@ -6,7 +6,9 @@ use crate::error::{Error, Result, ensure};
 
 /// The lines that hold data, without comments, and their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let data = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
+    let data = text
+        .split(super::line_end(text))
+        .map(|line| line.split('#').next().unwrap_or_default().trim());
     (1..).zip(data).filter(|(_, line)| !line.is_empty())
 }
 

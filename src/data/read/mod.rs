@@ -60,3 +60,8 @@ impl Table {
         }
     }
 }
+
+/// What ends the lines of `text`: a line feed, or the lone carriage return of old Mac programs.
+pub(crate) fn line_end(text: &str) -> char {
+    if text.contains('\n') { '\n' } else { '\r' }
+}
