@@ -32,8 +32,10 @@ pub(super) fn solve(dual: &Dual, signs: &[i8], [first, second]: [&str; 2]) -> Re
         };
     }
     let mut multipliers = vec![0.0; signs.len()];
-    let mut c = 10.0 / dual.kernel_size();
-    for _ in 0..MAX_POWER {
+    // An RBF kernel separates any distinct points, so there is no need to feel the way.
+    let first_power = if matches!(dual.kernel, Kernel::Rbf { .. }) { MAX_POWER } else { 1 };
+    let mut c = 10_f64.powi(first_power) / dual.kernel_size();
+    for _ in first_power..=MAX_POWER {
         let machine = dual.classify(signs, c, &mut multipliers);
         if !machine.converged {
             break;
