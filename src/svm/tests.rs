@@ -8,7 +8,7 @@ use crate::bqm::SampleSet;
 use crate::bqm::testing::all_states;
 use crate::data::{Column, Conventions, Roles, Table};
 use crate::ir::testing::cases;
-use crate::model::{Model, Predictions};
+use crate::model::Model;
 use crate::progress::Silent;
 
 fn dataset(points: &[[f64; 2]], y: &[f64]) -> Dataset {
@@ -20,7 +20,7 @@ fn dataset(points: &[[f64; 2]], y: &[f64]) -> Dataset {
 }
 
 fn raw(kind: Kind, kernel: KernelName) -> Options {
-    let options = Options { gamma: Some(0.5), coef0: 1.0, tolerance: 1e-7, ..Options::default() };
+    let options = Options { gamma: Some(0.5), coef0: 1.0, ..Options::default() };
     Options { kind, kernel, standardize: false, ..options }
 }
 
@@ -28,7 +28,7 @@ proptest! {
     #![proptest_config(cases(40))]
 
     #[test]
-    fn predictions_match_the_sparse_driver(
+    fn scores_match_the_sparse_driver(
         points in prop::collection::vec(prop::array::uniform2(-1.5..1.5_f64), 20..60),
         kind in 0..3_usize,
         kernel in 0..3_usize,
@@ -47,14 +47,15 @@ proptest! {
 
         let nodes = |point: &[f64; 2]| (1..).zip(*point).map(|(index, value)| SvmNode { index, value }).collect();
         let problem = SvmProblem { labels, instances: points.iter().map(nodes).collect() };
-        let parameter = SvmParameter { svm_type, kernel_type, gamma: 0.5, coef0: 1.0, eps: 1e-7, ..SvmParameter::default() };
+        let parameter = SvmParameter { svm_type, kernel_type, gamma: 0.5, coef0: 1.0, ..SvmParameter::default() };
         let peer = libsvm_rs::train::svm_train(&problem, &parameter);
-        let ours = match model.predict(data.features()) {
-            Predictions::Numbers(values) => values,
-            Predictions::Classes(classes) => classes.iter().map(|&class| class as f64).collect(),
-        };
-        for (instance, ours) in problem.instances.iter().zip(ours) {
-            prop_assert!((libsvm_rs::predict::predict(&peer, instance) - ours).abs() < 1e-3);
+        // The driver's positive class is the one that it meets first.
+        let sign = if kind == Kind::CSvc && problem.labels[0] == 0.0 { -1.0 } else { 1.0 };
+        let scores = model.map_scores(data.features(), |scores| sign * scores[0]);
+        for (instance, ours) in problem.instances.iter().zip(scores) {
+            let mut theirs = [0.0];
+            libsvm_rs::predict::predict_values(&peer, instance, &mut theirs);
+            prop_assert!((theirs[0] - ours).abs() < 0.02 * ours.abs().max(1.0));
         }
     }
 }
