@@ -16,7 +16,7 @@ from typing import TypeVar
 from circuit_baselines import Baseline, baselines
 from harness import best_time, qgibbs
 from pytket.passes import DecomposeBoxes, FullPeepholeOptimise
-from pytket.qasm import circuit_from_qasm
+from pytket.qasm.qasm import circuit_from_qasm
 from qiskit import transpile
 
 T = TypeVar("T")

@@ -114,10 +114,8 @@ impl Weyl {
             ],
         };
         let last = layers.len() - 1;
-        for side in 0..2 {
-            layers[0][side] = multiply(&layers[0][side], &self.before[side]);
-            layers[last][side] = multiply(&self.after[side], &layers[last][side]);
-        }
+        layers[0] = [0, 1].map(|side| multiply(&layers[0][side], &self.before[side]));
+        layers[last] = [0, 1].map(|side| multiply(&self.after[side], &layers[last][side]));
         let mut gates = Vec::new();
         for (position, layer) in layers.iter().enumerate() {
             gates.extend((position > 0).then(|| Gate::cx(qubits[0], qubits[1])));
