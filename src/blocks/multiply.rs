@@ -1,17 +1,23 @@
 //! Multiply-add by a classical constant: one shifted addition for each signed digit.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::adder;
-use crate::ir::{BlockRef, Builder, Role};
+use crate::ir::{Block, BlockRef, Builder, Call, Op, Qubit, Register, Role};
 
 /// Makes `target += factor · value` blocks of one shape, which share their adders.
+/// All have the same registers, so one can take another's place in a call.
 #[derive(Debug)]
 pub(crate) struct Multiplier {
     value_bits: usize,
-    target_bits: usize,
-    /// The adder into the target's bits from each position up.
+    polish: fn(&BlockRef) -> BlockRef,
+    /// The adder into a target of 1 bit, of 2 bits, and so on.
     adders: Vec<BlockRef>,
+    /// The call of the adder into the target's bits from each position up.
+    additions: Vec<Call>,
+    registers: Vec<Register>,
     made: FxHashMap<i64, BlockRef>,
 }
 
@@ -25,20 +31,43 @@ impl Multiplier {
         target_bits: usize,
         polish: fn(&BlockRef) -> BlockRef,
     ) -> Self {
-        let adders = (0..target_bits).map(|shift| {
+        let (adders, additions, registers, made) = Default::default();
+        let mut multiplier = Self { value_bits, polish, adders, additions, registers, made };
+        multiplier.resize(target_bits);
+        multiplier
+    }
+
+    /// Changes the width of the target, and keeps the adders made so far.
+    pub(crate) fn resize(&mut self, target_bits: usize) {
+        let value_bits = self.value_bits;
+        let declare = |target_bits| {
             let mut builder = Builder::default();
             let value = builder.register("value", value_bits);
-            let target = builder.register("target", target_bits - shift);
+            let target = builder.register("target", target_bits);
+            (builder, value, target)
+        };
+        for bits in self.adders.len() + 1..=target_bits {
+            let (mut builder, value, target) = declare(bits);
             adder::add(&mut builder, &value, &target);
-            polish(
-                &builder.finish(format!("add_{value_bits}_to_{}", target.len()), Role::Arithmetic),
-            )
-        });
-        Self { value_bits, target_bits, adders: adders.collect(), made: FxHashMap::default() }
+            let adder = builder.finish(format!("add_{value_bits}_to_{bits}"), Role::Arithmetic);
+            self.adders.push((self.polish)(&adder));
+        }
+        let adders = &self.adders[..target_bits];
+        let (mut builder, value, target) = declare(target_bits);
+        let most = adders.iter().map(|adder| adder.ancillas().count()).max().unwrap_or(0);
+        let ancillas = builder.with_ancillas(most, |_, ancillas| ancillas.to_vec());
+        let addition = |(shift, adder): (usize, &BlockRef)| {
+            let qubits = [&value[..], &target[shift..], &ancillas].concat();
+            let qubits: Arc<[Qubit]> = qubits[..adder.width() as usize].into();
+            Call { block: adder.clone(), qubits, inverse: false }
+        };
+        self.additions = adders.iter().rev().enumerate().map(addition).collect();
+        self.registers = builder.finish("", Role::Plain).registers().to_vec();
+        self.made.clear();
     }
 
     pub(crate) fn target_bits(&self) -> usize {
-        self.target_bits
+        self.additions.len()
     }
 
     /// The block on (value, target). The value is unsigned and the sum wraps around.
@@ -46,21 +75,16 @@ impl Multiplier {
         if let Some(block) = self.made.get(&factor) {
             return block.clone();
         }
-        let mut builder = Builder::default();
-        let value = builder.register("value", self.value_bits);
-        let target = builder.register("target", self.target_bits);
-        for (shift, negative) in signed_digits(factor).take_while(|(at, _)| *at < target.len()) {
-            let add = |builder: &mut Builder| {
-                builder.call(&self.adders[shift], &[&value, &target[shift..]]);
-            };
-            if negative { builder.inverted(add) } else { add(&mut builder) }
-        }
+        let additions = signed_digits(factor).map_while(|(shift, inverse)| {
+            Some(Op::Call(Call { inverse, ..self.additions.get(shift)?.clone() }))
+        });
         let verb = if factor < 0 { "subtract" } else { "add" };
         let name = format!("{verb}_times_{}", factor.unsigned_abs());
+        let block = Block::new(name, Role::Arithmetic, self.registers.clone(), additions.collect());
         if self.made.len() == KEPT_FACTORS {
             self.made.clear();
         }
-        self.made.entry(factor).or_insert(builder.finish(name, Role::Arithmetic)).clone()
+        self.made.entry(factor).or_insert(block).clone()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The `oracle` sampler: sum the scores from lookups, rotate flags by them, and amplify the flags.
 
+use std::sync::Arc;
+
 use rand::RngExt;
 
 use super::acceptance::Acceptance;
@@ -9,12 +11,12 @@ use crate::algo::amplify::{Start, peak_rounds, success_after};
 use crate::algo::{measured, number};
 use crate::blocks::{address_bits, bit_length, controlled};
 use crate::error::{Error, Result};
-use crate::ir::{BlockRef, Builder, Kind, Program, Role};
+use crate::ir::{BlockRef, Builder, Kind, Op, Program, Role};
 use crate::payoff::{ExactScores, Payoff, Query};
 use crate::random::{Rng, weighted_index};
 
-/// Room is kept for deficits this wide when a game's lookups are chosen.
-const PLANNED_WIDTH: usize = 32;
+/// When a game's lookups are chosen, room is kept for deficits this much wider than an entry.
+const PLANNED_GROWTH: usize = 24;
 const WIDEST_DEFICIT: usize = 62;
 
 pub(super) struct Oracle {
@@ -27,6 +29,8 @@ pub(super) struct Oracle {
     searching: Start,
     /// The block that computes deficits for the last job, kept for the next with other rounds.
     deficits: Option<(Job, BlockRef)>,
+    /// For each kind of job and its rounds, a circuit and the deficits that it was built around.
+    frames: Vec<(Job, Program, BlockRef)>,
     exact: ExactScores,
     /// For emulation: the last job, each outcome's chance of success in it, and their sum.
     chances: Option<(Job, Vec<f64>, f64)>,
@@ -37,6 +41,8 @@ struct Sampling {
     step: f64,
     acceptance: Acceptance,
     start: Start,
+    /// The block on (deficit, near) that sets `near`.
+    window: BlockRef,
     mark: BlockRef,
 }
 
@@ -47,7 +53,12 @@ impl Sampling {
         let flags = builder.register("flags", acceptance.flags());
         controlled::negate_if_all(&mut builder, &flags);
         let mark = builder.finish("mark_accepted", Role::Reflection);
-        Self { step, start: start(payoff, flags.len()), acceptance, mark }
+        let mut builder = Builder::default();
+        let deficit = builder.register("deficit", width);
+        let near = builder.register("near", acceptance.near_qubits());
+        acceptance.test_window(&mut builder, &deficit, &near);
+        let window = builder.finish("test_window", Role::Plain);
+        Self { step, start: start(payoff, flags.len()), acceptance, window, mark }
     }
 }
 
@@ -64,6 +75,17 @@ fn unamplified(job: Job) -> Job {
     }
 }
 
+fn replace_callee(ops: &mut [Op], old: &BlockRef, new: &BlockRef) {
+    for op in ops {
+        match op {
+            Op::Call(call) if Arc::ptr_eq(&call.block, old) => call.block = new.clone(),
+            Op::Repeat { body, .. } => replace_callee(body, old, new),
+            Op::Within(within) => replace_callee(&mut within.compute, old, new),
+            _ => {}
+        }
+    }
+}
+
 fn deficit_width(largest: u128, signed: bool) -> Result<usize> {
     Some(bit_length(largest).max(1) + usize::from(signed))
         .filter(|&width| width <= WIDEST_DEFICIT)
@@ -72,9 +94,10 @@ fn deficit_width(largest: u128, signed: bool) -> Result<usize> {
 
 impl Oracle {
     pub(super) fn new(payoff: Payoff, settings: &Settings) -> Self {
-        let sampling = Sampling::new(&payoff, PLANNED_WIDTH, true, 1e-3, settings.tolerance);
+        let width = payoff.encoding().bits.max(8) + PLANNED_GROWTH;
+        let sampling = Sampling::new(&payoff, width, true, 1e-3, settings.tolerance);
         let lookups = payoff.columns().div_ceil(2);
-        Self::planned(payoff, settings, sampling, PLANNED_WIDTH, lookups)
+        Self::planned(payoff, settings, sampling, width, lookups)
     }
 
     fn planned(
@@ -101,6 +124,7 @@ impl Oracle {
             sampling,
             searching: start(&payoff, 0),
             deficits: None,
+            frames: Vec::new(),
             exact: ExactScores::default(),
             chances: None,
             payoff,
@@ -116,15 +140,16 @@ impl Oracle {
         }
         let mut builder = Builder::default();
         let wires = self.scores.declare(&mut builder);
-        match job {
-            Job::Sample { ceiling, .. } => {
-                let acceptance = &self.sampling.acceptance;
-                let near = builder.register("near", acceptance.near_qubits());
-                self.scores.write(&mut builder, &wires, ceiling);
-                acceptance.test_window(&mut builder, &wires.deficit, &near);
-            }
+        let (reference, near) = match job {
+            Job::Sample { ceiling, .. } => (ceiling, self.sampling.acceptance.near_qubits()),
             Job::Estimate { .. } => unreachable!("its scores are exact"),
-            Job::Exceed { threshold, .. } => self.scores.write(&mut builder, &wires, threshold),
+            Job::Exceed { threshold, .. } => (threshold, 0),
+        };
+        let near = builder.register("near", near);
+        self.scores.start(&mut builder, &wires, reference);
+        builder.call(self.scores.subtraction(), &[&wires.all()]);
+        if !near.is_empty() {
+            builder.call(&self.sampling.window, &[&wires.deficit, &near]);
         }
         self.deficits.insert((job, builder.finish("compute_deficit", Role::Plain))).1.clone()
     }
@@ -217,6 +242,7 @@ impl Scheme for Oracle {
         if width != self.scores.width() || query.step != self.sampling.step {
             self.sampling =
                 Sampling::new(&self.payoff, width, true, query.step, self.settings.tolerance);
+            self.frames.clear();
         }
         (self.deficits, self.chances) = (None, None);
         self.scores.load(&self.payoff, query, width)
@@ -224,11 +250,26 @@ impl Scheme for Oracle {
 
     fn circuit(&mut self, job: Job) -> Result<Program> {
         let deficits = self.deficits(job);
-        Ok(match job {
+        let kind = match job {
+            Job::Sample { rounds, .. } => Job::Sample { ceiling: 0, rounds },
+            Job::Estimate { .. } => unreachable!("its scores are exact"),
+            Job::Exceed { rounds, .. } => Job::Exceed { threshold: 0, rounds },
+        };
+        let fits = |(built_for, _, old): &&(Job, Program, BlockRef)| {
+            *built_for == kind && old.width() == deficits.width()
+        };
+        if let Some((_, frame, old)) = self.frames.iter().find(fits) {
+            let mut ops = frame.main.ops().to_vec();
+            replace_callee(&mut ops, old, &deficits);
+            return Ok(frame.with_main(frame.main.with_ops(ops)));
+        }
+        let program = match job {
             Job::Sample { rounds, .. } => self.sampling_circuit(&deficits, rounds, true),
             Job::Estimate { .. } => unreachable!("its scores are exact"),
             Job::Exceed { rounds, .. } => self.searching_circuit(&deficits, rounds),
-        })
+        };
+        self.frames.push((kind, program.clone(), deficits));
+        Ok(program)
     }
 
     fn simulation_effort(&self, job: Job, steps: f64) -> f64 {

@@ -70,10 +70,12 @@ impl Rounds {
 
     /// Allows for the scores having moved.
     pub(super) fn drift(&mut self) {
-        let (old, last) = (self.belief.clone(), self.belief.len() - 1);
-        for (cell, belief) in self.belief.iter_mut().enumerate() {
-            *belief +=
-                DRIFT * (old[cell.saturating_sub(1)] + old[last.min(cell + 1)] - 2.0 * old[cell]);
+        let mut before = self.belief[0];
+        for cell in 0..self.belief.len() {
+            let here = self.belief[cell];
+            let after = self.belief.get(cell + 1).copied().unwrap_or(here);
+            self.belief[cell] += DRIFT * (before + after - 2.0 * here);
+            before = here;
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::ir::{Block, BlockRef, Builder, Op, Qubit, Role};
 use crate::payoff::{Encoding, Payoff, Query};
 
 /// Columns are summed in blocks of this many, so that a changed weight rebuilds only one.
-const COLUMNS_A_BLOCK: usize = 16;
+const COLUMNS_A_BLOCK: usize = 8;
 
 /// The qubits of a score circuit, in the order in which its blocks take them.
 pub(super) struct Wires {
@@ -90,29 +90,59 @@ impl ScoreCircuit {
         }
     }
 
-    /// Builds what `query` changes, for a deficit of `width` bits.
+    /// Builds what `query` changes, for a deficit of `width` bits. Most queries change only a few
+    /// weights, and then the old blocks are copied with new callees.
     pub(super) fn load(&mut self, payoff: &Payoff, query: &Query, width: usize) -> Result<()> {
         let support = query.strategy.support();
+        let mut reshaped = self.total.is_none() || self.weights.len() < support.len();
         while self.lookups.len() < support.len() {
             let lookup = self.lookup(payoff, &support[..=self.lookups.len()])?;
             self.lookups.push((self.polish)(&lookup));
         }
         if width != self.width() {
-            self.multiplier = Multiplier::new(self.encoding.bits, width, self.polish);
+            self.multiplier.resize(width);
             self.sums.clear();
+            reshaped = true;
         }
         for (number, columns) in support.chunks(COLUMNS_A_BLOCK).enumerate() {
             let first = number * COLUMNS_A_BLOCK;
-            let built = self.weights.iter().skip(first).take(COLUMNS_A_BLOCK);
-            if number == self.sums.len() {
-                let sum = self.sum(first, columns);
-                self.sums.push(sum);
-            } else if !built.eq(columns.iter().map(|(_, weight)| weight)) {
-                self.sums[number] = self.sum(first, columns);
+            let built = self.weights.get(first..first + columns.len());
+            match built.filter(|_| number < self.sums.len()) {
+                Some(built) if built.iter().eq(columns.iter().map(|(_, weight)| weight)) => {}
+                Some(built) => {
+                    // A sum is a lookup and a multiplication for each column.
+                    let mut ops = self.sums[number].ops().to_vec();
+                    for ((pair, &old), &(_, new)) in ops.chunks_mut(2).zip(built).zip(columns) {
+                        if let [_, Op::Call(call)] = pair
+                            && old != new
+                        {
+                            call.block = self.multiplier.times(-new);
+                        }
+                    }
+                    self.sums[number] = self.sums[number].with_ops(ops);
+                }
+                None => {
+                    let sum = self.sum(first, columns);
+                    self.sums.truncate(number);
+                    self.sums.push(sum);
+                }
             }
         }
-        self.weights = support.iter().map(|&(_, weight)| weight).collect();
-        (self.total, self.bonus) = (Some(self.total()), query.bonus);
+        self.weights.clear();
+        self.weights.extend(support.iter().map(|&(_, weight)| weight));
+        let total = match self.total.take().filter(|_| !reshaped) {
+            Some(total) => {
+                let mut ops = total.ops().to_vec();
+                for (op, sum) in ops.iter_mut().rev().zip(self.sums.iter().rev()) {
+                    if let Op::Call(call) = op {
+                        call.block = sum.clone();
+                    }
+                }
+                total.with_ops(ops)
+            }
+            None => self.total(),
+        };
+        (self.total, self.bonus) = (Some(total), query.bonus);
         Ok(())
     }
 
@@ -166,8 +196,13 @@ impl ScoreCircuit {
         builder.finish("subtract_scores", Role::Plain)
     }
 
-    /// Takes `wires`, all 0 but the index, to a deficit of `ceiling` − score.
-    pub(super) fn write(&self, builder: &mut Builder, wires: &Wires, ceiling: i64) {
+    /// The block on all wires that subtracts the scores from the deficit.
+    pub(super) fn subtraction(&self) -> &BlockRef {
+        self.total.as_ref().expect("a query is loaded first")
+    }
+
+    /// Writes the deficit that [`Self::subtraction`] takes to `ceiling` − score.
+    pub(super) fn start(&self, builder: &mut Builder, wires: &Wires, ceiling: i64) {
         let (address, sign) = wires.index.split_at(address_bits(self.rows));
         // The starting value repays the offset that every stored entry lacks, and the bonus.
         let weight = self.weights.iter().fold(0i64, |sum, &weight| sum.wrapping_add(weight));
@@ -199,6 +234,5 @@ impl ScoreCircuit {
                 }
             });
         }
-        builder.call(self.total.as_ref().expect("a query is loaded first"), &[&wires.all()]);
     }
 }
