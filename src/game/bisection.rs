@@ -31,7 +31,7 @@ impl StandardForm {
     pub(super) fn game(&self, target: f64, radius: f64, scale: f64) -> Payoff {
         let mut entries = Vec::with_capacity((self.limits.len() + 3) * (self.gains.len() + 2));
         let mut column = |constraints: &mut dyn Iterator<Item = f64>, objective: f64, norm: f64| {
-            // Past ±1, a row holds for every solution within R or for none.
+            // Past −1, a row holds for every solution within R; past 1, a cost is never worth paying.
             let rounded = |entry: f64| (entry.clamp(-1.0, 1.0) * scale).round() as i32;
             entries.extend(constraints.chain([objective, norm, -norm]).map(rounded));
         };
@@ -112,7 +112,8 @@ pub(crate) fn bisect(
     // No solution within a given R reaches this.
     let mut out_of_reach = f64::INFINITY;
     let exhausted = |referee: &dyn Referee, out_of_reach: f64| {
-        out_of_reach - referee.bounds().0 <= epsilon / 4.0
+        let lower = referee.bounds().0;
+        out_of_reach <= (lower + epsilon / 4.0).max(lower.next_up())
     };
     let is_open = |referee: &dyn Referee, iterations: u64| {
         gap(referee.bounds()) > rules.epsilon && !rules.is_over(iterations)
@@ -121,8 +122,17 @@ pub(crate) fn bisect(
         let (lower, upper) = referee.bounds();
         let upper = upper.min(out_of_reach);
         let target = lower.midpoint(upper);
+        let mut widen = |radius: &mut f64| {
+            if given_radius.is_some() { out_of_reach = target } else { *radius *= 2.0 }
+        };
+        // No entry is above 1, so this takes no game to decide.
+        if target > radius || form.limits.iter().any(|limit| -limit > radius) {
+            widen(&mut radius);
+            continue;
+        }
         let reached = target - epsilon.min(upper - lower) / 4.0;
-        let scale = shape(radius, referee.dual_radius()).scale();
+        // Violations must stay within ε too, however small the objective's unit.
+        let scale = shape(radius, referee.dual_radius() + (1.0 / unit - 1.0).max(0.0)).scale();
         let payoff = referee.describe(form.game(target, radius, scale), scale);
         let mut duel = Duel::open(&payoff, scale, samplers);
         let mut cramped = false;
@@ -145,7 +155,7 @@ pub(crate) fn bisect(
         }
         (games, longest_game) = (games + 1, longest_game.max(duel.iterations()));
         if is_open(referee, iterations) && undecided(referee.bounds()) {
-            if given_radius.is_some() { out_of_reach = target } else { radius *= 2.0 }
+            widen(&mut radius);
         }
     }
     let shape = shape(radius, referee.dual_radius());
