@@ -6,7 +6,7 @@ use super::{Player, Rules, Samplers};
 use crate::error::Result;
 use crate::payoff::{Payoff, Query, Strategy};
 
-/// The step at iteration t is this over √t. The published constant, ½, takes some 16 times longer.
+/// The step at iteration t is this over √t. The published constant, ½, is many times slower.
 const STEP: f64 = 8.0;
 /// The step is held for stretches, because each change has a sampler seek its ceiling anew.
 const STEPS_A_DOUBLING: f64 = 2.0;
