@@ -2,6 +2,7 @@
 
 import json
 import random
+from copy import copy
 from functools import cache
 
 import numpy as np
@@ -17,6 +18,7 @@ from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, qasm2, qa
 from qiskit.primitives import StatevectorSampler
 from qiskit.quantum_info import Statevector, random_statevector
 from qiskit_aer import AerSimulator
+from qiskit_aer.noise import NoiseModel
 from qiskit_ibm_runtime import RuntimeEncoder
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
@@ -207,3 +209,22 @@ def test_qiskits_results_are_read(tmp_path):
         json.dumps(run.to_dict(), default=str),
     ]:
         assert_decoded(out, saved, ideal, tmp_path)
+
+
+def test_the_feature_search_survives_torinos_noise(tmp_path):
+    out = tmp_path / "search.qasm"
+    table = ROOT / "circuits/search.csv"
+    arguments = "--target", "y", "--device", folder_of("torino"), "-o", out
+    report = qgibbs("compile", "search", table, *arguments)
+    physical = qasm3.load(out)
+    used = {physical.find_bit(qubit).index for gate in physical.data for qubit in gate.qubits}
+    # Aer takes long to model all 133 qubits, and the others' gates play no part.
+    properties = copy(backend_of("torino").properties())
+    properties.gates = [gate for gate in properties.gates if used.issuperset(gate.qubits)]
+    noisy = AerSimulator(noise_model=NoiseModel.from_backend_properties(properties))
+    counts = noisy.run(physical, shots=4000, seed_simulator=1).result().get_counts()
+    right = format(report["features"].index("x3"), "03b")
+    assert max(counts, key=counts.get) == right
+    estimated = report["fit"]["estimated_success"] * report["success_probability"]
+    print(f"estimated {estimated:.3f}, Aer {counts[right] / 4000:.3f}")
+    assert 0.5 < estimated / (counts[right] / 4000) < 2

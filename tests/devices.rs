@@ -206,3 +206,29 @@ fn counts_that_do_not_match_the_circuit_are_refused() {
         .map(|counts| failure(&["results", COIN, &scratch.file("c.json", counts.to_string())]));
     insta::assert_snapshot!(scratch.hide(&messages.concat()));
 }
+
+/// `UPDATE_CIRCUITS=1 cargo test --test devices` writes the files again.
+#[test]
+fn the_circuits_for_each_vendor_are_current_and_fit() {
+    let scratch = Scratch::new();
+    let sources = [
+        &["compile", "gibbs", "circuits/devices/gibbs.json"][..],
+        &["compile", "search", "circuits/search.csv", "--target", "y"],
+    ];
+    let (logical, fresh) = (scratch.path("logical.qasm"), scratch.path("fresh.qasm"));
+    for source in sources {
+        report(&[source, &["-o", &logical]].concat());
+        for device in ["ibm-fez", "iqm-garnet", "rigetti-ankaa", "ionq-forte", "quantinuum-h2"] {
+            let placed = json(&[source, &["--device", device, "-o", &fresh]].concat());
+            assert!(placed["fit"]["estimated_success"].as_f64().unwrap() > 0.3, "{device}");
+            assert_same_distribution(&logical, &fresh);
+            let root = env!("CARGO_MANIFEST_DIR");
+            let kept = format!("{root}/circuits/devices/{}_{device}.qasm", source[1]);
+            if std::env::var_os("UPDATE_CIRCUITS").is_some() {
+                std::fs::copy(&fresh, &kept).unwrap();
+            }
+            let is_current = std::fs::read(&kept).ok() == std::fs::read(&fresh).ok();
+            assert!(is_current, "{kept} is stale: run this test with UPDATE_CIRCUITS=1");
+        }
+    }
+}
