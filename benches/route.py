@@ -8,7 +8,7 @@ from typing import Any
 
 from harness import SHARED, qgibbs
 from ibm_files import fake_backend, folder_of
-from qiskit import QuantumCircuit, qasm2, qasm3
+from qiskit import QuantumCircuit, qasm2
 from qiskit.transpiler import generate_preset_pass_manager
 from qiskit.transpiler.passes import RemoveBarriers
 
@@ -62,8 +62,8 @@ def own_circuits(scratch: Path) -> None:
     for spec in SPECS:
         kind = spec.split("_")[0]
         command = "compile", kind, SHARED / f"specs/{spec}.json", "-o", scratch / "out.qasm"
-        qgibbs(*command)
-        races[spec] = race(qasm3.load(scratch / "out.qasm"), *command)
+        qgibbs(*command, "--format", "qasm2")
+        races[spec] = race(qasm2.load(scratch / "out.qasm"), *command)
     table("our circuit", races)
 
 

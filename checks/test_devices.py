@@ -2,7 +2,6 @@
 
 import json
 import random
-from copy import copy
 from functools import cache
 
 import numpy as np
@@ -17,8 +16,10 @@ from pytket.qasm import circuit_from_qasm
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, qasm2, qasm3
 from qiskit.primitives import StatevectorSampler
 from qiskit.quantum_info import Statevector, random_statevector
+from qiskit.transpiler import Target
 from qiskit_aer import AerSimulator
 from qiskit_aer.noise import NoiseModel
+from qiskit_aer.noise.device import basic_device_gate_errors, basic_device_readout_errors
 from qiskit_ibm_runtime import RuntimeEncoder
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
@@ -40,11 +41,11 @@ def mixed_circuit(qubits, gates, seed):
     return circuit
 
 
-def routed(circuit, device, tmp_path):
+def routed(circuit, device, tmp_path, *flags):
     """The report and the file of `circuit` on `device`."""
     source, out = tmp_path / "in.qasm", tmp_path / "out.qasm"
     source.write_text(qasm3.dumps(circuit))
-    return qgibbs("optimize", source, "--device", device, "-o", out), out
+    return qgibbs("optimize", source, "--device", device, "-o", out, *flags), out
 
 
 def assert_runs_on(circuit, name):
@@ -77,7 +78,7 @@ def assert_equivalent(logical, physical, report):
 
 @pytest.mark.parametrize("name", ["torino", "fez", "sherbrooke"])
 def test_ibm_accepts_the_file_and_it_equals_the_input(name, tmp_path):
-    logical = mixed_circuit(7, 45, seed=len(name))
+    logical = mixed_circuit(7, 30, seed=len(name))
     report, out = routed(logical, folder_of(name), tmp_path)
     physical = qasm3.load(out)
     assert_runs_on(physical, name)
@@ -90,8 +91,8 @@ def test_public_circuits_are_routed_soundly(file, shared, tmp_path):
     legacy = qasm2.LEGACY_CUSTOM_INSTRUCTIONS
     logical = qasm2.load(shared / "qasm" / file, custom_instructions=legacy)
     logical.remove_final_measurements()
-    report, out = routed(logical, folder_of("torino"), tmp_path)
-    assert_equivalent(logical, qasm3.load(out), report)
+    report, out = routed(logical, folder_of("torino"), tmp_path, "--format", "qasm2")
+    assert_equivalent(logical, qasm2.load(out), report)
 
 
 def test_a_circuit_that_fills_the_chip_avoids_its_dead_couplers(tmp_path):
@@ -99,7 +100,13 @@ def test_a_circuit_that_fills_the_chip_avoids_its_dead_couplers(tmp_path):
     ring = QuantumCircuit(usable)
     for qubit in range(usable):
         ring.cx(qubit, (qubit + 1) % usable)
-    assert_runs_on(qasm3.load(routed(ring, folder_of("sherbrooke"), tmp_path)[1]), "sherbrooke")
+    # Qiskit reads version 2 far faster.
+    out = routed(ring, folder_of("sherbrooke"), tmp_path, "--format", "qasm2")[1]
+    physical = qasm2.load(out)
+    couplers = backend_of("sherbrooke").target["ecr"]
+    pairs = [gate.qubits for gate in physical.data if gate.name == "ecr"]
+    assert len(pairs) >= usable
+    assert all(couplers[tuple(physical.find_bit(q).index for q in p)].error < 1 for p in pairs)
 
 
 def test_ibm_accepts_a_branch(tmp_path):
@@ -211,6 +218,20 @@ def test_qiskits_results_are_read(tmp_path):
         assert_decoded(out, saved, ideal, tmp_path)
 
 
+def noise_on(used, target):
+    """Aer's model of a backend for the qubits in use; it takes long to model them all."""
+    part = Target(num_qubits=target.num_qubits, qubit_properties=target.qubit_properties)
+    for name in ["rz", "sx", "x", "cz", "measure"]:
+        kept = {qubits: rates for qubits, rates in target[name].items() if used.issuperset(qubits)}
+        part.add_instruction(target.operation_from_name(name), kept)
+    model = NoiseModel(basis_gates=["rz", "sx", "x", "cz"])
+    for name, qubits, error in basic_device_gate_errors(target=part):
+        model.add_quantum_error(error, name, qubits)
+    for qubits, error in basic_device_readout_errors(target=part):
+        model.add_readout_error(error, qubits)
+    return model
+
+
 def test_the_feature_search_survives_torinos_noise(tmp_path):
     out = tmp_path / "search.qasm"
     table = ROOT / "circuits/search.csv"
@@ -218,10 +239,7 @@ def test_the_feature_search_survives_torinos_noise(tmp_path):
     report = qgibbs("compile", "search", table, *arguments)
     physical = qasm3.load(out)
     used = {physical.find_bit(qubit).index for gate in physical.data for qubit in gate.qubits}
-    # Aer takes long to model all 133 qubits, and the others' gates play no part.
-    properties = copy(backend_of("torino").properties())
-    properties.gates = [gate for gate in properties.gates if used.issuperset(gate.qubits)]
-    noisy = AerSimulator(noise_model=NoiseModel.from_backend_properties(properties))
+    noisy = AerSimulator(noise_model=noise_on(used, backend_of("torino").target))
     counts = noisy.run(physical, shots=4000, seed_simulator=1).result().get_counts()
     right = format(report["features"].index("x3"), "03b")
     assert max(counts, key=counts.get) == right

@@ -144,7 +144,7 @@ fn build(configuration: Configuration, properties: Option<Properties>) -> Result
                     sites[qubit as usize].gate_error = error;
                     sites[qubit as usize].dead |= error >= 1.0;
                 }
-                (&[a, b], Some(error)) => drop(errors.insert([a, b], error)),
+                (&[a, b], Some(error)) => _ = errors.insert([a, b], error),
                 _ => {}
             }
         }

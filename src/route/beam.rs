@@ -174,8 +174,8 @@ impl<'a> Search<'a> {
         for index in coming.take(LOOKAHEAD) {
             let job = &self.problem.jobs[index as usize];
             let [a, b, c] = job.wires;
-            let slots = job.wires.map(usize::from);
-            let weight = slots.iter().map(|&wire| self.weights[wire]).fold(f32::MAX, f32::min);
+            let slots @ [x, y, z] = [usize::from(a), usize::from(b), usize::from(c)];
+            let weight = self.weights[x].min(self.weights[y]).min(self.weights[z]);
             match job.shape {
                 Shape::Anywhere => continue,
                 Shape::Pair { .. } => self.pairs.push(([a, b], weight)),
@@ -186,15 +186,16 @@ impl<'a> Search<'a> {
     }
 
     /// The swaps that make two wires neighbours.
-    #[inline]
+    #[inline(always)]
     fn gap(&self, state: &State, [a, b]: [u16; 2]) -> u16 {
         self.fabric.distance(state.site(a), state.site(b)) - 1
     }
 
     /// About the swaps that put three wires on a path.
-    #[inline]
+    #[inline(always)]
     fn spread(&self, state: &State, [a, b, c]: [u16; 3]) -> u16 {
-        let [x, y, z] = [[a, b], [b, c], [c, a]].map(|pair| self.gap(state, pair));
+        // Written out, because `array::map` is not inlined here and this is the hottest line.
+        let (x, y, z) = (self.gap(state, [a, b]), self.gap(state, [b, c]), self.gap(state, [c, a]));
         x + y + z - x.max(y).max(z)
     }
 
@@ -290,10 +291,16 @@ impl<'a> Search<'a> {
         if cost as f32 >= bar {
             return;
         }
-        let pairs = self.pairs.iter().map(|&(w, weight)| weight * f32::from(self.gap(state, w)));
-        let triples =
-            self.triples.iter().map(|&(w, weight)| weight * f32::from(self.spread(state, w)));
-        let score = cost as f32 + pairs.sum::<f32>() + triples.sum::<f32>();
+        let mut score = cost as f32;
+        for &(wires, weight) in &self.pairs {
+            score += weight * f32::from(self.gap(state, wires));
+        }
+        for &(wires, weight) in &self.triples {
+            if score >= bar {
+                return;
+            }
+            score += weight * f32::from(self.spread(state, wires));
+        }
         if score >= bar {
             return;
         }

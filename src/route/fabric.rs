@@ -57,7 +57,7 @@ impl Fabric {
         &self.neighbours[usize::from(site)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn distance(&self, a: Site, b: Site) -> u16 {
         self.distances[usize::from(a) * self.len() + usize::from(b)]
     }

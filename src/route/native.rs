@@ -80,7 +80,7 @@ impl Writer<'_> {
     fn cz(&mut self, pair: [Qubit; 2]) {
         let entangler = self.device.gates.entangler();
         if entangler == Entangler::Cz {
-            pair.iter().for_each(|&qubit| drop(self.pulses(qubit)));
+            pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
             return self.write(Kind::Cz, &pair, &[]);
         }
         let [control, target] = self.device.coupler(pair[0], pair[1]).map_or(pair, |c| c.qubits);
@@ -108,7 +108,7 @@ impl Writer<'_> {
                 self.fixed(Kind::X, a);
             }
             Entangler::Zz => {
-                pair.iter().for_each(|&qubit| drop(self.pulses(qubit)));
+                pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
                 self.write(Kind::Rzz, &pair, &[angle]);
             }
             Entangler::Ms => {

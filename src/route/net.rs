@@ -93,7 +93,7 @@ impl Net {
                 }
             }
         }
-        (0..width as Qubit).for_each(|wire| drop(builder.new_era(wire)));
+        (0..width as Qubit).for_each(|wire| _ = builder.new_era(wire));
         Self {
             nodes: builder.nodes.into_iter().flatten().collect(),
             locals: builder.locals,

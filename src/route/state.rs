@@ -120,8 +120,8 @@ impl State {
             let wire = self.holders[usize::from(site)];
             if wire != VACANT {
                 self.sites[usize::from(wire)] = site;
-                let [here, there] = [p, q].map(|site| u64::from(wire) << 16 | u64::from(site));
-                self.hash ^= scatter(here) ^ scatter(there);
+                let key = u64::from(wire) << 16;
+                self.hash ^= scatter(key | u64::from(p)) ^ scatter(key | u64::from(q));
             }
         }
     }
@@ -129,7 +129,7 @@ impl State {
     /// Swaps two neighbouring sites and pays for it.
     #[inline]
     pub(super) fn swap(&mut self, sites @ [p, q]: [Site; 2], prices: &Prices) -> (Move, Undo) {
-        let past = sites.map(|site| self.past[usize::from(site)]);
+        let past = [self.past[usize::from(p)], self.past[usize::from(q)]];
         let undo = Undo { sites, past, cost: self.cost };
         self.exchange(sites);
         self.cost += match past {

@@ -38,7 +38,7 @@ fn two_qubit_gates(gates: &[Gate], width: u32, device: &str) -> usize {
 fn check(gates: &[Gate], lattice: &str, (set, kinds): (&str, &[Kind])) {
     const WIDTH: u32 = 4;
     let mut device = Device::load(&format!("{lattice}:{set}")).unwrap();
-    device.calibrated = gates.len() % 2 == 0;
+    device.calibrated = gates.len().is_multiple_of(2);
     let (native, Routed { initial_layout, final_layout, .. }) = routed(gates, WIDTH, &device);
     for gate in &native {
         assert!(kinds.contains(&gate.kind), "{gate:?}");

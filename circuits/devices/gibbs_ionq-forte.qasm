@@ -1,0 +1,70 @@
+OPENQASM 3.0;
+// qgibbs: qubits 7
+// qgibbs: bits b[0:1] is index
+// qgibbs: bits b[2:2] is accept
+bit[3] b;
+#pragma braket verbatim
+box {
+  gpi2(-pi/2) $0;
+  gpi2(-pi/2) $4;
+  zz(pi/2) $0, $4;
+  gpi2(-pi/2) $3;
+  gpi2(-3*pi/4) $2;
+  zz(pi/2) $3, $2;
+  gpi2(pi) $4;
+  gpi2(-pi/4) $2;
+  gpi2(pi/2) $2;
+  zz(pi/2) $4, $2;
+  gpi2(-pi/2) $1;
+  gpi2(pi) $5;
+  gpi2(-pi/4) $5;
+  zz(pi/2) $1, $5;
+  gpi2(3*pi/4) $4;
+  zz(pi/2) $3, $4;
+  gpi2(pi/4) $4;
+  gpi2(pi) $4;
+  zz(pi/2) $1, $4;
+  gpi2(0) $2;
+  gpi2(3*pi/4) $2;
+  zz(pi/2) $3, $2;
+  gpi2(pi/4) $5;
+  gpi2(pi) $5;
+  zz(pi/2) $0, $5;
+  gpi2(-3*pi/4) $2;
+  gpi2(0) $6;
+  gpi2(2.4816503729530157) $6;
+  zz(pi/2) $2, $6;
+  gpi2(pi) $4;
+  zz(pi/2) $3, $4;
+  gpi2(3*pi/4) $3;
+  gpi2(0.9108540461581197) $6;
+  gpi2(-2.4899029840884834) $6;
+  zz(pi/2) $3, $6;
+  gpi2(-pi/2) $5;
+  gpi2(pi/4) $5;
+  zz(pi/2) $1, $5;
+  gpi2(-0.9191066572935875) $6;
+  gpi2(1.8036057885502381) $6;
+  zz(pi/2) $2, $6;
+  gpi(0) $1;
+  gpi(-pi/4) $1;
+  gpi(0) $2;
+  gpi(pi/4) $2;
+  gpi(0) $3;
+  gpi(0) $3;
+  gpi(3*pi/8) $3;
+  gpi2(pi) $4;
+  gpi(0) $4;
+  gpi(pi/2) $4;
+  gpi2(3*pi/4) $5;
+  gpi2(-pi/2) $5;
+  gpi(0) $5;
+  gpi(-pi/4) $5;
+  gpi2(0.23280946175534167) $6;
+  gpi2(pi/2) $6;
+  gpi(0) $6;
+  gpi(pi/4) $6;
+}
+b[0] = measure $0;
+b[1] = measure $1;
+b[2] = measure $6;
