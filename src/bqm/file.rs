@@ -40,7 +40,7 @@ impl Bqm {
         Self::from_bytes(path, &files::read_bytes(path)?, vartype)
     }
 
-    pub(super) fn from_bytes(path: &Path, bytes: &[u8], vartype: Option<Vartype>) -> Result<Self> {
+    pub(crate) fn from_bytes(path: &Path, bytes: &[u8], vartype: Option<Vartype>) -> Result<Self> {
         let model = if bytes.starts_with(binary::MAGIC) {
             binary::read(bytes)
         } else {
@@ -67,7 +67,7 @@ impl Bqm {
         files::write_with(path, |file| self.write_to(file, format))
     }
 
-    pub(super) fn write_to(&self, file: &mut dyn Write, format: Format) -> io::Result<()> {
+    pub(crate) fn write_to(&self, file: &mut dyn Write, format: Format) -> io::Result<()> {
         let wanted = match format {
             Format::BqmJson | Format::Lp => Vartype::Binary,
             Format::IsingJson => Vartype::Spin,

@@ -127,7 +127,7 @@ impl SampleSet {
         })
     }
 
-    pub(super) fn serializable(&self, packed: bool) -> impl Serialize {
+    pub(crate) fn serializable(&self, packed: bool) -> impl Serialize {
         // The rows stay out of `Value`, which takes 72 bytes a number.
         #[derive(Serialize)]
         struct Rows {

@@ -1,6 +1,7 @@
 //! Commands: select, anneal, embed and decode.
 
 mod anneal;
+mod evaluate;
 mod hardware;
 mod select;
 

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use serde::Serialize;
+
 use super::{NAMES_SHOWN, Output, Report, Session};
 use crate::bqm::Format;
 use crate::cli::table_args::TableArgs;
 use crate::error::{Result, ensure};
+use crate::evaluate::{Evaluation, evaluate};
 use crate::files;
 use crate::select::{self, Binning, Choice, Method, Options, Penalty, Selection};
 
@@ -24,8 +27,9 @@ pub(in crate::cli) struct Args {
     /// Bins for each numeric column, and for a numeric target
     #[arg(long, default_value_t = Options::BINS, value_name = "N")]
     bins: usize,
-    #[arg(long, value_enum, default_value_t)]
-    binning: Binning,
+    /// [default: quantile]
+    #[arg(long)]
+    binning: Option<Binning>,
     /// Correct each entropy for the bias of a small sample
     #[arg(long)]
     miller_madow: bool,
@@ -46,6 +50,16 @@ pub(in crate::cli) struct Args {
     format: Option<Format>,
     #[command(flatten)]
     table: TableArgs,
+    #[command(flatten)]
+    evaluation: super::evaluate::Args,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    selection: &'a Selection,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evaluation: Option<Evaluation>,
 }
 
 #[derive(Clone)]
@@ -83,11 +97,12 @@ impl Args {
             files::check_writable(path)?;
         }
         let data = self.table.load(session)?;
+        let usual_binning = if self.evaluation.paper { Binning::Width } else { Binning::default() };
         let options = Options {
             sizes: self.k.0,
             method: self.method,
             bins: self.bins,
-            binning: self.binning,
+            binning: self.binning.unwrap_or(usual_binning),
             miller_madow: self.miller_madow,
             preselect: self.preselect,
             penalty: self.penalty,
@@ -97,12 +112,20 @@ impl Args {
         session.catch_interrupts();
         let selection = select::select(&data, &options, session)?;
         session.warn_all(&selection.warnings);
+        let mut report = report(&selection);
+        let evaluation = (self.evaluation.options())
+            .map(|evaluating| evaluate(&data, &selection, &options, &evaluating, session))
+            .transpose()?;
+        if let Some(evaluation) = &evaluation {
+            session.warn_all(&evaluation.warnings);
+            super::evaluate::add_to(&mut report, evaluation);
+        }
         if let Some(path) = &self.output {
             selection
                 .bqm()?
                 .write(path, self.format.unwrap_or(Format::of_path(path, Format::BqmJson)))?;
         }
-        Output::new(report(&selection), &selection)
+        Output::new(report, &Json { selection: &selection, evaluation })
     }
 }
 

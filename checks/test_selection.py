@@ -1,0 +1,70 @@
+"""Information, the QUBO and its evaluation against scikit-learn and Ocean's annealer."""
+
+import itertools
+import json
+
+import dimod
+import numpy as np
+import pandas as pd
+import pytest
+from dwave.samplers import SimulatedAnnealingSampler
+from harness import ROOT, qgibbs
+from sklearn.metrics import mutual_info_score
+
+
+def binned(column, binning):
+    if column.dtype.kind not in "if" or column.nunique() <= 10:
+        return pd.factorize(column)[0]
+    edges = np.linspace(column.min(), column.max(), 11)
+    if binning == "quantile":
+        edges = np.percentile(column, np.arange(0, 101, 10))
+    return np.searchsorted(edges[1:-1], column, side="right")
+
+
+def conditional(x, y, given):
+    parts = [given == level for level in np.unique(given)]
+    return sum(rows.mean() * mutual_info_score(x[rows], y[rows]) for rows in parts) / np.log(2)
+
+
+@pytest.mark.parametrize("binning", ["quantile", "width"])
+def test_information_is_scikit_learns_and_energy_is_minus_the_score(shared, tmp_path, binning):
+    path, out = shared / "data/ames_price.csv", tmp_path / "m.json"
+    found = qgibbs("select", path, "--target", "price", "-k", 2, "--binning", binning, "-o", out)
+    table = pd.get_dummies(pd.read_csv(path), prefix_sep="=")
+    x = {name: binned(table[name], binning) for name in table}
+    y = x.pop("price")
+    alone = {name: mutual_info_score(x[name], y) / np.log(2) for name in x}
+    assert found["mutual_information"] == pytest.approx(alone, abs=1e-9)
+    model = dimod.BQM.from_serializable(json.loads(out.read_text()))
+    for a, b in itertools.combinations([*list(x)[:4], *list(x)[4::9]], 2):
+        score = alone[a] + alone[b] + conditional(x[a], y, x[b]) + conditional(x[b], y, x[a])
+        energy = model.energy({name: int(name in (a, b)) for name in x})
+        assert energy == pytest.approx(-score, abs=1e-9)
+
+
+@pytest.mark.parametrize(("k", "optimum"), [(5, 7.2497), (10, 18.0033)])
+def test_oceans_annealer_often_hits_the_proven_optimum(shared, tmp_path, k, optimum):
+    out = tmp_path / "m.json"
+    found = qgibbs("select", shared / "data/ames_price.csv", "--target=price", "-k", k, "-o", out)
+    assert found["proven_optimal"] and found["score"] == pytest.approx(optimum, abs=1e-4)
+    model = dimod.BQM.from_serializable(json.loads(out.read_text()))
+    reads = SimulatedAnnealingSampler().sample(model, num_reads=100, num_sweeps=1000, seed=0)
+    assert np.isclose(reads.record.energy, -found["score"], rtol=0, atol=1e-8).sum() >= 30
+
+
+def test_the_published_experiment_comes_out_within_split_noise(shared):
+    table = (shared / "data/ames_price.csv", "--target", "price")
+    found = qgibbs("select", *table, "-k", "3,5", "--evaluate", "--paper", "--splits", 5)
+    means = [row[way]["mean"] for row in found["evaluation"]["by_k"] for way in ("mi", "miqubo")]
+    assert means == pytest.approx([0.784, 0.798, 0.785, 0.805], abs=0.03)
+
+
+def test_no_method_beats_chance_on_a_shuffled_target(tmp_path):
+    table = pd.read_csv(ROOT / "fixtures/breast_cancer.csv")
+    table["diagnosis"] = np.random.default_rng(0).permutation(table["diagnosis"].to_numpy())
+    table.to_csv(tmp_path / "t.csv", index=False)
+    found = qgibbs("select", tmp_path / "t.csv", "--target=diagnosis", "-k", "2,5", "--evaluate")
+    found = found["evaluation"]
+    scores = [row[way] for row in found["by_k"] for way in ("miqubo", "mi", "pca")]
+    for score in [*scores, found["all_features"]]:
+        assert score["mean"] < found["chance"]["mean"] + 0.01
