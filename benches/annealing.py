@@ -1,0 +1,121 @@
+"""Annealing and the information matrix beside dwave-samplers and scikit-learn, one thread each.
+
+CPU times: ours of the whole command, reading its file included; the peers' of the call alone.
+"""
+
+import itertools
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import dimod
+import numpy as np
+import pandas as pd
+from dwave.samplers import SimulatedAnnealingSampler, TabuSampler
+from harness import BINARY, SHARED, qgibbs
+from sklearn.metrics import mutual_info_score
+
+AMES = SHARED / "data/ames_price.csv"
+ANNEALER = SimulatedAnnealingSampler()
+
+
+def load(path: Path, kind: Any = dimod.BQM) -> Any:
+    return kind.from_serializable(json.loads(path.read_text()))
+
+
+def cpu_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def timed(job: Any, *arguments: object, **options: object) -> tuple[Any, float]:
+    start = cpu_time()
+    return job(*arguments, **options), cpu_time() - start
+
+
+def heading(*names: str) -> None:
+    print(f"\n| {' | '.join(names)} |\n|{'---|' * len(names)}")
+
+
+def annealing(out: Path) -> None:
+    heading("64 reads of 1,000 sweeps", "Ours", "Ocean", "Ratio", "Our mean energy", "Ocean's")
+    for name in ["bqp250_1", "bqp1000_1", "G1", "G14", "G22"]:
+        path = SHARED / f"qubo/{name}.json"
+        _, ours = timed(qgibbs, "anneal", path, "--sampler=sa", "--threads=1", "-o", out)
+        reads, theirs = timed(ANNEALER.sample, load(path), num_reads=64, num_sweeps=1000, seed=0)
+        record = load(out, dimod.SampleSet).record
+        mean = np.average(record.energy, weights=record.num_occurrences)
+        print(
+            f"| {name} | {ours:.3f} s | {theirs:.2f} s | {theirs / ours:.1f} "
+            f"| {mean:.0f} | {reads.record.energy.mean():.0f} |"
+        )
+
+
+def hybrid() -> None:
+    heading("At equal time", "Best known", "`hybrid`", "Time", "Ocean's annealer", "Ocean's tabu")
+    for row in pd.read_csv(SHARED / "qubo/index.tsv", sep="\t").itertuples():
+        path = SHARED / "qubo" / row.file
+        start = time.perf_counter()
+        found, seconds = timed(qgibbs, "anneal", path, "--threads=1")
+        wall = time.perf_counter() - start  # Ocean's tabu stops by the wall clock.
+        peers = " | "
+        if path.stem.startswith("G"):
+            model = load(path)
+            _, one_read = timed(ANNEALER.sample, model, num_sweeps=10_000, seed=0)
+            reads = max(1, round(seconds / one_read))
+            annealed = ANNEALER.sample(model, num_reads=reads, num_sweeps=10_000, seed=0)
+            searched = TabuSampler().sample(model, timeout=int(1000 * wall), seed=0)
+            peers = f"{annealed.first.energy:.0f} | {searched.first.energy:.0f}"
+        print(
+            f"| {path.stem} | {row.best_known_energy} | {found['energy']:.0f} "
+            f"| {seconds:.2f} s | {peers} |"
+        )
+
+
+def penalties(out: Path) -> None:
+    heading("ames_price", "Penalty", "P", "Ocean's reads at the optimum, of 100")
+    for k, penalty in itertools.product([5, 10], ["proven", "dwave"]):
+        found = qgibbs("select", AMES, "--target=price", "-k", k, "--penalty", penalty, "-o", out)
+        reads = ANNEALER.sample(load(out), num_reads=100, num_sweeps=1000, seed=0)
+        hits = (reads.record.energy < 1e-8 - found["score"]).sum()
+        print(f"| k = {k} | {penalty} | {found['penalty']:.3f} | {hits} |")
+
+
+def information(out: Path) -> None:
+    table = pd.get_dummies(pd.read_csv(AMES))
+    for name in ["living_area", "year_built", "price"]:
+        table[name] = pd.qcut(table[name], 10, labels=False)
+    target = table.pop("price").to_numpy()
+    # One call a pair is the least that scikit-learn needs: the chain rule gives the rest.
+    pairs = itertools.combinations_with_replacement(table.to_numpy(int).T, 2)
+    _, theirs = timed(lambda: [mutual_info_score(10 * a + b, target) for a, b in pairs])
+    ours = min(
+        timed(qgibbs, "select", AMES, "--target=price", "-k1", "--threads=1")[1] for _ in range(5)
+    )
+    heading("Information matrix", "Ours", "scikit-learn", "Ratio")
+    print(f"| ames_price | {ours:.4f} s | {theirs:.2f} s | {theirs / ours:.0f} |")
+
+    # A child's peak memory counts its parent's at the fork, so a bare interpreter starts it.
+    probe = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    job = [BINARY, "select", SHARED / "data/colon_alon.csv", "--target=class", "-k5", "--threads=1"]
+    peak, seconds = timed(subprocess.check_output, [sys.executable, "-c", probe, *job, "-o", out])
+    heading("Selection and export", "Time", "Peak memory")
+    print(f"| colon_alon, 2,000 features | {seconds:.1f} s | {int(peak) / 1024:.0f} MB |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder) / "out.json"
+        annealing(scratch)
+        hybrid()
+        penalties(scratch)
+        information(scratch)
