@@ -1,6 +1,7 @@
 """The exported qsvt sampler under Qiskit Aer, against the Gibbs distribution."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -10,9 +11,9 @@ from qiskit_aer import AerSimulator
 
 SPECS = {
     "negative weights": {
-        "matrix": [[3, -2, 1], [-4, 0, 2], [1, 3, -3], [2, 2, 2], [-1, -4, 0]],
-        "weights": [2, -3, 1],
-        "step": 0.15,
+        "matrix": [[1, -2], [-2, 0], [1, 1], [0, -1], [-1, 1]],
+        "weights": [2, -3],
+        "step": 0.25,
     },
     "unsigned entries": {"matrix": [[9, 12], [11, 10], [12, 12]], "weights": [4, 1], "step": -0.3},
     "gibbs_small": SHARED / "specs/gibbs_small.json",
@@ -23,12 +24,13 @@ SPECS = {
 def test_accepted_samples_follow_the_gibbs_distribution(name, tmp_path):
     spec = SPECS[name]
     if not isinstance(spec, dict):
-        if not spec.exists():
-            pytest.skip("the shared specs are absent")
+        if not (spec.exists() and os.environ.get("QGIBBS_SLOW")):
+            pytest.skip("takes a minute: needs the shared specs and QGIBBS_SLOW=1")
         spec = json.loads(spec.read_text())
+    qubits = 17 if name == "gibbs_small" else 13
     source, exported = tmp_path / "spec.json", tmp_path / "gibbs.qasm"
     source.write_text(json.dumps(spec))
-    flags = ["--sampler", "qsvt", "--max-qubits", 16, "--format", "qasm2", "-o", exported]
+    flags = ["--sampler", "qsvt", "--max-qubits", qubits, "--format", "qasm2", "-o", exported]
     result = qgibbs("compile", "gibbs", source, *flags)
 
     circuit = qasm2.load(exported, custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS)

@@ -269,8 +269,8 @@ impl Scheme for Qsvt {
     }
 }
 
-/// What one step of these circuits takes the simulator, for each basis state.
-const NANOSECONDS_A_STATE: f64 = 2.0;
+/// A generous guess at what one step of these circuits takes the simulator, for each basis state.
+const NANOSECONDS_A_STATE: f64 = 8.0;
 
 /// The circuit with the fewest two-qubit gates for each accepted sample.
 pub(super) fn standalone(
