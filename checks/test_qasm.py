@@ -23,6 +23,8 @@ for int i in [1:5] { plain q[0], q[1], q[2]; h q[1]; }
 inv @ plain q[2], q[0], q[1];
 """
 NATIVE = "native q[2], q[0]; inv @ native q[1], q[2];\n"
+# Counted once, as the public files hold thousands.
+TOFFOLI_CX = get_standard_gate_name_mapping()["ccx"].definition.count_ops()["cx"]
 
 
 def convert(text, folder, dialect="qasm3"):
@@ -41,6 +43,8 @@ def cx_count(circuit):
         elif isinstance(operation, ControlFlowOp):
             rounds = len(operation.params[0]) if operation.name == "for_loop" else 1
             total += rounds * sum(map(cx_count, operation.blocks))
+        elif operation.name == "ccx":
+            total += TOFFOLI_CX
         elif operation.num_qubits > 1 and operation.name != "barrier":
             total += cx_count(operation.definition)
     return total

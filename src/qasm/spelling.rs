@@ -17,7 +17,8 @@ pub(super) const ROLES: [(Role, &str); 4] = [
 pub(super) struct Helper {
     pub(super) kind: Kind,
     pub(super) name: &'static str,
-    /// The definition after the name, valid in both versions but for `sx`.
+    /// The definition after the name, valid in both versions but for `sx`. Its parameters are in
+    /// alphabetical order, because Qiskit's version 3 reader binds them in that order.
     pub(super) text: &'static str,
 }
 
@@ -32,7 +33,7 @@ pub(super) const HELPERS: [Helper; 8] = [
     Helper {
         kind: Kind::Prx,
         name: "prx",
-        text: "(theta, phi) a { rz(-phi) a; rx(theta) a; rz(phi) a; }",
+        text: "(angle0, phi) a { rz(-phi) a; rx(angle0) a; rz(phi) a; }",
     },
     Helper { kind: Kind::Gpi, name: "gpi", text: "(phi) a { rz(-phi) a; x a; rz(phi) a; }" },
     Helper {
