@@ -1,0 +1,58 @@
+OPENQASM 3.0;
+include "stdgates.inc";
+gate margolus a, b, c { ry(pi/4) c; cx b, c; ry(pi/4) c; cx a, c; ry(-pi/4) c; cx b, c; ry(-pi/4) c; }
+// qgibbs: role lookup
+gate lookup address_0, address_1, address_2, address_3, data_0, data_1, data_2, data_3, anc_0, anc_1, anc_2, anc_3 {
+  x address_3;
+  margolus address_1, address_2, anc_0;
+  margolus address_1, address_3, anc_1;
+  margolus address_2, address_3, anc_2;
+  cx anc_1, address_3;
+  cx anc_0, address_1;
+  cx anc_1, data_0;
+  x data_0;
+  h data_0;
+  margolus address_0, data_0, anc_3;
+  cz address_1, anc_3;
+  margolus address_0, data_0, anc_3;
+  h data_0;
+  cx address_3, data_1;
+  cx anc_2, data_1;
+  h data_1;
+  margolus address_0, data_1, anc_3;
+  cz address_1, anc_3;
+  cz anc_2, anc_3;
+  z anc_3;
+  margolus address_0, data_1, anc_3;
+  h data_1;
+  cx address_2, data_2;
+  cx address_3, data_2;
+  x data_2;
+  h data_2;
+  margolus address_0, data_2, anc_3;
+  cz anc_0, anc_3;
+  cz address_3, anc_3;
+  cz anc_2, anc_3;
+  z anc_3;
+  margolus address_0, data_2, anc_3;
+  h data_2;
+  cx address_2, data_3;
+  cx anc_2, data_3;
+  h data_3;
+  margolus address_0, data_3, anc_3;
+  cz address_1, anc_3;
+  cz address_2, anc_3;
+  cz anc_1, anc_3;
+  margolus address_0, data_3, anc_3;
+  h data_3;
+  cx anc_0, address_1;
+  cx anc_1, address_3;
+  margolus address_2, address_3, anc_2;
+  margolus address_1, address_3, anc_1;
+  margolus address_1, address_2, anc_0;
+  x address_3;
+}
+qubit[4] address;
+qubit[4] data;
+qubit[4] anc;
+lookup address[0], address[1], address[2], address[3], data[0], data[1], data[2], data[3], anc[0], anc[1], anc[2], anc[3];
