@@ -30,17 +30,46 @@ gate lookup_0 address_0, address_1, address_2, products_0, products_1, data_0, d
 }
 // qgibbs: role arithmetic
 gate add_3_to_3_dg value_0, value_1, value_2, target_0, target_1, target_2, anc_0 {
-  cx value_0, target_0;
-  margolus value_0, target_0, anc_0;
+  U(-pi/4, 0, -pi) anc_0;
+  s target_1;
+  U(-pi/2, -pi, pi/2) value_1;
+  z value_0;
+  cx target_0, anc_0;
+  ry(pi/4) anc_0;
+  cx value_0, anc_0;
+  ry(-pi/4) anc_0;
+  cx target_0, anc_0;
+  ry(pi/4) anc_0;
   cx anc_0, target_1;
   cx value_1, anc_0;
-  margolus anc_0, target_1, value_1;
-  cx value_1, target_2;
+  ry(pi/4) anc_0;
+  ry(pi/4) value_1;
   cx value_2, target_2;
-  margolus anc_0, target_1, value_1;
-  cx value_1, anc_0;
+  h target_2;
+  cx target_1, anc_0;
+  U(-pi/4, -pi, 0) anc_0;
+  cx target_2, anc_0;
+  ry(pi/4) anc_0;
+  cx target_1, anc_0;
+  U(-pi/4, 3*pi/4, -pi) anc_0;
+  cx target_1, value_1;
+  U(-pi/4, -pi, 0) value_1;
+  cx target_2, value_1;
+  ry(pi/4) value_1;
+  h target_2;
+  cx target_1, value_1;
+  ry(pi/4) value_1;
+  cx anc_0, value_1;
+  rx(-pi/2) anc_0;
+  cx value_0, target_0;
+  cx target_0, anc_0;
+  ry(pi/4) anc_0;
+  cx value_0, anc_0;
+  ry(-pi/4) anc_0;
+  cx target_0, anc_0;
+  ry(-pi/4) anc_0;
   cx value_1, target_1;
-  margolus value_0, target_0, anc_0;
+  sdg target_1;
 }
 // qgibbs: role arithmetic
 gate subtract_times_2 value_0, value_1, value_2, target_0, target_1, target_2, target_3, anc_0 {
@@ -60,22 +89,66 @@ gate lookup_1 address_0, address_1, address_2, products_0, products_1, data_0, d
 }
 // qgibbs: role arithmetic
 gate add_3_to_4 value_0, value_1, value_2, target_0, target_1, target_2, target_3, anc_0 {
-  margolus value_0, target_0, anc_0;
-  cx value_1, target_1;
-  cx value_1, anc_0;
-  margolus anc_0, target_1, value_1;
+  s target_2;
   cx value_2, target_2;
-  cx value_2, value_1;
-  margolus value_1, target_2, value_2;
+  s target_1;
+  cx value_1, target_1;
+  ry(pi/4) anc_0;
+  cx target_0, anc_0;
+  ry(pi/4) anc_0;
+  cx value_0, anc_0;
+  ry(-pi/4) anc_0;
+  cx target_0, anc_0;
+  rx(pi/2) anc_0;
+  cx anc_0, value_1;
+  ry(-pi/4) value_1;
+  cx target_1, value_1;
+  rx(pi/2) value_1;
+  cx value_1, value_2;
+  U(pi/4, pi, -3*pi/4) anc_0;
+  cx target_1, anc_0;
+  U(3*pi/4, 0, pi) value_2;
+  cx target_2, value_2;
+  ry(-pi/4) anc_0;
+  cx value_1, anc_0;
+  ry(pi/4) value_2;
   cx value_2, target_3;
-  margolus value_1, target_2, value_2;
-  cx value_2, value_1;
-  cx value_1, target_2;
-  margolus anc_0, target_1, value_1;
+  U(3*pi/4, 0, 3*pi/4) value_1;
+  cx target_2, value_1;
+  ry(pi/4) value_1;
+  cx value_1, target_3;
+  U(3*pi/4, 0, pi) value_1;
+  cx target_2, value_1;
+  ry(-pi/4) value_2;
+  h target_2;
+  cx value_2, target_2;
+  ry(pi/4) value_1;
+  U(3*pi/4, 0, pi) value_2;
+  cx value_1, value_2;
+  cx target_2, value_1;
+  rx(pi/2) value_1;
+  cx value_1, anc_0;
+  U(pi/4, 0, pi) anc_0;
+  cx target_1, anc_0;
+  rz(3*pi/4) value_1;
+  cx target_1, value_1;
+  U(pi/2, -pi/2, 3*pi/4) value_1;
+  ry(-pi/4) anc_0;
   cx value_1, anc_0;
   cx anc_0, target_1;
-  margolus value_0, target_0, anc_0;
+  ry(-pi/4) anc_0;
+  cx target_0, anc_0;
+  ry(-pi/4) anc_0;
+  cx value_0, anc_0;
+  ry(pi/4) anc_0;
+  cx target_0, anc_0;
   cx value_0, target_0;
+  z value_0;
+  U(pi/2, -pi/2, pi) value_1;
+  sdg value_2;
+  sdg target_1;
+  U(pi/2, -pi/2, pi) target_2;
+  U(pi/4, pi, 0) anc_0;
 }
 // qgibbs: role arithmetic
 gate add_times_1 value_0, value_1, value_2, target_0, target_1, target_2, target_3, anc_0 {

@@ -51,8 +51,13 @@ mod train;
 // Layer 8: studies of a pipeline.
 mod estimate;
 
-// Layer 9: front ends.
+// Layer 9: pages.
+mod report;
+
+// Layer 10: front ends.
 mod cli;
+#[cfg(feature = "python")]
+mod python;
 
 #[doc(hidden)]
 pub use cli::run_command_line;

@@ -18,7 +18,7 @@ fn the_examples_are_current() {
     let scratch = Scratch::new();
     for (name, arguments) in EXAMPLES {
         let kept = format!("{}/circuits/{name}", env!("CARGO_MANIFEST_DIR"));
-        let update = std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always");
+        let update = common::is_updating();
         let built = if update { kept.clone() } else { scratch.path(name) };
         report(&[&["compile"], arguments, &["-o", &built]].concat());
         assert_eq!(

@@ -207,7 +207,7 @@ fn counts_that_do_not_match_the_circuit_are_refused() {
     insta::assert_snapshot!(scratch.hide(&messages.concat()));
 }
 
-/// `UPDATE_CIRCUITS=1 cargo test --test devices` writes the files again.
+/// `INSTA_UPDATE=always cargo test --test devices` writes the files again.
 #[test]
 fn the_circuits_for_each_vendor_are_current_and_fit() {
     let scratch = Scratch::new();
@@ -224,11 +224,11 @@ fn the_circuits_for_each_vendor_are_current_and_fit() {
             assert_same_distribution(&logical, &fresh);
             let root = env!("CARGO_MANIFEST_DIR");
             let kept = format!("{root}/circuits/devices/{}_{device}.qasm", source[1]);
-            if std::env::var_os("UPDATE_CIRCUITS").is_some() {
+            if common::is_updating() {
                 std::fs::copy(&fresh, &kept).unwrap();
             }
             let is_current = std::fs::read(&kept).ok() == std::fs::read(&fresh).ok();
-            assert!(is_current, "{kept} is stale: run this test with UPDATE_CIRCUITS=1");
+            assert!(is_current, "{kept} is stale: run this test with INSTA_UPDATE=always");
         }
     }
 }

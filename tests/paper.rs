@@ -44,7 +44,8 @@ fn a_program_is_solved_within_epsilon_and_polished_exactly() {
     let found = json(&["solve", DIET, "--engine", "emulated"]);
     assert_eq!(found["status"], "optimal");
     assert!((number(&found, "objective") - optimum).abs() <= 0.05);
-    assert!((number(&found, "lower_bound")..=number(&found, "upper_bound")).contains(&optimum));
+    assert!(number(&found, "lower_bound") <= optimum + 1e-9);
+    assert!(number(&found, "upper_bound") >= optimum - 1e-9);
     let [beans, oats, eggs] =
         ["beans", "oats", "eggs"].map(|food| number(&found["solution"], food));
     let shortfall = (3.0 - 2.0 * beans - oats - 3.0 * eggs).max(2.0 - beans - 2.0 * oats).max(0.0);

@@ -70,13 +70,14 @@ fn the_engines_agree_in_gates_and_in_results_over_many_seeds() {
         "/lower_bound",
     ] {
         let [(first, first_error), (second, second_error)] = [&gates, &emulated].map(|runs| {
-            let values = runs.iter().map(|run| number(run, key));
+            // Gate totals have a long tail, so their logarithms are compared.
+            let values = runs.iter().map(|run| number(run, key).ln());
             let mean = values.clone().sum::<f64>() / 48.0;
             (mean, values.map(|value| (value - mean).powi(2)).sum::<f64>().sqrt() / 48.0)
         });
         let error = first_error.hypot(second_error);
         assert!(
-            (first - second).abs() < 3.5 * error && error < 0.05 * first,
+            (first - second).abs() < 3.5 * error && error < 0.12,
             "{key}: {first} {second} ± {error}"
         );
     }

@@ -4,6 +4,7 @@ pub(crate) mod amplify;
 pub(crate) mod feature_search;
 pub(crate) mod gibbs;
 pub(crate) mod grover;
+pub(crate) mod qaoa;
 pub(crate) mod search;
 
 use crate::ir::{BitRegister, Builder, Op, Program, Qubit, Role};

@@ -6,6 +6,7 @@
 pub(crate) mod adder;
 pub(crate) mod comparator;
 pub(crate) mod controlled;
+pub(crate) mod dicke;
 pub(crate) mod entry_oracle;
 pub(crate) mod kickback;
 pub(crate) mod lookup;

@@ -65,7 +65,7 @@ mod tests {
                 weights[leaf % size] = weight;
             }
             let total: u64 = weights.iter().sum();
-            prop_assert_eq!(tree.total(), total.into());
+            prop_assert_eq!(tree.total(), u128::from(total));
             let model: Vec<Complex64> =
                 weights.iter().map(|&weight| (weight as f64 / total as f64).sqrt().into()).collect();
             let block = tree.state();

@@ -8,7 +8,8 @@ use super::output::Report;
 use super::table_args::TableArgs;
 use super::{Output, Session};
 use crate::blocks::lookup::Method;
-use crate::compile::{self, Compiled};
+use crate::bqm::Bqm;
+use crate::compile::{self, Compiled, Qaoa};
 use crate::error::Result;
 use crate::export::Pipeline;
 use crate::files;
@@ -62,6 +63,22 @@ pub(super) enum Circuit {
         iterations: Option<u64>,
         #[command(flatten)]
         width: WidthArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// QAOA for a binary quadratic model, which measures variable i into bit i of `sample`
+    #[command(
+        after_help = "Example:\n  qgibbs compile qaoa features.json -k 4 --layers 3 -o qaoa.qasm"
+    )]
+    Qaoa {
+        /// A model as `select -o` or dimod writes it
+        bqm: PathBuf,
+        /// Pairs of a cost layer and a mixer
+        #[arg(long, default_value_t = 1, value_name = "N")]
+        layers: usize,
+        /// Keep exactly K variables set, by a Dicke start and an XY mixer
+        #[arg(short)]
+        k: Option<usize>,
         #[command(flatten)]
         output: OutputArgs,
     },
@@ -120,6 +137,9 @@ impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self::Compile(circuit) = self;
         match circuit {
+            Circuit::Qaoa { bqm, layers, k, output } => output.deliver(session, |pipeline| {
+                compile::qaoa(&Bqm::read(&bqm, None)?, layers, k, pipeline, session)
+            }),
             Circuit::Search { table, iterations, width, output } => {
                 output.deliver(session, |pipeline| {
                     compile::search(&table.load(session)?, iterations, width.max_qubits, pipeline)
@@ -169,6 +189,27 @@ fn report(compiled: &Compiled) -> Report {
             "index",
             format!("the features in order, from 0 for {first} to {} for {last}", count - 1),
         );
+    }
+    if let Some(Qaoa { outcome, variables, swap_network }) = &compiled.qaoa {
+        for (number, layer) in (1..).zip(&outcome.angles) {
+            report.row(
+                format!("layer {number}"),
+                format!("gamma {:.5}, beta {:.5}", layer.gamma, layer.beta),
+            );
+        }
+        report.row("tuned on", format!("{} of {} variables", outcome.tuned_on, variables.len()));
+        if let (Some(energy), Some(found), Some(guessed)) =
+            (outcome.energy, outcome.optimum_probability, outcome.guessing_probability)
+        {
+            report.row("mean energy", format!("{energy:.6} without noise"));
+            report.row(
+                "chance of the optimum",
+                format!("{found:.4}, against {guessed:.4} by guessing"),
+            );
+        }
+        if *swap_network {
+            report.row("routing", "swap network");
+        }
     }
     report.cost(&compiled.cost).placement(compiled.placement.as_ref());
     if let Some(sampler) = compiled.sampler {

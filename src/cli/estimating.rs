@@ -1,13 +1,164 @@
 //! The `estimate` command.
 
+use std::path::PathBuf;
+
+use super::game_args::{EngineArgs, spelled};
+use super::output::{PageArgs, Report};
+use super::table_args::ColumnArgs;
+use super::training::ProblemArgs;
 use super::{Output, Session};
-use crate::error::Result;
+use crate::error::{Result, ensure};
+use crate::estimate::{self, Basis, Estimate, Hardware, Physical};
+use crate::qasm;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Project the gates, qubits and time of a whole run, beside a classical solver's
+    #[command(after_help = "Example:\n  qgibbs estimate --rows 1000000 --features 1000000")]
+    Estimate(Box<Arguments>),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A table as for `train`, or one circuit in a .qasm file
+    #[arg(required_unless_present = "rows", conflicts_with_all = ["rows", "features"])]
+    data: Option<PathBuf>,
+    /// In place of a table, its number of rows
+    #[arg(long, value_name = "M", requires = "features")]
+    rows: Option<usize>,
+    /// In place of a table, its number of features
+    #[arg(long, value_name = "P", requires = "rows")]
+    features: Option<usize>,
+    #[command(flatten)]
+    problem: ProblemArgs,
+    #[command(flatten)]
+    page: PageArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    columns: ColumnArgs,
+    #[command(flatten)]
+    hardware: Hardware,
+}
 
 impl Command {
-    pub(super) fn run(self, _session: &Session) -> Result<Output> {
-        match self {}
+    pub(super) fn run(self, session: &Session) -> Result<Output> {
+        let Self::Estimate(arguments) = self;
+        let Arguments { data, rows, features, problem, page, engine, columns, hardware } =
+            *arguments;
+        let options = problem.options(engine.options(session)?);
+        ensure!(
+            options.engine.emit.is_none(),
+            "estimate runs no whole game; use `train --emit-circuits`"
+        );
+        page.check()?;
+        let estimate = match data {
+            Some(path)
+                if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qasm")) =>
+            {
+                ensure!(
+                    options.engine.export.device.is_none(),
+                    "for one circuit on a device, use `count --device`"
+                );
+                let estimate = estimate::of_circuit(&qasm::read(&path)?, &hardware)?;
+                let mut report = Report::default();
+                report.cost(&estimate.cost).surface_code(&estimate.physical, &hardware);
+                return Output::new(report, &estimate);
+            }
+            Some(path) => {
+                estimate::from_data(&columns.load(&path, session)?, &options, &hardware, session)?
+            }
+            None => {
+                estimate::from_sizes(rows.unwrap_or(0), features.unwrap_or(0), &options, &hardware)?
+            }
+        };
+        session.warn_all(&estimate.warnings);
+        let report = report(&estimate);
+        page.write(&report, |text| crate::report::estimate(&estimate, text))?;
+        Output::new(report, &estimate)
     }
+}
+
+impl Report {
+    fn surface_code(&mut self, physical: &Physical, hardware: &Hardware) -> &mut Self {
+        let Physical {
+            physical_qubits,
+            seconds,
+            code_distance,
+            tiles,
+            factories,
+            qubits_per_factory,
+            ..
+        } = physical;
+        self.line("").line("On the surface code (estimate)");
+        self.row("physical qubits", format!("{:.0}", physical_qubits.0));
+        self.row("  tiles", format!("{:.0} of distance {code_distance}", tiles.0));
+        self.row(
+            "  factories",
+            format!("{:.0} of {:.0} qubits", factories.0, qubits_per_factory.0),
+        );
+        self.row("seconds", format!("{seconds:.2e}"));
+        self.line("").line("Assumptions");
+        self.row("--error-rate", hardware.error_rate).row("--threshold", hardware.threshold);
+        self.row("--prefactor", hardware.prefactor).row("--round-ns", hardware.round_ns);
+        self.row("--error-budget", hardware.error_budget)
+            .row("--classical-rate", hardware.classical_rate)
+    }
+}
+
+fn report(estimate: &Estimate) -> Report {
+    let mut report = Report::default();
+    report.line(format!("Sparse SVM on {} rows and {} features", estimate.rows, estimate.features));
+    let norms = estimate.norms.map(|norms| ("R, r from the exact LP", norms));
+    for (label, norms) in
+        norms.into_iter().chain([("R, r bounds of Lemma 7", estimate.lemma_7_bounds)])
+    {
+        report.row(label, format!("{:.3}, {:.3}", norms.primal, norms.dual));
+    }
+    report.line("Lemma 7 holds for the paper's subgaussian family only.").line("");
+    if let Some(device) = &estimate.device {
+        report
+            .line(format!("Two-qubit gates are those of {device}, projected from routing a part."));
+    }
+    report.line("solver  sampler  basis         iterations   queries  2q gates  2q outside   seconds  QRAM free  classical");
+    for plan in &estimate.plans {
+        report.line(format!(
+            "{:<7} {:<8} {:<13} {:>10.1e} {:>9.1e} {:>9.1e} {:>11.1e} {:>9.1e} {:>10.1e} {:>10.1e}",
+            spelled(plan.solver),
+            spelled(plan.sampler),
+            plan.basis.name(),
+            plan.iterations.0,
+            plan.cost.oracle_queries.0,
+            plan.cost.two_qubit_gates.0,
+            plan.cost.two_qubit_gates_outside_oracles.0,
+            plan.physical.seconds,
+            plan.seconds_with_free_qram,
+            plan.classical_seconds
+        ));
+    }
+    report.line("");
+    for basis in Basis::ALL
+        .into_iter()
+        .filter(|&basis| estimate.plans.iter().any(|plan| plan.basis == basis))
+    {
+        report.line(format!("{}: {}.", basis.name(), basis.meaning()));
+    }
+    report
+        .line("saddle has no proved iteration count, and direct has no quantum speed-up.")
+        .line("");
+    let chosen = &estimate.chosen;
+    report.row(
+        "chosen",
+        format!(
+            "{} with {}, {}",
+            spelled(chosen.solver),
+            spelled(chosen.sampler),
+            chosen.basis.name()
+        ),
+    );
+    report
+        .row("logical qubits", chosen.cost.qubits)
+        .surface_code(&chosen.physical, &estimate.assumptions);
+    report.line("").line(&estimate.verdict);
+    report
 }

@@ -8,6 +8,7 @@ mod devices;
 mod estimating;
 mod game_args;
 mod learning;
+mod manual;
 mod optimizing;
 mod output;
 mod session;
@@ -73,6 +74,8 @@ enum Command {
     Devices(devices::Command),
     #[command(flatten)]
     Annealing(annealing::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 impl Command {
@@ -81,6 +84,7 @@ impl Command {
             Self::Training(command) => command.run(session),
             Self::Estimating(command) => command.run(session),
             Self::Solving(command) => command.run(session),
+            Self::Manual(command) => command.run(),
             Self::Learning(command) => command.run(session),
             Self::Compiling(command) => command.run(session),
             Self::Circuits(command) => command.run(session),

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use miette::{GraphicalReportHandler, GraphicalTheme};
@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::count::Cost;
 use crate::error::{Error, Result};
+use crate::files;
 
 pub(super) struct Output {
     report: String,
@@ -77,15 +78,13 @@ impl Report {
 
     /// The rows of a gate bill, leaving out those that are zero and say nothing.
     pub(super) fn cost(&mut self, cost: &Cost) -> &mut Self {
-        let parts = &cost.by_part;
-        let split = parts.other < cost.two_qubit_gates;
         self.row("qubits", cost.qubits).row("two-qubit gates", grouped(cost.two_qubit_gates));
+        let is_split = cost.by_part.other < cost.two_qubit_gates;
+        for (part, gates) in cost.by_part.named().into_iter().filter(|part| is_split && part.1 > 0)
+        {
+            self.row(format!("  {part}"), grouped(gates));
+        }
         let rows = [
-            ("  lookups", parts.lookups),
-            ("  arithmetic", parts.arithmetic),
-            ("  reflections", parts.reflections),
-            ("  maximum finding", parts.maximum_finding),
-            ("  other", if split { parts.other } else { 0 }),
             ("conditional two-qubit gates", cost.conditional_two_qubit_gates),
             ("oracle queries", cost.oracle_queries),
             ("Toffoli gates", cost.toffoli_gates),
@@ -112,5 +111,29 @@ pub(super) fn grouped(count: u128) -> String {
     match count {
         0..1000 => count.to_string(),
         _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// The flag of commands that can also write their report as a web page.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct PageArgs {
+    /// Also write a self-contained HTML page with charts
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+impl PageArgs {
+    pub(super) fn check(&self) -> Result<()> {
+        self.report.as_deref().map_or(Ok(()), files::check_writable)
+    }
+
+    /// Writes the page that `render` makes of the plain report, if one was asked for.
+    pub(super) fn write(
+        &self,
+        report: &Report,
+        render: impl FnOnce(&str) -> Result<String>,
+    ) -> Result<()> {
+        self.report.as_deref().map_or(Ok(()), |path| files::write(path, render(&report.0)?))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::game_args::{EngineArgs, decimal};
-use super::output::{Report, grouped};
+use super::output::{PageArgs, Report, grouped};
 use super::table_args::TableArgs;
 use super::{Output, Session};
 use crate::error::Result;
@@ -89,6 +89,8 @@ pub(super) struct Train {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     #[command(flatten)]
+    page: PageArgs,
+    #[command(flatten)]
     engine: EngineArgs,
 }
 
@@ -98,6 +100,7 @@ impl Train {
         let Self { polish, test_size, select, .. } = self;
         let options = Options { polish, test_size, select, ..options };
         options.check()?;
+        self.page.check()?;
         self.model.as_deref().map(files::check_writable).transpose()?;
         let data = self.table.load(session)?;
         if options.solver != Solver::Exact {
@@ -107,7 +110,9 @@ impl Train {
         session.warn_all(&trained.warnings);
         session.catch_interrupts();
         self.model.map(|path| trained.model.save(&path)).transpose()?;
-        Output::new(report(&trained.summary), &trained.summary)
+        let report = report(&trained.summary);
+        self.page.write(&report, |text| crate::report::training(&trained.summary, text))?;
+        Output::new(report, &trained.summary)
     }
 }
 

@@ -1,5 +1,6 @@
 //! From a spec to a circuit that is ready to write.
 
+mod qaoa;
 mod search;
 mod spec;
 
@@ -15,6 +16,7 @@ use crate::export::{Pipeline, Placement, Prepared};
 use crate::ir::{BlockRef, Builder, Program, Role};
 use crate::opt;
 use crate::payoff::Query;
+pub(crate) use qaoa::{Qaoa, qaoa};
 pub(crate) use search::search;
 pub(crate) use spec::{GibbsSpec, GroverSpec, LookupSpec};
 
@@ -37,6 +39,8 @@ pub(crate) struct Compiled {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) features: Vec<String>,
     #[serde(flatten)]
+    pub(crate) qaoa: Option<Qaoa>,
+    #[serde(flatten)]
     pub(crate) placement: Option<Placement>,
     #[serde(skip)]
     pub(crate) circuit: Prepared,
@@ -56,6 +60,7 @@ impl Compiled {
             iterations: None,
             success_probability: None,
             features: Vec::new(),
+            qaoa: None,
             placement: circuit.placement.clone(),
             circuit,
         })

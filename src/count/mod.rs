@@ -54,6 +54,18 @@ pub struct Parts {
     pub other: u128,
 }
 
+impl Parts {
+    pub(crate) fn named(&self) -> [(&'static str, u128); 5] {
+        [
+            ("lookups", self.lookups),
+            ("arithmetic", self.arithmetic),
+            ("reflections", self.reflections),
+            ("maximum finding", self.maximum_finding),
+            ("other", self.other),
+        ]
+    }
+}
+
 impl Cost {
     /// The bill for `circuit_runs` circuits; `searching` totals those that find maxima.
     pub(crate) fn new(
@@ -114,23 +126,11 @@ impl Cost {
             .into_iter()
             .take(TWO_QUBIT_TOTALS)
             .try_for_each(|total| scale(total, factor))?;
-        self.settle_parts();
-        Ok(())
-    }
-
-    /// Projects the bill to `factor` times as many of the same circuits.
-    pub(crate) fn scale_runs(&mut self, factor: f64) -> Result<()> {
-        self.totals().into_iter().try_for_each(|total| scale(total, factor))?;
-        self.settle_parts();
-        Ok(())
-    }
-
-    /// Makes the whole the sum of its parts again, after each was rounded.
-    fn settle_parts(&mut self) {
-        let Parts { lookups, arithmetic, reflections, maximum_finding, other } = self.by_part;
-        self.two_qubit_gates = lookups + arithmetic + reflections + maximum_finding + other;
+        // Each part was rounded on its own.
+        self.two_qubit_gates = self.by_part.named().iter().map(|(_, gates)| gates).sum();
         self.two_qubit_gates_outside_oracles =
             self.two_qubit_gates_outside_oracles.min(self.two_qubit_gates);
+        Ok(())
     }
 
     /// The counts that add up over circuits, those of two-qubit gates first.

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::Serialize;
 
-use super::{Column, Conventions, Dataset, Roles, Table, check_size};
+use super::{Column, Table, check_size};
 use crate::error::{Result, ensure};
 use crate::random::{Rng, stream};
 
@@ -53,8 +53,10 @@ pub(crate) struct Generated {
     pub(crate) table: Table,
 }
 
+#[cfg(test)]
 impl Generated {
-    pub(crate) fn dataset(&self) -> Result<Dataset> {
+    pub(crate) fn dataset(&self) -> Result<super::Dataset> {
+        use super::{Conventions, Dataset, Roles};
         let roles = Roles { target: Some("y".into()), ..Roles::default() };
         Dataset::from_table(&self.table, &roles, Conventions::default(), &mut Vec::new())
     }

@@ -38,7 +38,7 @@ pub(super) fn expected_bytes(program: &Program, export: &Pipeline) -> u128 {
     if export.device.is_some() || export.optimize.dynamic {
         program.main.tally().steps.saturating_mul(ROUTED_BYTES_A_STEP)
     } else {
-        qasm::size_bound(program, export.dialect).into()
+        qasm::size_bound(program, export.dialect)
     }
 }
 

@@ -87,7 +87,7 @@ impl Options {
         Ok(())
     }
 
-    fn settings(&self) -> gibbs::Settings {
+    pub(crate) fn settings(&self) -> gibbs::Settings {
         let max_qubits = Some(self.export.qubit_limit(self.circuits.max_qubits));
         gibbs::Settings { max_qubits, ..self.circuits }
     }

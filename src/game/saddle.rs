@@ -15,7 +15,7 @@ use crate::random::{self, Rng};
 
 /// Feature samples are what cost gates, so each is answered by many rows.
 pub(crate) const ROWS_A_SAMPLE: usize = 32;
-const FEATURE_STEP: f64 = 7.0;
+pub(crate) const FEATURE_STEP: f64 = 7.0;
 const ROW_STEP: f64 = 8.0;
 const MOST_TRIALS_A_ROW: u64 = 1000;
 const ENTRY_BITS: std::ops::RangeInclusive<u32> = 8..=20;

@@ -12,5 +12,5 @@ mod tests;
 pub(crate) use exact::SvmSolution;
 pub(crate) use general::{Constraint, LinearProgram, Outcome, Variable};
 pub(crate) use norms::Norms;
-pub(crate) use payoff::{Equilibrium, solve_game};
+pub(crate) use payoff::solve_game;
 pub(crate) use svm::SvmProblem;

@@ -4,10 +4,9 @@ use super::{Constraint, LinearProgram, Outcome, Variable};
 use crate::data::Matrix;
 use crate::error::{Error, Result};
 
-/// What the row player, who maximizes, is paid when both play their best mixed strategy.
+/// Each player's best mixed strategy, where the row player maximizes.
 #[derive(Clone, Debug)]
 pub(crate) struct Equilibrium {
-    pub(crate) value: f64,
     pub(crate) row_strategy: Vec<f64>,
     pub(crate) column_strategy: Vec<f64>,
 }
@@ -34,9 +33,5 @@ pub(crate) fn solve_game(payoffs: &Matrix) -> Result<Equilibrium> {
         return Err(Error::internal("the exact solver found no value for the game"));
     };
     let strategy = |weights: Vec<f64>| weights.iter().map(|w| w.max(0.0) / objective).collect();
-    Ok(Equilibrium {
-        value: lowest + spread * (1.0 / objective - 1.0),
-        row_strategy: strategy(duals),
-        column_strategy: strategy(values),
-    })
+    Ok(Equilibrium { row_strategy: strategy(duals), column_strategy: strategy(values) })
 }

@@ -86,7 +86,7 @@ impl Options {
         Ok((scaler, (usize::from(classes.labels.len() == 2)..classes.labels.len()).map(problem)))
     }
 
-    fn play(
+    pub(crate) fn play(
         &self,
         data: &Dataset,
         (class, problem): &(usize, SvmProblem),

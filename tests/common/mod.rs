@@ -38,6 +38,11 @@ pub(crate) fn failure(arguments: &[&str]) -> String {
     text(&output.stderr)
 }
 
+/// Whether generated files are to be rewritten, as insta's snapshots are, and not only compared.
+pub(crate) fn is_updating() -> bool {
+    std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always")
+}
+
 /// A folder that is deleted with this value.
 pub(crate) struct Scratch(tempfile::TempDir);
 

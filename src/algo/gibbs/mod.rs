@@ -21,7 +21,7 @@ use crate::ir::Program;
 use crate::payoff::{Payoff, Query};
 use crate::random::Rng;
 pub(crate) use driver::Driver;
-pub(crate) use qsvt::{Passes as QsvtPasses, Sizes as QsvtSizes};
+pub(crate) use qsvt::Sizes as QsvtSizes;
 
 /// How a circuit draws Gibbs samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
@@ -72,7 +72,7 @@ impl Settings {
         Ok(())
     }
 
-    fn qubit_limit(&self) -> usize {
+    pub(crate) fn qubit_limit(&self) -> usize {
         self.max_qubits.unwrap_or(DEFAULT_QUBITS)
     }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{NAMES_SHOWN, Output, Report, Session};
 use crate::bqm::Format;
+use crate::cli::output::PageArgs;
 use crate::cli::table_args::TableArgs;
 use crate::error::{Result, ensure};
 use crate::evaluate::{Evaluation, evaluate};
@@ -48,6 +49,8 @@ pub(in crate::cli) struct Args {
     /// The form of that file [default: by its ending .bqm, .coo or .lp, else bqm-json]
     #[arg(long, requires = "output")]
     format: Option<Format>,
+    #[command(flatten)]
+    page: PageArgs,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -96,6 +99,7 @@ impl Args {
             ensure!(self.k.0.len() == 1, "a QUBO is for one k, so -o cannot go with several");
             files::check_writable(path)?;
         }
+        self.page.check()?;
         let data = self.table.load(session)?;
         let usual_binning = if self.evaluation.paper { Binning::Width } else { Binning::default() };
         let options = Options {
@@ -125,6 +129,7 @@ impl Args {
                 .bqm()?
                 .write(path, self.format.unwrap_or(Format::of_path(path, Format::BqmJson)))?;
         }
+        self.page.write(&report, |text| crate::report::selection(&selection, text))?;
         Output::new(report, &Json { selection: &selection, evaluation })
     }
 }

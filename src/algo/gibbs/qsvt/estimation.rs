@@ -19,6 +19,9 @@ use crate::error::{Error, Result};
 use crate::ir::{Angle, BlockRef, Builder, Kind, Program, Qubit, Role};
 use crate::random::{Rng, weighted_index};
 
+/// The first of a run of bins, and the chance of each.
+type Readings = (i64, Vec<f64>);
+
 /// A finer estimate would cost more queries than its tighter ceiling saves.
 const NATS_A_BIN: f64 = 1.6;
 const BITS: std::ops::RangeInclusive<usize> = 4..=38;
@@ -173,7 +176,7 @@ fn read_out(builder: &mut Builder, phase: &[Qubit]) {
 pub(super) struct Bins {
     window: Arc<Window>,
     /// Each outcome's θ in bins, and the chances around it once they are needed.
-    outcomes: Vec<(f64, OnceCell<(i64, Vec<f64>)>)>,
+    outcomes: Vec<(f64, OnceCell<Readings>)>,
     /// The last bound, and each outcome's chance of a bin below it.
     below: Option<(u64, Vec<f64>)>,
 }

@@ -25,7 +25,7 @@ use encoding::{Encoder, Weights};
 use estimation::{Bins, Estimator, amplified_draw, phase_bits};
 use phases::Polynomial;
 use sequence::{Phases, Sequence};
-pub(crate) use sizing::{Passes, Sizes};
+pub(crate) use sizing::Sizes;
 use window::Window;
 
 /// Finding phases takes time in the square of the degree. A game needs many sets of them.

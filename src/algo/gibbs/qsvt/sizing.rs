@@ -30,15 +30,11 @@ pub(crate) struct Sizes {
 /// A circuit of r rounds makes 2r + 1 passes. Each tally counts its queries and none of their gates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Passes {
-    pub(crate) degree: u64,
     pub(crate) sampling: Tally,
     pub(crate) searching: Tally,
-    /// One preparation of the QCRAM state. The tallies above hold two for each query.
-    pub(crate) tree: Tally,
+
     /// The unamplified chance of success when one outcome, at the ceiling, has all the weight.
     pub(crate) least_chance: f64,
-    /// The wider pass's qubits, without the oracle's ancillas.
-    pub(crate) qubits: u32,
 }
 
 impl Sizes {
@@ -74,12 +70,10 @@ impl Sizes {
         let window = Window::new(phase_bits(beta)?, outcomes);
         let searching = Estimator::new(&parts, Arc::new(window)).block;
         Ok(Passes {
-            degree,
             sampling: *sampling.tally(),
             searching: *searching.tally(),
-            tree: *parts.state.tally(),
+
             least_chance: chance_at_ceiling(tolerance) / outcomes as f64,
-            qubits: sampling.width().max(searching.width()),
         })
     }
 }

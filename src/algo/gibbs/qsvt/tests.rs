@@ -128,6 +128,6 @@ fn sizes_alone_give_the_gates_of_the_real_passes() {
         let sampling = &loaded.sampling.as_ref().unwrap().sequence.block;
         assert_eq!(outside(&passes.sampling), outside(sampling.tally()));
         assert_eq!(outside(&passes.searching), outside(loaded.estimator.block.tally()));
-        assert_eq!(passes.sampling.queries, passes.degree.into());
+        assert_eq!(passes.sampling.queries, sampling.tally().queries);
     }
 }
