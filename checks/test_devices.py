@@ -9,7 +9,7 @@ import pytest
 from braket.default_simulator import StateVectorSimulator
 from braket.devices import LocalSimulator
 from braket.ir.openqasm import Program
-from harness import qgibbs
+from harness import ROOT, qgibbs
 from ibm_files import fake_backend, folder_of
 from pytket import Circuit, OpType
 from pytket.qasm import circuit_from_qasm

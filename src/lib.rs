@@ -1,6 +1,9 @@
 //! A quantum circuit compiler for Sparse SVM training, with exact gate counts, OpenQASM export
 //! and mutual-information feature selection for annealers.
 //!
+//! The library reads, optimizes, counts, simulates and writes a [`Program`]. Training and selection
+//! are in the `qgibbs` program and the Python package.
+//!
 //! Modules are listed in layers; each imports only from the layers above it.
 
 // Layer 0: plumbing.
@@ -55,6 +58,7 @@ mod estimate;
 mod report;
 
 // Layer 10: front ends.
+mod api;
 mod cli;
 #[cfg(feature = "python")]
 mod python;
@@ -64,4 +68,3 @@ pub use cli::run_command_line;
 pub use count::{Cost, Parts, count};
 pub use error::{Error, ErrorKind, Result};
 pub use ir::Program;
-pub use progress::{Progress, Silent};

@@ -1,7 +1,7 @@
 //! How a long job reports to its caller and learns that it should stop.
 
 /// Watches a long job. The library never prints; a front end implements this instead.
-pub trait Progress: Sync {
+pub(crate) trait Progress: Sync {
     /// The job has done `fraction` (0 to 1) of its work; `status` says where it stands.
     fn report(&self, _fraction: f64, _status: &str) {}
 
@@ -13,6 +13,6 @@ pub trait Progress: Sync {
 
 /// Reports nothing and never interrupts.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Silent;
+pub(crate) struct Silent;
 
 impl Progress for Silent {}

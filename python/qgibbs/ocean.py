@@ -4,11 +4,12 @@ import json
 from typing import Any
 
 import dimod
+from dimod.core.sampler import Sampler
 
 from . import _native
 
 
-class Annealer(dimod.Sampler):
+class Annealer(Sampler):
     """Samples any BQM locally, by "hybrid", "sa", "tabu", "sqa", "adiabatic" or "exact"."""
 
     def __init__(self, method: str = "hybrid") -> None:

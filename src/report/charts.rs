@@ -73,7 +73,7 @@ pub(super) fn lines(series: &[Series], x_name: &str, x_scale: Scale) -> Result<S
     let points = || series.iter().flat_map(|series| &series.1);
     let (xs, ys) =
         (span(points().map(|p| x_scale.position(p.0))), span(points().map(|p| p.1).chain([0.0])));
-    let rising = series.iter().all(|series| series.1.is_sorted_by_key(|point| point.1));
+
     svg(320, |area| {
         let mut chart = ChartBuilder::on(area)
             .margin(12)
@@ -97,11 +97,9 @@ pub(super) fn lines(series: &[Series], x_name: &str, x_scale: Scale) -> Result<S
             let key = move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2));
             chart.draw_series(line)?.label(*name).legend(key);
         }
-        let corner =
-            if rising { SeriesLabelPosition::UpperLeft } else { SeriesLabelPosition::UpperRight };
         chart
             .configure_series_labels()
-            .position(corner)
+            .position(SeriesLabelPosition::LowerRight)
             .label_font(FONT)
             .background_style(WHITE.mix(0.8))
             .draw()

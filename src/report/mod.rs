@@ -12,7 +12,7 @@ use page::Page;
 
 /// A chart shows at most this many bars, cells a side, or classes.
 const MOST_BARS: usize = 25;
-const MOST_CELLS: usize = 30;
+const MOST_CELLS: usize = 24;
 const MOST_CLASSES: usize = 12;
 
 /// `text` is the command's plain report, which ends each page.
