@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
@@ -43,13 +43,28 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Fails now if `path` could not be written later, so that a long job is not wasted.
-pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    if path.is_dir() {
-        return Err(Error::io("write", path, "it is a folder"));
-    }
-    if !path.exists() {
-        tempfile::tempfile_in(folder_of(path)).map_err(|e| Error::io("write", path, e.kind()))?;
+/// Fails now, so that a long job is not wasted, if an output could not be written later or would
+/// replace an input or another output.
+pub(crate) fn check_outputs(outputs: &[&Option<PathBuf>], inputs: &[&Path]) -> Result<()> {
+    let mut taken: Vec<PathBuf> = inputs.iter().flat_map(fs::canonicalize).collect();
+    for path in outputs.iter().copied().flatten() {
+        let failed = |cause: io::Error| Error::io("write", path, cause.kind());
+        let place = if path.is_dir() {
+            return Err(Error::io("write", path, "it is a folder"));
+        } else if path.is_file() {
+            fs::canonicalize(path).map_err(failed)?
+        } else if path.exists() {
+            // A device or a pipe takes any number of writers.
+            continue;
+        } else {
+            tempfile::tempfile_in(folder_of(path)).map_err(failed)?;
+            let folder = fs::canonicalize(folder_of(path)).map_err(failed)?;
+            folder.join(path.file_name().unwrap_or_default())
+        };
+        if taken.contains(&place) {
+            return Err(Error::io("write", path, "the command already reads or writes that file"));
+        }
+        taken.push(place);
     }
     Ok(())
 }

@@ -12,14 +12,16 @@ mod files;
 mod progress;
 mod random;
 
-// Layer 1: the things that are worked on.
+// Layer 1: circuits.
+mod ir;
+
+// Layer 2: the other things that are worked on.
 mod bqm;
 mod data;
 mod device;
-mod ir;
 mod payoff;
 
-// Layer 2: tools for one of them.
+// Layer 3: tools for one of them.
 mod anneal;
 mod blocks;
 mod count;
@@ -29,35 +31,35 @@ mod model;
 mod qasm;
 mod sim;
 
-// Layer 3: algorithms.
+// Layer 4: algorithms.
 mod game;
 mod opt;
 mod select;
 mod svm;
 
-// Layer 4: algorithms that build on others.
+// Layer 5: algorithms that build on others.
 mod algo;
 mod evaluate;
 mod route;
 
-// Layer 5: the back end.
+// Layer 6: the back end.
 mod export;
 
-// Layer 6: playing a game on circuits.
+// Layer 7: playing a game on circuits.
 mod engine;
 
-// Layer 7: pipelines.
+// Layer 8: pipelines.
 mod compile;
 mod solve;
 mod train;
 
-// Layer 8: studies of a pipeline.
+// Layer 9: studies of a pipeline.
 mod estimate;
 
-// Layer 9: pages.
+// Layer 10: pages.
 mod report;
 
-// Layer 10: front ends.
+// Layer 11: front ends.
 mod api;
 mod cli;
 #[cfg(feature = "python")]

@@ -1,5 +1,7 @@
 //! How a long job reports to its caller and learns that it should stop.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 /// Watches a long job. The library never prints; a front end implements this instead.
 pub(crate) trait Progress: Sync {
     /// The job has done `fraction` (0 to 1) of its work; `status` says where it stands.
@@ -16,3 +18,28 @@ pub(crate) trait Progress: Sync {
 pub(crate) struct Silent;
 
 impl Progress for Silent {}
+
+/// Counts finished parallel tasks. As a task's own [`Progress`] it passes on only interruptions.
+pub(crate) struct Tasks<'a> {
+    done: AtomicUsize,
+    tasks: usize,
+    status: &'a str,
+    progress: &'a dyn Progress,
+}
+
+impl<'a> Tasks<'a> {
+    pub(crate) fn new(tasks: usize, status: &'a str, progress: &'a dyn Progress) -> Self {
+        Self { done: 0.into(), tasks, status, progress }
+    }
+
+    pub(crate) fn advance(&self) {
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        self.progress.report(done as f64 / self.tasks as f64, self.status);
+    }
+}
+
+impl Progress for Tasks<'_> {
+    fn interrupted(&self) -> bool {
+        self.progress.interrupted()
+    }
+}

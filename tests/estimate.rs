@@ -64,3 +64,13 @@ fn names_stay_text_in_every_html_report() {
         assert!(command[0] == "estimate" || html.contains("&lt;script&gt;"));
     }
 }
+
+#[test]
+fn a_run_that_cannot_be_planned_is_refused_and_one_that_was_not_asked_for_is_left_out() {
+    let toy = ["estimate", "fixtures/toy.csv", "--target", "y", "--solver", "paper"];
+    assert!(failure(&[&toy[..], &["--radius", "0.01"]].concat()).contains("never converge"));
+    let tiny_gap = ["estimate", "--rows", "1000", "--features", "1000", "--epsilon", "1e-16"];
+    assert_eq!(json(&[&tiny_gap[..], &["--sampler", "direct"]].concat())["basis"], "modelled");
+    failure(&[&tiny_gap[..], &["--solver", "paper"]].concat());
+    failure(&[&tiny_gap[..], &["--sampler", "qsvt"]].concat());
+}

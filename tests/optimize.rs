@@ -80,6 +80,17 @@ fn only_a_reset_lets_a_read_circuit_uncompute_by_measurement() {
     };
     assert_eq!(counts("reset q[2];"), [4, 1]);
     assert_eq!(counts("")[1], 0);
+    let unchanged = run(&["optimize", &circuit(&scratch, LADDER), "--dynamic"]);
+    assert!(common::text(&unchanged.stderr).contains("nothing to measure"));
+}
+
+#[test]
+fn a_huge_angle_does_not_swallow_a_small_one() {
+    let scratch = Scratch::new();
+    let input = circuit(&scratch, "qreg q[1]; rx(1e15) q[0]; rx(0.01) q[0]; rx(-1e15) q[0];");
+    report(&["optimize", &input, "-o", &input]);
+    let one = json(&["simulate", &input, "--probabilities"])["probabilities"]["1"].as_f64();
+    assert!((one.unwrap() - 0.005f64.sin().powi(2)).abs() < 1e-12);
 }
 
 #[test]

@@ -139,3 +139,16 @@ fn verify_takes_the_layouts_that_optimize_printed() {
     let short = failure(&["verify", &input, &output, "--initial-layout", "0,1"]);
     assert!(short.contains("lists 2 qubits, and the first circuit has 4"), "{short}");
 }
+
+#[test]
+fn circuits_too_long_to_run_are_compared_block_by_block() {
+    let scratch = Scratch::new();
+    let long = |name, gate| {
+        let body = format!(
+            "gate g a {{ h a; {gate} a; }} qubit q; for int i in [1:100000000000] {{ g q; }}"
+        );
+        circuit(&scratch, name, &body)
+    };
+    assert_eq!(json(&["verify", &long("a", "t"), &long("b", "t")])["verdict"], "equivalent");
+    assert!(!run(&["verify", &long("a", "t"), &long("b", "s")]).status.success());
+}

@@ -210,3 +210,19 @@ fn every_report_of_the_direct_sampler_says_that_it_has_no_speed_up() {
             .contains("no quantum speed-up")
     );
 }
+
+#[test]
+fn no_output_replaces_a_file_that_is_not_its_own() {
+    let scratch = Scratch::new();
+    let contents = include_str!("../fixtures/toy.csv");
+    let (table, new) = (scratch.file("toy.csv", contents), scratch.path("new"));
+    let manifest = scratch.file("manifest.json", "{}");
+    let refusal = |flags: &[&str]| failure(&[&["train", &table, "--target", "y"], flags].concat());
+    assert!(refusal(&["--model", &scratch.path("./toy.csv")]).contains("already reads or writes"));
+    assert!(refusal(&["--model", &new, "--report", &new]).contains("already reads or writes"));
+    assert!(refusal(&["--emit-circuits", &scratch.path("")]).contains("holds other files"));
+    assert_eq!(
+        [table, manifest].map(|path| std::fs::read_to_string(path).unwrap()),
+        [contents, "{}"]
+    );
+}

@@ -2,10 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::Tally;
 use super::ising::{Ising, spin};
 use crate::error::{Error, Result};
-use crate::progress::Progress;
+use crate::progress::{Progress, Tasks};
 
 const MAX_VARIABLES: usize = 32;
 /// The energies of this many variables' states are made together and stay in the cache.
@@ -58,7 +57,7 @@ pub(super) fn lowest_states(
     let task_bits = (size - low).min(TASK_BITS);
     let blocks_per_task = 1u64 << (size - low - task_bits);
     let inner = energies(model, low);
-    let tally = Tally::new(1 << task_bits, "trying every state", progress);
+    let tally = Tasks::new(1 << task_bits, "trying every state", progress);
     let keep_lowest = |found: &mut Vec<(f64, u64)>| {
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         found.truncate(count);

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::ising::{Ising, Walker, spin};
 use super::lanes::LaneModel;
-use super::{Options, Tally, quantum, tabu, thermal};
-use crate::progress::Progress;
+use super::{Options, quantum, tabu, thermal};
+use crate::progress::{Progress, Tasks};
 use crate::random::{Rng, stream};
 
 const MAX_ROUNDS: usize = 100;
@@ -54,7 +54,7 @@ pub(super) fn run(
 ) -> (Vec<bool>, [usize; 4]) {
     let affordable = (BIAS_VISITS / model.biases().count()).min(50 * model.len());
     let sweeps = options.sweeps.unwrap_or(affordable.clamp(SWEEP_RANGE.0, SWEEP_RANGE.1));
-    let quiet = Tally::new(1, "", progress);
+    let quiet = Tasks::new(1, "", progress);
     let mut best = model.random_state(rng);
     let mut recently_solved = vec![false; model.len()];
     let (mut counts, mut stalled) = ([0; 4], 0);

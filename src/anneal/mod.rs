@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 
 use crate::bqm::{Bqm, SampleSet};
 use crate::error::{Error, Result, ensure};
-use crate::progress::Progress;
+use crate::progress::{Progress, Tasks};
 use crate::random::{Rng, stream};
 pub(crate) use adiabatic::Evolution;
 pub(crate) use hybrid::Rounds;
@@ -196,7 +196,7 @@ impl Job<'_> {
         tasks: usize,
         task: impl Fn(&mut Rng, &dyn Progress) -> T + Sync,
     ) -> Vec<T> {
-        let tally = Tally::new(tasks, "sampling", self.progress);
+        let tally = Tasks::new(tasks, "sampling", self.progress);
         let run = |index: usize| {
             // A lone task shows its own progress; several show how many are done.
             let watch: &dyn Progress = if tasks == 1 { self.progress } else { &tally };
@@ -213,30 +213,5 @@ impl Job<'_> {
         batch: impl Fn(&mut Rng, &dyn Progress) -> Vec<Vec<bool>> + Sync,
     ) -> Vec<Vec<bool>> {
         self.each(reads.div_ceil(LANES), batch).into_iter().flatten().take(reads).collect()
-    }
-}
-
-/// Counts finished parallel tasks. As a task's own [`Progress`] it passes on only interruptions.
-pub(crate) struct Tally<'a> {
-    done: std::sync::atomic::AtomicUsize,
-    tasks: usize,
-    status: &'a str,
-    progress: &'a dyn Progress,
-}
-
-impl<'a> Tally<'a> {
-    pub(crate) fn new(tasks: usize, status: &'a str, progress: &'a dyn Progress) -> Self {
-        Self { done: 0.into(), tasks, status, progress }
-    }
-
-    pub(crate) fn advance(&self) {
-        let done = self.done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
-        self.progress.report(done as f64 / self.tasks as f64, self.status);
-    }
-}
-
-impl Progress for Tally<'_> {
-    fn interrupted(&self) -> bool {
-        self.progress.interrupted()
     }
 }

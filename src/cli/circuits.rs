@@ -100,6 +100,7 @@ impl CountArgs {
 
 impl DrawArgs {
     fn run(self, session: &Session) -> Result<Output> {
+        files::check_outputs(&[&self.output], &[&self.file])?;
         let Self { file, output, format, block, expand, max_wires, max_operations, width } = self;
         let extension = output.as_ref().and_then(|path| path.extension());
         let named_svg = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));

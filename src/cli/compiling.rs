@@ -1,6 +1,6 @@
 //! The `compile` command.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::circuit_args::CircuitArgs;
 use super::game_args::{SamplerArgs, spelled};
@@ -119,9 +119,10 @@ impl OutputArgs {
     fn deliver(
         self,
         session: &Session,
+        input: &Path,
         build: impl FnOnce(&Pipeline) -> Result<Compiled>,
     ) -> Result<Output> {
-        self.output.as_deref().map(files::check_writable).transpose()?;
+        files::check_outputs(&[&self.output], &[input])?;
         let compiled = build(&self.export.pipeline(session)?)?;
         session.warn_all(&compiled.circuit.warnings);
         if let Some(path) = &self.output {
@@ -137,28 +138,30 @@ impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self::Compile(circuit) = self;
         match circuit {
-            Circuit::Qaoa { bqm, layers, k, output } => output.deliver(session, |pipeline| {
+            Circuit::Qaoa { bqm, layers, k, output } => output.deliver(session, &bqm, |pipeline| {
                 compile::qaoa(&Bqm::read(&bqm, None)?, layers, k, pipeline, session)
             }),
             Circuit::Search { table, iterations, width, output } => {
-                output.deliver(session, |pipeline| {
+                output.deliver(session, &table.data, |pipeline| {
                     compile::search(&table.load(session)?, iterations, width.max_qubits, pipeline)
                 })
             }
             Circuit::Lookup { spec, method, width, output } => {
-                output.deliver(session, |pipeline| {
+                output.deliver(session, &spec, |pipeline| {
                     let table = files::read_json(&spec, "a lookup spec")?;
                     compile::lookup(&table, method, width.max_qubits, pipeline)
                         .map_err(|e| e.within(spec.display()))
                 })
             }
-            Circuit::Gibbs { spec, sampler, output } => output.deliver(session, |pipeline| {
-                let game = files::read_json(&spec, "a Gibbs spec")?;
-                compile::gibbs(&game, &sampler.settings(), pipeline)
-                    .map_err(|e| e.within(spec.display()))
-            }),
+            Circuit::Gibbs { spec, sampler, output } => {
+                output.deliver(session, &spec, |pipeline| {
+                    let game = files::read_json(&spec, "a Gibbs spec")?;
+                    compile::gibbs(&game, &sampler.settings(), pipeline)
+                        .map_err(|e| e.within(spec.display()))
+                })
+            }
             Circuit::Grover { spec, iterations, width, output } => {
-                output.deliver(session, |pipeline| {
+                output.deliver(session, &spec, |pipeline| {
                     let search = files::read_json(&spec, "a Grover spec")?;
                     compile::grover(&search, iterations, width.max_qubits, pipeline)
                         .map_err(|e| e.within(spec.display()))

@@ -9,7 +9,7 @@ use super::training::ProblemArgs;
 use super::{Output, Session};
 use crate::error::{Result, ensure};
 use crate::estimate::{self, Basis, Estimate, Hardware, Physical};
-use crate::qasm;
+use crate::{files, qasm};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -51,7 +51,7 @@ impl Command {
             options.engine.emit.is_none(),
             "estimate runs no whole game; use `train --emit-circuits`"
         );
-        page.check()?;
+        files::check_outputs(&[&page.report], data.as_deref().as_slice())?;
         let estimate = match data {
             Some(path)
                 if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qasm")) =>
@@ -60,6 +60,7 @@ impl Command {
                     options.engine.export.device.is_none(),
                     "for one circuit on a device, use `count --device`"
                 );
+                ensure!(page.report.is_none(), "--report charts a training run, not one circuit");
                 let estimate = estimate::of_circuit(&qasm::read(&path)?, &hardware)?;
                 let mut report = Report::default();
                 report.cost(&estimate.cost).surface_code(&estimate.physical, &hardware);

@@ -55,11 +55,15 @@ impl Command {
         let mut pipeline = arguments.circuit.pipeline(session)?;
         pipeline.optimize.level = arguments.level;
         pipeline.optimize.allow_permutation = arguments.allow_permutation;
-        arguments.output.as_deref().map(files::check_writable).transpose()?;
+        // A circuit may be optimized in place.
+        files::check_outputs(&[&arguments.output], &[])?;
         let program = qasm::read(&arguments.file)?;
         let before = count(&program)?;
         let prepared = pipeline.prepare(&program)?;
         session.warn_all(&prepared.warnings);
+        if pipeline.optimize.dynamic && prepared.program.bit_count() == program.bit_count() {
+            session.warn("--dynamic found nothing to measure: in a file, a qubit is known to be 0 only after a `reset`");
+        }
         if let Some(path) = &arguments.output {
             let text = prepared.text()?;
             session.catch_interrupts();

@@ -120,14 +120,10 @@ pub(super) fn grouped(count: u128) -> String {
 pub(super) struct PageArgs {
     /// Also write a self-contained HTML page with charts
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    pub(super) report: Option<PathBuf>,
 }
 
 impl PageArgs {
-    pub(super) fn check(&self) -> Result<()> {
-        self.report.as_deref().map_or(Ok(()), files::check_writable)
-    }
-
     /// Writes the page that `render` makes of the plain report, if one was asked for.
     pub(super) fn write(
         &self,

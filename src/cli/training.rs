@@ -100,8 +100,7 @@ impl Train {
         let Self { polish, test_size, select, .. } = self;
         let options = Options { polish, test_size, select, ..options };
         options.check()?;
-        self.page.check()?;
-        self.model.as_deref().map(files::check_writable).transpose()?;
+        files::check_outputs(&[&self.model, &self.page.report], &[&self.table.data])?;
         let data = self.table.load(session)?;
         if options.solver != Solver::Exact {
             session.catch_interrupts();

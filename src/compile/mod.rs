@@ -194,6 +194,8 @@ fn amplified_search(
         Ok(vec![(program, ())])
     };
     let (compiled, ()) = cheapest(max_qubits, pipeline, build, |gates, ()| gates as f64)?;
-    let success_probability = Some(success_after(initial, rounds));
+    // Past this, rounding in the angle of one iteration adds up to a visible error.
+    let success_probability =
+        (rounds as f64 * initial.sqrt() < 1e9).then(|| success_after(initial, rounds));
     Ok(Compiled { iterations: Some(rounds), success_probability, ..compiled })
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Durations, Site};
+use crate::ir::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -67,6 +68,26 @@ impl GateSet {
 
     pub(crate) fn entangler(self) -> Entangler {
         self.facts().1
+    }
+
+    /// Whether `kind` is one of its native gates.
+    pub(crate) fn offers(self, kind: Kind) -> bool {
+        let entangler = match self.entangler() {
+            Entangler::Cz => Kind::Cz,
+            Entangler::Ecr => Kind::Ecr,
+            Entangler::Cx => Kind::Cx,
+            Entangler::ISwap => Kind::ISwap,
+            Entangler::Ms => Kind::Ms,
+            Entangler::Zz => Kind::Rzz,
+        };
+        let pulses: &[Kind] = match self.vendor() {
+            Vendor::Ibm => &[Kind::Rz, Kind::Sx, Kind::X],
+            Vendor::Iqm => &[Kind::Prx],
+            Vendor::Rigetti => &[Kind::Rx, Kind::Rz],
+            Vendor::Ionq => &[Kind::Gpi, Kind::Gpi2],
+            Vendor::Quantinuum => &[Kind::Prx, Kind::Rz],
+        };
+        kind == entangler || pulses.contains(&kind)
     }
 
     /// The gates' names in the vendor's dialect, the two-qubit gate first.

@@ -59,7 +59,12 @@ pub(super) fn check_folder(folder: &Path) -> Result<()> {
         return Ok(());
     }
     let mut entries = fs::read_dir(folder).map_err(|cause| Error::io("write to", folder, cause))?;
-    if entries.next().is_some() && !folder.join(MANIFEST).is_file() {
+    let is_ours = |manifest: serde_json::Value| {
+        manifest["format_version"].is_u64() && manifest["circuits"].is_array()
+    };
+    if entries.next().is_some()
+        && !files::read_json(&folder.join(MANIFEST), "a manifest").is_ok_and(is_ours)
+    {
         return Err(Error::io("write circuits to", folder, "it holds other files")
             .with_help("name a new or empty folder"));
     }

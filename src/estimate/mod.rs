@@ -183,8 +183,23 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn add_guaranteed(&mut self, shape: Shape, games: usize) -> Result<()> {
-        let guarantee = shape.guarantee(FAILURE)?;
+    /// Adds the theorem's plans for `games` of this size, with the given R in place of the least.
+    fn add_guaranteed(
+        &mut self,
+        [rows, features]: [usize; 2],
+        norms: Norms,
+        games: usize,
+    ) -> Result<()> {
+        let train::Options { intercept, radius, epsilon, solver, .. } = *self.options;
+        let norms = Norms { primal: radius.unwrap_or(norms.primal), ..norms };
+        let shape = Shape::of_svm(rows, features + usize::from(intercept), norms, epsilon);
+        let guarantee = match shape.guarantee(FAILURE) {
+            Err(error) if solver != Solver::Paper => {
+                self.warnings.push(format!("no guaranteed bill: {error}"));
+                return Ok(());
+            }
+            guarantee => guarantee?,
+        };
         let (iterations, moves) = (
             guarantee.iterations as f64 * games as f64,
             guarantee.iterations_per_step as f64 / 2.0,
@@ -220,6 +235,10 @@ impl<'a> Planner<'a> {
         let (mut played, mut needed, mut classical) = (0.0, 0.0, 0.0);
         for entry in options.problems(data)?.1 {
             let certificate = options.play(data, &entry?, progress, &mut probing)?;
+            ensure!(
+                !certificate.course.is_some_and(|course| course.radius_too_small),
+                "no solution within --radius reaches the gap, so a run would never converge"
+            );
             let (work, iterations) = (certificate.work, certificate.iterations() as f64);
             // The gap shrinks about as one over the root of the iterations.
             let stretch = (certificate.gap() / options.epsilon).powi(2).max(1.0);
@@ -240,7 +259,7 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    fn finish(self, rows: usize, features: usize, norms: Option<Norms>) -> Result<Estimate> {
+    fn finish(mut self, rows: usize, features: usize, norms: Option<Norms>) -> Result<Estimate> {
         let asked = (self.options.solver, self.settings.sampler);
         let Some(chosen) =
             self.plans.iter().find(|plan| (plan.solver, plan.sampler) == asked).cloned()
@@ -249,6 +268,9 @@ impl<'a> Planner<'a> {
                 .failure
                 .unwrap_or_else(|| crate::Error::internal("the chosen solver has no plan")));
         };
+        if chosen.basis == Basis::Extrapolated {
+            self.warnings.push("the short run ended before the gap, and its extrapolation can be far too low; a larger --max-iterations plays on".into());
+        }
         Ok(Estimate {
             verdict: verdict(&chosen, &self.plans),
             chosen,
@@ -313,13 +335,13 @@ pub(crate) fn from_data(
         .expect("there are two classes");
     let (rows, features) = (data.rows(), data.feature_names().len());
     planner.add_projected(Solver::Saddle, data, progress)?;
-    if let Err(error) = planner.add_projected(Solver::Paper, data, progress) {
-        planner.warnings.push(format!("no short run of the paper solver: {error}"));
+    match planner.add_projected(Solver::Paper, data, progress) {
+        Err(error) if options.radius.is_none() => {
+            planner.warnings.push(format!("no short run of the paper solver: {error}"))
+        }
+        played => played?,
     }
-    planner.add_guaranteed(
-        Shape::of_svm(rows, features + usize::from(options.intercept), game_norms, options.epsilon),
-        games,
-    )?;
+    planner.add_guaranteed([rows, features], game_norms, games)?;
     planner.finish(rows, features, Some(norms))
 }
 
@@ -346,10 +368,7 @@ pub(crate) fn from_sizes(
         &[Sizes { rows: features + 2, mirrored: true, columns: rows, bits: 8, moves, beta }],
     );
     let norms = Norms::lemma_bounds(rows as f64, features as f64, options.lambda, FAILURE);
-    planner.add_guaranteed(
-        Shape::of_svm(rows, features + usize::from(options.intercept), norms, options.epsilon),
-        1,
-    )?;
+    planner.add_guaranteed([rows, features], norms, 1)?;
     planner.finish(rows, features, None)
 }
 

@@ -9,10 +9,9 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::anneal::Tally;
 use crate::data::{Dataset, Features};
 use crate::error::{Error, Result, ensure};
-use crate::progress::Progress;
+use crate::progress::{Progress, Tasks};
 use crate::random::stream;
 use crate::select::{self, Selection};
 use crate::svm;
@@ -92,7 +91,7 @@ pub(crate) fn evaluate(
     // A proof costs more than the search, and seldom changes its answer.
     let budget = selecting.budget / 100;
     let selecting = select::Options { method: select::Method::Miqubo, budget, ..selecting.clone() };
-    let tally = Tally::new(options.splits * (1 + whole.by_k.len()), "evaluating splits", progress);
+    let tally = Tasks::new(options.splits * (1 + whole.by_k.len()), "evaluating splits", progress);
     let run = |split: usize| {
         if progress.interrupted() {
             return Err(Error::interrupted());
@@ -149,7 +148,7 @@ struct Split<'a> {
     train: &'a Dataset,
     test: &'a Dataset,
     machine: &'a svm::Options,
-    tally: &'a Tally<'a>,
+    tally: &'a Tasks<'a>,
 }
 
 impl Split<'_> {

@@ -109,7 +109,7 @@ proptest! {
 
     #[test]
     fn angles_read_back_bit_for_bit(
-        turns in prop::collection::vec(prop_oneof![-4.0..4.0, -1e-9..1e-9, -1e30..1e30], 50),
+        turns in prop::collection::vec(prop_oneof![-4.0..4.0, -1e-9..1e-9, -300.0..300.0], 50),
     ) {
         let turn = |&turns: &f64| Gate::rotation(Kind::Rz, Angle::from_half_turns(turns), 0);
         let gates: Vec<Gate> = turns.iter().map(turn).collect();

@@ -10,8 +10,7 @@ use multiversion::multiversion;
 use rayon::prelude::*;
 
 use super::binning::Binned;
-use crate::anneal::Tally;
-use crate::progress::Progress;
+use crate::progress::{Progress, Tasks};
 
 pub(super) struct Estimator {
     /// The rows, class by class.
@@ -81,7 +80,7 @@ impl Estimator {
         let size = features.len();
         let sorted: Vec<Sorted> = features.par_iter().map(|feature| self.sort(feature)).collect();
         let (entropy, tally) =
-            (self.target_entropy(), Tally::new(size, "measuring pairs", progress));
+            (self.target_entropy(), Tasks::new(size, "measuring pairs", progress));
         let mut matrix = vec![0.0; size * size];
         let fill = |counts: &mut Counts, (i, row): (usize, &mut [f64])| {
             for j in (0..i).take_while(|_| !progress.interrupted()) {

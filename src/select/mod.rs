@@ -254,7 +254,7 @@ fn check(options: &Options, features: usize) -> Result<()> {
     );
     ensure!((2..=MAX_BINS).contains(&options.bins), "--bins must be between 2 and {MAX_BINS}");
     if let Penalty::Fixed(strength) = options.penalty {
-        ensure!((0.0..1e50).contains(&strength), "--penalty must be a finite number, 0 or more");
+        ensure!((0.0..1e50).contains(&strength), "--penalty must be 0 or more, and below 1e50");
     }
     if features.min(options.preselect) > MAX_CANDIDATES {
         let message = format!("the matrix of more than {MAX_CANDIDATES} features is too large");

@@ -69,25 +69,3 @@ pub(crate) fn runs_on(program: &Program, device: &Device) -> bool {
         && program.main.tally().steps <= super::plan::MOST_STEPS
         && all_native(program.main.ops(), &(0..program.qubits()).collect::<Vec<_>>(), &native)
 }
-
-impl crate::device::GateSet {
-    fn offers(self, kind: Kind) -> bool {
-        use crate::device::{Entangler, Vendor};
-        let entangler = match self.entangler() {
-            Entangler::Cz => Kind::Cz,
-            Entangler::Ecr => Kind::Ecr,
-            Entangler::Cx => Kind::Cx,
-            Entangler::ISwap => Kind::ISwap,
-            Entangler::Ms => Kind::Ms,
-            Entangler::Zz => Kind::Rzz,
-        };
-        let pulses: &[Kind] = match self.vendor() {
-            Vendor::Ibm => &[Kind::Rz, Kind::Sx, Kind::X],
-            Vendor::Iqm => &[Kind::Prx],
-            Vendor::Rigetti => &[Kind::Rx, Kind::Rz],
-            Vendor::Ionq => &[Kind::Gpi, Kind::Gpi2],
-            Vendor::Quantinuum => &[Kind::Prx, Kind::Rz],
-        };
-        kind == entangler || pulses.contains(&kind)
-    }
-}

@@ -3,7 +3,7 @@
 //! A measurement that later gates depend on, or a device's error, forks the run. Shots that take
 //! the same way at every fork share one run; each other way is run again from the start.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::AddAssign;
 
 use rand::RngExt;
@@ -18,7 +18,7 @@ use super::state::Method;
 use crate::device::Device;
 use crate::error::{Error, Result, ensure};
 use crate::ir::{BitRegister, Op, Program};
-use crate::progress::Progress;
+use crate::progress::{Progress, Silent};
 use crate::random::{Rng, stream};
 
 const MOST_OUTCOMES: usize = 1 << 22;
@@ -90,7 +90,7 @@ pub(crate) fn simulate(
 /// The probability of each bit string, bit 0 rightmost; of all qubits where nothing is measured.
 pub(crate) fn probabilities(program: &Program) -> Result<BTreeMap<String, f64>> {
     let plan = Plan::checking(program)?;
-    Ok(Explorer { program, plan, seed: 0, progress: &crate::Silent }.explore(1.0)?.0)
+    Ok(Explorer { program, plan, seed: 0, progress: &Silent }.explore(1.0)?.0)
 }
 
 /// `program`, with each qubit measured into the bit of its number if it measures nothing.
@@ -199,14 +199,18 @@ struct Explorer<'a> {
 
 impl Explorer<'_> {
     fn explore<S: Share>(&self, whole: S) -> Result<(BTreeMap<String, S>, Method)> {
-        let mut ways = vec![Way { taken: Vec::new(), share: whole, seed: self.seed }];
+        let mut ways = VecDeque::from([Way { taken: Vec::new(), share: whole, seed: self.seed }]);
         let (mut found, mut method) = (Found::default(), Method::Sparse);
         let (mut done, mut followed, mut largest) = (0.0, 0, 0);
         while !ways.is_empty() {
             let batch = if largest <= SMALL_STATE { 64 } else { 1 };
-            let leaves: Vec<_> = (ways.split_off(ways.len().saturating_sub(batch)).into_par_iter())
-                .map_init(Caches::default, |caches, way| self.follow(way, caches))
-                .collect();
+            // The oldest ways fork most, so they show a limit soonest; the newest keep the list short.
+            let batch = batch.min(ways.len());
+            let first = if S::MOST_WAYS < usize::MAX { 0 } else { ways.len() - batch };
+            let leaves: Vec<_> =
+                (ways.drain(first..first + batch).collect::<Vec<_>>().into_par_iter())
+                    .map_init(Caches::default, |caches, way| self.follow(way, caches))
+                    .collect();
             for leaf in leaves {
                 let leaf = leaf?;
                 if followed == 0 {

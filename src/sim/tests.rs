@@ -179,7 +179,7 @@ proptest! {
         for method in [Method::Sparse, Method::Dense] {
             let run = |shots| {
                 let options = Options { shots, method, ..Options::default() };
-                simulate(&program, &options, &crate::Silent).unwrap().distribution
+                simulate(&program, &options, &crate::progress::Silent).unwrap().distribution
             };
             let (Distribution::Probabilities(exact), Distribution::Counts(counts)) =
                 (run(None), run(Some(1_000_000))) else { panic!("the wrong kind of result") };

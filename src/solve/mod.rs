@@ -97,7 +97,7 @@ impl Run {
             let advice = if options.polish { "" } else { "; --polish finishes it classically" };
             self.warnings.push(format!(
                 "not converged: {cause}. The answer is the best so far, with a certified gap of \
-                 {gap:.4} where {epsilon} was asked for{advice}"
+                 {gap:.4} where {epsilon:?} was asked for{advice}"
             ));
         }
     }

@@ -95,7 +95,10 @@ impl Options {
             ("--tolerance", self.tolerance),
         ];
         for (flag, value) in positive {
-            ensure!(value > 0.0 && value <= 1e30, "{flag} must be above 0 and finite, not {value}");
+            ensure!(
+                value > 0.0 && value <= 1e30,
+                "{flag} must be above 0 and at most 1e30, not {value:?}"
+            );
         }
         ensure!(
             self.tube >= 0.0 && self.tube.is_finite(),

@@ -136,6 +136,12 @@ impl<'a> Qubo<'a> {
         Fitted::new(&self.training, vec![Machine { scorer, converged: true }])
     }
 
+    /// Whether the least energy that `samples` state is the decoded one, as it is for this model's.
+    pub(crate) fn explains(&self, samples: &SampleSet) -> bool {
+        let stated = samples.lowest().energy;
+        self.energy.is_some_and(|energy| (energy - stated).abs() <= 1e-4 * (1.0 + energy.abs()))
+    }
+
     /// The intercept with the least hinge loss. Rounded multipliers meet no margin exactly, so the
     /// usual average over the rows on the margin would be noise.
     fn best_intercept(&self, weights: &[f64]) -> f64 {

@@ -159,7 +159,7 @@ impl Summary {
                 }
             };
             let epsilon = options.epsilon;
-            warnings.push(format!("not converged: {cause}. The model is the best so far, with a certified gap of {gap:.4} where {epsilon} was asked for"));
+            warnings.push(format!("not converged: {cause}. The model is the best so far, with a certified gap of {gap:.4} where {epsilon:?} was asked for"));
         } else if self.fits.iter().all(|fit| fit.weights.is_empty()) {
             warnings.push("no feature has weight, so every row gets the same class; try a smaller --lambda or --epsilon".into());
         }

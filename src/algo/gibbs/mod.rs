@@ -67,7 +67,7 @@ impl Settings {
         let tolerance = self.tolerance;
         ensure!(
             (1e-9..1.0).contains(&tolerance),
-            "--tolerance must be at least 1e-9 and below 1, not {tolerance}"
+            "--tolerance must be at least 1e-9 and below 1, not {tolerance:?}"
         );
         Ok(())
     }
@@ -82,7 +82,10 @@ impl Settings {
             return Err(Error::input(format!(
                 "the sampler takes {qubits} qubits, past the limit of {limit}"
             ))
-            .with_help("allow more qubits, or use entries of fewer bits or --sampler direct"));
+            .with_help(match self.sampler {
+                Sampler::Direct => "allow more qubits, or use fewer outcomes",
+                _ => "allow more qubits, or use entries of fewer bits or --sampler direct",
+            }));
         }
         Ok(())
     }

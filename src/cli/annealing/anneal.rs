@@ -46,7 +46,7 @@ fn parse_pair(text: &str) -> Result<(f64, f64), &'static str> {
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         use Sampler::{Adiabatic, Exact, Hybrid, Sa, Sqa};
-        self.output.as_deref().map_or(Ok(()), files::check_writable)?;
+        files::check_outputs(&[&self.output], &[&self.model.bqm])?;
         let model = self.model.load()?;
         for (flag, given, used) in [
             ("--sweeps", self.sweeps.is_some(), !matches!(self.sampler, Adiabatic | Exact)),

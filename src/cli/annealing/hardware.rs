@@ -40,10 +40,10 @@ pub(in crate::cli) struct EmbedArgs {
 
 impl EmbedArgs {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        self.output
-            .iter()
-            .chain(&self.save_embedding)
-            .try_for_each(|path| files::check_writable(path))?;
+        files::check_outputs(
+            &[&self.output, &self.save_embedding],
+            &[&self.model.bqm, self.topology.as_ref()],
+        )?;
         let model = self.model.load()?;
         let graph = WorkingGraph::load(&self.topology, &self.dead_qubits)?;
         let options = EmbedOptions {
@@ -97,6 +97,7 @@ pub(in crate::cli) struct DecodeArgs {
 
 impl DecodeArgs {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
+        files::check_outputs(&[&self.output], &[&self.model.bqm, &self.sampleset])?;
         let (model, answers) = (self.model.load()?, SampleSet::read(&self.sampleset)?);
         let embedding = self.embedding.as_deref().map(Embedding::read).transpose()?;
         let decoded = hardware::decode(&model, &answers, embedding.as_ref(), self.polish)?;

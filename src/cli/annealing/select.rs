@@ -95,11 +95,11 @@ impl FromStr for Sizes {
 
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        if let Some(path) = &self.output {
-            ensure!(self.k.0.len() == 1, "a QUBO is for one k, so -o cannot go with several");
-            files::check_writable(path)?;
-        }
-        self.page.check()?;
+        ensure!(
+            self.output.is_none() || self.k.0.len() == 1,
+            "a QUBO is for one k, so -o cannot go with several"
+        );
+        files::check_outputs(&[&self.output, &self.page.report], &[&self.table.data])?;
         let data = self.table.load(session)?;
         let usual_binning = if self.evaluation.paper { Binning::Width } else { Binning::default() };
         let options = Options {

@@ -44,6 +44,7 @@ struct Summary {
 
 impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
+        files::check_outputs(&[&self.output], &[&self.model, &self.data])?;
         let model = Model::load(&self.model)?;
         let table = self.form.read(&self.data, session)?;
         let (conventions, mut warnings) = (self.form.conventions(), Vec::new());

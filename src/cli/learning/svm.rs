@@ -98,10 +98,7 @@ impl Arguments {
         let standardize = !self.no_standardize;
         let options =
             Options { kind, kernel, c, gamma, degree, coef0, tube, nu, standardize, tolerance };
-        self.model
-            .iter()
-            .chain(&self.qubo.qubo)
-            .try_for_each(|path| files::check_writable(path))?;
+        files::check_outputs(&[&self.model, &self.qubo.qubo], &[&self.table.data])?;
         let data = self.table.load(session)?;
         let (data, test) = match self.test_size {
             Some(size) => {
@@ -148,9 +145,12 @@ impl QuboArguments {
             ));
         }
         if let Some(path) = &self.samples {
-            return qubo
-                .decode(&SampleSet::read(path)?)
-                .map_err(|error| error.within(path.display()));
+            let samples = SampleSet::read(path)?;
+            let fitted = qubo.decode(&samples).map_err(|error| error.within(path.display()))?;
+            if !qubo.explains(&samples) {
+                session.warn("the samples' energies are not this QUBO's, so the model is probably wrong; pass the table, --seed and the flags that the QUBO was built with");
+            }
+            return Ok(fitted);
         }
         let options = anneal::Options {
             sampler: anneal::Sampler::Sa,

@@ -5,6 +5,8 @@ use std::f64::consts::PI;
 use super::syntax::Operator;
 use crate::ir::Angle;
 
+const HUGE_ANGLE: f64 = 1024.0;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Number {
     Integer(i128),
@@ -59,7 +61,15 @@ impl Number {
     }
 
     pub(super) fn angle(self) -> Angle {
-        let (plain, pis) = self.parts();
+        let (mut plain, mut pis) = self.parts();
+        // Sums of huge angles would round away the small ones. Every gate repeats after 4π, and the
+        // sine and cosine reduce exactly.
+        if plain.abs() > HUGE_ANGLE {
+            plain = 2.0 * (plain / 2.0).sin().atan2((plain / 2.0).cos());
+        }
+        if pis.abs() > HUGE_ANGLE {
+            pis %= 4.0;
+        }
         Angle::from_half_turns(pis) + Angle::from_radians(plain)
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use rustc_hash::FxHashSet;
+
 use crate::ir::{Bit, BlockRef, Gate, Op, Program, Qubit, flatten};
 
 /// Larger programs keep their blocks, and are not searched for shared gates.
@@ -53,21 +55,30 @@ impl Body {
     }
 }
 
-/// Whether two flat lists hold the same operations in the same order.
-pub(super) fn same_ops(first: &[Op], second: &[Op]) -> bool {
+/// Whether two lists hold the same operations in the same order. `same_blocks` keeps the pairs of
+/// blocks that were found to.
+pub(super) fn same_ops(first: &[Op], second: &[Op], same_blocks: &mut FxHashSet<[u64; 2]>) -> bool {
     first.len() == second.len()
-        && first.iter().zip(second).all(|pair| match pair {
-            (Op::Gate(a), Op::Gate(b)) => a == b,
-            (Op::Reset(a), Op::Reset(b)) => a == b,
-            (Op::Measure { qubit, bit }, Op::Measure { qubit: other, bit: other_bit }) => {
-                (qubit, bit) == (other, other_bit)
-            }
-            (Op::If(a), Op::If(b)) => {
-                a.condition == b.condition
-                    && same_ops(&a.then, &b.then)
-                    && same_ops(&a.otherwise, &b.otherwise)
-            }
-            _ => false,
+        && first.iter().zip(second).all(|(first, second)| {
+            let same_head = match (first, second) {
+                (Op::Gate(a), Op::Gate(b)) => a == b,
+                (Op::Reset(a), Op::Reset(b)) => a == b,
+                (Op::Measure { qubit, bit }, Op::Measure { qubit: other, bit: other_bit }) => {
+                    (qubit, bit) == (other, other_bit)
+                }
+                (Op::If(a), Op::If(b)) => a.condition == b.condition,
+                (Op::Repeat { times, .. }, Op::Repeat { times: other, .. }) => times == other,
+                (Op::Within(_), Op::Within(_)) | (Op::Barrier(_), Op::Barrier(_)) => true,
+                // A pair that differs ends the whole comparison, so it can be noted beforehand.
+                (Op::Call(a), Op::Call(b)) => {
+                    (&a.qubits, a.inverse) == (&b.qubits, b.inverse)
+                        && (!same_blocks.insert([a.block.id(), b.block.id()])
+                            || same_ops(a.block.ops(), b.block.ops(), same_blocks))
+                }
+                _ => false,
+            };
+            let mut bodies = first.bodies().into_iter().zip(second.bodies());
+            same_head && bodies.all(|(a, b)| same_ops(a, b, same_blocks))
         })
 }
 

@@ -107,7 +107,9 @@ pub(crate) fn verify(first: &Program, second: &Program, options: &Options) -> Re
 
     let mut verification = if let Some(bit) = differently_measured(&bodies, &layout) {
         Verification::of(Evidence::Measurements, 0, Some(Counterexample::Measurement { bit }))
-    } else if layout.is_identity() && same_ops(bodies[0].block.ops(), bodies[1].block.ops()) {
+    } else if layout.is_identity()
+        && same_ops(bodies[0].block.ops(), bodies[1].block.ops(), &mut Default::default())
+    {
         Verification::of(Evidence::SameGates, 0, None)
     } else if bodies.iter().any(Body::is_unitary) {
         let whole = || {

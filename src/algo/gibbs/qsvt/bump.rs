@@ -62,7 +62,7 @@ pub(super) fn degree(beta: f64, tolerance: f64, chance: f64) -> u64 {
     let scale = 2.0 * PEAK / (PI * share(0.0) * 0.125f64.exp());
     let omega = reach(20.0, allowed, |omega| scale * (-omega * omega / 2.0).exp() / omega.powi(3));
     // Frequency ω takes degree βω, and a little more while β is small.
-    2 * ((beta * omega + omega * omega / 3.0 + 1.0) / 2.0).ceil() as u64
+    (2.0 * ((beta * omega + omega * omega / 3.0 + 1.0) / 2.0).ceil()) as u64
 }
 
 #[cfg(test)]

@@ -64,15 +64,16 @@ impl Sizes {
         let weights = Weights { double_centre: 0, data: 1.7, mirrored: extra, last: extra };
         let parts =
             Parts { rows, mirrored, columns, bits, query, state, negative: Vec::new(), weights };
+        // This also refuses a β whose degree would overflow.
+        let window = Window::new(phase_bits(beta)?, outcomes);
         let (_, degree) = on_grid(beta + ceiling + bump::gap(tolerance), outcomes, tolerance);
         let (shape, encoding) = parts.encode(1.0, &[-0.7, 0.1]);
         let sampling = Sequence::new(shape, &encoding, Phases::StandIn(degree)).block;
-        let window = Window::new(phase_bits(beta)?, outcomes);
+
         let searching = Estimator::new(&parts, Arc::new(window)).block;
         Ok(Passes {
             sampling: *sampling.tally(),
             searching: *searching.tally(),
-
             least_chance: chance_at_ceiling(tolerance) / outcomes as f64,
         })
     }
