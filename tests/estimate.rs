@@ -74,3 +74,16 @@ fn a_run_that_cannot_be_planned_is_refused_and_one_that_was_not_asked_for_is_lef
     failure(&[&tiny_gap[..], &["--solver", "paper"]].concat());
     failure(&[&tiny_gap[..], &["--sampler", "qsvt"]].concat());
 }
+
+#[test]
+fn the_flags_of_train_narrow_the_table_to_the_same_program() {
+    let table = ["fixtures/breast_cancer.csv", "--target", "diagnosis"];
+    let narrow = ["--test-size", "0.9", "--select", "3", "--polish"];
+    let estimate = json(&[&["estimate", "--max-iterations", "20"], &table[..], &narrow].concat());
+    let exact = json(&[&["train", "--solver", "exact"], &table[..], &narrow].concat());
+    assert_eq!((&estimate["rows"], &estimate["features"]), (&exact["rows"], &3.into()));
+    let optimum = exact["objective"].as_f64().unwrap();
+    assert!((estimate["norms"]["dual"].as_f64().unwrap() - optimum).abs() < 1e-9);
+    let sizes = ["estimate", "--rows", "100", "--features", "100", "--select", "3"];
+    assert!(failure(&sizes).contains("need a table"));
+}

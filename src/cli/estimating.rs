@@ -52,10 +52,16 @@ impl Command {
             "estimate runs no whole game; use `train --emit-circuits`"
         );
         files::check_outputs(&[&page.report], data.as_deref().as_slice())?;
+        let is_circuit = |path: &PathBuf| {
+            path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qasm"))
+        };
+        ensure!(
+            data.as_ref().is_some_and(|path| !is_circuit(path))
+                || (options.test_size, options.select) == (None, None),
+            "--test-size and --select need a table"
+        );
         let estimate = match data {
-            Some(path)
-                if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qasm")) =>
-            {
+            Some(path) if is_circuit(&path) => {
                 ensure!(
                     options.engine.export.device.is_none(),
                     "for one circuit on a device, use `count --device`"

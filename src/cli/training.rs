@@ -52,6 +52,15 @@ pub(super) struct ProblemArgs {
     /// Use the features in their own units
     #[arg(long)]
     no_standardize: bool,
+    /// End with an exact solve on the features that the game sampled; it takes no gates
+    #[arg(long)]
+    polish: bool,
+    /// Hold out this share of the rows; `train` reports the accuracy on them
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    test_size: Option<f64>,
+    /// Use only the K features that MIQUBO selects; `train` compares with an emulated run on all
+    #[arg(long, value_name = "K")]
+    select: Option<usize>,
 }
 
 impl ProblemArgs {
@@ -64,8 +73,10 @@ impl ProblemArgs {
             radius: self.radius,
             intercept: !self.no_intercept,
             standardize: !self.no_standardize,
+            polish: self.polish,
+            test_size: self.test_size,
+            select: self.select,
             engine,
-            ..Options::default()
         }
     }
 }
@@ -76,15 +87,6 @@ pub(super) struct Train {
     table: TableArgs,
     #[command(flatten)]
     problem: ProblemArgs,
-    /// End with an exact solve on the features that the game sampled
-    #[arg(long)]
-    polish: bool,
-    /// Hold out this share of the rows, and report the accuracy on them
-    #[arg(long, value_name = "F", allow_negative_numbers = true)]
-    test_size: Option<f64>,
-    /// Train on the K features that MIQUBO selects, and compare with an emulated run on all
-    #[arg(long, value_name = "K")]
-    select: Option<usize>,
     /// Save the model for `predict`
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -97,8 +99,6 @@ pub(super) struct Train {
 impl Train {
     fn run(self, session: &Session) -> Result<Output> {
         let options = self.problem.options(self.engine.options(session)?);
-        let Self { polish, test_size, select, .. } = self;
-        let options = Options { polish, test_size, select, ..options };
         options.check()?;
         files::check_outputs(&[&self.model, &self.page.report], &[&self.table.data])?;
         let data = self.table.load(session)?;

@@ -322,6 +322,14 @@ pub(crate) fn from_data(
     progress: &dyn Progress,
 ) -> Result<Estimate> {
     let mut planner = Planner::new(options, hardware)?;
+    let split = options.split(data)?;
+    let data = split.as_ref().map_or(data, |(training, _)| training);
+    let chosen = options.select.map(|k| options.choose_features(k, data, progress)).transpose()?;
+    let narrow = chosen.map(|(kept, selection)| {
+        planner.warnings.extend(selection.warnings);
+        data.select_features(&kept)
+    });
+    let data = narrow.as_ref().unwrap_or(data);
     let mut solved = Vec::new();
     for entry in options.problems(data)?.1 {
         let (_, problem) = entry?;

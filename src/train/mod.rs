@@ -66,6 +66,12 @@ impl Options {
         self.engine.check_for(self.solver)
     }
 
+    /// The training rows and the test rows, if any are held out.
+    pub(crate) fn split(&self, data: &Dataset) -> Result<Option<(Dataset, Dataset)>> {
+        data.target().classes()?;
+        self.test_size.map(|size| data.split(size, self.engine.seed)).transpose()
+    }
+
     /// The program of each class against the rest, or of the second of two against the first.
     pub(crate) fn problems<'a>(
         &'a self,
@@ -114,8 +120,7 @@ pub(crate) struct Trained {
 /// Trains on `data`. A run that is interrupted or out of iterations still returns its best model.
 pub(crate) fn train(data: &Dataset, options: &Options, progress: &dyn Progress) -> Result<Trained> {
     options.check()?;
-    data.target().classes()?;
-    let split = options.test_size.map(|size| data.split(size, options.engine.seed)).transpose()?;
+    let split = options.split(data)?;
     let (data, test) = split.as_ref().map_or((data, None), |(train, test)| (train, Some(test)));
     match options.select {
         Some(k) => selection::fit_selected(k, data, test, options, progress),

@@ -33,6 +33,23 @@ pub(crate) struct Comparison {
     pub(crate) two_qubit_gates_saved: i128,
 }
 
+impl Options {
+    /// The `k` features that MIQUBO selects, in the table's order.
+    pub(crate) fn choose_features(
+        &self,
+        k: usize,
+        data: &Dataset,
+        progress: &dyn Progress,
+    ) -> Result<(Vec<usize>, select::Selection)> {
+        let choosing = select::Options { seed: self.engine.seed, ..select::Options::new(k) };
+        let selection =
+            select::select(data, &choosing, progress).map_err(|e| e.within("--select"))?;
+        let mut kept = selection.choice.subset.indices.clone();
+        kept.sort_unstable();
+        Ok((kept, selection))
+    }
+}
+
 /// Selects `k` features on the training rows alone, and trains on them.
 pub(super) fn fit_selected(
     k: usize,
@@ -41,11 +58,8 @@ pub(super) fn fit_selected(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Trained> {
-    let choosing = select::Options { seed: options.engine.seed, ..select::Options::new(k) };
-    let selection = select::select(data, &choosing, progress).map_err(|e| e.within("--select"))?;
+    let (kept, selection) = options.choose_features(k, data, progress)?;
     let select::Choice { subset, proven_optimal, .. } = selection.choice;
-    let mut kept = subset.indices;
-    kept.sort_unstable();
     let narrow_test = test.map(|test| test.select_features(&kept));
     let mut trained = fit(&data.select_features(&kept), narrow_test.as_ref(), options, progress)?;
     trained.warnings.splice(..0, selection.warnings);

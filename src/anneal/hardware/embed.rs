@@ -13,7 +13,6 @@ use crate::error::{Error, Result, bail, ensure};
 use crate::files;
 
 /// The prefactor of Ocean's uniform torque compensation, which is not exactly √2.
-
 const TORQUE_PREFACTOR: f64 = 1.414;
 
 #[derive(Clone, Debug)]
