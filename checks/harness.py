@@ -13,6 +13,10 @@ BINARY = Path(os.environ.get("QGIBBS", ROOT / "target/release/qgibbs"))
 SHARED = Path(os.environ.get("QGIBBS_SHARED", ROOT.parent / "shared"))
 
 
+# QDK would report its use to Microsoft; import this module before it.
+os.environ["QDK_PYTHON_TELEMETRY"] = "none"
+
+
 def report(*arguments: object) -> str:
     """Standard output of a run that must succeed."""
     command = [str(BINARY), *map(str, arguments)]

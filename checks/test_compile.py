@@ -34,10 +34,12 @@ def compiled(tmp_path, kind, spec, *flags, dialect="qasm2"):
 
 
 def assert_looks_up(circuit, spec):
-    """Every address at once, each with its own amplitude and starting data."""
+    """Many addresses at once, each with its own amplitude and starting data."""
     bits, values, rng = spec["bits"], spec["values"], random.Random(0)
     width = max(1, (len(values) - 1).bit_length())
-    start = {i | rng.getrandbits(bits) << width: 1 + i for i in range(len(values))}
+    # Each address spreads over all values of the data on its way, so wide tables get a sample.
+    addresses = rng.sample(range(len(values)), min(len(values), 2048 >> bits))
+    start = {i | rng.getrandbits(bits) << width: 1 + i for i in addresses}
     wanted = {b ^ values[b % (1 << width)] << width: a for b, a in start.items()}
     found = {b: a for b, a in evolve(circuit, start).items() if abs(a) > 1e-6}
     assert found.keys() == wanted.keys()

@@ -2,6 +2,7 @@
 
 import _thread
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -45,7 +46,7 @@ def test_a_pipeline_cross_validates_in_parallel():
 
 
 def test_a_frame_gives_the_command_lines_model_and_pickles():
-    table = pd.read_csv(ROOT / "fixtures/breast_cancer.csv", float_precision="round_trip")
+    table = pd.read_csv(ROOT / "fixtures/breast_cancer.csv")
     y = table.pop("diagnosis")
     fitted = pickle.loads(pickle.dumps(SparseSVC().fit(table, y)))
     expected = command("train", "fixtures/breast_cancer.csv", "--target", "diagnosis")
@@ -89,6 +90,8 @@ def test_failures_are_ordinary_exceptions():
 
 def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_fit():
     data = load_breast_cancer(return_X_y=True)
+    # A shell starts background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         SparseSVC(epsilon=1e-9, max_iter=10**12).fit(*data)

@@ -47,8 +47,8 @@ pub(crate) fn qaoa(
     let ansatz = Ansatz::new(model, ones)?;
     let outcome = qaoa::tune(&ansatz, model, layers, progress)?;
     let (mut compiled, mut swap_network) =
-        (Compiled::new(&ansatz.circuit(&outcome.angles, false), pipeline)?, false);
-    if pipeline.device.as_ref().is_some_and(|device| !device.is_all_to_all()) {
+        (Compiled::new(&ansatz.circuit(&outcome.angles, false), pipeline)?, ansatz.always_swaps());
+    if !swap_network && pipeline.device.as_ref().is_some_and(|device| !device.is_all_to_all()) {
         let swapped = Compiled::new(&ansatz.circuit(&outcome.angles, true), pipeline)?;
         if swapped.cost.two_qubit_gates < compiled.cost.two_qubit_gates {
             (compiled, swap_network) = (swapped, true);

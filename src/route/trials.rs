@@ -81,7 +81,7 @@ fn tournament(
     let jobs = nets.iter().map(|net| net.nodes.len()).max().unwrap_or(0);
     let (most_starts, most_steps) = match effort {
         0 | 1 => (4, 50_000),
-        2 => (32, 200_000),
+        2 => (14, 100_000),
         _ => (256, 2_000_000),
     };
     let starts = (most_steps / (jobs + 1)).min(most_starts).max(nets.len().max(2));

@@ -47,7 +47,7 @@ pub(super) fn bin_target(target: &Target, options: &Options) -> Result<Vec<usize
     let binned = bin(numbers, options.bins, options.binning);
     ensure!(
         binned.levels > 1,
-        "the target '{}' has only one value, so no feature can tell anything about it",
+        "the target '{}' has only one class or value, so no feature can tell anything about it",
         target.name()
     );
     Ok(binned.codes.into_iter().map(usize::from).collect())

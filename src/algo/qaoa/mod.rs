@@ -2,6 +2,8 @@
 
 mod tune;
 
+use std::f64::consts::FRAC_PI_2;
+
 use rustc_hash::FxHashMap;
 
 use super::measured;
@@ -17,6 +19,9 @@ pub(crate) struct Ansatz {
     phases: Bqm,
     /// How many variables are set, if the circuit keeps that fixed.
     ones: Option<usize>,
+    /// Whether every pair is mixed as it meets in the swap network, which then costs no more CX.
+    /// A mixer between fixed neighbours spreads too slowly for a few layers.
+    mixes_all_pairs: bool,
 }
 
 impl Ansatz {
@@ -33,10 +38,22 @@ impl Ansatz {
                 couplings.iter_mut().for_each(|(.., value)| *value -= shared);
             }
         }
+        let is_dense = 4 * couplings.len() >= n * (n - 1);
         Ok(Self {
+            mixes_all_pairs: ones.is_some() && is_dense,
             phases: Bqm::new(spins.labels().to_vec(), Vartype::Spin, fields, couplings, 0.0)?,
             ones,
         })
+    }
+
+    /// Whether the circuit is a swap network even where none is asked for.
+    pub(crate) fn always_swaps(&self) -> bool {
+        self.mixes_all_pairs
+    }
+
+    /// The scale of β, which shrinks as each qubit is mixed with more others.
+    fn mixing_unit(&self) -> f64 {
+        if self.mixes_all_pairs { 2.0 / self.phases.variables() as f64 } else { 1.0 }
     }
 
     /// The root mean square of the field on a spin, which sets the scale of γ.
@@ -58,12 +75,24 @@ impl Ansatz {
             Some(ones) => dicke::prepare(&mut builder, &wires, ones),
             None => builder.each(Kind::H, &wires),
         }
+        // The start is symmetric, so it can stand in the order that ends with variable i on qubit i.
+        if (swap_network || self.mixes_all_pairs) && layers.len() % 2 == 1 {
+            wires.reverse();
+        }
         for &Layer { gamma, beta } in layers {
             for (&field, &wire) in self.phases.linear().iter().zip(&wires) {
                 builder.rotate(Kind::Rz, Angle::from_radians(-2.0 * gamma * field), wire);
             }
+            if self.mixes_all_pairs {
+                self.meet_by_swapping(&mut wires, |pair, coupling| {
+                    couple_mix_and_swap(&mut builder, pair, gamma * coupling, beta);
+                });
+                continue;
+            }
             if swap_network {
-                self.couple_by_swapping(&mut builder, &mut wires, gamma);
+                self.meet_by_swapping(&mut wires, |pair, coupling| {
+                    couple(&mut builder, pair, gamma * coupling, true);
+                });
             } else {
                 for &(i, j, coupling) in self.phases.quadratic() {
                     couple(
@@ -79,8 +108,9 @@ impl Ansatz {
         measured(builder, &[("sample", &wires)])
     }
 
-    /// In n rounds of swapping alternate neighbours, every pair meets once.
-    fn couple_by_swapping(&self, builder: &mut Builder, wires: &mut [Qubit], gamma: f64) {
+    /// In n rounds of swapping alternate neighbours, every pair meets once. `swap` gets the
+    /// two qubits and their coupling.
+    fn meet_by_swapping(&self, wires: &mut [Qubit], mut swap: impl FnMut([Qubit; 2], f64)) {
         let couplings: FxHashMap<_, _> =
             self.phases.quadratic().iter().map(|&(i, j, value)| ((i, j), value)).collect();
         let mut held: Vec<u32> = (0..wires.len() as u32).collect();
@@ -89,7 +119,7 @@ impl Ansatz {
             for left in (round % 2..held.len() - 1).step_by(2) {
                 let (a, b) = (held[left], held[left + 1]);
                 let coupling = couplings.get(&(a.min(b), a.max(b))).copied().unwrap_or(0.0);
-                couple(builder, [left as Qubit, left as Qubit + 1], gamma * coupling, true);
+                swap([left as Qubit, left as Qubit + 1], coupling);
                 held.swap(left, left + 1);
             }
         }
@@ -128,6 +158,18 @@ fn couple(builder: &mut Builder, [a, b]: [Qubit; 2], strength: f64, swap: bool) 
     }
 }
 
+/// exp(−i·strength·ZZ + iβ(XX + YY)) and a swap, in 3 CX.
+fn couple_mix_and_swap(builder: &mut Builder, [a, b]: [Qubit; 2], strength: f64, beta: f64) {
+    builder.rotate(Kind::Rz, Angle::from_radians(-FRAC_PI_2), b);
+    builder.cx(b, a);
+    builder.rotate(Kind::Rz, Angle::from_radians(2.0 * strength), a);
+    builder.rotate(Kind::Ry, Angle::from_radians(2.0 * beta), b);
+    builder.cx(a, b);
+    builder.rotate(Kind::Ry, Angle::from_radians(-2.0 * beta), b);
+    builder.cx(b, a);
+    builder.rotate(Kind::Rz, Angle::from_radians(FRAC_PI_2), a);
+}
+
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(0.0)
@@ -139,11 +181,25 @@ mod tests {
 
     use super::*;
     use crate::bqm::Label;
-    use crate::ir::testing::cases;
+    use crate::ir::Role;
+    use crate::ir::testing::{cases, gates_of, same_up_to_phase, unitary};
     use crate::sim;
 
     proptest! {
         #![proptest_config(cases(24))]
+
+        #[test]
+        fn three_cx_do_what_coupling_mixing_and_swapping_do(strength in -2.0..2.0f64, beta in -2.0..2.0f64) {
+            let model = Bqm::new(Label::range(2), Vartype::Spin, vec![0.0; 2], Vec::new(), 0.0).unwrap();
+            let (mut apart, mut together) = (Builder::default(), Builder::default());
+            let wires = apart.register("q", 2);
+            couple(&mut apart, [0, 1], strength, true);
+            Ansatz::new(&model, Some(1)).unwrap().mix(&mut apart, &wires, Angle::from_radians(-2.0 * beta));
+            together.register("q", 2);
+            couple_mix_and_swap(&mut together, [0, 1], strength, beta);
+            let [apart, together] = [apart, together].map(|built| unitary(2, &gates_of(&built.finish("pair", Role::Plain))));
+            prop_assert!(same_up_to_phase(&apart, &together));
+        }
 
         #[test]
         fn the_swap_network_measures_the_same_and_keeps_k(
@@ -151,8 +207,9 @@ mod tests {
             biases in prop::collection::vec(-2.0..2.0f64, 49),
             angles in prop::collection::vec((0.0..1.0f64, 0.0..1.0f64), 1..4),
             ones in prop::option::of(0..7usize),
+            reach in 1..7u32,
         ) {
-            let pairs = (0..n).flat_map(|i| (0..i).map(move |j| (j, i))).zip(&biases[7..]).map(|((i, j), &b)| (i, j, b));
+            let pairs = (0..n).flat_map(|i| (i.saturating_sub(reach)..i).map(move |j| (j, i))).zip(&biases[7..]).map(|((i, j), &b)| (i, j, b));
             let model = Bqm::new(Label::range(n as usize), Vartype::Binary, biases[..n as usize].to_vec(), pairs.collect(), 0.0).unwrap();
             let ones = ones.map(|ones| ones % (n as usize + 1));
             let layers: Vec<Layer> = angles.iter().map(|&(gamma, beta)| Layer { gamma, beta }).collect();

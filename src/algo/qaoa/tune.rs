@@ -1,6 +1,6 @@
 //! Tunes QAOA's angles on the simulator.
 //!
-//! The aim is the mean of exp(−E/T), with T half the spread of the energies at the start, which
+//! The aim is the mean of exp(−E/T), with T a quarter of the spread of the energies at the start, which
 //! favours the few lowest states more than the mean energy does.
 
 use rayon::prelude::*;
@@ -61,8 +61,10 @@ pub(crate) fn tune(
 ) -> Result<Outcome> {
     let part = connected_part(ansatz)?;
     let angles = search(&part, layers, progress)?;
-    let rescaled =
-        |layer: &Layer| Layer { gamma: layer.gamma * part.scale() / ansatz.scale(), ..*layer };
+    let rescaled = |layer: &Layer| Layer {
+        gamma: layer.gamma * part.scale() / ansatz.scale(),
+        beta: layer.beta * ansatz.mixing_unit() / part.mixing_unit(),
+    };
     let angles: Vec<Layer> = angles.iter().map(rescaled).collect();
     let tuned_on = part.phases.variables();
     let mut outcome = Outcome {
@@ -90,12 +92,15 @@ fn search(ansatz: &Ansatz, layers: usize, progress: &dyn Progress) -> Result<Vec
     let start = spectrum(ansatz, &[], &ansatz.phases)?;
     let (least, centre) = (lowest(&start), mean(&start, |energy| energy));
     let temperature =
-        (mean(&start, |energy| (energy - centre).powi(2)).sqrt() / 2.0).max(f64::MIN_POSITIVE);
-    // A point lists each layer's γ, in units of the field, and then its β.
+        (mean(&start, |energy| (energy - centre).powi(2)).sqrt() / 4.0).max(f64::MIN_POSITIVE);
+    // A point lists each layer's γ and β, in the ansatz's units.
     let layers_at = |point: &[f64]| -> Vec<Layer> {
         point
             .chunks(2)
-            .map(|pair| Layer { gamma: pair[0] / ansatz.scale(), beta: pair[1] })
+            .map(|pair| Layer {
+                gamma: pair[0] / ansatz.scale(),
+                beta: pair[1] * ansatz.mixing_unit(),
+            })
             .collect()
     };
     let best_of = |points: Vec<Vec<f64>>| -> Result<(f64, Vec<f64>)> {
@@ -154,6 +159,7 @@ fn connected_part(ansatz: &Ansatz) -> Result<Ansatz> {
         Bqm::new(Label::range(MOST_TUNED), Vartype::Spin, fields, couplings.collect(), 0.0)?;
     Ok(Ansatz {
         phases,
+        mixes_all_pairs: ansatz.mixes_all_pairs,
         ones: ansatz.ones.map(|ones| (ones * MOST_TUNED / n).clamp(1, MOST_TUNED - 1)),
     })
 }
