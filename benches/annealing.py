@@ -95,7 +95,7 @@ def information(out: Path) -> None:
     pairs = itertools.combinations_with_replacement(table.to_numpy(int).T, 2)
     _, theirs = timed(lambda: [mutual_info_score(10 * a + b, target) for a, b in pairs])
     ours = min(
-        timed(qgibbs, "select", AMES, "--target=price", "-k1", "--threads=1")[1] for _ in range(5)
+        timed(qgibbs, "select", AMES, "--target=price", "-k1", "--threads=1")[1] for _ in range(25)
     )
     heading("Information matrix", "Ours", "scikit-learn", "Ratio")
     print(f"| ames_price | {ours:.4f} s | {theirs:.2f} s | {theirs / ours:.0f} |")

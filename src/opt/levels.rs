@@ -33,7 +33,7 @@ impl Effort {
     pub(super) fn new(level: u8, gates: u128, seed: u64) -> Self {
         let (steps, fewest, most) = match level {
             0 | 1 => (0, 0, 0),
-            2 => (4_000_000, 4, 400),
+            2 => (2_000_000, 4, 250),
             _ => (60_000_000, 20, 8000),
         };
         Self { sweeps: (steps / gates.max(1)).clamp(fewest, most) as usize, seed }
