@@ -16,6 +16,7 @@ const MONTHS: &str =
 /// A cell's day number when read day first, and when read month first.
 pub(super) fn read(cell: &str) -> Reading {
     let readings = || {
+        cell.bytes().find(u8::is_ascii_digit)?;
         let (date, time) = split_time(cell)?;
         let mut parts = date.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
         let (a, b, c) = (parts.next()?, parts.next()?, parts.next()?);

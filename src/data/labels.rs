@@ -30,9 +30,9 @@ fn look(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
-/// A name without its case and spacing.
+/// A name without its case, spacing and letter widths.
 pub(super) fn fold(name: &str) -> String {
-    look(&name.replace('_', " ")).to_lowercase()
+    look(&name.replace('_', " ")).nfkc().collect::<String>().to_lowercase()
 }
 
 fn value(label: &str) -> Option<f64> {

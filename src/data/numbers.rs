@@ -28,6 +28,10 @@ pub(super) fn read(cell: &str) -> Reading {
     if let Some(value) = truth(cell) {
         return [Some(value); 2];
     }
+    // Words are common, and are turned away before the slow readings below.
+    if cell.starts_with(|c: char| c.is_ascii_alphabetic()) && strip_currency(cell).is_none() {
+        return [None; 2];
+    }
     let plain: String = cell.chars().map(to_ascii).collect();
     let (digits, sign, divisor) = undress(&plain);
     [('.', ','), (',', '.')]

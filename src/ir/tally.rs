@@ -106,7 +106,7 @@ impl Tally {
             }
         } else {
             tally.two_qubit = (gate.kind.arity() == 2).into();
-            for angle in axis_rotations(gate) {
+            for angle in axis_rotations(gate).into_iter().filter(|&angle| angle != Angle::ZERO) {
                 match angle.eighths() {
                     Some(eighths) => tally.t_gates += u128::from(eighths % 2),
                     None => tally.rotations += 1,
@@ -137,8 +137,8 @@ impl Tally {
     }
 }
 
-const FIXED_KINDS: [Kind; 6] =
-    [Kind::Cx, Kind::Margolus, Kind::And, Kind::Unand, Kind::Ccx, Kind::X];
+const FIXED_KINDS: [Kind; 7] =
+    [Kind::Cx, Kind::Margolus, Kind::And, Kind::Unand, Kind::Ccx, Kind::X, Kind::H];
 
 fn fixed_tallies() -> &'static [Tally; FIXED_KINDS.len()] {
     static TALLIES: OnceLock<[Tally; FIXED_KINDS.len()]> = OnceLock::new();

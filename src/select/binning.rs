@@ -29,6 +29,11 @@ pub(super) struct Binned {
 
 /// A value on an edge goes to the upper bin. A column of at most `bins` values keeps them apart.
 pub(super) fn bin(column: &[f64], bins: usize, binning: Binning) -> Binned {
+    // One-hot features are most of many tables.
+    if column.iter().all(|&value| value == 0.0 || value == 1.0) {
+        let codes: Vec<u8> = column.iter().map(|&value| u8::from(value != column[0])).collect();
+        return Binned { levels: 1 + usize::from(codes.contains(&1)), codes };
+    }
     let edges = few_values(column, bins).unwrap_or_else(|| edges(column, bins, binning));
     let mut names = [None; MAX_BINS + 1];
     let mut levels = 0;

@@ -20,7 +20,7 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 #[inline]
-fn has_repeats(qubits: &[Qubit]) -> bool {
+pub(super) fn has_repeats(qubits: &[Qubit]) -> bool {
     match *qubits {
         [] | [_] => false,
         [a, b] => a == b,

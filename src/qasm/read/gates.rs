@@ -137,8 +137,13 @@ impl<'a> Gates<'a> {
     }
 
     #[inline]
+    pub(super) fn known(&self, name: &str) -> Option<GateId> {
+        self.named(name).find(|&id| self.visible(id))
+    }
+
+    #[inline]
     pub(super) fn find(&self, name: &'a str) -> Outcome<'a, GateId> {
-        self.named(name).find(|&id| self.visible(id)).ok_or_else(|| self.undefined(name))
+        self.known(name).ok_or_else(|| self.undefined(name))
     }
 
     fn undefined(&self, name: &'a str) -> Fault<'a> {
@@ -167,7 +172,7 @@ impl<'a> Reader<'a> {
     pub(super) fn define(&mut self, definition: Definition<'a>, role: Role) -> Outcome<'a> {
         let (name, opaque) = (definition.name, definition.body.is_none());
         let template = Rc::new(Template { role, ..Template::new(definition)? });
-        let earlier = self.gates.find(name).ok().map(|id| &self.gates.entries[id]);
+        let earlier = self.gates.known(name).map(|id| &self.gates.entries[id]);
         let shape = template.shape();
         let meaning = match earlier {
             Some(earlier) if earlier.family == Family::User => {

@@ -9,6 +9,7 @@ mod flow;
 mod gates;
 mod library;
 mod number;
+mod plain;
 mod spectrum;
 mod symbols;
 mod syntax;
@@ -115,7 +116,10 @@ impl<'a> Reader<'a> {
     fn file(&mut self, folder: &Path, mut text: &'a str, main: &mut Body) -> Outcome<'a> {
         self.steps_left += STEPS_PER_BYTE * text.len();
         let mut role = Role::Plain;
-        while let Some(statement) = Grammar::new(self.version_2 == Some(true)).next(&mut text)? {
+        loop {
+            let grammar = Grammar::new(self.version_2 == Some(true));
+            self.plain_gates(grammar, &mut text, main);
+            let Some(statement) = grammar.next(&mut text)? else { return Ok(()) };
             match statement.form {
                 Form::Version(number) => self.version(number)?,
                 Form::Include(file) => self.include(folder, file, main)?,
@@ -127,7 +131,6 @@ impl<'a> Reader<'a> {
                 _ => self.run(&statement, main)?,
             }
         }
-        Ok(())
     }
 
     fn version(&mut self, number: &'a str) -> Outcome<'a> {

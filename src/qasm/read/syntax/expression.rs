@@ -17,7 +17,7 @@ type Terms<'a> = Vec<Term<'a>>;
 type Rest<'a> = Result<&'a str, Err<Fault<'a>>>;
 
 impl Grammar {
-    pub(super) fn expression(self, input: &str) -> Parsed<'_, Expression<'_>> {
+    pub(in crate::qasm::read) fn expression(self, input: &str) -> Parsed<'_, Expression<'_>> {
         let mut terms = Vec::new();
         let rest = self.binding_above(0, input, &mut terms)?;
         Ok((rest, Expression { at: between(input, rest), terms }))
