@@ -8,6 +8,11 @@ use super::multiplexor;
 use crate::ir::{Angle, Builder, Kind, Qubit};
 
 pub(crate) fn prepare(builder: &mut Builder, register: &[Qubit], ones: usize) {
+    // The gates grow with the number of ones, so the rarer value stands in for them.
+    if 2 * ones > register.len() {
+        prepare(builder, register, register.len() - ones);
+        return builder.each(Kind::X, register);
+    }
     builder.each(Kind::X, &register[register.len() - ones..]);
     for length in (2..=register.len()).rev() {
         let most = ones.min(length - 1);

@@ -54,6 +54,10 @@ pub(crate) fn qaoa(
             (compiled, swap_network) = (swapped, true);
         }
     }
+    if outcome.optimum_probability < outcome.guessing_probability.map(|chance| 0.99 * chance) {
+        let advice = "the circuit finds the optimum less often than guessing does; add --layers";
+        compiled.circuit.warnings.push(advice.into());
+    }
     Ok(Compiled {
         qaoa: Some(Qaoa { outcome, variables: keys_of(model.labels()), swap_network }),
         ..compiled
