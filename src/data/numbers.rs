@@ -11,9 +11,14 @@ pub(crate) enum DecimalMark {
     Comma,
 }
 
-const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢";
-const CURRENCY_NAMES: [&str; 14] =
-    ["USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "INR", "US$", "R$", "kr", "zł", "Kč"];
+const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₪₫₴₦₱฿¢￥￡￦";
+/// A name comes before any that is a part of it.
+#[rustfmt::skip]
+const CURRENCY_NAMES: &[&str] = &[
+    "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "CAD", "AUD", "INR", "SEK", "NOK", "DKK", "PLN", "CZK",
+    "HUF", "NZD", "HKD", "SGD", "MXN", "BRL", "ZAR", "KRW", "US$", "CA$", "AU$", "NZ$", "HK$", "A$",
+    "R$", "Rs.", "Fr.", "kr.", "kr", "zł", "Kč",
+];
 
 /// A cell's value with a decimal point, and with a decimal comma.
 pub(super) fn read(cell: &str) -> Reading {
@@ -32,8 +37,12 @@ pub(super) fn read(cell: &str) -> Reading {
     if cell.starts_with(|c: char| c.is_ascii_alphabetic()) && strip_currency(cell).is_none() {
         return [None; 2];
     }
-    let plain: String = cell.chars().map(to_ascii).collect();
+    let plain = with_zero_cents(cell.chars().map(to_ascii).collect());
     let (digits, sign, divisor) = undress(&plain);
+    // Accounting formats write a zero amount as `$ -`.
+    if digits.is_empty() && plain.contains('-') && is_money(cell) {
+        return [Some(0.0); 2];
+    }
     [('.', ','), (',', '.')]
         .map(|(mark, group)| unsigned(digits, mark, group).map(|value| sign * value / divisor))
 }
@@ -55,13 +64,25 @@ pub(super) fn unit(cell: &str) -> &str {
 
 fn to_ascii(c: char) -> char {
     match c {
-        '−' | '–' => '-',
+        '−' | '–' | '—' => '-',
         '’' => '\'',
         // Full-width forms lie at a fixed distance from ASCII.
         '！'..='～' => char::from_u32(c as u32 - 0xFEE0).unwrap_or(c),
         _ if c.is_whitespace() => ' ',
         _ => c,
     }
+}
+
+/// A dash straight after the decimal mark, as in `12,-`, stands for no cents and is no sign.
+fn with_zero_cents(text: String) -> String {
+    let Some(mark) = text.rfind(['.', ',']) else { return text };
+    let (whole, cents) = text.split_at(mark + 1);
+    let unit = cents.trim_start_matches('-');
+    let is_digit = |c: char| c.is_ascii_digit();
+    if unit.len() < cents.len() && text[..mark].ends_with(is_digit) && !unit.contains(is_digit) {
+        return format!("{whole}00{unit}");
+    }
+    text
 }
 
 fn strip_currency(text: &str) -> Option<&str> {

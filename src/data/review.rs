@@ -84,7 +84,12 @@ pub(super) fn near_twins(name: &str, labels: &[String]) -> Option<String> {
 /// Measurements with a unit, or with many slips, must not pass for categories unremarked.
 pub(super) fn numbers_with_words(name: &str, labels: &[String]) -> Option<String> {
     let is_number = |text: &str| numbers::read(text.trim()) != [None; 2];
-    let numeric = |label: &&String| is_number(label.trim_end_matches(|c: char| !c.is_numeric()));
+    let numeric = |label: &&String| {
+        let label = label.trim_end_matches(|c: char| !c.is_numeric());
+        // A short unit may also come first, as in `usd 12`; a code such as `c020` has no gap.
+        let after_unit = label.split_once([' ', '$']).filter(|(unit, _)| unit.len() <= 4);
+        is_number(label) || after_unit.is_some_and(|(_, rest)| is_number(rest))
+    };
     let word = labels.iter().find(|label| !is_number(label))?;
     (labels.len() > 10 && 10 * labels.iter().filter(numeric).count() >= 9 * labels.len()).then(
         || {

@@ -106,6 +106,23 @@ fn gaps_and_strays_take_the_median_and_are_reported() {
 }
 
 #[test]
+fn dashes_in_prices_are_zeros_or_signs() {
+    let known: [(&[&str], &[f64]); 4] = [
+        (&["CHF 11.–", "CHF 1'200.--", "CHF 10.50", "CHF 2.50-"], &[11.0, 1200.0, 10.5, -2.5]),
+        (&["1.200,- €", "-3,- €", "2,50 €"], &[1200.0, -3.0, 2.5]),
+        (&["$ -", "$ 4.00", "$ (1.50)"], &[0.0, 4.0, -1.5]),
+        (&["SEK 10", "12 SEK"], &[10.0, 12.0]),
+    ];
+    for (cells, values) in known {
+        assert_eq!(load(&with_column(cells)).unwrap().0.column(0), values);
+    }
+    let unknown: Vec<String> = (0..60).map(|row| format!("XOF {}", row % 12)).collect();
+    let (_, warnings) =
+        load(&with_column(&Vec::from_iter(unknown.iter().map(|s| &s[..])))).unwrap();
+    assert!(warnings.contains("read as text, not as numbers"), "{warnings}");
+}
+
+#[test]
 fn a_flag_settles_what_the_cells_cannot() {
     let prices = with_column(&["44.900 €", "1.250 €"]);
     let read = |text: &str, decimal, dates| {
