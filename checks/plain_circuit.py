@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from qiskit import qasm2, qasm3
 
 State = dict[int, complex]
@@ -47,21 +49,33 @@ def two_qubit_gates(circuit: Any, known: dict[str, int] | None = None) -> int:
 
 def evolve(circuit: Any, state: State) -> State:
     """The non-zero amplitudes after `circuit`; qubit 0 is the lowest bit."""
+    # Column j of `words` spells basis state j, 64 qubits to a row.
+    shifts = range(0, circuit.num_qubits, 64)
+    words = np.array([[basis >> shift & (2**64 - 1) for basis in state] for shift in shifts], "u8")
+    amplitudes = np.array(list(state.values()), complex)
     for gate, qubits in expanded(circuit):
-        first, last = 1 << qubits[0], 1 << qubits[-1]
+        first = words[qubits[0] // 64] >> qubits[0] % 64 & 1
+        row, place = divmod(qubits[-1], 64)
         if gate.name == "cx":
-            state = {b ^ last if b & first else b: a for b, a in state.items()}
+            words[row] ^= first << place
         elif gate.name == "cz":
-            state = {b: -a if b & first and b & last else a for b, a in state.items()}
+            amplitudes[first & words[row] >> place == 1] *= -1
         else:
-            upper, lower = gate.to_matrix().tolist()
-            summed: State = defaultdict(complex)
-            for basis, amplitude in state.items():
-                column = 1 if basis & first else 0
-                summed[basis & ~first] += upper[column] * amplitude
-                summed[basis | first] += lower[column] * amplitude
-            state = {b: a for b, a in summed.items() if abs(a) > 1e-12}
-    return state
+            words[row] ^= first << place
+            words, pairs = summed(words, gate.to_matrix()[:, first] * amplitudes)
+            value, column = np.nonzero(abs(pairs) > 1e-12)
+            words, amplitudes = words[:, column], pairs[value, column]
+            words[row] |= value.astype("u8") << place
+    bases = (sum(map(int.__lshift__, column, shifts)) for column in words.T.tolist())
+    return dict(zip(bases, amplitudes.tolist(), strict=True))
+
+
+def summed(keys: NDArray[Any], values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The distinct columns of `keys`, each with the sum of its columns of `values`."""
+    order = np.lexsort(keys)
+    keys = keys[:, order]
+    starts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
+    return keys[:, starts], np.add.reduceat(values[:, order], starts, axis=1)
 
 
 def measured(circuit: Any) -> dict[tuple[int, ...], float]:
