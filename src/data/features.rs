@@ -11,7 +11,7 @@ pub(crate) struct Features {
 
 impl Features {
     pub(crate) fn new(rows: usize, columns: Vec<Vec<f64>>) -> Self {
-        debug_assert!(columns.iter().all(|column| column.len() == rows));
+        assert!(columns.iter().all(|column| column.len() == rows));
         Self { rows, columns }
     }
 
