@@ -87,25 +87,22 @@ impl Ansatz {
                 self.meet_by_swapping(&mut wires, |pair, coupling| {
                     couple_mix_and_swap(&mut builder, pair, gamma * coupling, beta);
                 });
-                continue;
-            }
-            if swap_network {
-                self.meet_by_swapping(&mut wires, |pair, coupling| {
-                    couple(&mut builder, pair, gamma * coupling, true);
-                });
             } else {
-                for &(i, j, coupling) in self.phases.quadratic() {
-                    couple(
-                        &mut builder,
-                        [wires[i as usize], wires[j as usize]],
-                        gamma * coupling,
-                        false,
-                    );
-                }
+                self.couple_all(&mut builder, &mut wires, gamma, swap_network);
+                self.mix(&mut builder, &wires, Angle::from_radians(-2.0 * beta));
             }
-            self.mix(&mut builder, &wires, Angle::from_radians(-2.0 * beta));
         }
         measured(builder, &[("sample", &wires)])
+    }
+
+    fn couple_all(&self, builder: &mut Builder, wires: &mut [Qubit], gamma: f64, swap: bool) {
+        let mut apply = |pair, coupling: f64| couple(builder, pair, gamma * coupling, swap);
+        if swap {
+            return self.meet_by_swapping(wires, apply);
+        }
+        for &(i, j, coupling) in self.phases.quadratic() {
+            apply([wires[i as usize], wires[j as usize]], coupling);
+        }
     }
 
     /// In n rounds of swapping alternate neighbours, every pair meets once. `swap` gets the

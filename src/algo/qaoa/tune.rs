@@ -78,8 +78,8 @@ pub(crate) fn tune(
         let (start, end) =
             (spectrum(ansatz, &[], model)?, spectrum(ansatz, &outcome.angles, model)?);
         let least = lowest(&start);
-        let is_least =
-            |energy: f64| f64::from(energy - least <= 1e-9 * least.abs().max(ansatz.scale()));
+        let tolerance = 1e-9 * least.abs().max(ansatz.scale());
+        let is_least = |energy: f64| f64::from(energy - least <= tolerance);
         outcome.energy = Some(mean(&end, |energy| energy));
         outcome.optimum_probability = Some(mean(&end, is_least));
         outcome.guessing_probability = Some(mean(&start, is_least));
