@@ -9,7 +9,7 @@ use super::symbols::{Symbol, Wires};
 use super::syntax::Grammar;
 use crate::ir::{Angle, Gate, Kind, Qubit};
 
-/// A name of up to eight bytes as one word, and what follows it. No name is 0.
+/// A name of up to eight bytes as one word, the name itself, and what follows it.
 #[inline]
 fn short_name(text: &str) -> Option<(u64, &str, &str)> {
     let (mut key, mut length) = (0, 0);
@@ -20,13 +20,16 @@ fn short_name(text: &str) -> Option<(u64, &str, &str)> {
     (1..=8).contains(&length).then_some((key, name, rest))
 }
 
+/// A prime, so that every byte of a name moves its slot.
+const SLOTS: usize = 31;
+
 /// The meanings of the names seen last. They hold until the next declaration.
-struct Recent<T>([Option<(u64, T)>; 32]);
+struct Recent<T>([Option<(u64, T)>; SLOTS]);
 
 impl<T: Copy> Recent<T> {
     #[inline]
     fn get(&mut self, key: u64, look_up: impl FnOnce() -> Option<T>) -> Option<T> {
-        let slot = &mut self.0[(key % 31) as usize];
+        let slot = &mut self.0[(key % SLOTS as u64) as usize];
         if slot.is_none_or(|(known, _)| known != key) {
             *slot = Some((key, look_up()?));
         }
@@ -37,7 +40,7 @@ impl<T: Copy> Recent<T> {
 impl<'a> Reader<'a> {
     /// Takes the plain gates off the front of `text`, which is outside all braces.
     pub(super) fn plain_gates(&mut self, grammar: Grammar, text: &mut &'a str, out: &mut Body) {
-        let (mut kinds, mut registers) = (Recent([None; 32]), Recent([None; 32]));
+        let (mut kinds, mut registers) = (Recent([None; SLOTS]), Recent([None; SLOTS]));
         while let Some((gate, rest)) = self.plain_gate(grammar, text, &mut kinds, &mut registers) {
             out.ops.push(gate.into());
             *text = rest;
