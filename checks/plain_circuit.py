@@ -54,13 +54,14 @@ def evolve(circuit: Any, state: State) -> State:
     words = np.array([[basis >> shift & (2**64 - 1) for basis in state] for shift in shifts], "u8")
     amplitudes = np.array(list(state.values()), complex)
     for gate, qubits in expanded(circuit):
-        first = words[qubits[0] // 64] >> qubits[0] % 64 & 1
+        first = (words[qubits[0] // 64] >> (qubits[0] % 64)) & 1
         row, place = divmod(qubits[-1], 64)
         if gate.name == "cx":
             words[row] ^= first << place
         elif gate.name == "cz":
-            amplitudes[first & words[row] >> place == 1] *= -1
+            amplitudes[(first & (words[row] >> place)) == 1] *= -1
         else:
+            # With the qubit cleared, the two states that the gate mixes have one key.
             words[row] ^= first << place
             words, pairs = summed(words, gate.to_matrix()[:, first] * amplitudes)
             value, column = np.nonzero(abs(pairs) > 1e-12)
