@@ -1,11 +1,11 @@
 """Compile, optimize, count and simulate. A circuit is OpenQASM text or a Qiskit circuit."""
 
 import json
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 from . import _native
+from ._messages import Notes, warn
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ def _source(circuit: Any) -> str:
     return str(qasm3.dumps(circuit))
 
 
-def _compiled(report: str, qasm: str, notes: list[str]) -> Compiled:
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
+def _compiled(written: tuple[str, str], notes: Notes) -> Compiled:
+    warn(notes, stacklevel=4)
+    report, qasm = written
     return Compiled(qasm, json.loads(report))
 
 
@@ -63,7 +63,7 @@ def compile(
     build = dict(method=method, sampler=sampler, tolerance=tolerance, max_qubits=max_qubits)
     build |= dict(iterations=iterations, layers=layers, k=k)
     target = dict(device=device, dynamic=dynamic, level=level, seed=seed)
-    return _compiled(*_native.compile(kind, text, build, target))
+    return _compiled(*_native.circuits.compile(kind, text, build, target))
 
 
 def optimize(
@@ -71,15 +71,15 @@ def optimize(
 ) -> Compiled:
     """The same unitary in fewer two-qubit gates; with a device, routed and in its own gates."""
     target = dict(device=device, dynamic=dynamic, level=level, seed=seed)
-    return _compiled(*_native.optimize(_source(circuit), target))
+    return _compiled(*_native.circuits.optimize(_source(circuit), target))
 
 
 def count(circuit: Any) -> dict[str, Any]:
     """The cost of the fully expanded circuit."""
-    return dict(json.loads(_native.count(_source(circuit))))
+    return dict(json.loads(_native.circuits.count(_source(circuit))))
 
 
 def simulate(circuit: Any, shots: int | None = 1024, *, seed: int = 0) -> dict[str, float]:
     """Counts by bit string, bit 0 rightmost; with `shots=None`, exact probabilities."""
-    result = json.loads(_native.simulate(_source(circuit), shots, seed))
+    result = json.loads(_native.circuits.simulate(_source(circuit), shots, seed))
     return dict(result["probabilities" if shots is None else "counts"])

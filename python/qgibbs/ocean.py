@@ -31,5 +31,5 @@ class Annealer(Sampler):
         indexed, labels = bqm.relabel_variables_as_integers(inplace=False)
         model = json.dumps(dimod.BQM(indexed, dtype="float64").to_serializable())
         reads, sweeps, seed = given.get("num_reads"), given.get("num_sweeps"), given.get("seed")
-        samples = json.loads(_native.anneal(model, self.method, reads, sweeps, seed or 0))
+        samples = json.loads(_native.selection.anneal(model, self.method, reads, sweeps, seed or 0))
         return dimod.SampleSet.from_serializable(samples).relabel_variables(labels)

@@ -2,11 +2,12 @@
 
 use super::Session;
 use super::output::Report;
-use crate::device::Device;
-use crate::error::Result;
-use crate::export::{Fit, Pipeline, Placement};
-use crate::opt;
-use crate::qasm::Dialect;
+use crate::backend::device::Device;
+use crate::backend::export::{Fit, Pipeline, Placement};
+use crate::backend::opt;
+use crate::circuit::qasm::Dialect;
+use crate::cli::spelling::named;
+use crate::support::error::Result;
 
 #[derive(clap::Args)]
 pub(super) struct DeviceArgs {
@@ -24,7 +25,7 @@ impl DeviceArgs {
 #[derive(clap::Args)]
 pub(super) struct CircuitArgs {
     /// The dialect of OpenQASM to write [default: the device's own, or else qasm3]
-    #[arg(long, value_name = "DIALECT")]
+    #[arg(long, value_name = "DIALECT", value_parser = named::<Dialect>())]
     format: Option<Dialect>,
     #[command(flatten)]
     device: DeviceArgs,
@@ -39,7 +40,10 @@ impl CircuitArgs {
         let pipeline = Pipeline {
             dialect: self.format.or(device.as_ref().map(Dialect::of)).unwrap_or_default(),
             device,
-            optimize: opt::Options { dynamic: self.dynamic, ..opt::Options::default() },
+            optimize: opt::OptimizeOptions {
+                dynamic: self.dynamic,
+                ..opt::OptimizeOptions::default()
+            },
             seed: session.seed,
         };
         pipeline.check().map(|()| pipeline)

@@ -7,10 +7,13 @@ use serde::Serialize;
 use super::circuit_args::DeviceArgs;
 use super::output::Report;
 use super::{Output, Session};
-use crate::count::{Cost, count};
-use crate::error::Result;
-use crate::export::{Pipeline, Placement};
-use crate::{draw, files, qasm};
+use crate::backend::export::{Pipeline, Placement};
+use crate::circuit::count::{Cost, count};
+use crate::circuit::draw;
+use crate::circuit::qasm;
+use crate::cli::spelling::named;
+use crate::support::error::Result;
+use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -39,7 +42,7 @@ pub(super) struct DrawArgs {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// [default: svg for an output file named *.svg, or else text]
-    #[arg(long)]
+    #[arg(long, value_parser = named::<draw::Format>())]
     format: Option<draw::Format>,
     /// Draw this gate definition in place of the whole circuit
     #[arg(long, value_name = "NAME")]
@@ -48,15 +51,15 @@ pub(super) struct DrawArgs {
     #[arg(long, value_name = "LEVELS", default_value_t = 0)]
     expand: u32,
     /// With more qubits than this, neighbours in a register share a wire
-    #[arg(long, value_name = "N", default_value_t = draw::Options::default().max_wires)]
+    #[arg(long, value_name = "N", default_value_t = draw::DrawOptions::default().max_wires)]
     #[arg(value_parser = up_to(1000))]
     max_wires: usize,
     /// Stop after this many operations
-    #[arg(long, value_name = "N", default_value_t = draw::Options::default().max_operations)]
+    #[arg(long, value_name = "N", default_value_t = draw::DrawOptions::default().max_operations)]
     #[arg(value_parser = up_to(10_000))]
     max_operations: usize,
     /// Fold the drawing at this many characters
-    #[arg(long, value_name = "N", default_value_t = draw::Options::default().width)]
+    #[arg(long, value_name = "N", default_value_t = draw::DrawOptions::default().width)]
     width: usize,
 }
 
@@ -105,7 +108,7 @@ impl DrawArgs {
         let extension = output.as_ref().and_then(|path| path.extension());
         let named_svg = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
         let format = format.or(named_svg.then_some(draw::Format::Svg)).unwrap_or_default();
-        let options = draw::Options { format, block, expand, max_wires, max_operations, width };
+        let options = draw::DrawOptions { format, block, expand, max_wires, max_operations, width };
         let drawn = draw::draw(&qasm::read(&file)?, &options)?;
         if drawn.truncated {
             session.warn(format!(

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::circuit_args::CircuitArgs;
-use super::game_args::{SamplerArgs, spelled};
+use super::game_args::SamplerArgs;
 use super::output::Report;
 use super::table_args::TableArgs;
 use super::{Output, Session};
-use crate::blocks::lookup::Method;
-use crate::bqm::Bqm;
-use crate::compile::{self, Compiled, Qaoa};
-use crate::error::Result;
-use crate::export::Pipeline;
-use crate::files;
+use crate::anneal::bqm::Bqm;
+use crate::backend::export::Pipeline;
+use crate::cli::spelling::named;
+use crate::jobs::compile::{self, Compiled, Qaoa};
+use crate::quantum::blocks::lookup::Method;
+use crate::support::error::Result;
+use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -34,7 +35,7 @@ pub(super) enum Circuit {
         /// JSON: {"bits": b, "values": [..]}
         spec: PathBuf,
         /// How the lookup is built
-        #[arg(long, value_enum, default_value_t)]
+        #[arg(long, default_value_t, value_parser = named::<Method>())]
         method: Method,
         #[command(flatten)]
         width: WidthArgs,
@@ -174,10 +175,10 @@ impl Command {
 fn report(compiled: &Compiled) -> Report {
     let mut report = Report::default();
     if let Some(method) = compiled.method {
-        report.row("method", spelled(method));
+        report.row("method", method);
     }
     if let Some(sampler) = compiled.sampler {
-        report.row("sampler", spelled(sampler));
+        report.row("sampler", sampler);
     }
     if let Some(iterations) = compiled.iterations {
         report.row("iterations", iterations);

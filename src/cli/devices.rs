@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::device::{self, Device, Summary};
-use crate::error::Result;
-use crate::export::{BitOrder, Results, read_results};
-use crate::files;
+use crate::backend::device::{self, Device, Summary};
+use crate::backend::export::{BitOrder, Results, read_results};
+use crate::cli::spelling::named;
+use crate::support::error::Result;
+use crate::support::files;
 
 /// The report lists this many outcomes; `--json` has them all.
 const OUTCOMES_SHOWN: usize = 16;
@@ -35,7 +36,7 @@ pub(super) enum Command {
         /// Its counts or its whole result, as Qiskit, Braket or pytket saves them in JSON
         counts: PathBuf,
         /// How to read plain bit strings [default: by the circuit's dialect]
-        #[arg(long, value_name = "ORDER")]
+        #[arg(long, value_name = "ORDER", value_parser = named::<BitOrder>())]
         bit_order: Option<BitOrder>,
     },
 }
@@ -46,7 +47,7 @@ impl Command {
             Self::Devices { device: None, .. } => list(),
             Self::Devices { device: Some(name), output } => {
                 let device = Device::load(&name)?;
-                session.warn_all(&device.caveat);
+                session.warn_all(device.caveat.as_deref());
                 if let Some(path) = output {
                     files::write(&path, device.to_json()?)?;
                 }

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::game_args::{EngineArgs, spelled};
+use super::game_args::EngineArgs;
 use super::output::{PageArgs, Report};
 use super::table_args::ColumnArgs;
 use super::training::ProblemArgs;
 use super::{Output, Session};
-use crate::error::{Result, ensure};
-use crate::estimate::{self, Basis, Estimate, Hardware, Physical};
-use crate::{files, qasm};
+use crate::circuit::qasm;
+use crate::jobs::estimate::{self, Basis, Estimate, Hardware, Physical};
+use crate::support::error::{Result, ensure};
+use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -38,7 +39,39 @@ pub(super) struct Arguments {
     #[command(flatten)]
     columns: ColumnArgs,
     #[command(flatten)]
-    hardware: Hardware,
+    hardware: HardwareArgs,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Hardware assumptions")]
+struct HardwareArgs {
+    /// The error rate of a physical gate, measurement or T state
+    #[arg(long, default_value_t = Hardware::default().error_rate, value_name = "P")]
+    error_rate: f64,
+    /// The error rate at which the code stops helping
+    #[arg(long, default_value_t = Hardware::default().threshold, value_name = "P")]
+    threshold: f64,
+    /// A tile of distance d fails a cycle with chance PREFACTOR·(rate/threshold)^((d+1)/2)
+    #[arg(long, default_value_t = Hardware::default().prefactor)]
+    prefactor: f64,
+    /// Nanoseconds for one round of syndrome measurement; a logical cycle takes d rounds
+    #[arg(long, default_value_t = Hardware::default().round_ns, value_name = "NS")]
+    round_ns: f64,
+    /// The chance of any fault in the whole run, shared by logic, distillation and synthesis
+    #[arg(long, default_value_t = Hardware::default().error_budget, value_name = "P")]
+    error_budget: f64,
+    /// Multiply-adds a second on the classical computer
+    #[arg(long, default_value_t = Hardware::default().classical_rate, value_name = "N")]
+    classical_rate: f64,
+}
+
+impl HardwareArgs {
+    fn assumptions(&self) -> Hardware {
+        let Self { error_rate, threshold, prefactor, round_ns, error_budget, classical_rate } =
+            *self;
+        Hardware { error_rate, threshold, prefactor, round_ns, error_budget, classical_rate }
+    }
 }
 
 impl Command {
@@ -46,6 +79,7 @@ impl Command {
         let Self::Estimate(arguments) = self;
         let Arguments { data, rows, features, problem, page, engine, columns, hardware } =
             *arguments;
+        let hardware = hardware.assumptions();
         let options = problem.options(engine.options(session)?);
         ensure!(
             options.engine.emit.is_none(),
@@ -81,7 +115,7 @@ impl Command {
         };
         session.warn_all(&estimate.warnings);
         let report = report(&estimate);
-        page.write(&report, |text| crate::report::estimate(&estimate, text))?;
+        page.write(&report, |text| crate::cli::pages::estimate(&estimate, text))?;
         Output::new(report, &estimate)
     }
 }
@@ -131,8 +165,8 @@ fn report(estimate: &Estimate) -> Report {
     for plan in &estimate.plans {
         report.line(format!(
             "{:<7} {:<8} {:<13} {:>10.1e} {:>9.1e} {:>9.1e} {:>11.1e} {:>9.1e} {:>10.1e} {:>10.1e}",
-            spelled(plan.solver),
-            spelled(plan.sampler),
+            plan.solver,
+            plan.sampler,
             plan.basis.name(),
             plan.iterations.0,
             plan.cost.oracle_queries.0,
@@ -156,12 +190,7 @@ fn report(estimate: &Estimate) -> Report {
     let chosen = &estimate.chosen;
     report.row(
         "chosen",
-        format!(
-            "{} with {}, {}",
-            spelled(chosen.solver),
-            spelled(chosen.sampler),
-            chosen.basis.name()
-        ),
+        format!("{} with {}, {}", chosen.solver, chosen.sampler, chosen.basis.name()),
     );
     report
         .row("logical qubits", chosen.cost.qubits)

@@ -2,22 +2,21 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
-
 use super::Session;
 use super::circuit_args::CircuitArgs;
 use super::output::{Report, grouped};
-use crate::algo::gibbs::{Sampler, Settings};
-use crate::engine::{self, Bill, Engine};
-use crate::error::Result;
-use crate::game::bisection::Course;
+use crate::cli::spelling::named;
+use crate::game::bisection::BisectionRecord;
 use crate::game::{ClassicalWork, FAILURE, Guarantee, Solver};
+use crate::jobs::engine::{self, Bill, Engine};
+use crate::quantum::gibbs::{Sampler, Settings};
+use crate::support::error::Result;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct SamplerArgs {
     /// How a circuit draws a Gibbs sample
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<Sampler>())]
     sampler: Sampler,
     /// The total variation allowed between an accepted sample and the Gibbs distribution
     #[arg(long, default_value_t = Settings::default().tolerance, value_name = "T", allow_negative_numbers = true)]
@@ -41,7 +40,7 @@ impl SamplerArgs {
 #[group(skip)]
 pub(super) struct EngineArgs {
     /// What runs the circuits
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<Engine>())]
     engine: Engine,
     #[command(flatten)]
     sampler: SamplerArgs,
@@ -53,8 +52,8 @@ pub(super) struct EngineArgs {
 }
 
 impl EngineArgs {
-    pub(super) fn options(self, session: &Session) -> Result<engine::Options> {
-        Ok(engine::Options {
+    pub(super) fn options(self, session: &Session) -> Result<engine::EngineOptions> {
+        Ok(engine::EngineOptions {
             engine: self.engine,
             circuits: self.sampler.settings(),
             export: self.export.pipeline(session)?,
@@ -62,11 +61,6 @@ impl EngineArgs {
             seed: session.seed,
         })
     }
-}
-
-/// A choice as its flag spells it.
-pub(super) fn spelled(choice: impl ValueEnum) -> String {
-    choice.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 /// A number with six decimals, or in scientific notation where those would not show it.
@@ -82,10 +76,10 @@ impl Report {
         }
         let state = if converged { "converged" } else { "NOT converged" };
         let iterations = grouped(iterations.into());
-        self.row("solver", format!("{}, {state} after {iterations} iterations", spelled(solver)))
+        self.row("solver", format!("{}, {state} after {iterations} iterations", solver))
     }
 
-    pub(super) fn course(&mut self, course: &Course) -> &mut Self {
+    pub(super) fn course(&mut self, course: &BisectionRecord) -> &mut Self {
         let longest = grouped(course.longest_game.into());
         self.row("games", format!("{}, the longest of {longest} iterations", course.games));
         self.row(
@@ -112,8 +106,8 @@ impl Report {
             _ => "circuits counted, outcomes drawn from their exact distributions",
         };
         self.line("").line("Gate bill");
-        self.row("engine", format!("{} ({source})", spelled(bill.engine)));
-        self.row("sampler", spelled(bill.sampler));
+        self.row("engine", format!("{} ({source})", bill.engine));
+        self.row("sampler", bill.sampler);
         if let Some(device) = &bill.device {
             self.row("device", device);
         }

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use serde_json::json;
 
 use super::{Arguments, Output};
-use crate::error::Result;
+use crate::support::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -11,9 +11,11 @@ mod learning;
 mod manual;
 mod optimizing;
 mod output;
+mod pages;
 mod session;
 mod simulating;
 mod solving;
+mod spelling;
 mod table_args;
 mod training;
 
@@ -23,7 +25,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 use output::Output;
 use session::Session;
 

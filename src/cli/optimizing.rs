@@ -7,11 +7,13 @@ use serde::Serialize;
 use super::circuit_args::CircuitArgs;
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::count::{Cost, count};
-use crate::error::Result;
-use crate::export::Placement;
-use crate::ir::Qubit;
-use crate::{files, opt, qasm};
+use crate::backend::export::Placement;
+use crate::backend::opt;
+use crate::circuit::count::{Cost, count};
+use crate::circuit::ir::Qubit;
+use crate::circuit::qasm;
+use crate::support::error::Result;
+use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -25,7 +27,7 @@ pub(super) struct Optimize {
     /// An OpenQASM 2 or 3 file, or - for standard input
     file: PathBuf,
     /// 0 changes nothing, 1 runs the quick passes, 2 adds a search, 3 searches 20 times as long
-    #[arg(long, default_value_t = opt::Options::default().level)]
+    #[arg(long, default_value_t = opt::OptimizeOptions::default().level)]
     #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(opt::MAX_LEVEL)))]
     level: u8,
     /// Let qubits end on other wires, which makes swaps free; measurements follow their qubits

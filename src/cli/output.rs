@@ -1,16 +1,17 @@
 //! A command's result in both its forms, and how results and errors are printed.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use miette::{GraphicalReportHandler, GraphicalTheme};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::Serialize;
 
-use crate::count::Cost;
-use crate::error::{Error, Result};
-use crate::files;
+use super::spelling::as_flag;
+use crate::circuit::count::Cost;
+use crate::support::error::{Error, Result};
+use crate::support::files;
 
 pub(super) struct Output {
     report: String,
@@ -45,20 +46,17 @@ impl Output {
 }
 
 pub(super) fn print_error(error: &Error) {
-    let theme = if io::stderr().is_terminal() { GraphicalTheme::default() } else { plain_theme() };
-    let mut text = String::new();
-    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
-    if handler.render_report(&mut text, error).is_err() {
-        text = format!("error: {error}");
-    }
+    let (message, advice) = error.spelled(as_flag);
+    let mut text = match error.excerpt() {
+        Some((source, span)) => {
+            let underlined = Snippet::source(source).annotation(AnnotationKind::Primary.span(span));
+            Renderer::plain().render(&[Level::ERROR.primary_title(&message).element(underlined)])
+        }
+        None => format!("error: {message}"),
+    };
+    text.extend(advice.map(|advice| format!("\n  help: {advice}")));
     // With standard error closed there is nowhere left to complain.
-    let _ = writeln!(io::stderr(), "{}", text.trim());
-}
-
-fn plain_theme() -> GraphicalTheme {
-    let mut theme = GraphicalTheme::none();
-    theme.characters.error = "error:".into();
-    theme
+    let _ = writeln!(io::stderr(), "{text}");
 }
 
 /// A readable report: labels in one column, values in the next.

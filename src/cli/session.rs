@@ -1,13 +1,14 @@
 //! What every command shares while it runs: the seed, warnings, the progress bar and Ctrl-C.
 
-use std::fmt::Display;
 use std::io::Write;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::progress::Progress;
+use super::spelling::as_flag;
+use crate::support::progress::Progress;
+use crate::support::warning::IntoWarning;
 
 const BAR_STEPS: u64 = 1000;
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -22,12 +23,13 @@ impl Session {
         Self { seed, bar: OnceLock::new() }
     }
 
-    pub(super) fn warn(&self, warning: impl Display) {
+    pub(super) fn warn(&self, warning: impl IntoWarning) {
+        let warning = warning.into_warning().spelled(as_flag);
         let print = || drop(writeln!(std::io::stderr(), "warning: {warning}"));
         self.bar.get().map_or_else(print, |bar| bar.suspend(print));
     }
 
-    pub(super) fn warn_all(&self, warnings: impl IntoIterator<Item = impl Display>) {
+    pub(super) fn warn_all(&self, warnings: impl IntoIterator<Item = impl IntoWarning>) {
         warnings.into_iter().for_each(|warning| self.warn(warning));
     }
 

@@ -7,11 +7,12 @@ use serde::Serialize;
 use super::circuit_args::DeviceArgs;
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::error::Result;
-use crate::export::{Pipeline, Placement};
-use crate::qasm;
-use crate::sim::verify::{self, Evidence, Layout, Verdict};
-use crate::sim::{self, Distribution, Method};
+use crate::backend::export::{Pipeline, Placement};
+use crate::backend::sim::verify::{self, Evidence, Layout, Verdict};
+use crate::backend::sim::{self, Distribution, Method};
+use crate::circuit::qasm;
+use crate::cli::spelling::named;
+use crate::support::error::Result;
 
 /// The report lists this many outcomes, and the JSON all.
 const OUTCOMES_SHOWN: usize = 32;
@@ -53,7 +54,7 @@ pub(super) struct Simulate {
     #[command(flatten)]
     device: DeviceArgs,
     /// How the state is kept
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<Method>())]
     method: Method,
     /// The most memory that the state may take
     #[arg(long, default_value_t = sim::DEFAULT_MEMORY_GIB, value_name = "GIB")]
@@ -88,7 +89,7 @@ impl Simulate {
             let source = if device.calibrated { "from its calibration" } else { "nominal" };
             report.row("gate and readout errors", source);
         }
-        let options = sim::Options {
+        let options = sim::SimulateOptions {
             shots: (!self.probabilities).then_some(self.shots),
             method: self.method,
             memory_gib: self.max_memory,
@@ -135,10 +136,10 @@ pub(super) struct Verify {
     #[arg(long, value_name = "N")]
     inputs: Option<u32>,
     /// The distance between two output states above which they differ
-    #[arg(long, default_value_t = verify::Options::default().tolerance, value_name = "D")]
+    #[arg(long, default_value_t = verify::VerifyOptions::default().tolerance, value_name = "D")]
     tolerance: f64,
     /// Scales the work allowed, which is a few seconds at 1
-    #[arg(long, default_value_t = verify::Options::default().effort, value_name = "F")]
+    #[arg(long, default_value_t = verify::VerifyOptions::default().effort, value_name = "F")]
     effort: f64,
     /// The most memory that the state may take
     #[arg(long, default_value_t = sim::DEFAULT_MEMORY_GIB, value_name = "GIB")]
@@ -157,7 +158,7 @@ impl Verify {
         }
         let Self { inputs, tolerance, effort, max_memory: memory_gib, .. } = self;
         let seed = session.seed;
-        let options = verify::Options { layout, inputs, tolerance, effort, memory_gib, seed };
+        let options = verify::VerifyOptions { layout, inputs, tolerance, effort, memory_gib, seed };
         let found = verify::verify(&first, &second, &options)?;
         let states = grouped(found.states_tested.into());
         let method = match found.method {

@@ -7,11 +7,13 @@ use serde_json::{Map, Value};
 use super::game_args::{EngineArgs, decimal};
 use super::output::Report;
 use super::{Output, Session};
-use crate::data::{Conventions, DecimalMark, Matrix};
-use crate::error::{Error, Result};
+use crate::cli::spelling::named;
 use crate::game::Solver;
-use crate::lp::LinearProgram;
-use crate::solve::{self, GameSummary, Options, ProgramSummary, Run, Status};
+use crate::game::lp::LinearProgram;
+use crate::jobs::solve::{self, GameSummary, ProgramSummary, Run, SolveOptions, Status};
+use crate::support::error::{Error, Result};
+use crate::support::warning::Warnings;
+use crate::table::{Conventions, DecimalMark, Matrix};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -56,13 +58,13 @@ pub(super) struct Solve {
     #[arg(long, value_enum)]
     kind: Option<Kind>,
     /// The decimal mark, for payoffs like 44.900 that could have either
-    #[arg(long, value_name = "MARK")]
+    #[arg(long, value_name = "MARK", value_parser = named::<DecimalMark>())]
     decimal: Option<DecimalMark>,
     /// Stop once the answer is certified to be this close to the optimum, in its own units
-    #[arg(long, default_value_t = Options::default().epsilon, value_name = "E", allow_negative_numbers = true)]
+    #[arg(long, default_value_t = SolveOptions::default().epsilon, value_name = "E", allow_negative_numbers = true)]
     epsilon: f64,
     /// `paper` plays games on circuits; `exact` is the simplex method
-    #[arg(long, value_enum, default_value_t = Options::default().solver, hide_possible_values = true)]
+    #[arg(long, default_value_t = SolveOptions::default().solver, hide_possible_values = true, value_parser = named::<Solver>())]
     solver: Solver,
     /// Stop after this many iterations, converged or not
     #[arg(long, value_name = "N")]
@@ -82,10 +84,10 @@ impl Solve {
         let Self { file, kind, decimal, epsilon, solver, max_iterations, radius, polish, engine } =
             self;
         let engine = engine.options(session)?;
-        let options = Options { epsilon, solver, max_iterations, radius, polish, engine };
+        let options = SolveOptions { epsilon, solver, max_iterations, radius, polish, engine };
         options.check()?;
-        let mut warnings = Vec::new();
-        let begin = |warnings: Vec<String>| {
+        let mut warnings = Warnings::default();
+        let begin = |warnings: Warnings| {
             session.warn_all(warnings);
             if solver != Solver::Exact {
                 session.catch_interrupts();

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Session;
-use crate::data::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Roles, Table};
-use crate::error::Result;
+use crate::cli::spelling::named;
+use crate::support::error::Result;
+use crate::support::warning::Warnings;
+use crate::table::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Roles, Table};
 
 /// A table to learn from.
 #[derive(clap::Args)]
@@ -48,22 +50,22 @@ impl ColumnArgs {
             categorical: self.categorical.clone(),
         };
         let table = self.form.read(path, session)?;
-        let mut warnings = Vec::new();
+        let mut warnings = Warnings::default();
         let data = Dataset::from_table(&table, &roles, self.form.conventions(), &mut warnings);
         session.warn_all(warnings);
         data
     }
 }
 
-/// How a file is laid out and spelled, where it does not show that itself.
+/// How a file is laid out and where it does not show that itself.
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct FormArgs {
     /// The decimal mark, for columns like 44.900 that could have either
-    #[arg(long, value_name = "MARK", help_heading = "Table options")]
+    #[arg(long, value_name = "MARK", help_heading = "Table options", value_parser = named::<DecimalMark>())]
     decimal: Option<DecimalMark>,
     /// The order, for columns of dates like 01/02/2024 that could have either
-    #[arg(long, value_name = "ORDER", help_heading = "Table options")]
+    #[arg(long, value_name = "ORDER", help_heading = "Table options", value_parser = named::<DateOrder>())]
     dates: Option<DateOrder>,
     /// The row of the column names, or 0 to name the columns 1, 2, 3, ... [default: found]
     #[arg(long, value_name = "N", help_heading = "Table options")]
@@ -80,7 +82,7 @@ impl FormArgs {
 
     pub(super) fn read(&self, path: &Path, session: &Session) -> Result<Table> {
         let options = ReadOptions { sheet: self.sheet.clone(), header_row: self.header_row };
-        let mut warnings = Vec::new();
+        let mut warnings = Warnings::default();
         let table = Table::read(path, &options, &mut warnings);
         session.warn_all(warnings);
         table

@@ -6,9 +6,11 @@ use super::game_args::{EngineArgs, decimal};
 use super::output::{PageArgs, Report, grouped};
 use super::table_args::TableArgs;
 use super::{Output, Session};
-use crate::error::Result;
-use crate::train::{self, Options, Selected, Solver, Summary};
-use crate::{engine, files};
+use crate::cli::spelling::named;
+use crate::jobs::engine;
+use crate::jobs::train::{self, Selected, Solver, Summary, TrainOptions};
+use crate::support::error::Result;
+use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -32,13 +34,13 @@ impl Command {
 #[group(skip)]
 pub(super) struct ProblemArgs {
     /// The weight of the L1 penalty; more gives fewer features
-    #[arg(long, default_value_t = Options::default().lambda, value_name = "L", allow_negative_numbers = true)]
+    #[arg(long, default_value_t = TrainOptions::default().lambda, value_name = "L", allow_negative_numbers = true)]
     lambda: f64,
     /// Stop once the objective is certified to be this close to the optimum
-    #[arg(long, default_value_t = Options::default().epsilon, value_name = "E", allow_negative_numbers = true)]
+    #[arg(long, default_value_t = TrainOptions::default().epsilon, value_name = "E", allow_negative_numbers = true)]
     epsilon: f64,
     /// How the linear program is solved
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<Solver>())]
     solver: Solver,
     /// Stop after this many iterations for each class, converged or not
     #[arg(long, value_name = "N")]
@@ -64,8 +66,8 @@ pub(super) struct ProblemArgs {
 }
 
 impl ProblemArgs {
-    pub(super) fn options(&self, engine: engine::Options) -> Options {
-        Options {
+    pub(super) fn options(&self, engine: engine::EngineOptions) -> TrainOptions {
+        TrainOptions {
             lambda: self.lambda,
             epsilon: self.epsilon,
             solver: self.solver,
@@ -110,7 +112,7 @@ impl Train {
         session.catch_interrupts();
         self.model.map(|path| trained.model.save(&path)).transpose()?;
         let report = report(&trained.summary);
-        self.page.write(&report, |text| crate::report::training(&trained.summary, text))?;
+        self.page.write(&report, |text| crate::cli::pages::training(&trained.summary, text))?;
         Output::new(report, &trained.summary)
     }
 }

@@ -4,11 +4,11 @@
 use serde::Serialize;
 
 use super::duel::{Duel, Mixture};
-use super::guarantee::{FAILURE, Guarantee, Shape};
+use super::guarantee::{FAILURE, GameSize, Guarantee};
 use super::{ClassicalWork, Rules, Samplers};
-use crate::error::Result;
-use crate::lp::Norms;
-use crate::payoff::Payoff;
+use crate::game::lp::Norms;
+use crate::game::payoff::Payoff;
+use crate::support::error::Result;
 
 /// A solution that leaves less than this share of R unused is taken to be held back by it.
 const ROOM: f64 = 1.0 / 16.0;
@@ -73,7 +73,7 @@ pub(crate) trait Referee {
 
 /// How a bisection went, beside what the theorems ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Course {
+pub(crate) struct BisectionRecord {
     /// R, as given or as doubled by the end.
     pub(crate) radius: f64,
     /// The bound on r.
@@ -99,12 +99,12 @@ pub(crate) fn bisect(
     unit: f64,
     rules: &Rules,
     samplers: &mut dyn Samplers,
-) -> Result<Course> {
+) -> Result<BisectionRecord> {
     let gap = |(lower, upper): (f64, f64)| (upper - lower) * unit;
     let (epsilon, range) = (rules.epsilon / unit, gap(referee.bounds()) / unit);
     let (constraints, variables) = (form.limits.len(), form.gains.len());
     let shape = |primal, dual| {
-        Shape::of_program([constraints, variables], Norms { primal, dual }, epsilon, range)
+        GameSize::of_program([constraints, variables], Norms { primal, dual }, epsilon, range)
     };
     let mut radius = given_radius.unwrap_or_else(|| form.first_radius());
     let (mut iterations, mut games, mut longest_game) = (0, 0, 0);
@@ -160,7 +160,7 @@ pub(crate) fn bisect(
     }
     let shape = shape(radius, referee.dual_radius());
     work.replaced_operations = shape.classical_operations(iterations);
-    Ok(Course {
+    Ok(BisectionRecord {
         radius,
         dual_radius: referee.dual_radius(),
         games,

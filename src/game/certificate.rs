@@ -1,9 +1,9 @@
 //! The best weights and the best lower bound seen so far, both worked out on the unrounded data.
 
-use super::bisection::Course;
+use super::bisection::BisectionRecord;
 use super::{Checkpoint, ClassicalWork};
-use crate::error::Result;
-use crate::lp::SvmProblem;
+use crate::game::lp::SvmProblem;
+use crate::support::error::Result;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Certificate {
@@ -13,7 +13,7 @@ pub(crate) struct Certificate {
     pub(crate) history: Vec<Checkpoint>,
     pub(crate) work: ClassicalWork,
     /// How the `paper` solver's bisection went.
-    pub(crate) course: Option<Course>,
+    pub(crate) course: Option<BisectionRecord>,
     /// Whether each feature had weight in any candidate.
     sampled: Vec<bool>,
 }

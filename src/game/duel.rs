@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Player, Rules, Samplers};
-use crate::error::Result;
-use crate::payoff::{Payoff, Query, Strategy};
+use crate::game::payoff::{Payoff, Query, Strategy};
+use crate::support::error::Result;
 
 /// The step at iteration t is this over √t. The published constant, ½, is many times slower.
 const STEP: f64 = 8.0;

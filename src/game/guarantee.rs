@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Player;
-use crate::error::{Error, Result, ensure};
-use crate::lp::Norms;
+use crate::game::lp::Norms;
+use crate::support::error::{Error, Result, ensure};
 
 /// The chance of failure δ that a run's own report allows each game.
 pub(crate) const FAILURE: f64 = 0.01;
@@ -15,7 +15,7 @@ const MOST_PLAYED_ENTRIES: usize = 1 << 25;
 
 /// The games that solve one problem.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct GameSize {
     rows: usize,
     columns: usize,
     /// How closely each game must be solved, for entries in [−1, 1].
@@ -32,7 +32,7 @@ pub(crate) struct Guarantee {
     pub(crate) iterations: u128,
 }
 
-impl Shape {
+impl GameSize {
     pub(super) fn of_game(rows: usize, columns: usize, accuracy: f64) -> Self {
         Self { rows, columns, accuracy, steps: 1 }
     }
@@ -53,7 +53,7 @@ impl Shape {
     }
 
     /// For a Sparse SVM, whose optimum lies in [0, 1]. `features` counts the intercept, and
-    /// `norms` are those of [`SvmProblem::game_norms`](crate::lp::SvmProblem::game_norms).
+    /// `norms` are those of [`SvmProblem::game_norms`](crate::game::lp::SvmProblem::game_norms).
     pub(crate) fn of_svm(rows: usize, features: usize, norms: Norms, epsilon: f64) -> Self {
         Self::of_program([rows, rows + 2 * features], norms, epsilon, 1.0)
     }
@@ -108,7 +108,7 @@ pub(crate) fn check_game_size(rows: usize, columns: usize) -> Result<()> {
             "a game of {rows} by {columns} is past the paper solver's limit of \
              {MOST_PLAYED_ENTRIES} entries"
         ))
-        .with_help("use another --solver"));
+        .with_help("use another ⟦solver⟧"));
     }
     Ok(())
 }
@@ -119,13 +119,13 @@ mod tests {
 
     #[test]
     fn the_guarantee_follows_the_published_formula() {
-        let shape = Shape::of_svm(8, 4, Norms { primal: 4.0, dual: 0.25 }, 0.05);
+        let shape = GameSize::of_svm(8, 4, Norms { primal: 4.0, dual: 0.25 }, 0.05);
         assert_eq!([Player::Maximizer, Player::Minimizer].map(|p| shape.outcomes(p)), [11, 18]);
         // The accuracy is 0.05/30, and 16 · ln(19800) · 600² is 56,986,198.
         let guarantee = shape.guarantee(0.01).unwrap();
         assert!(guarantee.iterations_per_step.abs_diff(56_986_198) < 10, "{guarantee:?}");
         assert_eq!((guarantee.steps, shape.entry_bits()), (6, 11));
-        let huge = Shape::of_svm(8, 4, Norms { primal: 1e20, dual: 1.0 }, 0.05);
+        let huge = GameSize::of_svm(8, 4, Norms { primal: 1e20, dual: 1.0 }, 0.05);
         assert!(huge.guarantee(0.01).is_err());
     }
 }

@@ -1,11 +1,11 @@
 //! A zero-sum game that is given by its payoffs. The row player maximizes.
 
 use super::duel::Duel;
-use super::guarantee::{FAILURE, Guarantee, Shape};
+use super::guarantee::{FAILURE, GameSize, Guarantee};
 use super::{ClassicalWork, Rules, Samplers, check_game_size};
-use crate::data::Matrix;
-use crate::error::Result;
-use crate::payoff::Payoff;
+use crate::game::payoff::Payoff;
+use crate::support::error::Result;
+use crate::table::Matrix;
 
 /// The best strategy of each player so far, and what it secures on the unrounded payoffs.
 #[derive(Clone, Debug)]
@@ -69,9 +69,9 @@ pub(crate) fn play(
         .map(|extreme| payoffs.entries.iter().copied().reduce(extreme).unwrap_or(0.0));
     let middle = least.midpoint(greatest);
     let reach = (greatest - middle).max(f64::MIN_POSITIVE);
-    let shape = Shape::of_game(rows, columns, rules.epsilon / reach);
+    let shape = GameSize::of_game(rows, columns, rules.epsilon / reach);
     // Rounding moves both bounds, so it gets only a share of ε.
-    let scale = Shape::of_game(rows, columns, shape.accuracy / 8.0).scale();
+    let scale = GameSize::of_game(rows, columns, shape.accuracy / 8.0).scale();
     let column = |column: usize| payoffs.entries.iter().skip(column).step_by(columns);
     let rounded = |entry: &f64| ((entry - middle) / reach * scale).round() as i32;
     let payoff = Payoff::new(rows, (0..columns).flat_map(column).map(rounded).collect(), false);

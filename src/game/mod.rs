@@ -4,19 +4,23 @@ pub(crate) mod bisection;
 mod certificate;
 mod duel;
 mod guarantee;
+pub(crate) mod lp;
 pub(crate) mod matrix;
 pub(crate) mod paper;
+pub(crate) mod payoff;
 pub(crate) mod saddle;
 
 use serde::Serialize;
 
-use crate::error::{Result, ensure};
-use crate::payoff::{Payoff, Query};
-use crate::progress::Progress;
+use crate::game::payoff::{Payoff, Query};
+use crate::support::error::{Result, ensure};
+use crate::support::progress::Progress;
 pub(crate) use certificate::Certificate;
-pub(crate) use guarantee::{FAILURE, Guarantee, Shape, check_game_size};
+pub(crate) use guarantee::{FAILURE, GameSize, Guarantee, check_game_size};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Solver {
     /// The game that takes the fewest gates: circuits sample features, and rows are classical
@@ -40,14 +44,14 @@ impl Solver {
         max_iterations: Option<u64>,
         radius: Option<f64>,
     ) -> Result<()> {
-        for (flag, value) in [("--epsilon", epsilon), ("--radius", radius.unwrap_or(1.0))] {
+        for (flag, value) in [("⟦epsilon⟧", epsilon), ("⟦radius⟧", radius.unwrap_or(1.0))] {
             ensure!(
                 value > 0.0 && value.is_finite(),
                 "{flag} must be a number above 0, not {value}"
             );
         }
-        ensure!(max_iterations != Some(0), "--max-iterations must be at least 1");
-        ensure!(radius.is_none() || self == Self::Paper, "--radius needs --solver paper");
+        ensure!(max_iterations != Some(0), "⟦max_iterations⟧ must be at least 1");
+        ensure!(radius.is_none() || self == Self::Paper, "⟦radius⟧ needs ⟦solver=paper⟧");
         Ok(())
     }
 }

@@ -2,9 +2,9 @@
 
 use super::bisection::{Referee, StandardForm, bisect};
 use super::{Certificate, Rules, Samplers, check_game_size, checkpoint_at};
-use crate::error::Result;
-use crate::lp::SvmProblem;
-use crate::payoff::{Payoff, SvmTables};
+use crate::game::lp::SvmProblem;
+use crate::game::payoff::{Payoff, SvmTables};
+use crate::support::error::Result;
 
 /// Most optimal prices sit at their cap of 1/m, so noisy ones are stretched before being cut off.
 const STRETCHES: [f64; 3] = [1.0, 1.25, 1.6];

@@ -8,10 +8,10 @@ use std::f64::consts::LN_2;
 use rand::RngExt;
 
 use super::{CHECKPOINTS_A_DOUBLING, Certificate, Player, Rules, Samplers, checkpoint_at};
-use crate::error::Result;
-use crate::lp::SvmProblem;
-use crate::payoff::{Payoff, Query, Strategy};
-use crate::random::{self, Rng};
+use crate::game::lp::SvmProblem;
+use crate::game::payoff::{Payoff, Query, Strategy};
+use crate::support::error::Result;
+use crate::support::random::{self, Rng};
 
 /// Feature samples are what cost gates, so each is answered by many rows.
 pub(crate) const ROWS_A_SAMPLE: usize = 32;

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use super::{ModelArgs, Output, Report, Session, report_sample, rounded};
-use crate::anneal::{self, Annealed, Options, Sampler, Schedule};
-use crate::error::Result;
-use crate::files;
+use crate::anneal::samplers::{self, AnnealOptions, Annealed, Sampler, Schedule};
+use crate::cli::spelling::named;
+use crate::support::error::Result;
+use crate::support::files;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<Sampler>())]
     sampler: Sampler,
     /// Samples to take [default: hybrid 1, sa 64, tabu 8, sqa 16, adiabatic 1000, exact 1]
     #[arg(long, value_name = "N")]
@@ -62,17 +63,17 @@ impl Args {
                 session.warn(format!("{flag} has no effect on this --sampler"));
             }
         }
-        let options = Options {
+        let options = AnnealOptions {
             sampler: self.sampler,
             reads: self.reads,
             sweeps: self.sweeps,
             beta_range: self.beta_range,
             schedule: self.schedule.unwrap_or_default(),
-            time: self.time.unwrap_or(Options::default().time),
+            time: self.time.unwrap_or(AnnealOptions::default().time),
             seed: session.seed,
         };
         session.catch_interrupts();
-        let annealed = anneal::sample(&model, &options, session)?;
+        let annealed = samplers::sample(&model, &options, session)?;
         if let Some(path) = &self.output {
             annealed.samples.write(path, !self.unpacked)?;
         }

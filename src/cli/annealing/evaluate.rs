@@ -1,8 +1,9 @@
 //! The flags and the report of `select --evaluate`.
 
 use super::Report;
-use crate::evaluate::{Evaluation, Options, Scores};
-use crate::svm::{self, KernelName};
+use crate::cli::spelling::named;
+use crate::learn::evaluate::{EvaluateOptions, Evaluation, Scores};
+use crate::learn::svm::{self, KernelName};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -15,12 +16,12 @@ pub(super) struct Args {
     #[arg(long, requires = "evaluate")]
     pub(super) paper: bool,
     /// Random splits into training and test rows
-    #[arg(long, default_value_t = Options::default().splits, value_name = "N", requires = "evaluate")]
+    #[arg(long, default_value_t = EvaluateOptions::default().splits, value_name = "N", requires = "evaluate")]
     splits: usize,
     /// The share of the rows that each split holds out
-    #[arg(long, default_value_t = Options::default().test_size, value_name = "F", requires = "evaluate")]
+    #[arg(long, default_value_t = EvaluateOptions::default().test_size, value_name = "F", requires = "evaluate")]
     test_size: f64,
-    #[arg(long, value_enum, default_value_t, requires = "evaluate")]
+    #[arg(long, default_value_t, requires = "evaluate", value_parser = named::<KernelName>())]
     kernel: KernelName,
     /// The cost of an error [default: 1]
     #[arg(long, requires = "evaluate")]
@@ -34,16 +35,20 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn options(&self) -> Option<Options> {
-        let usual = svm::Options::default();
-        let svm = svm::Options {
+    pub(super) fn options(&self) -> Option<EvaluateOptions> {
+        let usual = svm::SvmOptions::default();
+        let svm = svm::SvmOptions {
             kernel: self.kernel,
             c: self.c.unwrap_or(usual.c),
             gamma: self.gamma.or(self.paper.then_some(1.0)),
             tube: self.tube.unwrap_or(if self.paper { 0.001 } else { usual.tube }),
             ..usual
         };
-        self.evaluate.then_some(Options { splits: self.splits, test_size: self.test_size, svm })
+        self.evaluate.then_some(EvaluateOptions {
+            splits: self.splits,
+            test_size: self.test_size,
+            svm,
+        })
     }
 }
 

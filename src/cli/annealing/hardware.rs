@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{ModelArgs, Output, Report, Session, report_sample, rounded};
-use crate::anneal::hardware::{self, EmbedOptions, Embedding, WorkingGraph};
-use crate::bqm::{Format, SampleSet};
-use crate::error::Result;
-use crate::files;
+use crate::anneal::bqm::{Format, SampleSet};
+use crate::anneal::embed::{self, EmbedOptions, Embedding, WorkingGraph};
+use crate::support::error::Result;
+use crate::support::files;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct EmbedArgs {
@@ -53,7 +53,7 @@ impl EmbedArgs {
             precision: self.precision,
             seed: session.seed,
         };
-        let embedded = hardware::embed(&model, &graph, &options)?;
+        let embedded = embed::embed(&model, &graph, &options)?;
         session.warn_all(&embedded.warnings);
         session.catch_interrupts();
         if let Some(path) = &self.output {
@@ -100,7 +100,7 @@ impl DecodeArgs {
         files::check_outputs(&[&self.output], &[&self.model.bqm, &self.sampleset])?;
         let (model, answers) = (self.model.load()?, SampleSet::read(&self.sampleset)?);
         let embedding = self.embedding.as_deref().map(Embedding::read).transpose()?;
-        let decoded = hardware::decode(&model, &answers, embedding.as_ref(), self.polish)?;
+        let decoded = embed::decode(&model, &answers, embedding.as_ref(), self.polish)?;
         session.warn_all(&decoded.warnings);
         if let Some(path) = &self.output {
             session.catch_interrupts();

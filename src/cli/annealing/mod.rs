@@ -11,8 +11,9 @@ use serde_json::{Map, Value};
 
 use super::output::Report;
 use super::{Output, Session};
-use crate::bqm::{Bqm, Vartype};
-use crate::error::Result;
+use crate::anneal::bqm::{Bqm, Vartype};
+use crate::cli::spelling::named;
+use crate::support::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -54,7 +55,7 @@ struct ModelArgs {
     /// A binary quadratic model: dimod's JSON, its binary file, or COO text
     bqm: PathBuf,
     /// The variables of a COO file that has no `# vartype=` line
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = named::<Vartype>())]
     vartype: Option<Vartype>,
 }
 

@@ -6,13 +6,14 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::{NAMES_SHOWN, Output, Report, Session};
-use crate::bqm::Format;
+use crate::anneal::bqm::Format;
 use crate::cli::output::PageArgs;
+use crate::cli::spelling::named;
 use crate::cli::table_args::TableArgs;
-use crate::error::{Result, ensure};
-use crate::evaluate::{Evaluation, evaluate};
-use crate::files;
-use crate::select::{self, Binning, Choice, Method, Options, Penalty, Selection};
+use crate::learn::evaluate::{Evaluation, evaluate};
+use crate::learn::select::{self, Binning, Choice, Method, Penalty, SelectOptions, Selection};
+use crate::support::error::{Result, ensure};
+use crate::support::files;
 
 /// No table has use for more sizes, and a slip such as 1..99999999999 must not fill the memory.
 const MAX_SIZES: usize = 10_000;
@@ -23,31 +24,31 @@ pub(in crate::cli) struct Args {
     /// How many features to choose: 5, a range such as 1..10, or a list such as 2,4,8
     #[arg(short, long, value_name = "K")]
     k: Sizes,
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<Method>())]
     method: Method,
     /// Bins for each numeric column, and for a numeric target
-    #[arg(long, default_value_t = Options::BINS, value_name = "N")]
+    #[arg(long, default_value_t = SelectOptions::BINS, value_name = "N")]
     bins: usize,
     /// [default: quantile]
-    #[arg(long)]
+    #[arg(long, value_parser = named::<Binning>())]
     binning: Option<Binning>,
     /// Correct each entropy for the bias of a small sample
     #[arg(long)]
     miller_madow: bool,
     /// Of more features than this, consider only those with the most mutual information
-    #[arg(long, default_value_t = Options::PRESELECT, value_name = "N")]
+    #[arg(long, default_value_t = SelectOptions::PRESELECT, value_name = "N")]
     preselect: usize,
     /// P in the QUBO's P(|x| − k)²: a number, `proven`, or `dwave` for D-Wave's usual one
     #[arg(long, default_value = "proven", value_name = "P", allow_negative_numbers = true)]
     penalty: Penalty,
     /// Matrix entries that the proof of optimality may read for each k
-    #[arg(long, default_value_t = Options::BUDGET, value_name = "N")]
+    #[arg(long, default_value_t = SelectOptions::BUDGET, value_name = "N")]
     budget: u64,
     /// Write the QUBO
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The form of that file [default: by its ending .bqm, .coo or .lp, else bqm-json]
-    #[arg(long, requires = "output")]
+    #[arg(long, requires = "output", value_parser = named::<Format>())]
     format: Option<Format>,
     #[command(flatten)]
     page: PageArgs,
@@ -102,7 +103,7 @@ impl Args {
         files::check_outputs(&[&self.output, &self.page.report], &[&self.table.data])?;
         let data = self.table.load(session)?;
         let usual_binning = if self.evaluation.paper { Binning::Width } else { Binning::default() };
-        let options = Options {
+        let options = SelectOptions {
             sizes: self.k.0,
             method: self.method,
             bins: self.bins,
@@ -129,7 +130,7 @@ impl Args {
                 .bqm()?
                 .write(path, self.format.unwrap_or(Format::of_path(path, Format::BqmJson)))?;
         }
-        self.page.write(&report, |text| crate::report::selection(&selection, text))?;
+        self.page.write(&report, |text| crate::cli::pages::selection(&selection, text))?;
         Output::new(report, &Json { selection: &selection, evaluation })
     }
 }

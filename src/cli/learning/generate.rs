@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use crate::cli::output::Report;
+use crate::cli::spelling::named;
 use crate::cli::{Output, Session};
-use crate::data::generate::{Kind, Options, generate};
-use crate::data::to_csv;
-use crate::error::Result;
-use crate::files;
+use crate::support::error::Result;
+use crate::support::files;
+use crate::table::generate::{GenerateOptions, Kind, generate};
+use crate::table::to_csv;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
+    #[arg(value_parser = named::<Kind>())]
     kind: Kind,
     /// Samples, m [default: by kind]
     #[arg(long, value_name = "M")]
@@ -39,7 +41,8 @@ impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self { kind, rows, features, informative, separation, truncation, ones, output } = self;
         let seed = session.seed;
-        let options = Options { rows, features, informative, separation, truncation, ones, seed };
+        let options =
+            GenerateOptions { rows, features, informative, separation, truncation, ones, seed };
         let generated = generate(kind, &options)?;
         let csv = to_csv(generated.table.columns())?;
         let Some(path) = output else { return Output::new(csv, &generated) };

@@ -5,7 +5,7 @@ mod predict;
 mod svm;
 
 use super::{Output, Session};
-use crate::error::Result;
+use crate::support::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -7,10 +7,11 @@ use serde::Serialize;
 use crate::cli::output::{Report, grouped};
 use crate::cli::table_args::FormArgs;
 use crate::cli::{Output, Session};
-use crate::data::to_csv;
-use crate::error::Result;
-use crate::files;
-use crate::model::{Model, Predictions};
+use crate::support::error::Result;
+use crate::support::files;
+use crate::support::warning::Warnings;
+use crate::table::model::{Model, Predictions};
+use crate::table::to_csv;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -47,7 +48,7 @@ impl Arguments {
         files::check_outputs(&[&self.output], &[&self.model, &self.data])?;
         let model = Model::load(&self.model)?;
         let table = self.form.read(&self.data, session)?;
-        let (conventions, mut warnings) = (self.form.conventions(), Vec::new());
+        let (conventions, mut warnings) = (self.form.conventions(), Warnings::default());
         let features = model.encoding().encode(&table, conventions, &mut warnings)?;
         session.warn_all(warnings);
         let predictions = model.predict(&features);

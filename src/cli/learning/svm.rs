@@ -4,43 +4,44 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::anneal;
-use crate::bqm::{Format, SampleSet};
+use crate::anneal::bqm::{Format, SampleSet};
+use crate::anneal::samplers;
 use crate::cli::output::{Report, grouped};
+use crate::cli::spelling::named;
 use crate::cli::table_args::TableArgs;
 use crate::cli::{Output, Session};
-use crate::error::Result;
-use crate::files;
-use crate::model::Kernel;
-use crate::svm::{self, Coding, Fitted, Hyperplane, KernelName, Kind, Options, Qubo};
+use crate::learn::svm::{self, Coding, Fitted, Hyperplane, KernelName, Kind, Qubo, SvmOptions};
+use crate::support::error::Result;
+use crate::support::files;
+use crate::table::model::Kernel;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub(in crate::cli) struct Arguments {
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<Kind>())]
     kind: Kind,
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t, value_parser = named::<KernelName>())]
     kernel: KernelName,
     /// The price of a row inside the margin or outside the tube
-    #[arg(long, default_value_t = Options::default().c)]
+    #[arg(long, default_value_t = SvmOptions::default().c)]
     c: f64,
     /// For rbf and poly [default: 1 / (features × their variance)]
     #[arg(long, value_name = "G")]
     gamma: Option<f64>,
     /// For poly
-    #[arg(long, value_name = "D", default_value_t = Options::default().degree)]
+    #[arg(long, value_name = "D", default_value_t = SvmOptions::default().degree)]
     degree: u8,
     /// For poly
-    #[arg(long, value_name = "R", default_value_t = Options::default().coef0)]
+    #[arg(long, value_name = "R", default_value_t = SvmOptions::default().coef0)]
     coef0: f64,
     /// For epsilon-svr, in standard deviations of the target
-    #[arg(long, value_name = "E", default_value_t = Options::default().tube)]
+    #[arg(long, value_name = "E", default_value_t = SvmOptions::default().tube)]
     tube: f64,
     /// For nu-svr
-    #[arg(long, value_name = "V", default_value_t = Options::default().nu)]
+    #[arg(long, value_name = "V", default_value_t = SvmOptions::default().nu)]
     nu: f64,
     /// How far from optimal the solver may stop
-    #[arg(long, value_name = "T", default_value_t = Options::default().tolerance)]
+    #[arg(long, value_name = "T", default_value_t = SvmOptions::default().tolerance)]
     tolerance: f64,
     /// Keep the features, a regression's target and --tube in their own units
     #[arg(long)]
@@ -68,7 +69,7 @@ struct QuboArguments {
     #[arg(long, value_name = "FILE")]
     samples: Option<PathBuf>,
     /// The QUBO file's form [default: by its ending, or bqm-json]
-    #[arg(long, requires = "qubo")]
+    #[arg(long, requires = "qubo", value_parser = named::<Format>())]
     format: Option<Format>,
     /// Binary digits to a multiplier
     #[arg(long, value_name = "N", default_value_t = Coding::default().bits, requires = "annealed")]
@@ -97,7 +98,7 @@ impl Arguments {
         let Self { kind, kernel, c, gamma, degree, coef0, tube, nu, tolerance, .. } = self;
         let standardize = !self.no_standardize;
         let options =
-            Options { kind, kernel, c, gamma, degree, coef0, tube, nu, standardize, tolerance };
+            SvmOptions { kind, kernel, c, gamma, degree, coef0, tube, nu, standardize, tolerance };
         files::check_outputs(&[&self.model, &self.qubo.qubo], &[&self.table.data])?;
         let data = self.table.load(session)?;
         let (data, test) = match self.test_size {
@@ -152,14 +153,14 @@ impl QuboArguments {
             }
             return Ok(fitted);
         }
-        let options = anneal::Options {
-            sampler: anneal::Sampler::Sa,
+        let options = samplers::AnnealOptions {
+            sampler: samplers::Sampler::Sa,
             reads: self.reads,
             sweeps: self.sweeps,
             seed: session.seed,
-            ..anneal::Options::default()
+            ..samplers::AnnealOptions::default()
         };
-        qubo.decode(&anneal::sample(&qubo.model, &options, session)?.samples)
+        qubo.decode(&samplers::sample(&qubo.model, &options, session)?.samples)
     }
 }
 

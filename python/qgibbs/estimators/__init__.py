@@ -1,0 +1,6 @@
+"""scikit-learn estimators. They take arrays, and DataFrames whose columns may hold text."""
+
+from .classifier import SparseSVC
+from .selector import MIQUBOSelector
+
+__all__ = ["MIQUBOSelector", "SparseSVC"]

@@ -1,0 +1,177 @@
+//! Turns a sampler's answers back into the model's variables.
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::embedding::{self, Embedding};
+use crate::anneal::bqm::{Bqm, Label, Sample, SampleSet, Vartype, lp_names};
+use crate::anneal::samplers::ising::{Ising, Walker};
+use crate::support::error::{Error, Result};
+use crate::support::warning::Warnings;
+
+/// More broken chains than this share mean that the chains were too weak.
+const MANY_BREAKS: f64 = 0.1;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Decoded {
+    /// The variables that are set, where all of them have names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) features: Option<Vec<String>>,
+    /// The best sample: the lowest in energy of those with k features, if the model names a k.
+    pub(crate) sample: Map<String, Value>,
+    /// Its energy, computed afresh on the model.
+    pub(crate) energy: f64,
+    /// Broken chains as a share of all chains in all reads.
+    pub(crate) chain_break_fraction: f64,
+    pub(crate) reads: u64,
+    /// The reads that gave the best sample.
+    pub(crate) hits: u64,
+    /// The reads with exactly k features.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) feasible_reads: Option<u64>,
+    pub(crate) polished: bool,
+    /// Every sample, over the model's variables.
+    #[serde(skip)]
+    pub(crate) samples: SampleSet,
+    #[serde(skip)]
+    pub(crate) warnings: Warnings,
+}
+
+/// Each chain votes, and a tie goes to 1, as in Ocean. With `polish`, each sample then takes
+/// single flips for as long as they lower its energy.
+pub(crate) fn decode(
+    model: &Bqm,
+    answers: &SampleSet,
+    embedding: Option<&Embedding>,
+    polish: bool,
+) -> Result<Decoded> {
+    let mut warnings = Warnings::default();
+    let chains = columns(model, answers, embedding, &mut warnings)?;
+    let ising = polish.then(|| Ising::new(model));
+    let vote = |answer: &Sample| {
+        let ups = |chain: &Vec<usize>| chain.iter().filter(|&&column| answer.state[column]).count();
+        let mut state: Vec<bool> =
+            chains.iter().map(|chain| 2 * ups(chain) >= chain.len()).collect();
+        let broken = chains.iter().filter(|chain| ups(chain) % chain.len() != 0).count();
+        if let Some(ising) = &ising {
+            let mut walker = Walker::new(ising, &state);
+            walker.descend();
+            state = walker.state();
+        }
+        let share = broken as f64 / chains.len().max(1) as f64;
+        Sample {
+            energy: model.energy(&state),
+            state,
+            occurrences: answer.occurrences,
+            chain_break_fraction: Some(share.max(answer.chain_break_fraction.unwrap_or(0.0))),
+        }
+    };
+    let mut samples: Vec<Sample> = answers.samples.iter().map(vote).collect();
+    samples.sort_by(|a, b| a.energy.total_cmp(&b.energy));
+    let reads_where = |test: &dyn Fn(&Sample) -> bool| {
+        samples
+            .iter()
+            .filter(|it| test(it))
+            .fold(0, |sum: u64, it| sum.saturating_add(it.occurrences))
+    };
+    let reads = reads_where(&|_| true);
+    let breaks =
+        samples.iter().map(|it| it.chain_break_fraction.unwrap_or(0.0) * it.occurrences as f64);
+    let chain_break_fraction = breaks.sum::<f64>() / reads as f64;
+    if chain_break_fraction > MANY_BREAKS {
+        warnings.push(format!(
+            "{:.0}% of the chains are broken; embed again with a larger ⟦chain_strength⟧",
+            100.0 * chain_break_fraction
+        ));
+    }
+
+    let k = model.info.get("k").and_then(Value::as_u64);
+    let size = |sample: &Sample| sample.state.iter().filter(|&&set| set).count() as u64;
+    let feasible = |sample: &Sample| k.is_none_or(|k| size(sample) == k);
+    let best = samples.iter().find(|sample| feasible(sample)).unwrap_or(&samples[0]);
+    if let Some(k) = k.filter(|_| !feasible(best)) {
+        let remedy = if polish { "the penalty is too small" } else { "⟦polish⟧ mends that" };
+        warnings
+            .push(format!("no sample has {k} features, and the best has {}; {remedy}", size(best)));
+    }
+    let named = model.labels().iter().all(|label| matches!(label, Label::Text(_)));
+    let set = model.labels().iter().zip(&best.state).filter(|pair| *pair.1);
+    Ok(Decoded {
+        features: (named && (k.is_some() || model.vartype() == Vartype::Binary))
+            .then(|| set.map(|pair| pair.0.to_string()).collect()),
+        sample: model.named_values(&best.state),
+        energy: best.energy,
+        chain_break_fraction,
+        reads,
+        hits: reads_where(&|sample| sample.state == best.state),
+        feasible_reads: k.map(|_| reads_where(&feasible)),
+        polished: polish,
+        samples: SampleSet {
+            labels: model.labels().to_vec(),
+            vartype: model.vartype(),
+            samples,
+            info: answers.info.clone(),
+        },
+        warnings,
+    })
+}
+
+/// For each variable, the columns of `answers` that stand for it.
+fn columns(
+    model: &Bqm,
+    answers: &SampleSet,
+    embedding: Option<&Embedding>,
+    warnings: &mut Warnings,
+) -> Result<Vec<Vec<usize>>> {
+    let column_of: FxHashMap<&Label, usize> = answers.labels.iter().zip(0..).collect();
+    let find = |labels: &[Label]| -> Result<Vec<usize>, Label> {
+        labels
+            .iter()
+            .map(|label| column_of.get(label).copied().ok_or_else(|| label.clone()))
+            .collect()
+    };
+    // COO files number the variables and LP files respell them, and samples come back that way.
+    let respelt = lp_names(model.labels()).into_iter().map(Label::from).collect();
+    let numbered = model.labels().iter().any(|label| !matches!(label, Label::Number(_)));
+    let other_names = [Some(respelt), numbered.then(|| Label::range(model.variables()))];
+    let direct = find(model.labels())
+        .or_else(|missing| {
+            other_names.iter().flatten().find_map(|names| find(names).ok()).ok_or(missing)
+        })
+        .map(|columns| columns.into_iter().map(|column| vec![column]).collect::<Vec<_>>());
+    let same_size = answers.labels.len() == model.variables();
+    if model.info.get("format").is_some_and(|format| format == embedding::FORMAT) {
+        return Err(Error::input("this is the embedded model, whose variables are qubits")
+            .with_help(
+                "name the model from before `embed` first, and this file after ⟦embedding⟧",
+            ));
+    }
+    let Some(embedding) = embedding else {
+        let message = match direct {
+            Ok(columns) if same_size => return Ok(columns),
+            Ok(_) => format!(
+                "the samples have {} variables and the model {}",
+                answers.labels.len(),
+                model.variables()
+            ),
+            Err(missing) => format!("the samples have no variable `{missing}`"),
+        };
+        return Err(
+            Error::input(message).with_help("if they are over qubits, pass ⟦embedding⟧ FILE")
+        );
+    };
+    let qubits = |chain: Vec<usize>| find(&chain.into_iter().map(Label::from).collect::<Vec<_>>());
+    match (embedding.chains(model)?.into_iter().map(qubits).collect(), direct) {
+        (Ok(columns), _) => Ok(columns),
+        (Err(_), Ok(columns)) if same_size => {
+            warnings.push(
+                "the samples are already over the model's variables, so the embedding is not used",
+            );
+            Ok(columns)
+        }
+        (Err(qubit), _) => Err(Error::input(format!(
+            "the samples have no qubit {qubit}, so they come from another embedding"
+        ))),
+    }
+}

@@ -1,0 +1,222 @@
+//! Samplers for any binary quadratic model.
+
+mod adiabatic;
+mod exact;
+mod gap;
+mod hybrid;
+pub(super) mod ising;
+mod lanes;
+mod quantum;
+mod schedule;
+mod tabu;
+#[cfg(test)]
+mod tests;
+mod thermal;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::anneal::bqm::{Bqm, SampleSet};
+use crate::support::error::{Error, Result, ensure};
+use crate::support::progress::{Progress, Tasks};
+use crate::support::random::{Rng, stream};
+pub(crate) use adiabatic::Evolution;
+pub(crate) use hybrid::Rounds;
+use ising::Ising;
+use lanes::{LANES, LaneModel};
+pub(crate) use schedule::Schedule;
+
+const MAX_READS: usize = 1_000_000;
+/// Reads times variables: the bytes that the samples take.
+const MAX_SAMPLED_VALUES: usize = 1 << 30;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Sampler {
+    /// Tabu search, annealing and subproblems side by side; sqa stands in for the QPU
+    #[default]
+    Hybrid,
+    /// Simulated annealing
+    Sa,
+    /// Multi-start tabu search
+    Tabu,
+    /// Simulated quantum annealing, by path-integral Monte Carlo
+    Sqa,
+    /// Schrödinger evolution of up to 16 variables
+    Adiabatic,
+    /// Every state of up to 32 variables
+    Exact,
+}
+
+impl Sampler {
+    fn default_reads(self) -> usize {
+        match self {
+            Self::Hybrid | Self::Exact => 1,
+            Self::Tabu => 8,
+            Self::Sqa => LANES,
+            Self::Sa => 4 * LANES,
+            Self::Adiabatic => 1000,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct AnnealOptions {
+    pub(crate) sampler: Sampler,
+    /// Independent runs, measurements of the evolved state, or lowest states to list.
+    pub(crate) reads: Option<usize>,
+    /// Passes over the variables in one read.
+    pub(crate) sweeps: Option<usize>,
+    /// The first and last inverse temperature of simulated annealing.
+    pub(crate) beta_range: Option<(f64, f64)>,
+    pub(crate) schedule: Schedule,
+    /// How long the Schrödinger evolution lasts, in ħ over the largest Ising bias.
+    pub(crate) time: f64,
+    pub(crate) seed: u64,
+}
+
+impl Default for AnnealOptions {
+    fn default() -> Self {
+        Self {
+            sampler: Sampler::default(),
+            reads: None,
+            sweeps: None,
+            beta_range: None,
+            schedule: Schedule::default(),
+            time: 20.0,
+            seed: 0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Annealed {
+    pub(crate) sampler: Sampler,
+    /// The lowest energy found.
+    pub(crate) energy: f64,
+    /// The state with that energy, from label to value.
+    pub(crate) sample: Map<String, Value>,
+    pub(crate) proven_optimal: bool,
+    pub(crate) reads: usize,
+    /// How many reads ended at `energy`.
+    pub(crate) hits: u64,
+    #[serde(flatten)]
+    pub(crate) evolution: Option<Evolution>,
+    #[serde(flatten)]
+    pub(crate) rounds: Option<Rounds>,
+    #[serde(skip)]
+    pub(crate) samples: SampleSet,
+}
+
+/// Looks for the states of `model` with the lowest energy.
+pub(crate) fn sample(
+    model: &Bqm,
+    options: &AnnealOptions,
+    progress: &dyn Progress,
+) -> Result<Annealed> {
+    let reads = options.reads.unwrap_or(options.sampler.default_reads());
+    check(model, options, reads)?;
+    let ising = Ising::new(model);
+    let sweeps = |default: usize| options.sweeps.unwrap_or(default);
+    let job = Job { seed: options.seed, progress };
+    let (mut evolution, mut rounds) = (None, None);
+    let states = match options.sampler {
+        Sampler::Sa => {
+            let lanes = LaneModel::new(&ising, options.beta_range);
+            job.in_lanes(reads, |rng, watch| thermal::anneal(&lanes, sweeps(1000), rng, watch))
+        }
+        Sampler::Sqa => {
+            let lanes = LaneModel::new(&ising, None);
+            job.in_lanes(reads, |rng, watch| {
+                quantum::anneal(&ising, &lanes, &options.schedule, sweeps(300), rng, watch)
+            })
+        }
+        Sampler::Tabu => job.each(reads, |rng, watch| {
+            tabu::search(&ising, ising.random_state(rng), sweeps(tabu::SWEEPS), rng, watch)
+        }),
+        Sampler::Hybrid => {
+            let lanes = LaneModel::new(&ising, options.beta_range);
+            let runs =
+                job.each(reads, |rng, watch| hybrid::run(&ising, &lanes, options, rng, watch));
+            rounds = Some(Rounds::total(runs.iter().map(|run| &run.1)));
+            runs.into_iter().map(|run| run.0).collect()
+        }
+        Sampler::Adiabatic => {
+            let (states, found) = adiabatic::run(&ising, options, reads, progress)?;
+            evolution = Some(found);
+            states
+        }
+        Sampler::Exact => exact::lowest_states(&ising, reads, progress)?,
+    };
+    if progress.interrupted() {
+        return Err(Error::interrupted());
+    }
+    let reads = states.len();
+    let mut samples = SampleSet::from_states(model, states);
+    samples.info.insert("sampler".into(), serde_json::json!(options.sampler));
+    let best = samples.lowest();
+    let tied = samples.samples.iter().filter(|it| it.energy <= best.energy + ising.tolerance);
+    Ok(Annealed {
+        sampler: options.sampler,
+        energy: best.energy,
+        sample: model.named_values(&best.state),
+        proven_optimal: options.sampler == Sampler::Exact,
+        reads,
+        hits: tied.map(|sample| sample.occurrences).sum(),
+        evolution,
+        rounds,
+        samples,
+    })
+}
+
+fn check(model: &Bqm, options: &AnnealOptions, reads: usize) -> Result<()> {
+    ensure!(model.variables() > 0, "the model has no variables");
+    ensure!(reads > 0, "⟦reads⟧ must be at least 1");
+    ensure!(options.sweeps != Some(0), "⟦sweeps⟧ must be at least 1");
+    if let Some((hot, cold)) = options.beta_range {
+        ensure!(
+            0.0 < hot && hot <= cold && cold.is_finite(),
+            "⟦beta_range⟧ needs two positive numbers, the smaller first"
+        );
+    }
+    let most = MAX_READS.min(MAX_SAMPLED_VALUES / model.variables());
+    if reads > most {
+        return Err(Error::limit(format!("{reads} reads are too many: this model allows {most}")));
+    }
+    Ok(())
+}
+
+/// Shares reads among threads, each task with its own stream of random numbers.
+struct Job<'a> {
+    seed: u64,
+    progress: &'a dyn Progress,
+}
+
+impl Job<'_> {
+    fn each<T: Send>(
+        &self,
+        tasks: usize,
+        task: impl Fn(&mut Rng, &dyn Progress) -> T + Sync,
+    ) -> Vec<T> {
+        let tally = Tasks::new(tasks, "sampling", self.progress);
+        let run = |index: usize| {
+            // A lone task shows its own progress; several show how many are done.
+            let watch: &dyn Progress = if tasks == 1 { self.progress } else { &tally };
+            let result = task(&mut stream(self.seed, index as u64), watch);
+            tally.advance();
+            result
+        };
+        (0..tasks).into_par_iter().map(run).collect()
+    }
+
+    fn in_lanes(
+        &self,
+        reads: usize,
+        batch: impl Fn(&mut Rng, &dyn Progress) -> Vec<Vec<bool>> + Sync,
+    ) -> Vec<Vec<bool>> {
+        self.each(reads.div_ceil(LANES), batch).into_iter().flatten().take(reads).collect()
+    }
+}

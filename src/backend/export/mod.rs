@@ -1,0 +1,110 @@
+//! The back end: a program is optimized, fitted to a device if one is named, and written out.
+
+mod counts;
+mod fit;
+mod place;
+mod projection;
+mod results;
+
+use serde::Serialize;
+
+use crate::backend::device::{Device, Vendor};
+use crate::backend::opt;
+use crate::circuit::count::{Cost, count};
+use crate::circuit::ir::{Program, Qubit};
+use crate::circuit::qasm::{self, Dialect};
+use crate::support::error::{Result, ensure};
+use crate::support::warning::Warnings;
+pub(crate) use counts::BitOrder;
+pub(crate) use fit::Fit;
+pub(crate) use results::{Results, read_results};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pipeline {
+    pub(crate) dialect: Dialect,
+    pub(crate) device: Option<Device>,
+    /// Its `seed` is not read. With a device, its `level` also sets how long routing searches.
+    pub(crate) optimize: opt::OptimizeOptions,
+    pub(crate) seed: u64,
+}
+
+/// A program in the form in which it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct Prepared {
+    pub(crate) program: Program,
+    pub(crate) cost: Cost,
+    pub(crate) warnings: Warnings,
+    /// Position `i` holds the qubit of `program` on which the input's qubit `i` ends.
+    pub(crate) permutation: Vec<Qubit>,
+    pub(crate) placement: Option<Placement>,
+    dialect: Dialect,
+}
+
+/// Where a circuit lies on a device. Position `i` of a layout holds the device's qubit for the
+/// input's qubit `i`.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Placement {
+    pub(crate) device: String,
+    pub(crate) initial_layout: Vec<Qubit>,
+    pub(crate) final_layout: Vec<Qubit>,
+    pub(crate) fit: Fit,
+    /// Whether the cost's split by part is the unrouted circuit's, scaled to the routed total.
+    pub(crate) parts_apportioned: bool,
+}
+
+impl Dialect {
+    /// The dialect that the provider of `device` takes.
+    pub(crate) fn of(device: &Device) -> Self {
+        match device.gates.vendor() {
+            Vendor::Ibm => Self::Qasm3,
+            Vendor::Iqm | Vendor::Rigetti | Vendor::Ionq => Self::Braket,
+            Vendor::Quantinuum => Self::Quantinuum,
+        }
+    }
+}
+
+impl Pipeline {
+    /// Fails now if the options do not suit the device, so that a long job is not wasted.
+    pub(crate) fn check(&self) -> Result<()> {
+        if let Some(device) = &self.device {
+            ensure!(
+                device.dynamic || !self.optimize.dynamic,
+                "⟦dynamic⟧ needs mid-circuit measurement and `if`, which {} does not have",
+                device.name
+            );
+        }
+        Ok(())
+    }
+
+    pub(crate) fn prepare(&self, program: &Program) -> Result<Prepared> {
+        self.check()?;
+        if let Some(device) = &self.device {
+            return place::place(self, device, program);
+        }
+        let options = opt::OptimizeOptions { seed: self.seed, ..self.optimize };
+        let opt::Optimized { program, permutation, .. } = opt::optimize(program, &options)?;
+        let (cost, dialect) = (count(&program)?, self.dialect);
+        Ok(Prepared {
+            program,
+            cost,
+            warnings: Warnings::default(),
+            permutation,
+            placement: None,
+            dialect,
+        })
+    }
+
+    /// The device's two-qubit gates for each of those of `program`, which may be far too long to
+    /// route; 1 without a device. It is measured by routing a part, and so is a projection, but on
+    /// an all-to-all device it is the exact price of translating gate by gate.
+    pub(crate) fn project(&self, program: &Program) -> Result<f64> {
+        self.check()?;
+        self.device.as_ref().map_or(Ok(1.0), |device| projection::ratio(program, device, self.seed))
+    }
+}
+
+impl Prepared {
+    pub(crate) fn text(&self) -> Result<String> {
+        qasm::write(&self.program, self.dialect)
+    }
+}

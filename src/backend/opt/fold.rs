@@ -1,0 +1,163 @@
+//! Phase folding: merges rotations about the same Pauli string, and lowers Toffolis on the way.
+//!
+//! A Toffoli is seven commuting rotations whose signs can all be flipped. Each takes the signs that
+//! cancel most with earlier rotations, and then the circuit that needs the fewest CX for the rest.
+
+use rustc_hash::FxHashMap;
+
+use super::frame::{Frame, Label, Pauli, anticommute, rotations_of};
+use super::gates::{lower, width};
+use super::synth::Axis;
+use crate::circuit::ir::{Angle, Gate, Kind, Qubit};
+
+/// Returns CX and one-qubit gates. The circuit must fit a [`Frame`].
+pub(super) fn fold(gates: &[Gate]) -> Vec<Gate> {
+    let mut folder =
+        Folder { frame: Frame::new(width(gates)), terms: Vec::new(), latest: FxHashMap::default() };
+    let gates = lower(gates, &[Kind::Ccx]);
+    for gate in &gates {
+        match *gate.qubits() {
+            [qubit] => rotations_of(gate).for_each(|(axis, angle)| {
+                folder.rotate(folder.frame.pauli(qubit, axis), angle, &[qubit]);
+            }),
+            [control, target] => folder.frame.cx(control, target),
+            _ => folder.toffoli(gate.qubits()),
+        }
+    }
+    let mut angles = folder.terms.iter().map(|term| term.angle);
+    let mut folded = Vec::with_capacity(gates.len());
+    for gate in &gates {
+        match *gate.qubits() {
+            [_, _] => folded.push(*gate),
+            [a, b, target] => {
+                let angles = std::array::from_fn(|_| angles.next().unwrap_or_default());
+                write_toffoli([a, b, target], angles, &mut folded);
+            }
+            _ if gate.kind == Kind::H => {
+                angles.by_ref().take(rotations_of(gate).count()).for_each(drop);
+                folded.push(*gate);
+            }
+            _ => {
+                let turns = rotations_of(gate).zip(&mut angles);
+                folded
+                    .extend(turns.filter_map(|((axis, _), angle)| axis.gate(angle, gate.target())));
+            }
+        }
+    }
+    folded
+}
+
+struct Term {
+    pauli: Pauli,
+    angle: Angle,
+    /// Whether it is still a rotation of its own: neither merged away nor part of the frame.
+    open: bool,
+}
+
+struct Folder {
+    frame: Frame,
+    terms: Vec<Term>,
+    /// The open terms of each label, in order.
+    latest: FxHashMap<Label, Vec<usize>>,
+}
+
+impl Folder {
+    /// An earlier rotation about `pauli` that can move here, and its angle about `pauli`.
+    fn partner(&self, pauli: Pauli) -> Option<(usize, Angle)> {
+        let &earlier = self.latest.get(&pauli.label)?.last()?;
+        let blocks = |term: &Term| term.open && anticommute(term.pauli.label, pauli.label);
+        let term = &self.terms[earlier];
+        (!self.terms[earlier..].iter().any(blocks))
+            .then(|| (earlier, pauli.signed(term.pauli.signed(term.angle))))
+    }
+
+    fn rotate(&mut self, pauli: Pauli, mut angle: Angle, qubits: &[Qubit]) {
+        let mut open = !self.frame.absorb(pauli, angle, qubits);
+        if open && let Some((earlier, more)) = self.partner(pauli) {
+            self.terms[earlier] = Term { pauli, angle: Angle::ZERO, open: false };
+            self.latest.entry(pauli.label).or_default().pop();
+            angle = angle + more;
+            open = !self.frame.absorb(pauli, angle, qubits);
+        }
+        if open {
+            self.latest.entry(pauli.label).or_default().push(self.terms.len());
+        }
+        self.terms.push(Term { pauli, angle, open });
+    }
+
+    /// Adds a term for each non-empty subset of the three qubits, in the order of their bit masks.
+    fn toffoli(&mut self, qubits: &[Qubit]) {
+        let [a, b, c] = [(0, Axis::Z), (1, Axis::Z), (2, Axis::X)]
+            .map(|(slot, axis)| self.frame.pauli(qubits[slot], axis));
+        let (t, tdg) = (Angle::QUARTER_PI, -Angle::QUARTER_PI);
+        let terms =
+            [(a, t), (b, t), (a * b, tdg), (c, t), (a * c, tdg), (b * c, tdg), (a * b * c, t)];
+        // Terms on one wire cost no CX, so only the others have a say.
+        let cancelled = |sign: f64| {
+            let cancels = |(pauli, angle): (Pauli, Angle)| {
+                self.partner(pauli).is_some_and(|(_, other)| (other + angle * sign).is_zero())
+            };
+            [2, 4, 5, 6].into_iter().filter(|&term| cancels(terms[term])).count()
+        };
+        let sign = if cancelled(-1.0) > cancelled(1.0) { -1.0 } else { 1.0 };
+        for (pauli, angle) in terms {
+            self.rotate(pauli, angle * sign, qubits);
+        }
+    }
+}
+
+/// Writes rotations by `angles[mask − 1]` about the parities of two controls and a target.
+fn write_toffoli(qubits: [Qubit; 3], angles: [Angle; 7], gates: &mut Vec<Gate>) {
+    let used = |mask: usize| usize::from(!angles[mask - 1].is_zero());
+    // Wire w collects the parities that hold it, and wire v the one that is left.
+    let cost = |&[u, v, w]: &[usize; 3]| {
+        used(1 << u | 1 << v) + (used(1 << u | 1 << w) + used(1 << v | 1 << w)).max(2 * used(7))
+    };
+    let [u, v, w] =
+        [[0, 1, 2], [0, 2, 1], [1, 2, 0]].into_iter().min_by_key(cost).unwrap_or([0, 1, 2]);
+    let walk: &[_] = if used(7) == 1 {
+        &[(v, w), (u, w), (v, w), (u, w), (u, v), (u, v)]
+    } else {
+        &[(v, w), (v, w), (u, w), (u, w), (u, v), (u, v)]
+    };
+    let hadamard = Gate::fixed(Kind::H, &qubits[2..]);
+    gates.push(hadamard);
+    gates.extend((0..3).filter_map(|slot| Axis::Z.gate(angles[(1 << slot) - 1], qubits[slot])));
+    let mut masks = [1, 2, 4];
+    for &(control, target) in walk {
+        gates.push(Gate::cx(qubits[control], qubits[target]));
+        masks[target] ^= masks[control];
+        if masks[target] != 1 << target {
+            gates.extend(Axis::Z.gate(angles[masks[target] - 1], qubits[target]));
+        }
+    }
+    gates.push(hadamard);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::backend::opt::cancel::cancel_and_merge;
+    use crate::backend::opt::gates::Size;
+    use crate::backend::opt::testing::{any_circuit, equivalent};
+    use crate::support::testing::cases;
+
+    #[test]
+    fn toffolis_that_share_two_wires_lose_two_cx_each() {
+        for second in [[0, 1, 3], [0, 3, 2], [3, 1, 2]] {
+            let gates = [[0, 1, 2], second].map(|qubits| Gate::fixed(Kind::Ccx, &qubits));
+            assert!(Size::of(&cancel_and_merge(&fold(&gates))).two_qubit <= 8);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(cases(256))]
+
+        #[test]
+        fn the_unitary_is_kept(gates in any_circuit()) {
+            prop_assert!(equivalent(&gates, &fold(&gates)));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Cuts a circuit into pieces of bounded width and length, in linear time.
+
+use super::gates::width;
+use crate::circuit::ir::{Gate, Qubit};
+
+#[derive(Default)]
+struct Piece {
+    qubits: Vec<Qubit>,
+    gates: Vec<Gate>,
+    multi_qubit_gates: usize,
+}
+
+/// Hands `emit` pieces that make up the circuit when run in that order. Each has at most
+/// `max_qubits` qubits, unless one gate has more, and `max_length` gates on several qubits.
+pub(super) fn cut(
+    gates: &[Gate],
+    max_qubits: usize,
+    max_length: usize,
+    mut emit: impl FnMut(Vec<Gate>),
+) {
+    // The open pieces share no qubit. Each is stored at one of its own qubits, its home.
+    let alone = |qubit| Piece { qubits: vec![qubit], ..Piece::default() };
+    let mut open: Vec<Piece> = (0..width(gates) as Qubit).map(alone).collect();
+    let mut home: Vec<usize> = (0..open.len()).collect();
+    let mut touched = Vec::new();
+    for gate in gates {
+        let is_multi_qubit = usize::from(gate.qubits().len() > 1);
+        loop {
+            touched.clear();
+            touched.extend(gate.qubits().iter().map(|&qubit| home[qubit as usize]));
+            touched.sort_by_key(|&piece| (open[piece].multi_qubit_gates, piece));
+            touched.dedup();
+            let pieces = || touched.iter().map(|&piece| &open[piece]);
+            let qubits: usize = pieces().map(|piece| piece.qubits.len()).sum();
+            let length: usize = pieces().map(|piece| piece.multi_qubit_gates).sum();
+            if length == 0 || (qubits <= max_qubits && length + is_multi_qubit <= max_length) {
+                break;
+            }
+            let full = std::mem::take(&mut open[touched[touched.len() - 1]]);
+            for &qubit in &full.qubits {
+                (open[qubit as usize], home[qubit as usize]) = (alone(qubit), qubit as usize);
+            }
+            emit(full.gates);
+        }
+        let (&largest, others) = touched.split_last().expect("a gate has a qubit");
+        for &other in others {
+            let other = std::mem::take(&mut open[other]);
+            other.qubits.iter().for_each(|&qubit| home[qubit as usize] = largest);
+            open[largest].qubits.extend(other.qubits);
+            open[largest].gates.extend(other.gates);
+            open[largest].multi_qubit_gates += other.multi_qubit_gates;
+        }
+        open[largest].gates.push(*gate);
+        open[largest].multi_qubit_gates += is_multi_qubit;
+    }
+    open.into_iter().filter(|piece| !piece.gates.is_empty()).for_each(|piece| emit(piece.gates));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::backend::opt::testing::{any_circuit, equivalent};
+    use crate::support::testing::cases;
+
+    proptest! {
+        #![proptest_config(cases(64))]
+
+        #[test]
+        fn pieces_are_bounded_and_make_up_the_circuit(gates in any_circuit(), length in 1..6usize) {
+            let mut pieces = Vec::new();
+            cut(&gates, 3, length, |piece| pieces.push(piece));
+            for piece in &pieces {
+                let qubits: BTreeSet<_> = piece.iter().flat_map(Gate::qubits).collect();
+                prop_assert!(qubits.len() <= 3);
+                prop_assert!(piece.iter().filter(|gate| gate.qubits().len() > 1).count() <= length);
+            }
+            prop_assert!(equivalent(&gates, &pieces.concat()));
+        }
+    }
+}

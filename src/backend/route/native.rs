@@ -1,0 +1,234 @@
+//! Writes a routed circuit in a device's own gates.
+
+use std::f64::consts::FRAC_PI_4;
+
+use super::dynamic::with_arms;
+use super::net::{Action, Fusion, Net, z_rotation};
+use super::replay::interaction_gates;
+use super::runs::price;
+use crate::backend::device::{Device, Entangler, Vendor};
+use crate::backend::opt::synth::{Euler, IDENTITY, Weyl, two_qubit_matrix};
+use crate::circuit::ir::{Angle, Gate, Kind, Matrix2, Op, Qubit, multiply};
+
+/// `ops`, whose two-qubit gates all lie on couplers, in native gates and equal up to a phase.
+pub(super) fn translate(ops: &[Op], device: &Device) -> Vec<Op> {
+    let (entangler, width) = (device.gates.entangler(), device.qubits() as usize);
+    let net =
+        Net::of(ops, width, if entangler.is_like_cz() { Fusion::Shorten } else { Fusion::Whole });
+    let mut writer = Writer { device, pending: vec![IDENTITY; width], ops: Vec::new() };
+    let mut played = vec![0; width];
+    for node in &net.nodes {
+        for &port in &node.ports {
+            writer.local(port.0, &net.catch_up(port, &mut played));
+        }
+        let pair = || [node.ports[0].0, node.ports[1].0];
+        match &node.action {
+            &Action::Zz(angle) => writer.zz(pair(), angle),
+            &Action::Interaction(coordinates) => writer.interaction(pair(), coordinates),
+            Action::Parities(_) => unreachable!("routing has expanded every Toffoli"),
+            Action::Other(op) => {
+                node.ports.iter().for_each(|port| writer.flush(port.0));
+                writer.ops.push(match op {
+                    Op::If(branch) => with_arms(branch, |arm| translate(arm, device)),
+                    _ => op.clone(),
+                });
+            }
+        }
+    }
+    for port in net.ends() {
+        writer.local(port.0, &net.catch_up(port, &mut played));
+        writer.flush(port.0);
+    }
+    writer.ops
+}
+
+struct Writer<'a> {
+    device: &'a Device,
+    /// For each qubit, the one-qubit gates not yet written.
+    pending: Vec<Matrix2>,
+    ops: Vec<Op>,
+}
+
+/// The angle in (−π, π], exact if it is within rounding noise of a multiple of π/4.
+fn tidy(angle: Angle) -> Angle {
+    angle.eighths().map_or(angle, |eighths| Angle::QUARTER_PI * eighths.into()).wrapped()
+}
+
+impl Writer<'_> {
+    fn local(&mut self, qubit: Qubit, matrix: &Matrix2) {
+        self.pending[qubit as usize] = multiply(matrix, &self.pending[qubit as usize]);
+    }
+
+    fn fixed(&mut self, kind: Kind, qubit: Qubit) {
+        self.gate(Gate::fixed(kind, &[qubit]));
+    }
+
+    fn write(&mut self, kind: Kind, qubits: &[Qubit], angles: &[Angle]) {
+        self.ops.push(Gate::new(kind, qubits, angles).into());
+    }
+
+    /// Takes a one-qubit gate or a CX.
+    fn gate(&mut self, gate: Gate) {
+        if let Some(matrix) = gate.matrix2() {
+            return self.local(gate.target(), &matrix);
+        }
+        self.fixed(Kind::H, gate.target());
+        self.cz([gate.qubits()[0], gate.target()]);
+        self.fixed(Kind::H, gate.target());
+    }
+
+    fn cz(&mut self, pair: [Qubit; 2]) {
+        let entangler = self.device.gates.entangler();
+        if entangler == Entangler::Cz {
+            pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
+            return self.write(Kind::Cz, &pair, &[]);
+        }
+        let [control, target] = self.device.coupler(pair[0], pair[1]).map_or(pair, |c| c.qubits);
+        let echoed = entangler == Entangler::Ecr;
+        self.fixed(Kind::H, target);
+        if echoed {
+            self.fixed(Kind::Sdg, control);
+            self.fixed(Kind::Sxdg, target);
+        }
+        pair.iter().for_each(|&qubit| self.flush(qubit));
+        self.write(if echoed { Kind::Ecr } else { Kind::Cx }, &[control, target], &[]);
+        if echoed {
+            self.fixed(Kind::X, control);
+        }
+        self.fixed(Kind::H, target);
+    }
+
+    fn zz(&mut self, pair @ [a, b]: [Qubit; 2], angle: Angle) {
+        let turn = Gate::rotation(Kind::Rz, angle, b);
+        match self.device.gates.entangler() {
+            // Ion traps take positive angles only.
+            Entangler::Ms | Entangler::Zz if angle < Angle::ZERO => {
+                self.fixed(Kind::X, a);
+                self.zz(pair, -angle);
+                self.fixed(Kind::X, a);
+            }
+            Entangler::Zz => {
+                pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
+                self.write(Kind::Rzz, &pair, &[angle]);
+            }
+            Entangler::Ms => {
+                pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
+                let [first, second] = pair.map(|qubit| tidy(-self.pulses(qubit)));
+                self.write(Kind::Ms, &pair, &[first, second, angle]);
+                pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
+            }
+            Entangler::ISwap => self.by_iswaps(pair, &[Gate::cx(a, b), turn, Gate::cx(a, b)]),
+            _ if angle == Angle::HALF_PI => {
+                self.cz(pair);
+                pair.iter().for_each(|&qubit| self.fixed(Kind::S, qubit));
+            }
+            _ => {
+                [Gate::cx(a, b), turn, Gate::cx(a, b)].into_iter().for_each(|gate| self.gate(gate))
+            }
+        }
+    }
+
+    fn interaction(&mut self, pair: [Qubit; 2], coordinates: [f64; 3]) {
+        if self.device.gates.entangler() != Entangler::ISwap {
+            let frames = [Some(Kind::H), Some(Kind::Sx), None];
+            for (value, frame) in coordinates.into_iter().zip(frames).filter(|axis| axis.0 != 0.0) {
+                let into =
+                    || frame.into_iter().flat_map(|kind| pair.map(|q| Gate::fixed(kind, &[q])));
+                into().for_each(|gate| self.gate(gate));
+                self.zz(pair, tidy(Angle::from_radians(-2.0 * value)));
+                into().filter_map(Gate::inverse).for_each(|gate| self.gate(gate));
+            }
+            return;
+        }
+        // Each iSWAP is a CX and a swap, so an odd number of them must make up for one swap.
+        let gates = match price(coordinates, Entangler::ISwap) {
+            2 => interaction_gates(coordinates, pair),
+            1 => {
+                let mut gates = interaction_gates(coordinates, pair);
+                gates.push(Gate::fixed(Kind::Swap, &pair));
+                Weyl::of(&two_qubit_matrix(&gates, pair)).gates(pair)
+            }
+            // A swap adds π/4 to each coordinate. None is then 0, so the circuit has 3 CX.
+            _ => interaction_gates(coordinates.map(|value| value + FRAC_PI_4), pair),
+        };
+        self.by_iswaps(pair, &gates);
+    }
+
+    /// Writes `gates` with a swap after each CX, which makes each of them one iSWAP.
+    fn by_iswaps(&mut self, pair: [Qubit; 2], gates: &[Gate]) {
+        let mut swapped = false;
+        for gate in gates {
+            let other = |qubit| pair[0] ^ pair[1] ^ qubit;
+            let gate = gate.mapped(|qubit| if swapped { other(qubit) } else { qubit });
+            if gate.kind != Kind::Cx {
+                self.gate(gate);
+                continue;
+            }
+            self.fixed(Kind::H, gate.target());
+            for qubit in pair {
+                self.fixed(Kind::Sdg, qubit);
+                self.flush(qubit);
+            }
+            self.write(Kind::ISwap, &pair, &[]);
+            self.fixed(Kind::H, other(gate.target()));
+            swapped = !swapped;
+        }
+    }
+
+    /// Writes the pending gates of `qubit` but for a last Z rotation, which stays pending and is
+    /// returned: it passes through diagonal gates for nothing.
+    fn pulses(&mut self, qubit: Qubit) -> Angle {
+        let Euler { theta, phi, lambda } = Euler::of(&self.pending[qubit as usize]);
+        // The matrix is a turn by θ about this axis of the equator, and then Rz(φ + λ).
+        let (axis, mut frame) = (Angle::HALF_PI - lambda, Angle::ZERO);
+        let is_free = matches!(self.device.gates.vendor(), Vendor::Iqm | Vendor::Quantinuum);
+        match theta.eighths() {
+            Some(0) => {}
+            _ if is_free => self.write(Kind::Prx, &[qubit], &[theta, tidy(axis)]),
+            Some(2) => frame = self.pulse(qubit, Angle::HALF_PI, -axis) + axis,
+            Some(4) => frame = self.pulse(qubit, Angle::PI, Angle::ZERO) + axis * 2.0,
+            _ => {
+                frame = self.pulse(qubit, Angle::HALF_PI, Angle::HALF_PI - axis);
+                frame = self.pulse(qubit, Angle::HALF_PI, frame + theta + Angle::PI);
+                frame = frame + Angle::HALF_PI + axis;
+            }
+        }
+        let rest = tidy(frame + phi + lambda);
+        self.pending[qubit as usize] = z_rotation(rest);
+        rest
+    }
+
+    /// Performs Rz(`frame`) and then Rx(`turn`), and returns the Z rotation still owed.
+    fn pulse(&mut self, qubit: Qubit, turn: Angle, frame: Angle) -> Angle {
+        let (vendor, half) = (self.device.gates.vendor(), turn == Angle::HALF_PI);
+        if vendor == Vendor::Ionq {
+            self.write(if half { Kind::Gpi2 } else { Kind::Gpi }, &[qubit], &[tidy(-frame)]);
+            return frame;
+        }
+        self.rz(qubit, frame);
+        match vendor {
+            Vendor::Rigetti => self.write(Kind::Rx, &[qubit], &[turn]),
+            _ => self.write(if half { Kind::Sx } else { Kind::X }, &[qubit], &[]),
+        }
+        Angle::ZERO
+    }
+
+    fn rz(&mut self, qubit: Qubit, angle: Angle) {
+        // Without a Z gate, two half turns about different axes make one.
+        let axes = [Angle::ZERO, tidy(angle) * 0.5];
+        match self.device.gates.vendor() {
+            _ if angle.is_zero() => {}
+            Vendor::Iqm => {
+                axes.iter().for_each(|&a| self.write(Kind::Prx, &[qubit], &[Angle::PI, a]))
+            }
+            Vendor::Ionq => axes.iter().for_each(|&axis| self.write(Kind::Gpi, &[qubit], &[axis])),
+            _ => self.write(Kind::Rz, &[qubit], &[tidy(angle)]),
+        }
+    }
+
+    fn flush(&mut self, qubit: Qubit) {
+        let rest = self.pulses(qubit);
+        self.rz(qubit, rest);
+        self.pending[qubit as usize] = IDENTITY;
+    }
+}

@@ -1,0 +1,64 @@
+//! Simulates programs, and compares two of them.
+
+mod dense;
+mod machine;
+mod noise;
+mod outcomes;
+mod plan;
+mod schedule;
+mod simulate;
+mod sparse;
+mod state;
+#[cfg(test)]
+mod tests;
+pub(crate) mod verify;
+
+use num_complex::Complex64;
+use rand::RngExt;
+
+use crate::circuit::ir::Program;
+use crate::support::error::{Error, Result};
+use crate::support::random::Rng;
+use machine::Caches;
+pub(crate) use noise::runs_on;
+pub(crate) use plan::DEFAULT_MEMORY_GIB;
+use plan::Plan;
+pub(crate) use simulate::{
+    Distribution, SimulateOptions, Simulation, measured, probabilities, simulate,
+};
+pub(crate) use state::Method;
+
+/// Draws single shots from one program after another, and keeps what it learns of their blocks.
+#[derive(Default)]
+pub(crate) struct Sampler {
+    caches: Caches,
+}
+
+impl Sampler {
+    /// The program's bits, in order, after one run.
+    pub(crate) fn sample(&mut self, program: &Program, rng: &mut Rng) -> Result<Vec<bool>> {
+        self.caches.tapes.sweep();
+        let mut choose = |one| Ok(rng.random::<f64>() < one);
+        let (mut state, bits) = Plan::checking(program)?.run(&mut self.caches, &mut choose)?;
+        outcomes::read(&mut state, &bits, |all| all.bits(all.draw(1, rng)[0].0).collect())
+    }
+}
+
+/// The non-zero amplitudes that `program` makes of |0…0⟩, before its final measurements, each
+/// with the value of every qubit.
+pub(crate) fn amplitudes(program: &Program) -> Result<Vec<(Vec<bool>, Complex64)>> {
+    amplitudes_by(&Plan::checking(program)?)
+}
+
+fn amplitudes_by(plan: &Plan) -> Result<Vec<(Vec<bool>, Complex64)>> {
+    let mut choose = |_| Err(Error::input("a measurement within the circuit leaves no one state"));
+    let (mut state, _) = plan.run(&mut Caches::default(), &mut choose)?;
+    outcomes::read(&mut state, &plan.all_qubits(), |all| {
+        all.non_zero().map(|(state, amplitude)| (all.bits(state).collect(), amplitude)).collect()
+    })
+}
+
+/// `bits` as text, with the first rightmost.
+fn bit_string(bits: &[bool]) -> String {
+    bits.iter().rev().map(|&bit| if bit { '1' } else { '0' }).collect()
+}

@@ -1,0 +1,79 @@
+//! Reads a program's bits off the state that it leaves.
+
+use num_complex::Complex64;
+use rand::RngExt;
+use rand_distr::Binomial;
+
+use super::machine::Reading;
+use super::state::{Listing, State};
+use crate::circuit::ir::Qubit;
+use crate::support::error::Result;
+use crate::support::random::Rng;
+
+pub(super) struct Outcomes<'a> {
+    listing: Listing<'a>,
+    /// As in the machine, but with each qubit's place in the listing.
+    bits: Vec<Reading>,
+}
+
+/// How many of `trials` succeed.
+pub(super) fn successes(trials: u64, probability: f64, rng: &mut Rng) -> u64 {
+    let probability = if probability < 1.0 { probability.max(0.0) } else { 1.0 };
+    match trials {
+        0 => 0,
+        1 => rng.random_bool(probability).into(),
+        _ => rng.sample(Binomial::new(trials, probability).expect("it lies in [0, 1]")),
+    }
+}
+
+/// Shows `visit` the outcomes that `bits` can take in `state`.
+pub(super) fn read<T>(
+    state: &mut State,
+    bits: &[Reading],
+    visit: impl FnOnce(&Outcomes) -> T,
+) -> Result<T> {
+    let mut qubits: Vec<Qubit> = bits.iter().filter_map(|bit| bit.awaited()).collect();
+    qubits.sort_unstable();
+    qubits.dedup();
+    let place = |qubit| Reading::Awaits(qubits.partition_point(|&other| other < qubit) as Qubit);
+    let bits = bits.iter().map(|&bit| bit.awaited().map_or(bit, place)).collect();
+    Ok(visit(&Outcomes { listing: state.listing(&qubits)?, bits }))
+}
+
+impl Outcomes<'_> {
+    pub(super) fn bits(&self, state: usize) -> impl Iterator<Item = bool> {
+        self.bits.iter().map(move |reading| match *reading {
+            Reading::Known(value) => value,
+            Reading::Awaits(place) => self.listing.bit(state, place as usize),
+        })
+    }
+
+    pub(super) fn non_zero(&self) -> impl Iterator<Item = (usize, Complex64)> {
+        self.listing.non_zero()
+    }
+
+    /// The states that `shots` land on, each with its count. The shots are the order statistics
+    /// of uniform numbers, drawn as the sweep reaches them, so many cost no more than few.
+    pub(super) fn draw(&self, shots: u64, rng: &mut Rng) -> Vec<(usize, u64)> {
+        let lowest_above = |floor: f64, shots: u64, rng: &mut Rng| {
+            floor - (1.0 - floor) * ((1.0 - rng.random::<f64>()).ln() / shots as f64).exp_m1()
+        };
+        let (mut drawn, mut left, mut swept, mut last) = (Vec::new(), shots, 0.0, 0);
+        let mut next = lowest_above(0.0, left, rng);
+        for (state, amplitude) in self.non_zero() {
+            (swept, last) = (swept + amplitude.norm_sqr(), state);
+            if next < swept {
+                let count = 1 + successes(left - 1, (swept - next) / (1.0 - next), rng);
+                drawn.push((state, count));
+                left -= count;
+                if left == 0 {
+                    return drawn;
+                }
+                next = lowest_above(swept, left, rng);
+            }
+        }
+        // Rounding can leave the total just short of 1.
+        drawn.push((last, left));
+        drawn
+    }
+}

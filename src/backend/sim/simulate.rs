@@ -1,0 +1,313 @@
+//! Counts and probabilities of a program's bit strings.
+//!
+//! A measurement that later gates depend on, or a device's error, forks the run. Shots that take
+//! the same way at every fork share one run; each other way is run again from the start.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::AddAssign;
+
+use rand::RngExt;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::machine::{Caches, Reading};
+use super::outcomes::{self, Outcomes, successes};
+use super::plan::{DEFAULT_MEMORY_GIB, Plan, touched_qubits};
+use super::state::Method;
+use crate::backend::device::Device;
+use crate::circuit::ir::{BitRegister, Op, Program};
+use crate::support::error::{Error, Result, ensure};
+use crate::support::progress::{Progress, Silent};
+use crate::support::random::{Rng, stream};
+
+const MOST_OUTCOMES: usize = 1 << 22;
+const MOST_OUTCOME_BITS: usize = 1 << 28;
+/// The most ways through a circuit's measurements that exact probabilities follow.
+const MOST_WAYS: usize = 1 << 16;
+/// Runs are made side by side if their states have no more amplitudes than this.
+const SMALL_STATE: usize = 1 << 18;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SimulateOptions {
+    /// `None` asks for exact probabilities.
+    pub(crate) shots: Option<u64>,
+    pub(crate) method: Method,
+    pub(crate) memory_gib: f64,
+    /// Whose errors to add. The program must be one that [`super::runs_on`] it.
+    pub(crate) device: Option<Device>,
+    pub(crate) seed: u64,
+}
+
+impl Default for SimulateOptions {
+    fn default() -> Self {
+        let (method, memory_gib) = (Method::Auto, DEFAULT_MEMORY_GIB);
+        Self { shots: Some(1024), method, memory_gib, device: None, seed: 0 }
+    }
+}
+
+/// By bit string, with bit 0 rightmost; of all qubits where nothing is measured.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Distribution {
+    Counts(BTreeMap<String, u64>),
+    Probabilities(BTreeMap<String, f64>),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Simulation {
+    #[serde(flatten)]
+    pub(crate) distribution: Distribution,
+    /// `Dense` if any run ended with a dense state.
+    pub(crate) method: Method,
+}
+
+pub(crate) fn simulate(
+    program: &Program,
+    options: &SimulateOptions,
+    progress: &dyn Progress,
+) -> Result<Simulation> {
+    let device = options.device.as_ref();
+    let plan = Plan::new(program, options.method, options.memory_gib, device)?;
+    if let Some(device) = device {
+        ensure!(options.shots.is_some(), "a device's errors are sampled, so they need shots");
+        ensure!(super::runs_on(program, device), "the circuit is not compiled for the device");
+    }
+    let explorer = Explorer { program, plan, seed: options.seed, progress };
+    let (distribution, method) = match options.shots {
+        Some(shots) => {
+            ensure!(shots > 0, "the number of shots must be at least 1");
+            explorer.explore(shots).map(|(found, method)| (Distribution::Counts(found), method))?
+        }
+        None => {
+            let (found, method) = explorer.explore(1.0)?;
+            (Distribution::Probabilities(found), method)
+        }
+    };
+    Ok(Simulation { distribution, method })
+}
+
+/// The probability of each bit string, bit 0 rightmost; of all qubits where nothing is measured.
+pub(crate) fn probabilities(program: &Program) -> Result<BTreeMap<String, f64>> {
+    let plan = Plan::checking(program)?;
+    Ok(Explorer { program, plan, seed: 0, progress: &Silent }.explore(1.0)?.0)
+}
+
+/// `program`, with each qubit measured into the bit of its number if it measures nothing.
+pub(crate) fn measured(program: &Program) -> Program {
+    if program.main.tally().measurements > 0 {
+        return program.clone();
+    }
+    let measures =
+        touched_qubits(&program.main).into_iter().map(|q| Op::Measure { qubit: q, bit: q });
+    let ops = program.main.ops().iter().cloned().chain(measures).collect();
+    // An `if` may read a declared bit that nothing has written.
+    let declared = if program.main.tally().is_unitary() { 0 } else { program.bit_count() };
+    let bits = vec![BitRegister { name: "meas".into(), size: program.qubits().max(declared) }];
+    Program { bits, ..program.with_main(program.main.with_ops(ops)) }
+}
+
+/// What is shared out at a fork: shots or probability.
+trait Share: Copy + Default + PartialEq + AddAssign + Send + Sync {
+    const MOST_WAYS: usize;
+
+    fn amount(self) -> f64;
+
+    /// What stays, and what takes a way of this `probability`.
+    fn split(self, probability: f64, rng: &mut Rng) -> [Self; 2];
+
+    /// Its parts among the states of `outcomes`.
+    fn spread(self, outcomes: &Outcomes, rng: &mut Rng) -> impl Iterator<Item = (usize, Self)>;
+}
+
+impl Share for u64 {
+    const MOST_WAYS: usize = usize::MAX;
+
+    fn amount(self) -> f64 {
+        self as f64
+    }
+
+    fn split(self, probability: f64, rng: &mut Rng) -> [Self; 2] {
+        let taken = successes(self, probability, rng);
+        [self - taken, taken]
+    }
+
+    fn spread(self, outcomes: &Outcomes, rng: &mut Rng) -> impl Iterator<Item = (usize, Self)> {
+        outcomes.draw(self, rng).into_iter()
+    }
+}
+
+impl Share for f64 {
+    const MOST_WAYS: usize = MOST_WAYS;
+
+    fn amount(self) -> f64 {
+        self
+    }
+
+    fn split(self, probability: f64, _: &mut Rng) -> [Self; 2] {
+        [self * (1.0 - probability), self * probability]
+    }
+
+    fn spread(self, outcomes: &Outcomes, _: &mut Rng) -> impl Iterator<Item = (usize, Self)> {
+        outcomes.non_zero().map(move |(state, amplitude)| (state, self * amplitude.norm_sqr()))
+    }
+}
+
+/// A way through the forks, fixed as far as the last one in `taken`.
+struct Way<S> {
+    /// The numbers of the forks at which it goes the way of `true`.
+    taken: Vec<usize>,
+    share: S,
+    seed: u64,
+}
+
+#[derive(Default)]
+struct Found<S> {
+    shares: FxHashMap<Vec<bool>, S>,
+}
+
+impl<S: Share> Found<S> {
+    fn add(&mut self, bits: &[bool], share: S) -> Result<()> {
+        if let Some(total) = self.shares.get_mut(bits) {
+            *total += share;
+            return Ok(());
+        }
+        let most = MOST_OUTCOMES.min(MOST_OUTCOME_BITS / bits.len().max(1));
+        if self.shares.len() >= most {
+            return Err(Error::limit(format!("there are over {most} outcomes to list"))
+                .with_help("measure fewer qubits, or draw a smaller sample with ⟦shots⟧"));
+        }
+        self.shares.insert(bits.to_vec(), share);
+        Ok(())
+    }
+}
+
+struct Leaf<S> {
+    found: Found<S>,
+    share: S,
+    forks: Vec<Way<S>>,
+    dense: bool,
+    amplitudes: usize,
+}
+
+struct Explorer<'a> {
+    program: &'a Program,
+    plan: Plan<'a>,
+    seed: u64,
+    progress: &'a dyn Progress,
+}
+
+impl Explorer<'_> {
+    fn explore<S: Share>(&self, whole: S) -> Result<(BTreeMap<String, S>, Method)> {
+        let mut ways = VecDeque::from([Way { taken: Vec::new(), share: whole, seed: self.seed }]);
+        let (mut found, mut method) = (Found::default(), Method::Sparse);
+        let (mut done, mut followed, mut largest) = (0.0, 0, 0);
+        while !ways.is_empty() {
+            let batch = if largest <= SMALL_STATE { 64 } else { 1 };
+            // The oldest ways fork most, so they show a limit soonest; the newest keep the list short.
+            let batch = batch.min(ways.len());
+            let first = if S::MOST_WAYS < usize::MAX { 0 } else { ways.len() - batch };
+            let leaves: Vec<_> =
+                (ways.drain(first..first + batch).collect::<Vec<_>>().into_par_iter())
+                    .map_init(Caches::default, |caches, way| self.follow(way, caches))
+                    .collect();
+            for leaf in leaves {
+                let leaf = leaf?;
+                if followed == 0 {
+                    found = leaf.found;
+                } else {
+                    leaf.found.shares.iter().try_for_each(|(bits, s)| found.add(bits, *s))?;
+                }
+                ways.extend(leaf.forks);
+                (done, followed) = (done + leaf.share.amount(), followed + 1);
+                largest = largest.max(leaf.amplitudes);
+                method = if leaf.dense { Method::Dense } else { method };
+            }
+            if followed + ways.len() > S::MOST_WAYS {
+                return Err(too_many_ways());
+            }
+            if self.progress.interrupted() {
+                return Err(Error::interrupted());
+            }
+            self.progress.report(done / whole.amount(), "simulating");
+        }
+        let shares = found.shares.into_iter();
+        Ok((shares.map(|(bits, share)| (super::bit_string(&bits), share)).collect(), method))
+    }
+
+    /// Runs the program along `way`, and on from there along the way of `false` where it can.
+    fn follow<S: Share>(&self, way: Way<S>, caches: &mut Caches) -> Result<Leaf<S>> {
+        let Way { mut taken, mut share, seed } = way;
+        let (mut rng, mut forks) = (stream(seed, 0), Vec::new());
+        let (mut fork, mut replayed) = (0, 0);
+        let mut choose = |probability: f64| {
+            fork += 1;
+            if let Some(&next) = taken.get(replayed) {
+                replayed += usize::from(next == fork);
+                return Ok(next == fork);
+            }
+            let [stays, leaves] = share.split(probability, &mut rng);
+            if stays == S::default() {
+                taken.push(fork);
+                replayed += 1;
+                return Ok(true);
+            }
+            if leaves != S::default() {
+                let taken = [&taken[..], &[fork]].concat();
+                forks.push(Way { taken, share: leaves, seed: rng.random() });
+            }
+            share = stays;
+            // With a fork at every level, the ways will be far more than these.
+            if forks.len() > S::MOST_WAYS / 64 { Err(too_many_ways()) } else { Ok(false) }
+        };
+        let (mut state, mut bits) = self.plan.run(caches, &mut choose)?;
+        if self.program.main.tally().measurements == 0 {
+            bits = self.plan.all_qubits();
+        }
+        let mut found = Found::default();
+        outcomes::read(&mut state, &bits, |outcomes| {
+            let (mut values, mut misreading) = (Vec::new(), stream(seed, 1));
+            share.spread(outcomes, &mut rng).try_for_each(|(state, part)| {
+                values.clear();
+                values.extend(outcomes.bits(state));
+                self.read_out(&bits, &values, part, &mut misreading, &mut found)
+            })
+        })??;
+        let amplitudes = state.sparse().map_or_else(|| 1 << state.qubits(), |sparse| sparse.peak);
+        Ok(Leaf { found, share, forks, dense: state.sparse().is_none(), amplitudes })
+    }
+
+    /// Adds `share` of the true `values` of `bits` to `found`, as the device would read them.
+    fn read_out<S: Share>(
+        &self,
+        bits: &[Reading],
+        values: &[bool],
+        share: S,
+        rng: &mut Rng,
+        found: &mut Found<S>,
+    ) -> Result<()> {
+        let Some(noise) = self.plan.noise() else { return found.add(values, share) };
+        let mut readings = vec![(values.to_vec(), share, 0)];
+        while let Some((values, mut share, first)) = readings.pop() {
+            for place in first..bits.len() {
+                let Some(qubit) = bits[place].awaited() else { continue };
+                let [right, wrong] = share.split(noise.misread(qubit, values[place]), rng);
+                if wrong != S::default() {
+                    let mut misread = values.clone();
+                    misread[place] ^= true;
+                    readings.push((misread, wrong, place + 1));
+                }
+                share = right;
+            }
+            if share != S::default() {
+                found.add(&values, share)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn too_many_ways() -> Error {
+    Error::limit("the circuit's mid-circuit measurements have too many outcomes to follow each")
+        .with_help("draw a sample with ⟦shots⟧")
+}

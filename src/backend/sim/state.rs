@@ -1,0 +1,311 @@
+//! The quantum state: sparse at first, and dense once it has filled up.
+
+use std::sync::Arc;
+
+use num_complex::Complex64;
+use serde::Serialize;
+
+use super::dense::Dense;
+use super::schedule::{self, Target};
+use super::sparse::{Full, IDENTITY, Keys, Memos, Pending, Sparse, Tape, bit};
+use crate::circuit::ir::{Gate, Kind, Qubit};
+use crate::support::error::{Error, Result};
+
+/// A dense state is the faster one from one non-zero amplitude in this many.
+const DENSE_FILL: usize = 128;
+/// The most gates that are reordered together.
+const BACKLOG: usize = 1 << 18;
+pub(super) const GIB: f64 = (1u64 << 30) as f64;
+
+/// How the state is kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Method {
+    /// Sparse at first, and dense once the state has filled up
+    #[default]
+    Auto,
+    /// Only the non-zero amplitudes
+    Sparse,
+    /// Every amplitude
+    Dense,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    pub(super) method: Method,
+    pub(super) bytes: f64,
+    /// Up to this many amplitudes the state stays sparse, however full it is.
+    pub(super) stay_sparse: usize,
+    /// The operations to come, by which a dense state's work is foreseen.
+    pub(super) steps: u128,
+    /// In the units of [`Sparse::work`].
+    pub(super) work: f64,
+}
+
+impl Limits {
+    fn dense_bytes(qubits: u32) -> f64 {
+        16.0 * f64::from(qubits).exp2()
+    }
+
+    /// Whether a dense state on `qubits` is allowed, fits the memory and would finish.
+    pub(super) fn allow_dense(&self, qubits: u32) -> bool {
+        self.method != Method::Sparse
+            && Self::dense_bytes(qubits) <= self.bytes
+            && self.steps as f64 * f64::from(qubits).exp2() / 8.0 <= self.work
+    }
+
+    /// The amplitudes that can still branch within the memory, working copies included.
+    fn sparse_capacity(&self, qubits: u32) -> usize {
+        (self.bytes / (400.0 + f64::from(qubits))) as usize
+    }
+
+    fn refusal(&self, qubits: u32) -> Error {
+        let dense = Self::dense_bytes(qubits);
+        if self.method != Method::Sparse && dense <= self.bytes {
+            return Error::limit(format!(
+                "the circuit is too long to simulate: {} operations on all 2^{qubits} amplitudes",
+                self.steps
+            ));
+        }
+        let (sparse, gib) = (self.sparse_capacity(qubits), self.bytes / GIB);
+        let cause = match self.method {
+            Method::Dense => String::new(),
+            _ => format!("it has over {sparse} non-zero amplitudes, and "),
+        };
+        let size = match dense / GIB {
+            size @ ..1e6 => format!("{size} GiB"),
+            _ => format!("2^{} bytes", qubits + 4),
+        };
+        Error::limit(format!(
+            "the state is too large for {gib} GiB of memory: {cause}all amplitudes of its \
+             {qubits} qubits take {size}"
+        ))
+        .with_help("⟦max_memory⟧ sets the limit, in GiB")
+    }
+}
+
+enum Form {
+    Sparse(Box<Sparse>),
+    Dense(Dense),
+}
+
+pub(super) struct State {
+    qubits: u32,
+    form: Form,
+    limits: Limits,
+    /// The gates since one that would have added amplitudes.
+    backlog: Vec<Gate>,
+    promise_in_backlog: bool,
+}
+
+impl State {
+    pub(super) fn zero(qubits: u32, limits: Limits) -> Result<Self> {
+        Self::new(qubits, &Keys::zeros(qubits as usize, 1), limits)
+    }
+
+    /// The even superposition of the distinct basis states `keys`.
+    pub(super) fn new(qubits: u32, keys: &Keys, limits: Limits) -> Result<Self> {
+        let amplitudes = vec![(keys.len() as f64).sqrt().recip().into(); keys.len()];
+        let mut sparse = Sparse::new(qubits, keys, amplitudes);
+        sparse.capacity = match limits.allow_dense(qubits) {
+            true => ((1 << qubits) / DENSE_FILL).max(limits.stay_sparse),
+            false => limits.sparse_capacity(qubits),
+        };
+        let form = Form::Sparse(Box::new(sparse));
+        let mut state =
+            Self { qubits, form, limits, backlog: Vec::new(), promise_in_backlog: false };
+        if limits.method == Method::Dense {
+            state.densify()?;
+        }
+        Ok(state)
+    }
+
+    pub(super) fn qubits(&self) -> u32 {
+        self.qubits
+    }
+
+    pub(super) fn sparse(&self) -> Option<&Sparse> {
+        if let Form::Sparse(sparse) = &self.form { Some(sparse) } else { None }
+    }
+
+    fn densify(&mut self) -> Result<()> {
+        let Form::Sparse(sparse) = &mut self.form else { return Ok(()) };
+        if !self.limits.allow_dense(self.qubits) {
+            return Err(self.limits.refusal(self.qubits));
+        }
+        let (keys, amplitudes) = sparse.read_stored(&(0..self.qubits).collect::<Vec<_>>());
+        let indices = keys.iter().map(|key| key[0] as usize);
+        let mut dense = Dense::new(self.qubits, indices.zip(amplitudes.iter().copied()))
+            .ok_or_else(|| {
+                let gib = Limits::dense_bytes(self.qubits) / GIB;
+                Error::limit(format!("the system refuses the {gib} GiB that the state takes"))
+            })?;
+        for pending in sparse.pending() {
+            match pending {
+                Pending::Turn(qubit, matrix) => dense.turn(qubit, &matrix),
+                Pending::Gate(gate) => dense.gate(&gate),
+            }
+        }
+        self.form = Form::Dense(dense);
+        Ok(())
+    }
+
+    /// Does one thing to the state, in its sparse form if that has room.
+    fn either<T>(
+        &mut self,
+        on_sparse: impl FnOnce(&mut Sparse) -> Result<T, Full>,
+        on_dense: impl FnOnce(&mut Dense) -> T,
+    ) -> Result<T> {
+        self.clear_backlog()?;
+        if let Form::Sparse(sparse) = &mut self.form {
+            if sparse.work as f64 > self.limits.work {
+                return Err(Error::limit("the circuit is too long to simulate"));
+            }
+            if let Ok(result) = on_sparse(sparse) {
+                return Ok(result);
+            }
+            self.densify()?;
+        }
+        let Form::Dense(dense) = &mut self.form else { unreachable!("it was just made dense") };
+        Ok(on_dense(dense))
+    }
+
+    fn clear_backlog(&mut self) -> Result<()> {
+        if self.backlog.is_empty() {
+            return Ok(());
+        }
+        self.promise_in_backlog = false;
+        schedule::apply(&std::mem::take(&mut self.backlog), self.qubits, self)
+    }
+
+    /// Applies a one-qubit gate, a CX, CZ or swap, or a three-qubit gate.
+    pub(super) fn gate(&mut self, gate: &Gate) -> Result<()> {
+        if !self.backlog.is_empty() || !self.try_gate(gate) {
+            self.promise_in_backlog |= matches!(gate.kind, Kind::And | Kind::Unand);
+            self.backlog.push(*gate);
+        }
+        if self.backlog.len() < BACKLOG { Ok(()) } else { self.clear_backlog() }
+    }
+
+    pub(super) fn shift_phase(&mut self, phase: Complex64) {
+        match &mut self.form {
+            Form::Sparse(sparse) => sparse.global_phase *= phase,
+            Form::Dense(dense) => dense.turn(0, &IDENTITY.map(|row| row.map(|one| one * phase))),
+        }
+    }
+
+    /// Runs `tape`, whose slot `i` is `qubits[i]`. If the state is dense, or the tape finds a qubit
+    /// set that should be 0, it returns `false` and leaves the state as it was.
+    pub(super) fn run_tape(
+        &mut self,
+        tape: &Arc<Tape>,
+        qubits: &[Qubit],
+        inverse: bool,
+        memos: &mut Memos,
+    ) -> Result<bool> {
+        self.either(|sparse| sparse.run_tape(tape, qubits, inverse, memos), |_| false)
+    }
+
+    /// The first of `qubits` that is not 0 throughout. A dense state is not checked.
+    pub(super) fn first_set(&mut self, qubits: &[Qubit]) -> Result<Option<usize>> {
+        if qubits.is_empty() {
+            return Ok(None);
+        }
+        self.either(|sparse| sparse.first_set(qubits), |_| None)
+    }
+
+    /// Whether each AND and un-AND so far had its target at 0. A dense state is not checked.
+    pub(super) fn promises_kept(&mut self) -> Result<bool> {
+        if self.promise_in_backlog {
+            self.clear_backlog()?;
+        }
+        Ok(if let Form::Sparse(sparse) = &mut self.form { sparse.promises_kept() } else { true })
+    }
+
+    /// The probabilities of reading 0 and 1 from `qubit`.
+    pub(super) fn odds(&mut self, qubit: Qubit) -> Result<[f64; 2]> {
+        self.either(|sparse| sparse.odds(qubit), |dense| dense.odds(qubit))
+    }
+
+    /// Keeps the states in which `qubit` is `value`, times `scale`. Call [`Self::odds`] first.
+    pub(super) fn project(&mut self, qubit: Qubit, value: bool, scale: f64) {
+        match &mut self.form {
+            Form::Sparse(sparse) => sparse.project(qubit, value, scale),
+            Form::Dense(dense) => dense.project(qubit, value, scale),
+        }
+    }
+
+    /// The basis states as far as `qubits` show them. Unless those are all the qubits, only the
+    /// magnitudes summed over equal values have a meaning.
+    pub(super) fn listing<'a>(&'a mut self, qubits: &'a [Qubit]) -> Result<Listing<'a>> {
+        self.either(|sparse| sparse.expose(qubits), Dense::settle)?;
+        Ok(match &mut self.form {
+            Form::Sparse(sparse) => {
+                let (keys, amplitudes) = sparse.read_stored(qubits);
+                Listing::Sparse(keys, amplitudes)
+            }
+            Form::Dense(dense) => Listing::Dense(dense, qubits),
+        })
+    }
+}
+
+impl Target for State {
+    fn try_gate(&mut self, gate: &Gate) -> bool {
+        match &mut self.form {
+            Form::Sparse(sparse) => sparse.work as f64 <= self.limits.work && sparse.try_gate(gate),
+            Form::Dense(dense) => {
+                dense.gate(gate);
+                true
+            }
+        }
+    }
+
+    fn force_one(&mut self, gates: &[Gate]) -> Result<usize> {
+        let choice = match &mut self.form {
+            Form::Sparse(sparse) => sparse.prepare_to_grow(gates),
+            Form::Dense(_) => 0,
+        };
+        self.either(|sparse| sparse.gate(&gates[choice]), |dense| dense.gate(&gates[choice]))?;
+        Ok(choice)
+    }
+}
+
+pub(super) enum Listing<'a> {
+    Sparse(Keys, &'a [Complex64]),
+    Dense(&'a Dense, &'a [Qubit]),
+}
+
+impl Listing<'_> {
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Sparse(_, amplitudes) => amplitudes.len(),
+            Self::Dense(dense, _) => dense.len(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn amplitude(&self, state: usize) -> Complex64 {
+        match self {
+            Self::Sparse(_, amplitudes) => amplitudes[state],
+            Self::Dense(dense, _) => dense.amplitude(state),
+        }
+    }
+
+    /// The value in `state` of the listed qubit number `place`.
+    #[inline]
+    pub(super) fn bit(&self, state: usize, place: usize) -> bool {
+        match self {
+            Self::Sparse(keys, _) => bit(keys.get(state), place),
+            Self::Dense(dense, qubits) => dense.bit(state, qubits[place]),
+        }
+    }
+
+    /// The states that are more than rounding noise, with their amplitudes.
+    pub(super) fn non_zero(&self) -> impl Iterator<Item = (usize, Complex64)> {
+        (0..self.len())
+            .map(|state| (state, self.amplitude(state)))
+            .filter(|(_, amplitude)| amplitude.norm_sqr() >= super::sparse::NEGLIGIBLE)
+    }
+}

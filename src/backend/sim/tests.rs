@@ -1,0 +1,258 @@
+//! Checks the simulator against the plain model of the IR.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::circuit::ir::testing::{any_gate, apply, gates_of, state_after};
+use crate::circuit::ir::{
+    Angle, BitRegister, BlockRef, Branch, Builder, Gate, Kind, Op, Qubit, Role,
+};
+use crate::support::random::stream;
+use crate::support::testing::cases;
+
+const REVERSIBLE: [Kind; 11] = {
+    use Kind::*;
+    [X, Y, Z, S, T, Tdg, Cx, Cz, Swap, Ccx, Margolus]
+};
+
+pub(super) fn unpromised() -> Vec<Kind> {
+    Kind::ALL.into_iter().filter(|kind| !matches!(kind, Kind::And | Kind::Unand)).collect()
+}
+
+pub(super) fn gates(
+    kinds: &[Kind],
+    qubits: u32,
+    most: usize,
+) -> impl Strategy<Value = Vec<Gate>> + use<> {
+    prop::collection::vec(any_gate(kinds, qubits), 0..most)
+}
+
+fn assert_matches_model(program: &Program) {
+    let model = state_after(program.qubits(), &gates_of(&program.main), 0);
+    for method in [Method::Auto, Method::Sparse, Method::Dense] {
+        let mut errors = model.clone();
+        let plan = Plan::new(program, method, 1.0, None).unwrap();
+        for (bits, amplitude) in amplitudes_by(&plan).unwrap() {
+            errors[usize::from_str_radix(&bit_string(&bits), 2).unwrap()] -= amplitude;
+        }
+        assert!(errors.iter().all(|error| error.norm() < 1e-8), "{method:?}");
+    }
+}
+
+fn block(qubits: u32, gates: &[Gate]) -> BlockRef {
+    Program::from_gates(qubits, gates.to_vec()).main
+}
+
+fn program(qubits: usize, body: impl FnOnce(&mut Builder, &[Qubit])) -> Program {
+    let mut builder = Builder::default();
+    let register = builder.register("q", qubits);
+    body(&mut builder, &register);
+    Program::new(builder.finish("main", Role::Plain), Vec::new())
+}
+
+proptest! {
+    #![proptest_config(cases(150))]
+
+    #[test]
+    fn every_gate_matches_the_model(gates in gates(&unpromised(), 5, 40)) {
+        assert_matches_model(&Program::from_gates(5, gates));
+    }
+
+    #[test]
+    fn runs_that_multiply_out_match_the_model(
+        gates in gates(&[Kind::H, Kind::Cx, Kind::Cx, Kind::Cz, Kind::T, Kind::X, Kind::Ccx], 7, 50),
+    ) {
+        assert_matches_model(&Program::from_gates(7, gates));
+    }
+
+    #[test]
+    fn multiplexers_match_the_model(
+        steps in prop::collection::vec((0..4u32, -2.0..2.0), 8..40),
+        kind in prop::sample::select(vec![Kind::Ry, Kind::Rz, Kind::Rx, Kind::Phase]),
+    ) {
+        assert_matches_model(&program(5, |builder, q| {
+            builder.each(Kind::H, q);
+            for &(control, angle) in &steps {
+                builder.cx(control, 4);
+                builder.rotate(kind, Angle::from_half_turns(angle), 4);
+            }
+        }));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    /// The repeats make `outer` long enough to be remembered, and `spread` sets the row width.
+    #[test]
+    fn nested_reversible_blocks_match_the_model(
+        inner in gates(&REVERSIBLE, 4, 60),
+        act in gates(&REVERSIBLE, 6, 10),
+        between in gates(&unpromised(), 10, 6),
+        spread in 0..=10usize,
+        times in prop::sample::select(vec![1, 2, 41]),
+    ) {
+        let (inner, act) = (block(4, &inner), block(6, &act));
+        let outer = program(6, |builder, q| builder.repeat(times, |builder| {
+            builder.within(|b| b.call(&inner, &[&[5, 0, 3, 1]]), |b| b.call(&act, &[q]));
+            builder.inverted(|b| b.call(&inner, &[&q[2..]]));
+        })).main;
+        let spread = if times > 2 { spread.min(5) } else { spread };
+        assert_matches_model(&program(10, |builder, q| {
+            builder.each(Kind::H, &q[..spread]);
+            let others = |b: &mut Builder| b.extend(between.iter().copied().map(Op::Gate));
+            builder.within(|b| b.call(&outer, &[&q[2..8]]), others);
+            builder.call(&outer, &[&q[2..8]]);
+        }));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(3))]
+
+    #[test]
+    fn states_of_several_cache_blocks_match_the_model(gates in gates(&unpromised(), 17, 40)) {
+        assert_matches_model(&program(17, |builder, q| {
+            q.windows(2).for_each(|pair| {
+                builder.rotate(Kind::Rx, Angle::from_radians(1.0), pair[0]);
+                builder.cx(pair[0], pair[1]);
+            });
+            builder.extend(gates.iter().copied().map(Op::Gate));
+        }));
+    }
+}
+
+/// The probability of each value of two bits, by following every outcome of every measurement.
+fn model_outcomes(ops: &[Op], state: Vec<Complex64>, bits: usize, totals: &mut [f64; 4]) {
+    let Some((op, rest)) = ops.split_first() else {
+        totals[bits] += state.iter().map(Complex64::norm_sqr).sum::<f64>();
+        return;
+    };
+    let part = |qubit: Qubit, value: usize| -> Vec<Complex64> {
+        (0..state.len())
+            .map(|index| state[index] * f64::from(index >> qubit & 1 == value))
+            .collect()
+    };
+    match op {
+        Op::Gate(gate) => model_outcomes(rest, apply(&state, gate), bits, totals),
+        Op::Measure { qubit, bit } => (0..2).for_each(|value| {
+            model_outcomes(rest, part(*qubit, value), bits & !(1 << bit) | value << bit, totals);
+        }),
+        Op::Reset(qubit) => {
+            model_outcomes(rest, part(*qubit, 0), bits, totals);
+            let flipped = apply(&part(*qubit, 1), &Gate::fixed(Kind::X, &[*qubit]));
+            model_outcomes(rest, flipped, bits, totals);
+        }
+        Op::If(branch) => {
+            let holds = branch.condition.iter().all(|&(bit, set)| (bits >> bit & 1 == 1) == set);
+            let arm = if holds { &branch.then } else { &branch.otherwise };
+            model_outcomes(&[arm, rest].concat(), state, bits, totals);
+        }
+        _ => unreachable!(),
+    }
+}
+
+fn dynamic_op() -> impl Strategy<Value = Op> {
+    let gate = || any_gate(&unpromised(), 3).prop_map(Op::Gate);
+    prop_oneof![
+        8 => gate(),
+        2 => (0..3u32, 0..2u32).prop_map(|(qubit, bit)| Op::Measure { qubit, bit }),
+        1 => (0..3u32).prop_map(Op::Reset),
+        2 => (0..2u32, any::<bool>(), gate(), gate()).prop_map(|(bit, value, then, otherwise)| {
+            let (then, otherwise) = (vec![then], vec![otherwise]);
+            Op::If(Box::new(Branch { condition: vec![(bit, value)], then, otherwise }))
+        }),
+    ]
+}
+
+fn with_two_bits(mut ops: Vec<Op>) -> (Program, [f64; 4]) {
+    ops.push(Op::Measure { qubit: 1, bit: 0 });
+    let mut model = [0.0; 4];
+    model_outcomes(&ops, state_after(3, &[], 0), 0, &mut model);
+    let bits = vec![BitRegister { name: "c".into(), size: 2 }];
+    (Program::new(block(3, &[]).with_ops(ops), bits), model)
+}
+
+proptest! {
+    #![proptest_config(cases(80))]
+
+    #[test]
+    fn dynamic_circuits_match_the_model(ops in prop::collection::vec(dynamic_op(), 0..24)) {
+        let (program, model) = with_two_bits(ops);
+        for method in [Method::Sparse, Method::Dense] {
+            let run = |shots| {
+                let options = SimulateOptions { shots, method, ..SimulateOptions::default() };
+                simulate(&program, &options, &crate::support::progress::Silent).unwrap().distribution
+            };
+            let (Distribution::Probabilities(exact), Distribution::Counts(counts)) =
+                (run(None), run(Some(1_000_000))) else { panic!("the wrong kind of result") };
+            prop_assert_eq!(counts.values().sum::<u64>(), 1_000_000);
+            for (bits, expected) in ["00", "01", "10", "11"].into_iter().zip(model) {
+                prop_assert!((exact.get(bits).unwrap_or(&0.0) - expected).abs() < 1e-9);
+                prop_assert!((*counts.get(bits).unwrap_or(&0) as f64 / 1e6 - expected).abs() < 3e-3);
+            }
+        }
+    }
+}
+
+#[test]
+fn single_shots_follow_the_probabilities() {
+    let turn =
+        |radians, qubit| Gate::rotation(Kind::Ry, Angle::from_radians(radians), qubit).into();
+    let measure = Op::Measure { qubit: 0, bit: 1 };
+    let ops = vec![turn(1.0, 0), measure, turn(0.7, 0), Gate::cx(0, 1).into()];
+    let (program, model) = with_two_bits(ops);
+    let (mut sampler, mut rng, mut seen) = (Sampler::default(), stream(0, 0), [0.0; 4]);
+    for _ in 0..4000 {
+        let bits = sampler.sample(&program, &mut rng).unwrap();
+        seen[usize::from(bits[0]) + 2 * usize::from(bits[1])] += 1.0 / 4000.0;
+    }
+    assert!(seen.iter().zip(model).all(|(seen, model)| f64::abs(seen - model) < 0.025), "{seen:?}");
+}
+
+/// Forty ANDs of the same four qubits, lowered, with all but their last gates coming first.
+#[test]
+fn interleaved_toffolis_stay_sparse() {
+    let pair = |target: Qubit| [target % 4, (target + 1) % 4];
+    let copy = |target: Qubit| [40 + target, 80 + target];
+    let mut gates: Vec<Gate> = (0..4).map(|qubit| Gate::fixed(Kind::H, &[qubit])).collect();
+    let copies =
+        (4..44).flat_map(|t| pair(t).into_iter().zip(copy(t)).map(|(a, b)| Gate::cx(a, b)));
+    gates.extend(copies.clone());
+    let parts = |t| Gate::fixed(Kind::Margolus, &[copy(t)[0], copy(t)[1], t]).definition().unwrap();
+    gates.extend((4..44).flat_map(|target| parts(target)[..4].to_vec()));
+    gates.extend(copies.clone().step_by(2));
+    gates.extend((4..44).flat_map(|target| parts(target)[4..].to_vec()));
+    let program = Program::from_gates(124, gates);
+    let states = amplitudes_by(&Plan::new(&program, Method::Auto, 1e-4, None).unwrap()).unwrap();
+    assert_eq!(states.len(), 16);
+    for (bits, _) in states {
+        assert!((4..44).all(|t| bits[t as usize] == pair(t).iter().all(|&q| bits[q as usize])));
+    }
+}
+
+#[test]
+fn a_block_at_fault_is_named() {
+    let message = |padding: u64, fault: &dyn Fn(&mut Builder, Qubit)| {
+        let mut builder = Builder::default();
+        builder.register("q", 2);
+        builder.with_ancillas(1, |builder, ancilla| fault(builder, ancilla[0]));
+        builder.repeat(padding, |builder| builder.cx(0, 1));
+        let faulty = builder.finish("faulty", Role::Plain);
+        let outer = program(2, |builder, q| builder.call(&faulty, &[q])).main;
+        let whole = program(2, |builder, q| {
+            builder.each(Kind::H, q);
+            builder.call(&outer, &[q]);
+        });
+        amplitudes(&whole).unwrap_err().to_string()
+    };
+    for padding in [0, 20, 5000] {
+        let dirty = message(padding, &|builder, ancilla| builder.cx(0, ancilla));
+        assert_eq!(dirty, "block `faulty` leaves its ancilla, qubit 2, dirty");
+        let broken = message(padding, &|builder, ancilla| {
+            builder.gate(Kind::And, &[0, 1, ancilla]);
+            builder.gate(Kind::And, &[0, 1, ancilla]);
+        });
+        assert!(broken.starts_with("block `faulty` has an AND"), "{broken}");
+    }
+}

@@ -1,0 +1,117 @@
+//! A circuit without its final measurements, and the gates that two circuits share.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::FxHashSet;
+
+use crate::circuit::ir::{Bit, BlockRef, Gate, Op, Program, Qubit, flatten};
+
+/// Larger programs keep their blocks, and are not searched for shared gates.
+const MOST_FLAT_STEPS: usize = 1 << 22;
+
+pub(super) struct Body {
+    pub(super) block: BlockRef,
+    /// The qubit that each bit is measured from at the end.
+    pub(super) measured: BTreeMap<Bit, Qubit>,
+}
+
+impl Body {
+    pub(super) fn of(program: &Program) -> Self {
+        let mut ops = flatten(program.main.ops(), program.qubits(), MOST_FLAT_STEPS)
+            .unwrap_or_else(|_| program.main.ops().to_vec());
+        let mut busy = vec![false; program.qubits() as usize];
+        let mut needed = vec![false; program.bit_count() as usize];
+        let mut measured = BTreeMap::new();
+        ops.reverse();
+        ops.retain(|op| match *op {
+            Op::Barrier(_) => false,
+            Op::Measure { qubit, bit } if !busy[qubit as usize] && !needed[bit as usize] => {
+                needed[bit as usize] = true;
+                measured.insert(bit, qubit);
+                false
+            }
+            _ => {
+                op.for_each_nested(&mut |op| {
+                    op.own_qubits().iter().for_each(|&qubit| busy[qubit as usize] = true);
+                    if let Op::If(branch) = op {
+                        branch.condition.iter().for_each(|&(bit, _)| needed[bit as usize] = true);
+                    }
+                });
+                true
+            }
+        });
+        ops.reverse();
+        Self { block: program.main.with_ops(ops), measured }
+    }
+
+    pub(super) fn is_unitary(&self) -> bool {
+        self.block.tally().is_unitary()
+    }
+
+    /// Its gates, if it has nothing else.
+    pub(super) fn gates(&self) -> Option<Vec<Gate>> {
+        let gate = |op: &Op| if let Op::Gate(gate) = op { Some(*gate) } else { None };
+        self.block.ops().iter().map(gate).collect()
+    }
+}
+
+/// Whether two lists hold the same operations in the same order. `same_blocks` keeps the pairs of
+/// blocks that were found to.
+pub(super) fn same_ops(first: &[Op], second: &[Op], same_blocks: &mut FxHashSet<[u64; 2]>) -> bool {
+    first.len() == second.len()
+        && first.iter().zip(second).all(|(first, second)| {
+            let same_head = match (first, second) {
+                (Op::Gate(a), Op::Gate(b)) => a == b,
+                (Op::Reset(a), Op::Reset(b)) => a == b,
+                (Op::Measure { qubit, bit }, Op::Measure { qubit: other, bit: other_bit }) => {
+                    (qubit, bit) == (other, other_bit)
+                }
+                (Op::If(a), Op::If(b)) => a.condition == b.condition,
+                (Op::Repeat { times, .. }, Op::Repeat { times: other, .. }) => times == other,
+                (Op::Within(_), Op::Within(_)) | (Op::Barrier(_), Op::Barrier(_)) => true,
+                // A pair that differs ends the whole comparison, so it can be noted beforehand.
+                (Op::Call(a), Op::Call(b)) => {
+                    (&a.qubits, a.inverse) == (&b.qubits, b.inverse)
+                        && (!same_blocks.insert([a.block.id(), b.block.id()])
+                            || same_ops(a.block.ops(), b.block.ops(), same_blocks))
+                }
+                _ => false,
+            };
+            let mut bodies = first.bodies().into_iter().zip(second.bodies());
+            same_head && bodies.all(|(a, b)| same_ops(a, b, same_blocks))
+        })
+}
+
+/// Removes the gates that both `lists` can start with, and returns how many those are.
+pub(super) fn drop_shared_start(lists: &mut [Vec<Gate>; 2], qubits: u32) -> usize {
+    let mut wires = lists.each_ref().map(|gates| {
+        let mut wires = vec![VecDeque::new(); qubits as usize];
+        for (number, gate) in gates.iter().enumerate() {
+            gate.qubits().iter().for_each(|&qubit| wires[qubit as usize].push_back(number));
+        }
+        wires
+    });
+    let mut kept = lists.each_ref().map(|gates| vec![true; gates.len()]);
+    let (mut unchecked, mut dropped): (Vec<Qubit>, _) = ((0..qubits).collect(), 0);
+    while let Some(qubit) = unchecked.pop() {
+        let leading = [0, 1].map(|side| {
+            let front = |qubit: &Qubit| wires[side][*qubit as usize].front().copied();
+            let number = front(&qubit)?;
+            lists[side][number].qubits().iter().all(|q| front(q) == Some(number)).then_some(number)
+        });
+        if let [Some(a), Some(b)] = leading
+            && lists[0][a] == lists[1][b]
+        {
+            (kept[0][a], kept[1][b], dropped) = (false, false, dropped + 1);
+            for &qubit in lists[0][a].qubits() {
+                wires.iter_mut().for_each(|wires| _ = wires[qubit as usize].pop_front());
+                unchecked.push(qubit);
+            }
+        }
+    }
+    for (gates, kept) in lists.iter_mut().zip(kept) {
+        let mut kept = kept.into_iter();
+        gates.retain(|_| kept.next() == Some(true));
+    }
+    dropped
+}

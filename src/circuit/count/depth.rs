@@ -1,0 +1,152 @@
+//! Circuit depth: exact where the circuit can be walked, an upper bound where it cannot.
+
+use std::convert::Infallible;
+
+use rustc_hash::FxHashMap;
+
+use crate::circuit::ir::{Block, Gate, Kind, Op, Qubit, Step, walk};
+
+/// Blocks with more steps than this are not walked, unless they are written out in full.
+const WALK_LIMIT: u128 = 1 << 22;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Depth {
+    pub(crate) layers: u128,
+    pub(crate) is_bound: bool,
+}
+
+/// Remembers the depth of blocks that many circuits share.
+#[derive(Debug, Default)]
+pub(crate) struct DepthCache(FxHashMap<u64, u128>);
+
+impl DepthCache {
+    pub(crate) fn of(&mut self, block: &Block) -> Depth {
+        if block.tally().steps <= WALK_LIMIT.max(block.ops().len() as u128) {
+            Depth { layers: walked(block.ops(), block.width()), is_bound: false }
+        } else {
+            self.bound(block)
+        }
+    }
+
+    /// An upper bound in time that follows the size of the text: a call takes all its qubits
+    /// for its callee's depth, and a loop or `within` takes every qubit of the block.
+    pub(crate) fn bound(&mut self, block: &Block) -> Depth {
+        Depth { layers: self.of_block(block), is_bound: true }
+    }
+
+    fn of_block(&mut self, block: &Block) -> u128 {
+        if let Some(&layers) = self.0.get(&block.id()) {
+            return layers;
+        }
+        let layers = self.of_ops(block.ops(), block.width());
+        self.0.insert(block.id(), layers);
+        layers
+    }
+
+    fn of_ops(&mut self, ops: &[Op], width: u32) -> u128 {
+        let mut layers = Layers::new(width);
+        for op in ops {
+            let [first, second] = op.bodies();
+            match op {
+                Op::Gate(gate) => layers.gate(gate),
+                Op::Call(call) => layers.occupy(&call.qubits, self.of_block(&call.block)),
+                Op::Measure { .. } | Op::Reset(_) => layers.occupy(op.own_qubits(), 1),
+                Op::Barrier(qubits) => layers.occupy(qubits, 0),
+                Op::Repeat { times, .. } => {
+                    layers.occupy_all(self.of_ops(first, width).saturating_mul((*times).into()));
+                }
+                Op::Within(_) | Op::If(_) => {
+                    let passes = if matches!(op, Op::Within(_)) { 2 } else { 1 };
+                    layers.occupy_all(self.of_ops(first, width).saturating_mul(passes));
+                    layers.occupy_all(self.of_ops(second, width));
+                }
+            }
+        }
+        layers.deepest
+    }
+}
+
+fn walked(ops: &[Op], width: u32) -> u128 {
+    fn add(
+        ops: &[Op],
+        binding: &[Qubit],
+        layers: &mut Layers,
+        measured: &mut FxHashMap<u32, u128>,
+    ) {
+        let Ok(()) = walk::<Infallible>(ops, binding, &mut |step| {
+            match step {
+                Step::Gate(gate) => layers.gate(&gate),
+                Step::Measure { qubit, bit } => {
+                    layers.occupy(&[qubit], 1);
+                    measured.insert(bit, layers.busy_until[qubit as usize]);
+                }
+                Step::Reset(qubit) => layers.occupy(&[qubit], 1),
+                Step::Barrier(qubits) => layers.occupy(qubits, 0),
+                Step::If { branch, binding } => {
+                    let bits = branch.condition.iter().filter_map(|(bit, _)| measured.get(bit));
+                    let outer_floor = layers.floor;
+                    layers.floor = bits.fold(outer_floor, |floor, &known| floor.max(known));
+                    add(&branch.then, binding, layers, measured);
+                    add(&branch.otherwise, binding, layers, measured);
+                    layers.floor = outer_floor;
+                }
+            }
+            Ok(())
+        });
+    }
+    let mut layers = Layers::new(width);
+    add(ops, &(0..width).collect::<Vec<_>>(), &mut layers, &mut FxHashMap::default());
+    layers.deepest
+}
+
+/// An as-soon-as-possible schedule.
+struct Layers {
+    busy_until: Vec<u128>,
+    /// Nothing starts before this layer.
+    floor: u128,
+    deepest: u128,
+}
+
+impl Layers {
+    fn new(width: u32) -> Self {
+        Self { busy_until: vec![0; width as usize], floor: 0, deepest: 0 }
+    }
+
+    #[inline]
+    fn occupy(&mut self, qubits: &[Qubit], layers: u128) {
+        let start = qubits.iter().fold(self.floor, |at, &q| at.max(self.busy_until[q as usize]));
+        let end = start.saturating_add(layers);
+        qubits.iter().for_each(|&qubit| self.busy_until[qubit as usize] = end);
+        self.deepest = self.deepest.max(end);
+    }
+
+    fn occupy_all(&mut self, layers: u128) {
+        self.deepest = self.deepest.saturating_add(layers);
+        self.floor = self.deepest;
+    }
+
+    #[inline]
+    fn gate(&mut self, gate: &Gate) {
+        if gate.kind.is_composite() {
+            for part in expansion(gate.kind) {
+                self.occupy(part.mapped(|slot| gate.qubits()[slot as usize]).qubits(), 1);
+            }
+        } else {
+            self.occupy(gate.qubits(), 1);
+        }
+    }
+}
+
+/// The definition of a composite gate on qubits 0, 1 and 2.
+fn expansion(kind: Kind) -> &'static [Gate] {
+    static EXPANSIONS: std::sync::LazyLock<[Vec<Gate>; 3]> = std::sync::LazyLock::new(|| {
+        [Kind::Swap, Kind::Ccx, Kind::Margolus].map(|kind| {
+            Gate::fixed(kind, &[0, 1, 2][..kind.arity()]).definition().unwrap_or_default()
+        })
+    });
+    &EXPANSIONS[match kind {
+        Kind::Swap => 0,
+        Kind::Ccx => 1,
+        _ => 2,
+    }]
+}

@@ -1,0 +1,233 @@
+//! What a circuit or a run costs, read off the IR.
+
+mod depth;
+
+use serde::Serialize;
+
+use crate::circuit::ir::{Program, Tally};
+use crate::support::error::{Error, Result};
+pub(crate) use depth::{Depth, DepthCache};
+
+/// The gate bill of a circuit, or of all the circuits of a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Cost {
+    /// Width of the widest circuit.
+    pub qubits: u32,
+    /// Two-qubit gates in the exported files, fully expanded, leaving out those under an `if`.
+    pub two_qubit_gates: u128,
+    /// The same, with data lookups left out.
+    pub two_qubit_gates_outside_oracles: u128,
+    /// Two-qubit gates under an `if`, whether or not it is taken.
+    pub conditional_two_qubit_gates: u128,
+    /// Data lookups, inverses included.
+    pub oracle_queries: u128,
+    /// Toffolis of every kind, before they are expanded.
+    pub toffoli_gates: u128,
+    /// Rotations by odd multiples of π/4, those that Toffolis expand to included.
+    pub t_gates: u128,
+    /// Rotations by angles that are no multiple of π/4.
+    pub rotations: u128,
+    /// Layers of one- and two-qubit gates and measurements; in a run, of its longest circuit.
+    pub depth: u128,
+    /// Whether `depth` is an upper bound, as it is for circuits too long to walk.
+    pub depth_is_bound: bool,
+    /// Circuits executed, repeats included.
+    pub circuit_runs: u128,
+    /// `two_qubit_gates`, split by what they do.
+    pub by_part: Parts,
+}
+
+/// Two-qubit gates by purpose. The parts add up to the whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Parts {
+    /// Reading the data.
+    pub lookups: u128,
+    /// Adding and comparing.
+    pub arithmetic: u128,
+    /// The reflections of amplitude amplification.
+    pub reflections: u128,
+    /// Whole circuits that search for a maximum, their lookups and arithmetic included.
+    pub maximum_finding: u128,
+    /// State preparation, rotations and everything else.
+    pub other: u128,
+}
+
+impl Parts {
+    pub(crate) fn named(&self) -> [(&'static str, u128); 5] {
+        [
+            ("lookups", self.lookups),
+            ("arithmetic", self.arithmetic),
+            ("reflections", self.reflections),
+            ("maximum finding", self.maximum_finding),
+            ("other", self.other),
+        ]
+    }
+}
+
+impl Cost {
+    /// The bill for `circuit_runs` circuits; `searching` totals those that find maxima.
+    pub(crate) fn new(
+        qubits: u32,
+        depth: Depth,
+        circuit_runs: u128,
+        working: &Tally,
+        searching: &Tally,
+    ) -> Result<Self> {
+        let mut all = *working;
+        all.add(searching);
+        if all.overflowed() || depth.layers == u128::MAX {
+            return Err(overflow());
+        }
+        let named = working.in_lookups + working.in_arithmetic + working.in_reflections;
+        Ok(Self {
+            qubits,
+            two_qubit_gates: all.two_qubit,
+            two_qubit_gates_outside_oracles: all.two_qubit - all.in_lookups,
+            conditional_two_qubit_gates: all.conditional_two_qubit,
+            oracle_queries: all.queries,
+            toffoli_gates: all.toffolis,
+            t_gates: all.t_gates,
+            rotations: all.rotations,
+            depth: depth.layers,
+            depth_is_bound: depth.is_bound,
+            circuit_runs,
+            by_part: Parts {
+                lookups: working.in_lookups,
+                arithmetic: working.in_arithmetic,
+                reflections: working.in_reflections,
+                maximum_finding: searching.two_qubit,
+                other: working.two_qubit - named,
+            },
+        })
+    }
+}
+
+impl Cost {
+    /// Adds a circuit to the bill of a run. `searching` bills all of it to maximum finding.
+    pub(crate) fn add_run(&mut self, run: &Self, searching: bool) -> Result<()> {
+        let whole = Parts { maximum_finding: run.two_qubit_gates, ..Parts::default() };
+        let mut run =
+            Self { by_part: if searching { whole } else { run.by_part.clone() }, ..run.clone() };
+        for (total, count) in self.totals().into_iter().zip(run.totals()) {
+            *total = total.checked_add(*count).ok_or_else(overflow)?;
+        }
+        self.qubits = self.qubits.max(run.qubits);
+        if run.depth > self.depth {
+            (self.depth, self.depth_is_bound) = (run.depth, run.depth_is_bound);
+        }
+        Ok(())
+    }
+
+    /// Projects the two-qubit gates by `factor`, and leaves the other counts as they are.
+    pub(crate) fn scale_two_qubit_gates(&mut self, factor: f64) -> Result<()> {
+        self.totals()
+            .into_iter()
+            .take(TWO_QUBIT_TOTALS)
+            .try_for_each(|total| scale(total, factor))?;
+        // Each part was rounded on its own.
+        self.two_qubit_gates = self.by_part.named().iter().map(|(_, gates)| gates).sum();
+        self.two_qubit_gates_outside_oracles =
+            self.two_qubit_gates_outside_oracles.min(self.two_qubit_gates);
+        Ok(())
+    }
+
+    /// The counts that add up over circuits, those of two-qubit gates first.
+    fn totals(&mut self) -> [&mut u128; 13] {
+        let Parts { lookups, arithmetic, reflections, maximum_finding, other } = &mut self.by_part;
+        [
+            &mut self.two_qubit_gates,
+            &mut self.two_qubit_gates_outside_oracles,
+            lookups,
+            arithmetic,
+            reflections,
+            maximum_finding,
+            other,
+            &mut self.conditional_two_qubit_gates,
+            &mut self.oracle_queries,
+            &mut self.toffoli_gates,
+            &mut self.t_gates,
+            &mut self.rotations,
+            &mut self.circuit_runs,
+        ]
+    }
+}
+
+const TWO_QUBIT_TOTALS: usize = 7;
+
+fn scale(count: &mut u128, factor: f64) -> Result<()> {
+    let scaled = (*count as f64 * factor).round();
+    // The margin leaves room to add the parts up again.
+    *count = if scaled < 2f64.powi(125) { scaled as u128 } else { return Err(overflow()) };
+    Ok(())
+}
+
+fn overflow() -> Error {
+    Error::limit("the gate count is past 2^128, the most that qgibbs counts")
+}
+
+/// The cost of running `program` once. The time it takes follows the program's text, not its gates.
+pub fn count(program: &Program) -> Result<Cost> {
+    let depth = DepthCache::default().of(&program.main);
+    Cost::new(program.qubits(), depth, 1, program.main.tally(), &Tally::default())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::circuit::ir::testing::{any_gate, gates_of};
+    use crate::circuit::ir::{Builder, Gate, Kind, Op, Role};
+    use crate::support::testing::cases;
+
+    #[test]
+    fn a_quadrillion_gates_are_counted_from_their_blocks() {
+        let mut block = Program::from_gates(2, [Gate::cx(0, 1)]).main;
+        for _ in 0..15 {
+            block = block.with_ops(vec![Op::call(&block, [1, 0]); 10]);
+        }
+        let cost = count(&Program::new(block, Vec::new())).unwrap();
+        assert_eq!((cost.two_qubit_gates, cost.depth), (10u128.pow(15), 10u128.pow(15)));
+        assert!(cost.depth_is_bound);
+    }
+
+    #[test]
+    fn overflow_is_refused() {
+        let program = Program::from_gates(2, [Gate::cx(0, 1)]);
+        let ops = (0..3).fold(program.main.ops().to_vec(), |body, _| {
+            vec![Op::Repeat { times: u64::MAX, body }]
+        });
+        let error = count(&program.with_main(program.main.with_ops(ops))).unwrap_err();
+        assert!(error.to_string().contains("2^128"));
+    }
+
+    proptest! {
+        #![proptest_config(cases(64))]
+
+        #[test]
+        fn nested_counts_equal_those_of_the_expanded_gates(
+            inner in prop::collection::vec(any_gate(&Kind::ALL, 4), 1..12),
+            outer in prop::collection::vec(any_gate(&Kind::ALL[..22], 5), 1..12),
+            times in 0..4u64,
+        ) {
+            let callee = Program::from_gates(4, inner).main;
+            let mut builder = Builder::default();
+            builder.register("q", 5);
+            builder.repeat(times, |builder| builder.within(
+                |builder| builder.extend(outer.iter().copied().map(Op::Gate)),
+                |builder| builder.call(&callee, &[&[4, 2, 0, 1]]),
+            ));
+            let program = Program::new(builder.finish("main", Role::Plain), Vec::new());
+            let expanded: Vec<Gate> = gates_of(&program.main).into_iter().flat_map(|gate| {
+                if gate.kind.is_composite() { gate.definition().unwrap() } else { vec![gate] }
+            }).collect();
+            let nested = count(&program).unwrap();
+            let pairs = expanded.iter().filter(|gate| gate.qubits().len() == 2).count();
+            prop_assert_eq!(nested.two_qubit_gates, pairs as u128);
+            let flat = count(&Program::from_gates(5, expanded)).unwrap();
+            prop_assert_eq!(Cost { toffoli_gates: 0, ..nested }, flat);
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! Gate definitions, and their bodies for given parameters.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Reader;
+use super::body::{Body, as_margolus};
+use super::fault::{Fault, Outcome, refuse};
+use super::library::Family;
+use super::number::Number;
+use super::symbols::{Frame, Symbol, with_suggestion};
+use super::syntax::{Definition, Statement};
+use crate::circuit::ir::{Angle, Block, Gate, Kind, Op, Register, Role};
+use crate::circuit::qasm::spelling::HELPERS;
+use crate::support::error::Error;
+
+/// Past this many sets of parameters in a file, short gates are inlined and no longer remembered.
+const MOST_INSTANCES: usize = 4096;
+const SHORT_GATE: usize = 16;
+/// What a block takes in memory, in operations.
+pub(super) const BLOCK_WEIGHT: usize = 32;
+
+pub(super) type GateId = usize;
+
+#[derive(Clone)]
+pub(super) enum Meaning<'a> {
+    Primitive(Kind),
+    GlobalPhase,
+    /// A gate without parameters, on qubits 0, 1, 2 and so on.
+    Fixed(Rc<Body>),
+    Template(Rc<Template<'a>>),
+    Opaque,
+}
+
+pub(super) struct Template<'a> {
+    pub(super) name: &'a str,
+    parameters: Vec<&'a str>,
+    arguments: Rc<FxHashMap<&'a str, u32>>,
+    registers: Vec<Register>,
+    body: Vec<Statement<'a>>,
+    role: Role,
+}
+
+impl<'a> Template<'a> {
+    pub(super) fn new(definition: Definition<'a>) -> Outcome<'a, Self> {
+        let Definition { name, parameters, arguments, body } = definition;
+        let mut positions = FxHashMap::default();
+        for (position, &formal) in arguments.iter().chain(&parameters).enumerate() {
+            if positions.insert(formal, position as u32).is_some() {
+                refuse!(formal, "`{name}` has two arguments called `{formal}`");
+            }
+        }
+        positions.retain(|_, position| (*position as usize) < arguments.len());
+        let (registers, body) = (registers_of(&arguments), body.unwrap_or_default());
+        Ok(Self {
+            name,
+            parameters,
+            arguments: positions.into(),
+            registers,
+            body,
+            role: Role::Plain,
+        })
+    }
+
+    pub(super) fn shape(&self) -> (usize, usize) {
+        (self.parameters.len(), self.arguments.len())
+    }
+}
+
+/// Gathers `a_0, a_1, a_2` into a register `a`, which is how the writer spells one.
+fn registers_of(arguments: &[&str]) -> Vec<Register> {
+    let mut registers: Vec<Register> = Vec::new();
+    for &argument in arguments {
+        let numbered =
+            argument.rsplit_once('_').and_then(|(stem, n)| Some((stem, n.parse().ok()?)));
+        let name = match (numbered, registers.last_mut()) {
+            (Some((stem, index)), Some(last)) if last.name == stem && last.size == index => {
+                last.size += 1;
+                continue;
+            }
+            (Some((stem, 0)), _) => stem,
+            _ => argument,
+        };
+        registers.push(Register { name: name.into(), size: 1, clean: false });
+    }
+    registers
+}
+
+pub(super) struct Entry<'a> {
+    family: Family,
+    /// The numbers of parameters and of qubits.
+    pub(super) shape: (usize, usize),
+    pub(super) meaning: Meaning<'a>,
+    /// The earlier gate of the same name.
+    hides: Option<GateId>,
+}
+
+#[derive(Default)]
+pub(super) struct Gates<'a> {
+    pub(super) entries: Vec<Entry<'a>>,
+    latest: FxHashMap<&'a str, GateId>,
+    instances: FxHashMap<(GateId, Vec<[u64; 2]>), Rc<Body>>,
+    /// The gate whose body is being read. It sees only earlier gates, so none can recurse.
+    inside: Option<GateId>,
+    /// The vendor whose names the file may use.
+    pub(super) vendor: Option<Family>,
+}
+
+impl<'a> Gates<'a> {
+    pub(super) fn add(
+        &mut self,
+        name: &'a str,
+        family: Family,
+        shape: (usize, usize),
+        meaning: Meaning<'a>,
+    ) -> GateId {
+        let id = self.entries.len();
+        self.entries.push(Entry { family, shape, meaning, hides: self.latest.insert(name, id) });
+        id
+    }
+
+    /// Every gate of this name, the latest first.
+    #[inline]
+    fn named(&self, name: &str) -> impl Iterator<Item = GateId> {
+        std::iter::successors(self.latest.get(name).copied(), |&id| self.entries[id].hides)
+    }
+
+    #[inline]
+    fn visible(&self, id: GateId) -> bool {
+        let family = self.entries[id].family;
+        let own = self.inside.map(|inside| self.entries[inside].family);
+        self.inside.is_none_or(|inside| id < inside)
+            && (matches!(family, Family::Standard | Family::User)
+                || Some(family) == self.vendor
+                || Some(family) == own)
+    }
+
+    #[inline]
+    pub(super) fn known(&self, name: &str) -> Option<GateId> {
+        self.named(name).find(|&id| self.visible(id))
+    }
+
+    #[inline]
+    pub(super) fn find(&self, name: &'a str) -> Outcome<'a, GateId> {
+        self.known(name).ok_or_else(|| self.undefined(name))
+    }
+
+    fn undefined(&self, name: &'a str) -> Fault<'a> {
+        if self.named(name).any(|id| Some(id) == self.inside) {
+            return Fault::new(
+                name,
+                Error::input(format!("`{name}` is used in its own definition")),
+            );
+        }
+        let fault = Fault::new(name, Error::input(format!("the gate `{name}` is not defined")));
+        let known_to = |family| self.named(name).any(|id| self.entries[id].family == family);
+        if known_to(Family::Braket) {
+            return fault
+                .with_help("Braket's gates are read in OpenQASM 3 files with no `include`");
+        } else if known_to(Family::Quantinuum) {
+            return fault.with_help("Quantinuum's gates need `include \"hqslib1.inc\";`");
+        }
+        let mut known: Vec<&str> = self.latest.keys().copied().collect();
+        known.retain(|name| self.named(name).any(|id| self.visible(id)));
+        known.sort_unstable();
+        with_suggestion(fault, known)
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn define(&mut self, definition: Definition<'a>, role: Role) -> Outcome<'a> {
+        let (name, opaque) = (definition.name, definition.body.is_none());
+        let template = Rc::new(Template { role, ..Template::new(definition)? });
+        let earlier = self.gates.known(name).map(|id| &self.gates.entries[id]);
+        let shape = template.shape();
+        let meaning = match earlier {
+            Some(earlier) if earlier.family == Family::User => {
+                refuse!(name, "the gate `{name}` is already defined")
+            }
+            Some(earlier) if opaque && earlier.shape == shape => return Ok(()),
+            // Qiskit writes its delays in version 2 as this gate.
+            _ if opaque && name == "delay" => Meaning::Fixed(Rc::default()),
+            _ if opaque => Meaning::Opaque,
+            _ => Meaning::Template(template.clone()),
+        };
+        let id = self.gates.add(name, Family::User, shape, meaning);
+        if opaque {
+            Ok(())
+        } else if template.parameters.is_empty() {
+            self.gates.entries[id].meaning = Meaning::Fixed(self.build(id, &template, &[])?.0);
+            Ok(())
+        } else {
+            // Finds the faults of a definition that is never used.
+            self.checking = true;
+            let checked = self.expand(id, &template, &vec![f64::NAN.into(); shape.0]);
+            self.checking = false;
+            checked.map(drop)
+        }
+    }
+
+    /// What the gate does with these parameters, on qubits 0, 1, 2 and so on.
+    pub(super) fn instance(
+        &mut self,
+        id: GateId,
+        values: &[Number],
+        at: &'a str,
+    ) -> Outcome<'a, Rc<Body>> {
+        let template = match &self.gates.entries[id].meaning {
+            Meaning::Fixed(body) => return Ok(body.clone()),
+            Meaning::Primitive(kind) => return Ok(Body::of(on_first_qubits(*kind, values)).into()),
+            Meaning::GlobalPhase => {
+                let mut body = Body::default();
+                body.turn(values[0].angle());
+                return Ok(body.into());
+            }
+            Meaning::Opaque => {
+                refuse!(at, "the gate `{at}` is opaque: the file does not say what it does")
+            }
+            Meaning::Template(template) => template.clone(),
+        };
+        let bits = values.iter().map(|value| <[f64; 2]>::from(value.parts()).map(f64::to_bits));
+        let key = (id, bits.collect());
+        if let Some(body) = self.gates.instances.get(&key) {
+            return Ok(body.clone());
+        }
+        let in_library = self.gates.entries[id].family != Family::User;
+        let (body, is_block) = self.build(id, &template, values).map_err(|mut fault| {
+            if in_library {
+                fault.at = at;
+            }
+            fault
+        })?;
+        if is_block || values.is_empty() || self.gates.instances.len() < MOST_INSTANCES {
+            self.gates.instances.insert(key, body.clone());
+        }
+        Ok(body)
+    }
+
+    /// The gate's operations, and whether they are a call to a new block.
+    fn build(
+        &mut self,
+        id: GateId,
+        template: &Template<'a>,
+        values: &[Number],
+    ) -> Outcome<'a, (Rc<Body>, bool)> {
+        let mut body = self.expand(id, template, values)?;
+        if self.gates.entries[id].family != Family::User {
+            return Ok((body.into(), false));
+        }
+        let plain = template.role == Role::Plain;
+        if plain && self.recognize(template, values, &mut body)? {
+            return Ok((body.into(), false));
+        }
+        let crowded = !values.is_empty() && self.gates.instances.len() >= MOST_INSTANCES;
+        if plain && crowded && body.ops.len() <= SHORT_GATE && body.depth == 0 {
+            return Ok((body.into(), false));
+        }
+        let width = template.arguments.len();
+        self.spend(BLOCK_WEIGHT + width, template.name)?;
+        let block = Block::new(template.name, template.role, template.registers.clone(), body.ops);
+        let mut call = Body::of(Op::call(&block, Vec::from_iter(0..width as u32)));
+        call.turn(body.phase);
+        call.deepen(body.depth + 1, template.name)?;
+        Ok((call.into(), true))
+    }
+
+    fn expand(
+        &mut self,
+        id: GateId,
+        template: &Template<'a>,
+        values: &[Number],
+    ) -> Outcome<'a, Body> {
+        let mut frame = Frame::default();
+        frame.arguments = Some(template.arguments.clone());
+        for (name, value) in template.parameters.iter().zip(values) {
+            frame.bind(name, Symbol::Number(value.real()));
+        }
+        let outer_frame = std::mem::replace(&mut self.symbols.frame, frame);
+        let outer_gate = self.gates.inside.replace(id);
+        let body = self.scoped(&template.body, template.name);
+        (self.symbols.frame, self.gates.inside) = (outer_frame, outer_gate);
+        body
+    }
+
+    /// Puts a primitive in place of `body` if it is the writer's definition of one.
+    fn recognize(
+        &mut self,
+        template: &Template<'a>,
+        values: &[Number],
+        body: &mut Body,
+    ) -> Outcome<'a, bool> {
+        if let Some(gate) = as_margolus(&body.ops) {
+            body.ops = vec![gate.into()];
+            return Ok(true);
+        }
+        let gates = &self.gates;
+        let is_helper = |&id: &GateId| {
+            gates.entries[id].family == Family::Helper
+                && gates.entries[id].shape == template.shape()
+        };
+        let helper = HELPERS.iter().find(|helper| helper.name == template.name);
+        let (Some(helper), Some(id)) = (helper, gates.named(template.name).find(is_helper)) else {
+            return Ok(false);
+        };
+        let expected = self.instance(id, values, template.name)?;
+        // Strict version 2 lacks `sx`, and has the same gate less a phase of π/4 as `rx(pi/2)`.
+        let without_sx = |op: &Op| match op {
+            Op::Gate(gate) if gate.kind == Kind::Sx => {
+                Some(Gate::rotation(Kind::Rx, Angle::HALF_PI, gate.target()))
+            }
+            Op::Gate(gate) => Some(*gate),
+            _ => None,
+        };
+        if !body.ops.iter().map(without_sx).eq(expected.ops.iter().map(without_sx)) {
+            return Ok(false);
+        }
+        let has_sx = |op: &&Op| matches!(op, Op::Gate(gate) if gate.kind == Kind::Sx);
+        body.turn(Angle::QUARTER_PI * body.ops.iter().filter(has_sx).count() as f64);
+        body.ops = vec![on_first_qubits(helper.kind, values).into()];
+        Ok(true)
+    }
+}
+
+fn on_first_qubits(kind: Kind, values: &[Number]) -> Gate {
+    primitive(kind, &[0, 1, 2][..kind.arity()], values)
+}
+
+#[inline]
+pub(super) fn primitive(kind: Kind, qubits: &[u32], values: &[Number]) -> Gate {
+    let angles = [0, 1, 2].map(|slot| values.get(slot).map_or(Angle::ZERO, |value| value.angle()));
+    Gate::new(kind, qubits, &angles[..values.len()])
+}

@@ -1,0 +1,195 @@
+//! The reader. It parses one statement at a time and turns it into operations at once.
+
+mod apply;
+mod body;
+mod control;
+mod evaluate;
+mod fault;
+mod flow;
+mod gates;
+mod library;
+mod number;
+mod plain;
+mod spectrum;
+mod symbols;
+mod syntax;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::circuit::ir::{BitRegister, Block, BlockRef, Program, Register, Role};
+use crate::support::error::{Error, Result};
+use crate::support::files;
+use body::{Body, role_named};
+use fault::{Fault, Outcome, refuse};
+use library::{Family, header_family};
+use syntax::{Form, Grammar};
+
+/// The most qubits, and the most bits.
+const MOST_WIRES: u32 = 1 << 20;
+/// The deepest that calls, loops and branches nest, so that recursive walks fit a thread's stack.
+const DEEPEST_CALL: usize = 256;
+const MOST_INCLUDES: usize = 64;
+/// A file may take this many steps to expand, and `STEPS_PER_BYTE` more for each of its bytes.
+const FREE_STEPS: usize = 1 << 22;
+const STEPS_PER_BYTE: usize = 4;
+
+/// Reads OpenQASM 2 or 3 in any dialect. `name` is for messages; includes are sought in the
+/// working folder.
+pub(crate) fn parse(name: &str, text: &str) -> Result<Program> {
+    parse_in(Path::new(""), name, text)
+}
+
+/// Reads a file, or standard input where `path` is `-`. Includes are sought beside it.
+pub(crate) fn read(path: &Path) -> Result<Program> {
+    let name =
+        if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
+    parse_in(path.parent().unwrap_or(path), &name, &files::read_text(path)?)
+}
+
+fn parse_in(folder: &Path, name: &str, text: &str) -> Result<Program> {
+    let included: [OnceCell<Source>; MOST_INCLUDES] = std::array::from_fn(|_| OnceCell::new());
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if syntax::skip_blank(text).is_empty() {
+        return Err(Error::input(format!("{name} holds no OpenQASM statement")));
+    }
+    let reader = Reader { included: &included, steps_left: FREE_STEPS, ..Reader::default() };
+    reader.program(folder, text).map_err(|fault| {
+        let included = included.iter().filter_map(OnceCell::get);
+        let included = included.map(|source| (source.name.as_str(), source.text.as_str()));
+        fault.locate([(name, text)].into_iter().chain(included))
+    })
+}
+
+struct Source {
+    name: String,
+    text: String,
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    /// Room for the included files, which must outlive the names that point into them.
+    included: &'a [OnceCell<Source>],
+    /// The files that are being included now.
+    open_files: Vec<PathBuf>,
+    /// `None` until the header or a standard include settles it, and read as version 3 till then.
+    version_2: Option<bool>,
+    symbols: symbols::Symbols<'a>,
+    gates: gates::Gates<'a>,
+    controlled_blocks: FxHashMap<(u64, usize), BlockRef>,
+    /// The width that a note gives a circuit on physical qubits.
+    stated_qubits: u32,
+    /// The registers that, by its notes, a Braket file's one register joins.
+    stated_bits: Vec<BitRegister>,
+    steps_left: usize,
+    /// How many bodies are being run, one inside another.
+    nesting: usize,
+    /// Whether a definition is only being checked, so that the gates in it are not expanded.
+    checking: bool,
+    stack: Vec<evaluate::Value<'a>>,
+    scratch: Vec<apply::Scratch>,
+}
+
+impl<'a> Reader<'a> {
+    fn program(mut self, folder: &Path, text: &'a str) -> Outcome<'a, Program> {
+        self.load_library()?;
+        self.gates.vendor = Some(Family::Braket);
+        let mut main = Body::default();
+        self.file(folder, text, &mut main)?;
+
+        let mut symbols = self.symbols;
+        if symbols.physical || symbols.qubits == 0 && self.stated_qubits > 0 {
+            let size = symbols.qubits.max(self.stated_qubits.min(MOST_WIRES));
+            symbols.qubit_registers.push(Register { name: "q".into(), size, clean: false });
+            symbols.physical = true;
+        }
+        let stated: u64 = self.stated_bits.iter().map(|register| u64::from(register.size)).sum();
+        if matches!(&symbols.bit_registers[..], [joined] if u64::from(joined.size) == stated) {
+            symbols.bit_registers = self.stated_bits;
+        }
+        let main = Block::new("main", Role::Plain, symbols.qubit_registers, main.ops);
+        Ok(Program { main, bits: symbols.bit_registers, physical: symbols.physical })
+    }
+
+    fn file(&mut self, folder: &Path, mut text: &'a str, main: &mut Body) -> Outcome<'a> {
+        self.steps_left += STEPS_PER_BYTE * text.len();
+        let mut role = Role::Plain;
+        loop {
+            let grammar = Grammar::new(self.version_2 == Some(true));
+            self.plain_gates(grammar, &mut text, main);
+            let Some(statement) = grammar.next(&mut text)? else { return Ok(()) };
+            match statement.form {
+                Form::Version(number) => self.version(number)?,
+                Form::Include(file) => self.include(folder, file, main)?,
+                Form::Gate(definition) => self.define(*definition, std::mem::take(&mut role))?,
+                Form::Note if statement.at.starts_with("role ") => {
+                    let named = role_named(statement.at["role ".len()..].trim());
+                    role = named.map_or(Role::Plain, |(role, _)| role);
+                }
+                _ => self.run(&statement, main)?,
+            }
+        }
+    }
+
+    fn version(&mut self, number: &'a str) -> Outcome<'a> {
+        let version_2 = match number {
+            "2" | "2.0" => true,
+            "3" | "3.0" | "3.1" => false,
+            _ => return Err(Fault::unsupported(number, &format!("OpenQASM {number}"))),
+        };
+        if self.version_2.replace(version_2).is_some_and(|settled| settled != version_2) {
+            refuse!(number, "the text before this is in another version of OpenQASM");
+        }
+        if version_2 {
+            self.gates.vendor.take_if(|vendor| *vendor == Family::Braket);
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, folder: &Path, file: &'a str, main: &mut Body) -> Outcome<'a> {
+        if let Some(family) = header_family(file) {
+            self.version_2.get_or_insert(file.contains("lib1"));
+            if self.gates.vendor != Some(Family::Quantinuum) {
+                self.gates.vendor = Some(family);
+            }
+            return Ok(());
+        }
+        let path = folder.join(file);
+        // Only plain files: a pipe or a device might never end.
+        let Some(identity) = path.canonicalize().ok().filter(|path| path.is_file()) else {
+            refuse!(file, "cannot include {}: there is no such file", path.display());
+        };
+        if self.open_files.contains(&identity) {
+            refuse!(file, "`{file}` includes itself, directly or through other files");
+        }
+        let Some(slot) = self.included.iter().find(|slot| slot.get().is_none()) else {
+            return Err(Fault::limit(
+                file,
+                format!("a circuit includes at most {MOST_INCLUDES} files"),
+            ));
+        };
+        let text = files::read_text(&identity).map_err(|error| Fault::new(file, error))?;
+        let source = slot.get_or_init(|| Source { name: path.display().to_string(), text });
+        self.open_files.push(identity);
+        self.file(files::folder_of(&path), &source.text, main)?;
+        self.open_files.pop();
+        Ok(())
+    }
+
+    /// Charges work and memory to the budget that stops a short file from taking all of either.
+    #[inline]
+    fn spend(&mut self, steps: usize, at: &'a str) -> Outcome<'a> {
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| {
+            let message = format!(
+                "the file expands past its limit of {FREE_STEPS} steps and {STEPS_PER_BYTE} for each byte"
+            );
+            Fault::limit(at, message).with_help(
+                "gates without parameters, and loops that do not read their counter, are not \
+                 expanded and can be of any size",
+            )
+        })?;
+        Ok(())
+    }
+}

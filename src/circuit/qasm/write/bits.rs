@@ -1,0 +1,133 @@
+//! Classical bits: their registers in each dialect, and conditions on them.
+
+use std::ops::Range;
+
+use super::names::Names;
+use crate::circuit::ir::{Bit, Op, Program, Qubit, Step, walk};
+use crate::circuit::qasm::Dialect;
+use crate::circuit::qasm::spelling::NOTE;
+
+/// The widest classical register that pytket takes by default.
+const QUANTINUUM_REGISTER: u32 = 32;
+
+/// The bit registers of a file, in the program's order.
+pub(super) struct Bits(Vec<(String, Range<Bit>)>);
+
+impl Bits {
+    pub(super) fn new(program: &Program, dialect: Dialect, names: &mut Names) -> Self {
+        let mut end = 0;
+        let registers = program.bits.iter().filter(|register| register.size > 0).map(|register| {
+            end += register.size;
+            (names.claim(&register.name), end - register.size..end)
+        });
+        let whole = Self(registers.collect());
+        if dialect.is_version_2() { whole.split(program, dialect, names) } else { whole }
+    }
+
+    /// Version 2 tests only whole registers, so one that is tested in part becomes single bits.
+    fn split(self, program: &Program, dialect: Dialect, names: &mut Names) -> Self {
+        let widest = if dialect == Dialect::Quantinuum { QUANTINUUM_REGISTER } else { u32::MAX };
+        let mut widths = vec![widest; self.0.len()];
+        let dynamic = program.blocks().into_iter().filter(|block| !block.tally().is_unitary());
+        for op in dynamic.flat_map(|block| block.ops()) {
+            op.for_each_nested(&mut |op| {
+                if let Op::If(branch) = op
+                    && self.as_register(&branch.condition).is_none()
+                {
+                    branch.condition.iter().for_each(|&(bit, _)| widths[self.holder(bit)] = 1);
+                }
+            });
+        }
+        let mut parts = Vec::new();
+        for ((name, span), width) in self.0.into_iter().zip(widths) {
+            if span.len() <= width as usize {
+                parts.push((name, span));
+                continue;
+            }
+            for (part, start) in span.clone().step_by(width as usize).enumerate() {
+                let name = names.claim(&format!("{name}_{part}"));
+                parts.push((name, start..span.end.min(start + width)));
+            }
+        }
+        Self(parts)
+    }
+
+    /// Braket reports one register, so several are joined, with a note on where each lies.
+    pub(super) fn join(&mut self, names: &mut Names, out: &mut String) {
+        if let [_, .., (_, last)] = &self.0[..] {
+            let joined = names.claim("b");
+            for (name, span) in &self.0 {
+                *out +=
+                    &format!("{NOTE}bits {joined}[{}:{}] is {name}\n", span.start, span.end - 1);
+            }
+            self.0 = vec![(joined, 0..last.end)];
+        }
+    }
+
+    pub(super) fn registers(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.0.iter().map(|(name, span)| (name.as_str(), span.len()))
+    }
+
+    fn holder(&self, bit: Bit) -> usize {
+        self.0.partition_point(|(_, span)| span.end <= bit)
+    }
+
+    pub(super) fn name(&self, bit: Bit) -> String {
+        let (name, span) = &self.0[self.holder(bit)];
+        format!("{name}[{}]", bit - span.start)
+    }
+
+    /// The register and the value that `condition` compares it with, if it tests exactly one.
+    pub(super) fn as_register(&self, condition: &[(Bit, bool)]) -> Option<(&str, String)> {
+        let (name, span) = &self.0[self.holder(condition.first()?.0)];
+        let mut sorted = condition.to_vec();
+        sorted.sort_unstable();
+        if !sorted.iter().map(|&(bit, _)| bit).eq(span.clone()) {
+            return None;
+        }
+        Some((name, decimal(sorted.iter().rev().map(|&(_, set)| set))))
+    }
+
+    /// `condition` as version 3 tests that must all hold.
+    pub(super) fn tests(&self, condition: &[(Bit, bool)]) -> Vec<String> {
+        match self.as_register(condition) {
+            Some((name, value)) if condition.len() > 1 => vec![format!("{name} == {value}")],
+            _ => condition
+                .iter()
+                .map(|&(bit, set)| format!("{}{}", if set { "" } else { "!" }, self.name(bit)))
+                .collect(),
+        }
+    }
+}
+
+/// The number with these binary digits, highest first, however many they are.
+fn decimal(binary: impl Iterator<Item = bool>) -> String {
+    let mut digits = vec![0];
+    for set in binary {
+        let mut carry = u8::from(set);
+        for digit in &mut digits {
+            (*digit, carry) = ((2 * *digit + carry) % 10, (2 * *digit + carry) / 10);
+        }
+        digits.extend((carry > 0).then_some(carry));
+    }
+    digits.iter().rev().map(|digit| char::from(b'0' + digit)).collect()
+}
+
+/// The measurements in the order of their bits, if they can all wait until the circuit's end.
+pub(super) fn final_measurements(program: &Program) -> Option<Vec<(Bit, Qubit)>> {
+    let mut measured = vec![false; program.qubits() as usize];
+    let mut measurements = Vec::new();
+    let binding: Vec<Qubit> = (0..program.qubits()).collect();
+    let walked = walk(program.main.ops(), &binding, &mut |step| match step {
+        Step::Gate(gate) if !gate.qubits().iter().any(|&qubit| measured[qubit as usize]) => Ok(()),
+        Step::Measure { qubit, bit } if !measured[qubit as usize] => {
+            measured[qubit as usize] = true;
+            measurements.push((bit, qubit));
+            Ok(())
+        }
+        Step::Barrier(_) => Ok(()),
+        _ => Err(()),
+    });
+    measurements.sort_unstable();
+    (walked.is_ok() && measurements.is_sorted_by(|a, b| a.0 < b.0)).then_some(measurements)
+}

@@ -1,0 +1,221 @@
+//! The writer: one statement after another.
+
+use std::fmt::Write;
+
+use super::{LoopForm, Writer, role_name};
+use crate::circuit::ir::{Bit, Block, Branch, Call, Gate, Op, Qubit, Role};
+use crate::circuit::qasm::Dialect;
+use crate::circuit::qasm::angle::Literal;
+use crate::circuit::qasm::extract::extract;
+use crate::circuit::qasm::spelling::{HELPERS, NOTE, Spelling, spelling};
+use crate::support::error::{Error, Result};
+
+/// Where in the file operations are being written.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    /// The name of each qubit.
+    pub(super) qubits: &'a [&'a str],
+    /// What starts each statement: an indent, or a version 2 `if`.
+    pub(super) prefix: &'a str,
+    /// The condition of that `if`.
+    pub(super) guard: Option<&'a [(Bit, bool)]>,
+    pub(super) inverse: bool,
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(qubits: &'a [&'a str], prefix: &'a str) -> Self {
+        Self { qubits, prefix, guard: None, inverse: false }
+    }
+
+    fn statement(self, head: &str, qubits: &[Qubit], out: &mut String) {
+        out.push_str(self.prefix);
+        out.push_str(head);
+        self.operands(qubits, out);
+    }
+
+    fn operands(self, qubits: &[Qubit], out: &mut String) {
+        for (position, &qubit) in qubits.iter().enumerate() {
+            if position > 0 {
+                out.push(',');
+            }
+            out.push(' ');
+            out.push_str(self.qubits[qubit as usize]);
+        }
+        out.push_str(";\n");
+    }
+
+    fn note(self, words: &[&str], out: &mut String) {
+        if self.guard.is_none() {
+            out.extend([self.prefix, NOTE, &words.join(" "), "\n"]);
+        }
+    }
+}
+
+fn beyond_version_2(what: &str) -> Error {
+    Error::input(format!("OpenQASM 2 cannot express {what}")).with_help("use ⟦format=qasm3⟧")
+}
+
+impl Writer {
+    pub(super) fn ops(&mut self, ops: &[Op], scope: Scope, out: &mut String) -> Result<()> {
+        for position in 0..ops.len() {
+            if self.condition_changed {
+                return Err(beyond_version_2("an `if` that goes on after measuring its own bits"));
+            }
+            match &ops[if scope.inverse { ops.len() - 1 - position } else { position }] {
+                Op::Gate(gate) if scope.inverse => {
+                    gate.for_each_inverse(|gate| self.gate(&gate, scope, out));
+                }
+                Op::Gate(gate) => self.gate(gate, scope, out),
+                Op::Call(call) => self.call(call, scope, out)?,
+                Op::Repeat { times, body } => self.repeat(*times, body, scope, out)?,
+                Op::Within(within) => {
+                    self.ops(&within.compute, Scope { inverse: false, ..scope }, out)?;
+                    self.ops(&within.act, scope, out)?;
+                    self.ops(&within.compute, Scope { inverse: true, ..scope }, out)?;
+                }
+                Op::Measure { .. } if self.defers_measurements => {}
+                Op::Measure { qubit, bit } => self.measurement(*qubit, *bit, scope, out),
+                Op::Reset(qubit) => scope.statement("reset", &[*qubit], out),
+                Op::Barrier(qubits) => {
+                    let allowed = scope.guard.is_none() && self.style.dialect != Dialect::Braket;
+                    if allowed && !qubits.is_empty() {
+                        scope.statement("barrier", qubits, out);
+                    }
+                }
+                Op::If(branch) if branch.condition.is_empty() => {
+                    self.ops(&branch.then, scope, out)?;
+                }
+                Op::If(branch) if self.style.dialect.is_version_2() => {
+                    self.guarded(branch, scope, out)?;
+                }
+                Op::If(branch) => self.branch(branch, scope, out)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn gate(&mut self, gate: &Gate, scope: Scope, out: &mut String) {
+        let name = match spelling(gate.kind, self.style.dialect) {
+            Spelling::Known(name) => name,
+            Spelling::Defined(helper) => {
+                self.helpers_used[helper] = true;
+                HELPERS[helper].name
+            }
+            Spelling::Expanded => {
+                gate.definition().iter().flatten().for_each(|part| self.gate(part, scope, out));
+                if gate.kind.arity() == 3 {
+                    scope.note(&["margolus"], out);
+                }
+                return;
+            }
+        };
+        out.push_str(scope.prefix);
+        out.push_str(name);
+        for (position, &angle) in gate.angles().iter().enumerate() {
+            let opening = if position == 0 { "(" } else { ", " };
+            write!(out, "{opening}{}", Literal(angle)).expect("a string takes any text");
+        }
+        if !gate.angles().is_empty() {
+            out.push(')');
+        }
+        scope.operands(gate.qubits(), out);
+    }
+
+    fn call(&mut self, call: &Call, scope: Scope, out: &mut String) -> Result<()> {
+        let inverse = scope.inverse != call.inverse;
+        if !self.style.inlines(&call.block) {
+            scope.statement(self.definition(&call.block, inverse)?, &call.qubits, out);
+        } else if call.block.tally().steps > 0 {
+            let qubits: Vec<&str> =
+                call.qubits.iter().map(|&at| scope.qubits[at as usize]).collect();
+            self.inline(&call.block, Scope { qubits: &qubits, inverse, ..scope }, out)?;
+        }
+        Ok(())
+    }
+
+    /// Writes `block` in place, between notes that keep its part of the bill.
+    pub(super) fn inline(&mut self, block: &Block, scope: Scope, out: &mut String) -> Result<()> {
+        let Some(role) = role_name(block.role()) else { return self.ops(block.ops(), scope, out) };
+        scope.note(&["begin", role], out);
+        self.ops(block.ops(), scope, out)?;
+        scope.note(&["end"], out);
+        Ok(())
+    }
+
+    fn repeat(&mut self, times: u64, body: &[Op], scope: Scope, out: &mut String) -> Result<()> {
+        match self.style.loop_form(times, body) {
+            LoopForm::Unrolled(times) => (0..times).try_for_each(|_| self.ops(body, scope, out)),
+            LoopForm::Doubled => {
+                let once = match body {
+                    [Op::Call(call)] => call.clone(),
+                    _ => {
+                        let known = self.loops.entry(body.as_ptr());
+                        known.or_insert_with(|| extract("loop", Role::Plain, body.to_vec())).clone()
+                    }
+                };
+                (0..64).filter(|power| times >> power & 1 == 1).try_for_each(|power| {
+                    let block = self.power_of(&once.block, power);
+                    self.call(&Call { block, ..once.clone() }, scope, out)
+                })
+            }
+            LoopForm::For => {
+                let counter = self.names.claim("round");
+                *out += &format!("{}for uint {counter} in [1:{times}] {{\n", scope.prefix);
+                self.indented(body, scope, out)?;
+                out.extend([scope.prefix, "}\n"]);
+                Ok(())
+            }
+        }
+    }
+
+    fn indented(&mut self, ops: &[Op], scope: Scope, out: &mut String) -> Result<()> {
+        self.ops(ops, Scope { prefix: &format!("{}  ", scope.prefix), ..scope }, out)
+    }
+
+    pub(super) fn measurement(&mut self, qubit: Qubit, bit: Bit, scope: Scope, out: &mut String) {
+        let (source, target) = (scope.qubits[qubit as usize], self.bits.name(bit));
+        if self.style.dialect.is_version_2() {
+            out.extend([scope.prefix, "measure ", source, " -> ", &target, ";\n"]);
+        } else {
+            out.extend([scope.prefix, &target, " = measure ", source, ";\n"]);
+        }
+        self.condition_changed = scope.guard.into_iter().flatten().any(|test| test.0 == bit);
+    }
+
+    /// A version 3 `if`. Qiskit reads no `&&`, so several tests nest where no `else` forbids it.
+    fn branch(&mut self, branch: &Branch, scope: Scope, out: &mut String) -> Result<()> {
+        let mut tests = self.bits.tests(&branch.condition);
+        if !branch.otherwise.is_empty() {
+            tests = vec![tests.join(" && ")];
+        }
+        let openings: Vec<String> = tests.iter().map(|test| format!("if ({test}) {{")).collect();
+        out.extend([scope.prefix, &openings.join(" "), "\n"]);
+        self.indented(&branch.then, scope, out)?;
+        if !branch.otherwise.is_empty() {
+            out.extend([scope.prefix, "} else {\n"]);
+            self.indented(&branch.otherwise, scope, out)?;
+        }
+        out.extend([scope.prefix, &"}".repeat(tests.len()), "\n"]);
+        Ok(())
+    }
+
+    /// A version 2 `if`, which is written before each statement that it covers.
+    fn guarded(&mut self, branch: &Branch, scope: Scope, out: &mut String) -> Result<()> {
+        if scope.guard.is_some() {
+            return Err(beyond_version_2("an `if` within an `if`"));
+        }
+        let Some((register, value)) = self.bits.as_register(&branch.condition) else {
+            return Err(beyond_version_2("an `if` on several bits that are not one register"));
+        };
+        if branch.condition.len() > 1 && !branch.otherwise.is_empty() {
+            return Err(beyond_version_2("an `else` to an `if` on several bits"));
+        }
+        let opposite = if value == "0" { "1" } else { "0" };
+        let prefixes = [&value, opposite].map(|value| format!("if ({register} == {value}) "));
+        for (ops, prefix) in [&branch.then, &branch.otherwise].into_iter().zip(&prefixes) {
+            self.ops(ops, Scope { prefix, guard: Some(&branch.condition), ..scope }, out)?;
+        }
+        self.condition_changed = false;
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Self-contained HTML pages: inline SVG charts, no script and nothing fetched.
+
+mod charts;
+mod page;
+
+use crate::jobs::estimate::Estimate;
+use crate::jobs::train::Summary;
+use crate::learn::select::Selection;
+use crate::support::error::Result;
+use charts::{Scale, Series};
+use page::Page;
+
+/// A chart shows at most this many bars, cells a side, or classes.
+const MOST_BARS: usize = 25;
+const MOST_CELLS: usize = 24;
+const MOST_CLASSES: usize = 12;
+
+/// `text` is the command's plain report, which ends each page.
+pub(crate) fn training(summary: &Summary, text: &str) -> Result<String> {
+    let mut page = Page::new("Sparse SVM training");
+    let state = if summary.converged { "Converged" } else { "Not converged" };
+    let (gap, accuracy) = (summary.gap, 100.0 * summary.train_accuracy);
+    page.lead(&format!(
+        "{state}, with a certified gap of {gap:.4} and a training accuracy of {accuracy:.1}%."
+    ));
+    for fit in summary.fits.iter().take(MOST_CLASSES) {
+        if fit.history.len() > 1 {
+            let bound = |value: fn(&crate::game::Checkpoint) -> f64| {
+                fit.history.iter().map(|c| (c.iteration as f64, value(c))).collect()
+            };
+            let series = [
+                Series("objective", bound(|c| c.objective)),
+                Series("lower bound", bound(|c| c.lower_bound)),
+            ];
+            page.figure(
+                &format!("The gap over time, for {}", fit.class),
+                &charts::lines(&series, "iterations", Scale::Logarithmic)?,
+            );
+        }
+        let weights: Vec<_> =
+            fit.weights.iter().take(MOST_BARS).map(|w| (w.name.as_str(), w.scaled)).collect();
+        if !weights.is_empty() {
+            let title = format!("The {} largest weights, for {}", weights.len(), fit.class);
+            page.figure(
+                &title,
+                &charts::bars(&weights, "weight, as the objective sees it", Scale::Linear)?,
+            );
+        }
+    }
+    if let Some(bill) = summary.bill.bill() {
+        let parts = bill.cost.by_part.named().map(|(name, gates)| (name, gates as f64));
+        let parts: Vec<_> = parts.into_iter().filter(|(_, gates)| *gates > 0.0).collect();
+        page.figure("The bill by part", &charts::bars(&parts, "two-qubit gates", Scale::Linear)?);
+    }
+    Ok(page.finish(text))
+}
+
+pub(crate) fn selection(selection: &Selection, text: &str) -> Result<String> {
+    let (mut page, choice) = (Page::new("Feature selection"), &selection.choice);
+    let proof = if choice.proven_optimal { "proven optimal" } else { "not proven optimal" };
+    page.lead(&format!("{} features score {:.4} bits, {proof}.", choice.k, choice.subset.score));
+
+    let names = selection.mutual_information.keys().map(String::as_str);
+    let mut ranked: Vec<(&str, f64)> = names.zip(selection.information.iter().copied()).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked.truncate(MOST_BARS);
+    let title = format!("Mutual information with the target: the top {}", ranked.len());
+    page.figure(&title, &charts::bars(&ranked, "bits", Scale::Linear)?);
+
+    let objective = &selection.objective;
+    let mut shown: Vec<usize> = (0..objective.len()).collect();
+    shown.sort_by(|&a, &b| objective.linear[b].total_cmp(&objective.linear[a]));
+    shown.truncate(MOST_CELLS);
+    let labels: Vec<&str> = shown.iter().map(|&i| selection.candidates[i].as_str()).collect();
+    let cell = |i: usize, j: usize| {
+        if i == j { objective.linear[shown[i]] } else { objective.row(shown[i])[shown[j]] }
+    };
+    let title = format!("The QUBO's rewards before its penalty: the top {} features", shown.len());
+    page.figure(&title, &charts::heat_map(&labels, cell, "bits")?);
+
+    if selection.by_k.len() > 1 {
+        let scores = |score: fn(&crate::learn::select::Choice) -> f64| {
+            selection.by_k.iter().map(|c| (c.k as f64, score(c))).collect()
+        };
+        let series = [
+            Series("chosen", scores(|c| c.subset.score)),
+            Series("MI ranking", scores(|c| c.ranking.score)),
+        ];
+        page.figure("The score by k, in bits", &charts::lines(&series, "k", Scale::Linear)?);
+    }
+    let row = |c: &crate::learn::select::Choice| {
+        vec![c.k.to_string(), format!("{:.4}", c.subset.score), c.subset.features.join(", ")]
+    };
+    page.table("The features by k", &["k", "score", "features"], selection.by_k.iter().map(row));
+    Ok(page.finish(text))
+}
+
+pub(crate) fn estimate(estimate: &Estimate, text: &str) -> Result<String> {
+    let mut page = Page::new("The cost of a whole run");
+    page.lead(&estimate.verdict);
+    let names: Vec<String> = estimate
+        .plans
+        .iter()
+        .map(|plan| {
+            format!("{:?}, {:?}, {}", plan.solver, plan.sampler, plan.basis.name()).to_lowercase()
+        })
+        .collect();
+    let gates: Vec<_> = names
+        .iter()
+        .zip(&estimate.plans)
+        .map(|(name, plan)| (name.as_str(), plan.cost.two_qubit_gates.0))
+        .collect();
+    page.figure(
+        "Two-qubit gates of each plan",
+        &charts::bars(&gates, "two-qubit gates", Scale::Logarithmic)?,
+    );
+    let chosen = &estimate.chosen;
+    let (all, outside) =
+        (chosen.cost.two_qubit_gates.0, chosen.cost.two_qubit_gates_outside_oracles.0);
+    let parts = [("lookups", all - outside), ("outside oracles", outside)];
+    page.figure(
+        "The chosen plan's bill by part",
+        &charts::bars(&parts, "two-qubit gates", Scale::Linear)?,
+    );
+    let times = [
+        ("QRAM paid for", chosen.physical.seconds),
+        ("QRAM free", chosen.seconds_with_free_qram),
+        ("classical", chosen.classical_seconds),
+    ];
+    page.figure(
+        "The chosen plan's estimated time",
+        &charts::bars(&times, "seconds", Scale::Logarithmic)?,
+    );
+    Ok(page.finish(text))
+}

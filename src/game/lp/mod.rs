@@ -1,0 +1,16 @@
+//! Linear programs: the Sparse SVM's, general ones from MPS files, and zero-sum games.
+
+mod exact;
+mod general;
+mod mps;
+mod norms;
+mod payoff;
+mod svm;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use exact::SvmSolution;
+pub(crate) use general::{Constraint, LinearProgram, LpVerdict, Variable};
+pub(crate) use norms::Norms;
+pub(crate) use payoff::solve_game;
+pub(crate) use svm::SvmProblem;

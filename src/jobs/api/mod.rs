@@ -1,0 +1,3 @@
+//! What Rust callers see of the jobs.
+
+mod program;

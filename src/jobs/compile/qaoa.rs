@@ -1,0 +1,65 @@
+//! A binary quadratic model as a QAOA circuit.
+
+use serde::Serialize;
+
+use super::Compiled;
+use crate::anneal::bqm::{Bqm, keys_of};
+use crate::backend::export::Pipeline;
+use crate::quantum::qaoa::{self, Ansatz, Performance};
+use crate::support::error::{Error, Result, ensure};
+use crate::support::progress::Progress;
+
+const MOST_LAYERS: usize = 16;
+const MOST_VARIABLES: usize = 1000;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Qaoa {
+    #[serde(flatten)]
+    pub(crate) outcome: Performance,
+    /// The variable that each bit of `sample` stands for.
+    pub(crate) variables: Vec<String>,
+    pub(crate) swap_network: bool,
+}
+
+/// With `ones`, every sample has exactly that many variables set.
+pub(crate) fn qaoa(
+    model: &Bqm,
+    layers: usize,
+    ones: Option<usize>,
+    pipeline: &Pipeline,
+    progress: &dyn Progress,
+) -> Result<Compiled> {
+    let n = model.variables();
+    ensure!(n > 0, "the model has no variables");
+    ensure!(
+        (1..=MOST_LAYERS).contains(&layers),
+        "⟦layers⟧ must be from 1 to {MOST_LAYERS}, not {layers}"
+    );
+    ensure!(
+        ones.is_none_or(|ones| (1..=n).contains(&ones)),
+        "⟦k⟧ must be from 1 to the model's {n} variables"
+    );
+    if n > MOST_VARIABLES {
+        return Err(Error::limit(format!(
+            "the model has {n} variables, past QAOA's limit of {MOST_VARIABLES}"
+        )));
+    }
+    let ansatz = Ansatz::new(model, ones)?;
+    let outcome = qaoa::tune(&ansatz, model, layers, progress)?;
+    let (mut compiled, mut swap_network) =
+        (Compiled::new(&ansatz.circuit(&outcome.angles, false), pipeline)?, ansatz.always_swaps());
+    if !swap_network && pipeline.device.as_ref().is_some_and(|device| !device.is_all_to_all()) {
+        let swapped = Compiled::new(&ansatz.circuit(&outcome.angles, true), pipeline)?;
+        if swapped.cost.two_qubit_gates < compiled.cost.two_qubit_gates {
+            (compiled, swap_network) = (swapped, true);
+        }
+    }
+    if outcome.optimum_probability < outcome.guessing_probability.map(|chance| 0.99 * chance) {
+        let advice = "the circuit finds the optimum less often than guessing does; add ⟦layers⟧";
+        compiled.circuit.warnings.push(advice);
+    }
+    Ok(Compiled {
+        qaoa: Some(Qaoa { outcome, variables: keys_of(model.labels()), swap_network }),
+        ..compiled
+    })
+}

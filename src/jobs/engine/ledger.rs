@@ -1,0 +1,203 @@
+//! The bill of a run, added up circuit by circuit.
+
+use serde::Serialize;
+
+use super::emit::{self, Emitter};
+use super::{Engine, EngineOptions};
+use crate::backend::export::Pipeline;
+use crate::backend::opt;
+use crate::circuit::count::{Cost, Depth, DepthCache, count};
+use crate::circuit::ir::{Program, Tally};
+use crate::quantum::gibbs::{Job, Sampler};
+use crate::support::error::{Error, Result};
+use crate::support::warning::Warnings;
+
+/// A run of up to this many steps is compiled for a device circuit by circuit, not projected.
+const EXACTLY_COMPILED_STEPS: u128 = 1 << 19;
+
+/// What a run cost, and how that is known.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Bill {
+    pub(crate) engine: Engine,
+    pub(crate) sampler: Sampler,
+    pub(crate) cost: Cost,
+    /// Whether the two-qubit gates for a device or `--dynamic` are projected, not counted.
+    pub(crate) cost_is_projected: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) device: Option<String>,
+    /// Accepted Gibbs samples.
+    pub(crate) gibbs_samples: u64,
+    #[serde(skip)]
+    pub(crate) warnings: Warnings,
+}
+
+/// A run's bill, or the same keys left empty where no circuit ran.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Billing {
+    Circuits(Box<Bill>),
+    Classical { engine: (), sampler: (), cost: Box<Cost> },
+}
+
+impl Billing {
+    pub(crate) fn new(bill: Option<Bill>) -> Self {
+        let classical = || Self::Classical { engine: (), sampler: (), cost: Box::default() };
+        bill.map_or_else(classical, |bill| Self::Circuits(Box::new(bill)))
+    }
+
+    pub(crate) fn bill(&self) -> Option<&Bill> {
+        if let Self::Circuits(bill) = self { Some(bill) } else { None }
+    }
+}
+
+/// The form in which circuits are billed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// As they are built, while adding up the size that their files would have.
+    Rehearsal,
+    /// As they are built.
+    Logical,
+    /// As they are exported.
+    Exported,
+}
+
+pub(super) struct Ledger<'a> {
+    options: &'a EngineOptions,
+    stage: Stage,
+    cost: Cost,
+    samples: u64,
+    steps: u128,
+    bytes: u128,
+    /// Estimated nanoseconds of simulation.
+    pub(super) effort: f64,
+    longest: Option<Program>,
+    /// The circuits exported for the current sample, each with its cost and its file's number.
+    exported: Vec<(Job, Cost, Option<usize>)>,
+    emitter: Option<Emitter>,
+    warnings: Warnings,
+}
+
+impl<'a> Ledger<'a> {
+    pub(super) fn new(options: &'a EngineOptions, stage: Stage) -> Result<Self> {
+        let folder = options.emit.as_deref().filter(|_| stage == Stage::Exported);
+        Ok(Self {
+            options,
+            stage,
+            cost: Cost::default(),
+            samples: 0,
+            steps: 0,
+            bytes: 0,
+            effort: 0.0,
+            longest: None,
+            exported: Vec::new(),
+            emitter: folder.map(Emitter::new).transpose()?,
+            warnings: Warnings::default(),
+        })
+    }
+
+    pub(super) fn is_small(&self) -> bool {
+        self.steps <= EXACTLY_COMPILED_STEPS
+    }
+
+    /// A circuit with stand-in angles may be counted, with its `note`, but not run or written.
+    pub(super) fn admit_stand_in(&mut self, note: &str, simulating: bool) -> Result<()> {
+        if simulating || self.options.emit.is_some() {
+            return Err(Error::limit(note).with_help(
+                "use ⟦engine=emulated⟧ without ⟦emit_circuits⟧, or fewer ⟦max_iterations⟧",
+            ));
+        }
+        self.warnings.push_once(note);
+        Ok(())
+    }
+
+    pub(super) fn begin_sample(&mut self) {
+        self.samples += 1;
+        self.exported.clear();
+    }
+
+    pub(super) fn enter(&mut self, program: &Program, job: Job) -> Result<()> {
+        self.options.settings().check_width(program)?;
+        let tally = program.main.tally();
+        self.steps = self.steps.saturating_add(tally.steps);
+        if self.longest.as_ref().is_none_or(|longest| longest.main.tally().steps < tally.steps) {
+            self.longest = Some(program.clone());
+        }
+        if self.stage == Stage::Rehearsal && self.options.emit.is_some() {
+            self.bytes += emit::expected_bytes(program, &self.options.export);
+            emit::check_size(self.bytes, self.cost.circuit_runs + 1, self.samples)?;
+        }
+        let cost = match self.stage {
+            Stage::Exported => self.export(program, job)?,
+            _ => Cost::new(program.qubits(), Depth::default(), 1, tally, &Tally::default())?,
+        };
+        self.cost.add_run(&cost, !matches!(job, Job::Sample { .. }))
+    }
+
+    /// Blocks are optimized once, when they are made, so only a device or `--dynamic` remains.
+    fn pipeline(&self) -> Pipeline {
+        let export = &self.options.export;
+        let level = if export.device.is_some() { export.optimize.level } else { 0 };
+        Pipeline {
+            optimize: opt::OptimizeOptions { level, keep_blocks: true, ..export.optimize },
+            ..export.clone()
+        }
+    }
+
+    fn export(&mut self, program: &Program, job: Job) -> Result<Cost> {
+        if let Some((_, cost, file)) = self.exported.iter().find(|(earlier, ..)| *earlier == job) {
+            self.emitter
+                .as_mut()
+                .zip(*file)
+                .into_iter()
+                .for_each(|(emitter, file)| emitter.run_again(file));
+            return Ok(cost.clone());
+        }
+        let prepared = self.pipeline().prepare(program)?;
+        let file = self.emitter.as_mut().map(|emitter| emitter.write(&prepared)).transpose()?;
+        if prepared.cost.two_qubit_gates
+            >= self.longest.as_ref().map_or(0, |p| p.main.tally().two_qubit)
+        {
+            self.warnings = prepared.warnings;
+        }
+        self.exported.push((job, prepared.cost.clone(), file));
+        Ok(prepared.cost)
+    }
+
+    pub(super) fn close(mut self, engine: Engine) -> Result<Bill> {
+        let projected = self.stage != Stage::Exported && self.options.changes_gates();
+        if let Some(longest) = self.longest.take().filter(|_| self.stage != Stage::Exported) {
+            let Depth { layers, is_bound } = DepthCache::default().of(&longest.main);
+            (self.cost.depth, self.cost.depth_is_bound) = (layers, is_bound);
+            if projected {
+                self.project(&longest)?;
+            }
+        }
+        if self.stage == Stage::Rehearsal && self.options.emit.is_some() {
+            self.warnings.push("the run was stopped before any circuit was written");
+        }
+        self.emitter.map(Emitter::finish).transpose()?;
+        Ok(Bill {
+            engine,
+            sampler: self.options.circuits.sampler,
+            cost: self.cost,
+            cost_is_projected: projected,
+            device: self.options.export.device.as_ref().map(|device| device.name.clone()),
+            gibbs_samples: self.samples,
+            warnings: self.warnings,
+        })
+    }
+
+    /// Scales the bill as exporting scales the longest circuit.
+    fn project(&mut self, longest: &Program) -> Result<()> {
+        let pipeline = self.pipeline();
+        if pipeline.device.is_some() {
+            return self.cost.scale_two_qubit_gates(pipeline.project(longest)?);
+        }
+        let (before, after) =
+            (count(longest)?.two_qubit_gates.max(1) as f64, pipeline.prepare(longest)?.cost);
+        let conditional =
+            self.cost.two_qubit_gates as f64 * after.conditional_two_qubit_gates as f64 / before;
+        self.cost.conditional_two_qubit_gates = conditional as u128;
+        self.cost.scale_two_qubit_gates(after.two_qubit_gates as f64 / before)
+    }
+}

@@ -1,0 +1,200 @@
+//! Gate counts as floating-point numbers, which can be projected past any integer's range.
+
+use std::ops::{Add, Mul};
+
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
+
+use super::surface::Logical;
+use crate::circuit::ir::{Op, Program, Role, Tally};
+
+/// The gates that matter to the bill or to error correction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Gates {
+    pub(super) two_qubit: f64,
+    toffolis: f64,
+    /// Toffolis that are written as such; the others are written as four T gates.
+    full_toffolis: f64,
+    t_gates: f64,
+    rotations: f64,
+}
+
+/// The counts of some circuits, split into data lookups and the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Load {
+    /// Of the widest circuit, and `depth` of the deepest; neither adds up or scales.
+    pub(super) qubits: u32,
+    pub(super) depth: f64,
+    pub(super) runs: f64,
+    pub(super) queries: f64,
+    pub(super) measurements: f64,
+    pub(super) inside: Gates,
+    pub(super) outside: Gates,
+}
+
+impl Gates {
+    pub(super) fn of(tally: &Tally) -> Self {
+        let (toffolis, t_in_toffolis) = (tally.toffolis as f64, tally.t_in_toffolis as f64);
+        Self {
+            two_qubit: tally.two_qubit as f64,
+            toffolis,
+            // A full Toffoli has 7 T gates, and any other 4.
+            full_toffolis: (t_in_toffolis - 4.0 * toffolis) / 3.0,
+            t_gates: tally.t_gates as f64,
+            rotations: tally.rotations as f64,
+        }
+    }
+
+    fn combined(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        Self {
+            two_qubit: combine(self.two_qubit, other.two_qubit),
+            toffolis: combine(self.toffolis, other.toffolis),
+            full_toffolis: combine(self.full_toffolis, other.full_toffolis),
+            t_gates: combine(self.t_gates, other.t_gates),
+            rotations: combine(self.rotations, other.rotations),
+        }
+    }
+}
+
+impl Add for Gates {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        self.combined(other, f64::add)
+    }
+}
+
+impl Mul<f64> for Gates {
+    type Output = Self;
+    fn mul(self, factor: f64) -> Self {
+        self.combined(self, |count, _| count * factor)
+    }
+}
+
+impl Add for Load {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self {
+            qubits: self.qubits.max(other.qubits),
+            depth: self.depth.max(other.depth),
+            runs: self.runs + other.runs,
+            queries: self.queries + other.queries,
+            measurements: self.measurements + other.measurements,
+            inside: self.inside + other.inside,
+            outside: self.outside + other.outside,
+        }
+    }
+}
+
+impl Mul<f64> for Load {
+    type Output = Self;
+    fn mul(self, factor: f64) -> Self {
+        Self {
+            runs: self.runs * factor,
+            queries: self.queries * factor,
+            measurements: self.measurements * factor,
+            inside: self.inside * factor,
+            outside: self.outside * factor,
+            ..self
+        }
+    }
+}
+
+/// The totals of the lookups that `ops` call.
+fn in_lookups(ops: &[Op], known: &mut FxHashMap<u64, Tally>) -> Tally {
+    let mut total = Tally::default();
+    for op in ops {
+        let times = match op {
+            Op::Call(call) => {
+                let block = &call.block;
+                if matches!(block.role(), Role::Lookup | Role::Addressing) {
+                    total.add(block.tally());
+                } else if block.tally().in_lookups > 0 {
+                    if !known.contains_key(&block.id()) {
+                        let inner = in_lookups(block.ops(), known);
+                        known.insert(block.id(), inner);
+                    }
+                    total.add(&known[&block.id()]);
+                }
+                continue;
+            }
+            Op::Repeat { times, .. } => u128::from(*times),
+            Op::Within(_) => 2,
+            _ => continue,
+        };
+        let [first, second] = op.bodies();
+        total.add(&in_lookups(first, known).times(times));
+        total.add(&in_lookups(second, known));
+    }
+    total
+}
+
+impl Load {
+    /// One run of `program`, leaving its depth at 0.
+    pub(super) fn of(program: &Program) -> Self {
+        let tally = program.main.tally();
+        let inside = Gates::of(&in_lookups(program.main.ops(), &mut FxHashMap::default()));
+        Self {
+            qubits: program.qubits(),
+            depth: 0.0,
+            runs: 1.0,
+            queries: tally.queries as f64,
+            measurements: tally.measurements as f64,
+            inside,
+            outside: Gates::of(tally) + inside * -1.0,
+        }
+    }
+
+    /// What error correction must do. A free query takes one cycle, as a measurement does.
+    pub(super) fn logical(&self, free_qram: bool) -> Logical {
+        let gates = if free_qram { self.outside } else { self.inside + self.outside };
+        Logical {
+            qubits: self.qubits.into(),
+            measurements: self.measurements + if free_qram { self.queries } else { 0.0 },
+            t_gates: gates.t_gates - 7.0 * gates.full_toffolis,
+            toffolis: gates.full_toffolis,
+            rotations: gates.rotations,
+            rotation_depth: gates.rotations,
+        }
+    }
+
+    /// `overhead` is a device's two-qubit gates for each CX.
+    pub(super) fn cost(&self, overhead: f64) -> ProjectedCost {
+        let all = self.inside + self.outside;
+        ProjectedCost {
+            qubits: self.qubits,
+            two_qubit_gates: Count(all.two_qubit * overhead),
+            two_qubit_gates_outside_oracles: Count(self.outside.two_qubit * overhead),
+            oracle_queries: Count(self.queries),
+            toffoli_gates: Count(all.toffolis),
+            t_gates: Count(all.t_gates),
+            rotations: Count(all.rotations),
+            depth: Count(self.depth),
+            circuit_runs: Count(self.runs),
+        }
+    }
+}
+
+/// An estimated count, which JSON shows as an integer however large it is.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) struct Count(pub(crate) f64);
+
+impl Serialize for Count {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let digits = serde_json::value::RawValue::from_string(format!("{:.0}", self.0.abs()));
+        digits.map_err(serde::ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+/// The keys of a [`Cost`](crate::Cost), for a run that was not counted in full.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ProjectedCost {
+    pub(crate) qubits: u32,
+    pub(crate) two_qubit_gates: Count,
+    pub(crate) two_qubit_gates_outside_oracles: Count,
+    pub(crate) oracle_queries: Count,
+    toffoli_gates: Count,
+    t_gates: Count,
+    rotations: Count,
+    depth: Count,
+    circuit_runs: Count,
+}

@@ -1,0 +1,118 @@
+//! The load of one Gibbs sample from sizes alone. Real circuits are built for a small random
+//! table, and their counts are scaled: lookups by the table's bits, arithmetic by its columns.
+
+use std::f64::consts::FRAC_PI_2;
+
+use rand::RngExt;
+
+use super::load::{Gates, Load};
+use crate::circuit::count::DepthCache;
+use crate::circuit::ir::{Program, Tally};
+use crate::game::payoff::{Payoff, Query, Strategy};
+use crate::quantum::gibbs::{self, Job, QsvtSizes, Sampler, Settings};
+use crate::support::error::Result;
+use crate::support::random;
+
+const MODEL_ROWS: usize = 1024;
+const MODEL_COLUMNS: usize = 16;
+/// Keeps the model's scores within what a circuit can sum.
+const MODEL_SCORE: f64 = 1e17;
+
+/// Maximum finding takes about this many times √N passes.
+const SEARCH_PASSES: f64 = 12.0;
+
+/// A player's query halfway through a game.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sizes {
+    pub(super) rows: usize,
+    pub(super) mirrored: bool,
+    pub(super) columns: usize,
+    pub(super) bits: u32,
+    /// The sum of the opponent's weights, each move adding 1.
+    pub(super) moves: f64,
+    /// η‖x‖₁ times the largest entry.
+    pub(super) beta: f64,
+}
+
+impl Sizes {
+    fn outcomes(&self) -> f64 {
+        self.rows as f64 * if self.mirrored { 2.0 } else { 1.0 }
+    }
+
+    fn support(&self) -> f64 {
+        self.moves.clamp(1.0, self.columns as f64)
+    }
+
+    /// A one-round sampler over `columns` random columns with this query's weights and scores.
+    fn circuit(&self, columns: usize, settings: &Settings) -> Result<Program> {
+        let (rows, mut rng) = (self.rows.min(MODEL_ROWS), random::stream(0, 0));
+        let largest = (1i32 << (self.bits.min(30) - 1)) - 1;
+        let entries = (0..rows * columns).map(|_| rng.random_range(-largest..=largest)).collect();
+        let top_score = (self.moves * f64::from(largest)).clamp(1.0, MODEL_SCORE);
+        let weight = (top_score / f64::from(largest) / self.support().max(columns as f64)).max(1.0);
+        let mut strategy = Strategy::empty(columns);
+        (0..columns).for_each(|column| {
+            strategy.add(column, (weight * rng.random_range(0.5..1.5)).ceil() as i64)
+        });
+        // The bonus widens the score register to what the whole support would need.
+        let bonus =
+            if rows > 1 && settings.sampler == Sampler::Oracle { top_score as i64 } else { 0 };
+        let step = if bonus > 0 { self.beta } else { 1.0 } / top_score;
+        let mut scheme = gibbs::scheme(Payoff::new(rows, entries, self.mirrored), settings);
+        scheme.load(&Query { strategy: &strategy, step, bonus })?;
+        scheme.circuit(Job::Sample { ceiling: 0, rounds: 1 })
+    }
+
+    /// One sample where a single outcome holds most of the weight, and a circuit like its own.
+    /// Maximum finding is left out for `oracle`, whose ceiling is reused.
+    pub(super) fn sample(&self, settings: &Settings) -> Result<(Load, Program)> {
+        let model = Settings {
+            sampler: if settings.sampler == Sampler::Direct {
+                Sampler::Direct
+            } else {
+                Sampler::Oracle
+            },
+            ..*settings
+        };
+        let program = self.circuit(MODEL_COLUMNS, &model)?;
+        let depth = DepthCache::default().bound(&program.main).layers as f64;
+        let (small, longer) =
+            (Load::of(&program), self.rows as f64 / self.rows.min(MODEL_ROWS) as f64);
+        let wider = longer.log2().ceil() as u32;
+        let mut load = match settings.sampler {
+            Sampler::Direct => {
+                Load { outside: small.outside * longer, qubits: small.qubits + wider, ..small }
+            }
+            Sampler::Oracle => {
+                let more_columns =
+                    Load::of(&self.circuit(2 * MODEL_COLUMNS, &model)?) + small * -1.0;
+                let three_passes =
+                    small + more_columns * (self.support() / MODEL_COLUMNS as f64 - 1.0);
+                let all = three_passes * (FRAC_PI_2 * self.outcomes().sqrt() / 3.0);
+                let qubits = if wider > 0 { settings.qubit_limit() as u32 } else { small.qubits };
+                Load { inside: all.inside * longer, qubits, ..all }
+            }
+            Sampler::Qsvt => self.qsvt(settings, small.inside * (longer / small.queries))?,
+        };
+        (load.runs, load.measurements) = (1.0, small.measurements);
+        let gates = |load: &Load| (load.inside + load.outside).two_qubit.max(1.0);
+        Ok((Load { depth: depth * gates(&load) / gates(&small), ..load }, program))
+    }
+
+    /// `lookup` is what one column's lookup takes; a two-index query reads every column.
+    fn qsvt(&self, settings: &Settings, lookup: Gates) -> Result<Load> {
+        let Self { rows, mirrored, columns, bits, beta, .. } = *self;
+        let (bits, tolerance) = (bits as usize, settings.tolerance);
+        let passes =
+            QsvtSizes { rows, mirrored, columns, bits, beta, ceiling: beta, tolerance }.passes()?;
+        let pass = |tally: &Tally| Load {
+            qubits: settings.qubit_limit() as u32,
+            queries: tally.queries as f64,
+            inside: lookup * (columns as f64 * tally.queries as f64),
+            outside: Gates::of(tally),
+            ..Load::default()
+        };
+        let sampling = pass(&passes.sampling) * (FRAC_PI_2 / passes.least_chance.sqrt());
+        Ok(sampling + pass(&passes.searching) * (SEARCH_PASSES * self.outcomes().sqrt()))
+    }
+}

@@ -1,0 +1,9 @@
+//! The jobs that users run, each from plain options to a typed result.
+
+pub(crate) mod api;
+pub mod binding;
+pub(crate) mod compile;
+pub(crate) mod engine;
+pub(crate) mod estimate;
+pub(crate) mod solve;
+pub(crate) mod train;

@@ -1,0 +1,115 @@
+//! The paper's solver on any linear program or zero-sum game.
+
+mod bounds;
+mod program;
+mod standard;
+mod zero_sum;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::game::{ClassicalWork, Rules, Solver};
+use crate::jobs::engine::{self, Bill, Billing};
+use crate::support::error::{Result, ensure};
+use crate::support::progress::Progress;
+use crate::support::warning::{Warning, WarningKind, Warnings};
+pub(crate) use program::{ProgramSummary, Status, solve_program};
+pub(crate) use zero_sum::{GameSummary, solve_game};
+
+#[derive(Clone, Debug)]
+pub(crate) struct SolveOptions {
+    /// The certified gap at which a run stops, in the units of the objective or the payoffs.
+    pub(crate) epsilon: f64,
+    pub(crate) solver: Solver,
+    /// For all games together; by default, the solver's own limit.
+    pub(crate) max_iterations: Option<u64>,
+    /// R for a linear program; by default it is found by doubling.
+    pub(crate) radius: Option<f64>,
+    /// Ends with an exact solve on the variables or moves that the games sampled.
+    pub(crate) polish: bool,
+    pub(crate) engine: engine::EngineOptions,
+}
+
+impl Default for SolveOptions {
+    fn default() -> Self {
+        Self {
+            epsilon: 0.05,
+            solver: Solver::Paper,
+            max_iterations: None,
+            radius: None,
+            polish: false,
+            engine: engine::EngineOptions::default(),
+        }
+    }
+}
+
+impl SolveOptions {
+    /// Fails on a wrong option; it needs no problem, so it can come before reading one.
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(
+            self.solver != Solver::Saddle,
+            "⟦solver=saddle⟧ only trains Sparse SVMs; use ⟦solver=paper⟧ or ⟦solver=exact⟧"
+        );
+        self.solver.check(self.epsilon, self.max_iterations, self.radius)?;
+        self.engine.check_for(self.solver)
+    }
+
+    fn rules<'a>(&self, progress: &'a dyn Progress) -> Rules<'a> {
+        let max_iterations = self.max_iterations.unwrap_or(self.solver.iteration_limit());
+        Rules { epsilon: self.epsilon, max_iterations, seed: self.engine.seed, progress }
+    }
+}
+
+/// What every answer says of the run behind it.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Run {
+    pub(crate) solver: Solver,
+    #[serde(flatten)]
+    pub(crate) bill: Billing,
+    pub(crate) converged: bool,
+    pub(crate) iterations: u64,
+    pub(crate) classical: ClassicalWork,
+    /// What the simplex method contributed to an answer of the paper's solver.
+    pub(crate) classical_help: Vec<&'static str>,
+    #[serde(skip)]
+    pub(crate) warnings: Warnings,
+}
+
+impl Run {
+    /// A run that has reached its answer, so far with no iteration.
+    fn new(options: &SolveOptions, bill: Option<Bill>) -> Self {
+        Self {
+            solver: options.solver,
+            warnings: bill.iter().flat_map(|bill| bill.warnings.clone()).collect(),
+            bill: Billing::new(bill),
+            converged: true,
+            iterations: 0,
+            classical: ClassicalWork::default(),
+            classical_help: Vec::new(),
+        }
+    }
+
+    /// Judges the final `gap`. `cause` is why the run ended, unless it ran out of iterations.
+    fn conclude(&mut self, gap: f64, options: &SolveOptions, cause: Option<&str>) {
+        self.converged = gap <= options.epsilon;
+        if !self.converged {
+            let (cause, epsilon) =
+                (cause.unwrap_or("the run reached ⟦max_iterations⟧"), options.epsilon);
+            let advice = if options.polish { "" } else { "; ⟦polish⟧ finishes it classically" };
+            self.warnings.push(Warning::new(WarningKind::NotConverged, format!(
+                "not converged: {cause}. The answer is the best so far, with a certified gap of \
+                 {gap:.4} where {epsilon:?} was asked for{advice}"
+            )));
+        }
+    }
+}
+
+const INTERRUPTED: &str = "the run was interrupted";
+
+fn named<'a>(names: impl IntoIterator<Item = &'a String>, values: &[f64]) -> Map<String, Value> {
+    names
+        .into_iter()
+        .zip(values)
+        .map(|(name, value)| (name.clone(), (value + 0.0).into()))
+        .collect()
+}

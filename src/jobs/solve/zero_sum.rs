@@ -1,0 +1,89 @@
+//! Zero-sum games. The row player maximizes.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{INTERRUPTED, Run, SolveOptions, named};
+use crate::game::lp;
+use crate::game::matrix::{self, Standing};
+use crate::game::{Guarantee, Samplers, Solver};
+use crate::support::error::{Result, ensure};
+use crate::support::progress::Progress;
+use crate::table::Matrix;
+
+const POLISH_HELP: &str = "solved the game again on the moves that the players sampled";
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct GameSummary {
+    /// Midway between the bounds.
+    pub(crate) value: f64,
+    /// What the row strategy wins against any column.
+    pub(crate) lower_bound: f64,
+    /// The most that the column strategy loses to any row.
+    pub(crate) upper_bound: f64,
+    pub(crate) row_strategy: Map<String, Value>,
+    pub(crate) column_strategy: Map<String, Value>,
+    #[serde(flatten)]
+    pub(crate) run: Run,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) guarantee: Option<Guarantee>,
+}
+
+/// A run that is interrupted or out of iterations still returns its best strategies.
+pub(crate) fn solve_game(
+    payoffs: &Matrix,
+    options: &SolveOptions,
+    progress: &dyn Progress,
+) -> Result<GameSummary> {
+    options.check()?;
+    ensure!(options.radius.is_none(), "⟦radius⟧ is for linear programs; a game needs none");
+    ensure!(!payoffs.entries.is_empty(), "the game has no payoffs");
+    let exact = options.solver == Solver::Exact;
+    let (mut standing, bill) = if exact {
+        (Standing::new(payoffs), None)
+    } else {
+        let rules = options.rules(progress);
+        let game = |samplers: &mut dyn Samplers| matrix::play(payoffs, &rules, samplers);
+        let (standing, bill) = options.engine.play(game, || progress.interrupted())?;
+        (standing, Some(bill))
+    };
+    let mut run = Run::new(options, bill);
+    (run.iterations, run.classical) = (standing.iterations, standing.work);
+    if exact || options.polish {
+        solve_on_support(payoffs, &mut standing)?;
+        run.classical_help.extend((!exact).then_some(POLISH_HELP));
+    }
+    let cause = exact.then_some("rounding limits the exact solver");
+    run.conclude(standing.gap(), options, cause.or(progress.interrupted().then_some(INTERRUPTED)));
+    Ok(GameSummary {
+        value: standing.lower_bound.midpoint(standing.upper_bound) + 0.0,
+        lower_bound: standing.lower_bound.min(standing.upper_bound) + 0.0,
+        upper_bound: standing.upper_bound.max(standing.lower_bound) + 0.0,
+        row_strategy: named(&payoffs.row_names, &standing.row_strategy),
+        column_strategy: named(&payoffs.column_names, &standing.column_strategy),
+        run,
+        guarantee: standing.guarantee,
+    })
+}
+
+/// Offers the equilibrium of the game between the moves that have weight.
+fn solve_on_support(payoffs: &Matrix, standing: &mut Standing) -> Result<()> {
+    let (height, width) = (payoffs.row_names.len(), payoffs.column_names.len());
+    let [rows, columns]: [Vec<usize>; 2] = [&standing.row_strategy, &standing.column_strategy]
+        .map(|weights| (0..weights.len()).filter(|&at| weights[at] > 0.0).collect());
+    let row =
+        |&row: &usize| columns.iter().map(move |column| payoffs.entries[row * width + column]);
+    let found = lp::solve_game(&Matrix {
+        row_names: vec![String::new(); rows.len()],
+        column_names: vec![String::new(); columns.len()],
+        entries: rows.iter().flat_map(row).collect(),
+    })?;
+    let spread = |weights: &[f64], places: &[usize], size: usize| {
+        let (mut all, total) = (vec![0.0; size], weights.iter().sum::<f64>());
+        places.iter().zip(weights).for_each(|(&at, weight)| all[at] = weight / total);
+        all
+    };
+    let row_strategy = spread(&found.row_strategy, &rows, height);
+    standing.offer(payoffs, row_strategy, spread(&found.column_strategy, &columns, width));
+    Ok(())
+}

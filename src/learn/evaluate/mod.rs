@@ -1,0 +1,216 @@
+//! Whether selected features help a model: an SVM's test score over repeated splits.
+//!
+//! Binning, selection, principal components and scaling see a split's training rows alone.
+
+mod pca;
+mod summary;
+
+use rand::RngExt;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::learn::select::{self, Selection};
+use crate::learn::svm;
+use crate::support::error::{Error, Result, ensure};
+use crate::support::progress::{Progress, Tasks};
+use crate::support::random::stream;
+use crate::support::warning::Warnings;
+use crate::table::{Dataset, Features};
+use pca::Components;
+pub(crate) use summary::{Difference, Scores};
+
+const MAX_SPLITS: usize = 10_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct EvaluateOptions {
+    pub(crate) splits: usize,
+    pub(crate) test_size: f64,
+    /// Its kind is set from the target: ε-SVR for a measurement, C-SVC for classes.
+    pub(crate) svm: svm::SvmOptions,
+}
+
+impl Default for EvaluateOptions {
+    fn default() -> Self {
+        Self { splits: 10, test_size: 0.2, svm: svm::SvmOptions::default() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Evaluation {
+    /// `r2` or `accuracy`.
+    pub(crate) metric: &'static str,
+    pub(crate) splits: usize,
+    pub(crate) test_size: f64,
+    /// The Gini coefficient of I(X;Y): 0 if all features tell as much, near 1 if one tells all.
+    pub(crate) mi_concentration: f64,
+    /// Always answering the training rows' mean, or their commonest class.
+    pub(crate) chance: Scores,
+    pub(crate) all_features: Scores,
+    pub(crate) by_k: Vec<Comparison>,
+    #[serde(skip)]
+    pub(crate) warnings: Warnings,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Comparison {
+    pub(crate) k: usize,
+    pub(crate) miqubo: Scores,
+    pub(crate) mi: Scores,
+    /// Absent for a table too large to decompose.
+    pub(crate) pca: Option<Scores>,
+    /// The mean share of the standardized features' variance in the k components.
+    pub(crate) explained_variance: Option<f64>,
+    /// The share of the summed I(X;Y) that the k highest-ranked features hold.
+    pub(crate) mi_share: f64,
+    pub(crate) miqubo_minus_mi: Difference,
+    pub(crate) miqubo_minus_pca: Option<Difference>,
+    pub(crate) miqubo_minus_all: Difference,
+}
+
+/// One split's test scores; the lists have an entry for each k.
+struct Trial {
+    chance: f64,
+    all_features: f64,
+    miqubo: Vec<f64>,
+    mi: Vec<f64>,
+    /// Scores with their explained variance.
+    pca: Option<Vec<(f64, f64)>>,
+}
+
+/// Repeats `selecting` on each split. `whole` is its result on all of `data`.
+pub(crate) fn evaluate(
+    data: &Dataset,
+    whole: &Selection,
+    selecting: &select::SelectOptions,
+    options: &EvaluateOptions,
+    progress: &dyn Progress,
+) -> Result<Evaluation> {
+    ensure!((2..=MAX_SPLITS).contains(&options.splits), "⟦splits⟧ must be from 2 to {MAX_SPLITS}");
+    let regression = data.target().is_continuous();
+    let kind = if regression { svm::Kind::EpsilonSvr } else { svm::Kind::CSvc };
+    let machine = svm::SvmOptions { kind, ..options.svm.clone() };
+    // A proof costs more than the search, and seldom changes its answer.
+    let budget = selecting.budget / 100;
+    let selecting =
+        select::SelectOptions { method: select::Method::Miqubo, budget, ..selecting.clone() };
+    let tally = Tasks::new(options.splits * (1 + whole.by_k.len()), "evaluating splits", progress);
+    let run = |split: usize| {
+        if progress.interrupted() {
+            return Err(Error::interrupted());
+        }
+        let (train, test) =
+            data.split(options.test_size, stream(selecting.seed, split as u64).random())?;
+        Split { train: &train, test: &test, machine: &machine, tally: &tally }.trial(&selecting)
+    };
+    // Collecting first makes the error the first split's, whichever thread meets one first.
+    let trials: Vec<_> = (0..options.splits).into_par_iter().map(run).collect();
+    let trials: Vec<Trial> = trials.into_iter().collect::<Result<_>>()?;
+
+    let scores = |score: &dyn Fn(&Trial) -> f64| Scores::new(trials.iter().map(score).collect());
+    let all_features = scores(&|trial| trial.all_features);
+    let mut information: Vec<f64> = whole.information.iter().map(|bits| bits.max(0.0)).collect();
+    information.sort_by(|a, b| b.total_cmp(a));
+    let total = information.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let compare = |(place, choice): (usize, &select::Choice)| {
+        let (miqubo, mi) = (scores(&|trial| trial.miqubo[place]), scores(&|trial| trial.mi[place]));
+        let both: Option<(Vec<f64>, Vec<f64>)> =
+            trials.iter().map(|trial| Some(trial.pca.as_ref()?[place])).collect();
+        let (pca, explained) = both.map(|(a, b)| (Scores::new(a), Scores::new(b).mean)).unzip();
+        let minus = |other: &Scores| Difference::new(&miqubo, other, options.test_size);
+        Comparison {
+            k: choice.k,
+            explained_variance: explained,
+            mi_share: information[..choice.k].iter().sum::<f64>() / total,
+            miqubo_minus_mi: minus(&mi),
+            miqubo_minus_pca: pca.as_ref().map(minus),
+            miqubo_minus_all: minus(&all_features),
+            miqubo,
+            mi,
+            pca,
+        }
+    };
+    let by_k = whole.by_k.iter().enumerate().map(compare).collect();
+    let skipped = trials[0]
+        .pca
+        .is_none()
+        .then(|| format!("PCA is left out, because both rows and features pass {}", pca::MAX_SIDE));
+    Ok(Evaluation {
+        metric: if regression { "r2" } else { "accuracy" },
+        splits: options.splits,
+        test_size: options.test_size,
+        mi_concentration: summary::gini(&information),
+        chance: scores(&|trial| trial.chance),
+        all_features,
+        by_k,
+        warnings: skipped.into_iter().collect(),
+    })
+}
+
+struct Split<'a> {
+    train: &'a Dataset,
+    test: &'a Dataset,
+    machine: &'a svm::SvmOptions,
+    tally: &'a Tasks<'a>,
+}
+
+impl Split<'_> {
+    fn trial(&self, selecting: &select::SelectOptions) -> Result<Trial> {
+        let selection = select::select(self.train, selecting, self.tally)?;
+        let components = Components::fit(self.train.features(), selection.choice.k);
+        let all_features = self.score(self.train, self.test.features())?;
+        ensure!(
+            all_features.is_finite(),
+            "a split's test rows are too few to score; raise ⟦test_size⟧"
+        );
+        self.tally.advance();
+        let (mut miqubo, mut mi, mut pca) = (Vec::new(), Vec::new(), Vec::new());
+        for choice in &selection.by_k {
+            let (chosen, ranked) = (&choice.subset.indices, &choice.ranking.indices);
+            let score = self.score_of(chosen)?;
+            miqubo.push(score);
+            mi.push(if chosen == ranked { score } else { self.score_of(ranked)? });
+            if let Some(components) = &components {
+                let [train, test] =
+                    [self.train, self.test].map(|it| components.project(it.features(), choice.k));
+                let train = pca::with_target(&train, self.train.target(), self.regresses())?;
+                pca.push((self.score(&train, &test)?, components.explained_variance(choice.k)));
+            }
+            self.tally.advance();
+        }
+        Ok(Trial { chance: self.chance()?, all_features, miqubo, mi, pca: components.map(|_| pca) })
+    }
+
+    fn regresses(&self) -> bool {
+        self.machine.kind == svm::Kind::EpsilonSvr
+    }
+
+    fn score_of(&self, features: &[usize]) -> Result<f64> {
+        self.score(
+            &self.train.select_features(features),
+            self.test.select_features(features).features(),
+        )
+    }
+
+    fn score(&self, train: &Dataset, test: &Features) -> Result<f64> {
+        if self.tally.interrupted() {
+            return Err(Error::interrupted());
+        }
+        let model = svm::fit(train, self.machine, self.tally)?.model;
+        Ok(model.grade(&model.predict(test), self.test.target()).unwrap_or(f64::NAN))
+    }
+
+    fn chance(&self) -> Result<f64> {
+        let (train, test) = (self.train.target(), self.test.target());
+        if let Some((known, unseen)) =
+            train.numbers().zip(test.numbers()).filter(|_| self.regresses())
+        {
+            let error =
+                |guess: f64| unseen.iter().map(|value| (value - guess).powi(2)).sum::<f64>();
+            return Ok(1.0 - error(summary::mean(known)) / error(summary::mean(unseen)));
+        }
+        let classes = train.classes()?;
+        let count = |class: &usize| classes.indices.iter().filter(|&it| it == class).count();
+        let commonest = (0..classes.labels.len()).max_by_key(count).unwrap_or(0);
+        Ok(test.accuracy(&classes.labels, &vec![commonest; self.test.rows()]))
+    }
+}

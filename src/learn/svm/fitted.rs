@@ -1,0 +1,124 @@
+//! A trained SVM, and what is reported about it.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Kind, Machine, Training};
+use crate::support::error::{Result, ensure};
+use crate::table::Dataset;
+use crate::table::model::{Kernel, KernelMachine, Model, Predictor, Scorer, class_pairs};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Fitted {
+    pub(crate) kind: Kind,
+    pub(crate) kernel: Kernel,
+    pub(crate) converged: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) classes: Vec<String>,
+    pub(crate) support_vectors: usize,
+    /// `train_accuracy` or `train_r2`, and the same for a test set once one is graded.
+    #[serde(flatten)]
+    pub(crate) grades: Map<String, Value>,
+    /// With a linear kernel, for two classes or a regression.
+    #[serde(flatten)]
+    pub(crate) hyperplane: Option<Hyperplane>,
+    /// With a linear kernel and more classes, one for each two.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pairs: Vec<Pair>,
+    #[serde(skip)]
+    pub(crate) model: Model,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Hyperplane {
+    /// The margin's full width 2/‖w‖, in the units that the kernel sees.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) margin: Option<f64>,
+    /// By name, in the data's own units.
+    pub(crate) weights: Map<String, Value>,
+    pub(crate) intercept: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Pair {
+    /// Negative, then positive.
+    pub(crate) classes: [String; 2],
+    #[serde(flatten)]
+    pub(crate) hyperplane: Hyperplane,
+}
+
+impl Fitted {
+    pub(super) fn new(training: &Training, machines: Vec<Machine>) -> Result<Self> {
+        let Training { data, options, kernel, .. } = *training;
+        let classes = match options.kind {
+            Kind::CSvc | Kind::HardMargin => data.target().classes()?.labels.clone(),
+            Kind::EpsilonSvr | Kind::NuSvr => Vec::new(),
+        };
+        let converged = machines.iter().all(|machine| machine.converged);
+        let mut scorers: Vec<Scorer> = machines.into_iter().map(|machine| machine.scorer).collect();
+        ensure!(
+            scorers
+                .iter()
+                .all(|s| s.intercept.is_finite() && s.weights.iter().all(|w| w.1.is_finite())),
+            "the solver overflowed; standardize the features, or lower ⟦c⟧, ⟦gamma⟧ or ⟦degree⟧"
+        );
+        let mut support: Vec<usize> =
+            scorers.iter().flat_map(|s| &s.weights).map(|w| w.0).collect();
+        support.sort_unstable();
+        support.dedup();
+
+        let mut hyperplanes = Vec::new();
+        let predictor = if kernel == Kernel::Linear {
+            let collapse = |scorer| collapse(training, scorer, !classes.is_empty());
+            (scorers, hyperplanes) = scorers.iter().map(collapse).unzip();
+            Predictor::LinearPairs(scorers)
+        } else {
+            for (row, _) in scorers.iter_mut().flat_map(|scorer| &mut scorer.weights) {
+                *row = support.partition_point(|other| other < row);
+            }
+            let support_vectors = support.iter().map(|&row| training.points[row].clone()).collect();
+            let standardizer = training.standardizer.clone();
+            Predictor::Kernel(KernelMachine { kernel, standardizer, support_vectors, scorers })
+        };
+        let hyperplane = if classes.len() > 2 { None } else { hyperplanes.pop() };
+        let pairs = class_pairs(classes.len()).zip(hyperplanes).map(|((a, b), hyperplane)| Pair {
+            classes: [classes[a].clone(), classes[b].clone()],
+            hyperplane,
+        });
+        let mut fitted = Self {
+            kind: options.kind,
+            kernel,
+            converged,
+            support_vectors: support.len(),
+            grades: Map::new(),
+            hyperplane,
+            pairs: pairs.collect(),
+            model: Model::new(data.encoding().clone(), classes.clone(), predictor),
+            classes,
+        };
+        fitted.grade("train", data);
+        Ok(fitted)
+    }
+
+    /// Records the model's accuracy or R² on `data`, under a key that starts with `name`.
+    pub(crate) fn grade(&mut self, name: &str, data: &Dataset) {
+        let measure = if self.classes.is_empty() { "r2" } else { "accuracy" };
+        self.grades.insert(format!("{name}_{measure}"), self.model.accuracy(data).into());
+    }
+}
+
+/// Sums a linear kernel's support vectors into one weight for each feature.
+fn collapse(training: &Training, scorer: &Scorer, has_margin: bool) -> (Scorer, Hyperplane) {
+    let names = training.data.feature_names();
+    let mut weights = vec![0.0; names.len()];
+    for &(row, factor) in &scorer.weights {
+        weights.iter_mut().zip(&training.points[row]).for_each(|(weight, x)| *weight += factor * x);
+    }
+    let norm = weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
+    let (weights, intercept) = training.standardizer.to_own_units(&weights, scorer.intercept);
+    let scorer = Scorer::new(weights.into_iter().enumerate(), intercept);
+    let weights =
+        scorer.weights.iter().map(|&(j, weight)| (names[j].clone(), weight.into())).collect();
+    let margin = (has_margin && norm > 0.0).then_some(2.0 / norm);
+    (scorer, Hyperplane { margin, weights, intercept })
+}

@@ -1,0 +1,255 @@
+//! Kernel SVMs for classes and for numbers, on LIBSVM's solver.
+
+mod dual;
+mod fitted;
+mod gram;
+mod hard_margin;
+mod hulls;
+mod qubo;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::support::error::{Error, Result, ensure};
+use crate::support::progress::Progress;
+use crate::table::model::{Kernel, Scorer, class_pairs};
+use crate::table::{Dataset, Features, Standardizer};
+use dual::Dual;
+pub(crate) use fitted::{Fitted, Hyperplane};
+pub(crate) use qubo::{Coding, Qubo};
+
+/// The solver's time grows with the square of the rows, or faster.
+const MAX_ROWS: usize = 200_000;
+/// Every two classes get a machine of their own.
+const MAX_CLASSES: usize = 200;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    /// Classes, with a soft margin
+    #[default]
+    CSvc,
+    /// Classes, with no row inside the margin
+    HardMargin,
+    /// Numbers, where errors within --tube are free
+    EpsilonSvr,
+    /// Numbers, with a tube that leaves at most the share --nu of the rows outside
+    NuSvr,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum KernelName {
+    /// exp(-gamma |x - y|^2)
+    #[default]
+    Rbf,
+    /// x.y
+    Linear,
+    /// (gamma x.y + coef0)^degree
+    Poly,
+}
+
+/// The defaults are scikit-learn's, behind a `StandardScaler`.
+#[derive(Clone, Debug)]
+pub(crate) struct SvmOptions {
+    pub(crate) kind: Kind,
+    pub(crate) kernel: KernelName,
+    pub(crate) c: f64,
+    /// By default one over the features' number and their variance.
+    pub(crate) gamma: Option<f64>,
+    pub(crate) degree: u8,
+    pub(crate) coef0: f64,
+    pub(crate) tube: f64,
+    pub(crate) nu: f64,
+    /// Standardizes the features and, for a regression, the target.
+    pub(crate) standardize: bool,
+    /// How far from optimal the solver may stop, in units of the score.
+    pub(crate) tolerance: f64,
+}
+
+impl Default for SvmOptions {
+    fn default() -> Self {
+        Self {
+            kind: Kind::default(),
+            kernel: KernelName::default(),
+            c: 1.0,
+            gamma: None,
+            degree: 3,
+            coef0: 0.0,
+            tube: 0.1,
+            nu: 0.5,
+            standardize: true,
+            tolerance: 1e-3,
+        }
+    }
+}
+
+impl SvmOptions {
+    fn check(&self) -> Result<()> {
+        let positive = [
+            ("⟦c⟧", self.c),
+            ("⟦gamma⟧", self.gamma.unwrap_or(1.0)),
+            ("⟦tolerance⟧", self.tolerance),
+        ];
+        for (flag, value) in positive {
+            ensure!(
+                value > 0.0 && value <= 1e30,
+                "{flag} must be above 0 and at most 1e30, not {value:?}"
+            );
+        }
+        ensure!(
+            self.tube >= 0.0 && self.tube.is_finite(),
+            "⟦tube⟧ must be 0 or more, not {}",
+            self.tube
+        );
+        ensure!(
+            self.nu > 0.0 && self.nu <= 1.0,
+            "⟦nu⟧ must be above 0 and at most 1, not {}",
+            self.nu
+        );
+        ensure!(self.coef0.is_finite(), "--coef0 must be finite, not {}", self.coef0);
+        ensure!(self.degree > 0, "⟦degree⟧ must be 1 or more");
+        Ok(())
+    }
+
+    fn kernel_for(&self, x: &Features) -> Kernel {
+        let gamma = self.gamma.unwrap_or_else(|| {
+            let values = || x.columns().iter().flatten();
+            let mean = values().sum::<f64>() / values().count() as f64;
+            let spread = values().map(|x| (x - mean).powi(2)).sum::<f64>() / x.rows() as f64;
+            if spread.is_normal() { 1.0 / spread } else { 1.0 }
+        });
+        match self.kernel {
+            KernelName::Linear => Kernel::Linear,
+            KernelName::Poly => Kernel::Poly { gamma, degree: self.degree, coef0: self.coef0 },
+            KernelName::Rbf => Kernel::Rbf { gamma },
+        }
+    }
+}
+
+/// A dataset as the kernel sees it.
+struct Training<'a> {
+    data: &'a Dataset,
+    options: &'a SvmOptions,
+    standardizer: Standardizer,
+    points: Vec<Vec<f64>>,
+    kernel: Kernel,
+}
+
+impl<'a> Training<'a> {
+    fn new(data: &'a Dataset, options: &'a SvmOptions) -> Result<Self> {
+        options.check()?;
+        if data.rows() > MAX_ROWS {
+            let rows = data.rows();
+            return Err(Error::limit(format!(
+                "the kernel matrix of {rows} rows is too large: the limit is {MAX_ROWS} rows"
+            ))
+            .with_help("train on a sample of the rows"));
+        }
+        let standardizer = standardizer(data.features(), options);
+        let x = standardizer.transform(data.features());
+        let kernel = options.kernel_for(&x);
+        let points: Vec<Vec<f64>> = (0..x.rows()).map(|row| x.row(row)).collect();
+        // The solver keeps kernel values in single precision.
+        ensure!(
+            points.iter().all(|point| kernel.with_itself(point).abs() < 1e30),
+            "the kernel's values overflow; standardize the features, or lower ⟦gamma⟧ or ⟦degree⟧"
+        );
+        Ok(Self { data, options, standardizer, points, kernel })
+    }
+
+    fn dual(&self, rows: Vec<usize>) -> Dual<'_> {
+        Dual::new(&self.points, rows, self.kernel, self.options.tolerance)
+    }
+
+    /// One machine for each two classes, in parallel.
+    fn classify(&self, progress: &dyn Progress) -> Result<Vec<Machine>> {
+        let classes = self.data.target().classes()?;
+        let count = classes.labels.len();
+        if count > MAX_CLASSES {
+            return Err(Error::limit(format!(
+                "{count} classes are past the limit of {MAX_CLASSES}"
+            )));
+        }
+        let (pairs, done): (Vec<_>, _) = (class_pairs(count).collect(), AtomicUsize::new(0));
+        let machine = |&(first, second): &(usize, usize)| {
+            if progress.interrupted() {
+                return Err(Error::interrupted());
+            }
+            let in_pair = |row: &usize| [first, second].contains(&classes.indices[*row]);
+            let rows: Vec<usize> = (0..self.points.len()).filter(in_pair).collect();
+            let sign = |&row: &usize| if classes.indices[row] == second { 1 } else { -1 };
+            let signs: Vec<i8> = rows.iter().map(sign).collect();
+            let machine = if signs.iter().all(|&sign| sign == signs[0]) {
+                // A subset of the rows may lack a class, which then loses all its votes.
+                let intercept = signs.first().map_or(0.0, |&sign| sign.into());
+                Machine { scorer: Scorer::new([], intercept), converged: true }
+            } else if self.options.kind == Kind::HardMargin {
+                let names = [first, second].map(|class| classes.labels[class].as_str());
+                hard_margin::solve(&self.dual(rows), &signs, names)?
+            } else {
+                self.dual(rows).classify(&signs, self.options.c, &mut vec![0.0; signs.len()])
+            };
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            progress.report(done as f64 / pairs.len() as f64, "pairs of classes");
+            Ok(machine)
+        };
+        // Collecting first makes the error the first pair's, whichever thread meets one first.
+        pairs.par_iter().map(machine).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// A machine that scores in the target's own units.
+    fn regress(&self) -> Result<Machine> {
+        let target = self.data.target();
+        let Some(values) = target.numbers() else {
+            return Err(Error::input(format!(
+                "a regression needs numbers, but the target '{}' holds labels such as '{}'",
+                target.name(),
+                target.label(0)
+            ))
+            .with_help("⟦kind=c-svc⟧ predicts classes"));
+        };
+        let values = Features::new(values.len(), vec![values.to_vec()]);
+        let units = standardizer(&values, self.options);
+        let values = units.transform(&values);
+        let SvmOptions { kind, c, tube, nu, .. } = *self.options;
+        let dual = self.dual((0..self.points.len()).collect());
+        let mut machine = match kind {
+            Kind::NuSvr => dual.regress_by_share(&values.columns()[0], c, nu),
+            _ => dual.regress_by_tube(&values.columns()[0], c, tube),
+        };
+        let Scorer { weights, intercept } = &mut machine.scorer;
+        weights.iter_mut().for_each(|(_, weight)| *weight *= units.scales[0]);
+        *intercept = *intercept * units.scales[0] + units.means[0];
+        Ok(machine)
+    }
+}
+
+fn standardizer(features: &Features, options: &SvmOptions) -> Standardizer {
+    match options.standardize {
+        true => Standardizer::fit(features),
+        false => Standardizer::identity(features.columns().len()),
+    }
+}
+
+/// A scorer over the kernel's values at the training rows.
+struct Machine {
+    scorer: Scorer,
+    converged: bool,
+}
+
+pub(crate) fn fit(data: &Dataset, options: &SvmOptions, progress: &dyn Progress) -> Result<Fitted> {
+    let training = Training::new(data, options)?;
+    let machines = match options.kind {
+        Kind::CSvc | Kind::HardMargin => training.classify(progress)?,
+        Kind::EpsilonSvr | Kind::NuSvr => vec![training.regress()?],
+    };
+    Fitted::new(&training, machines)
+}

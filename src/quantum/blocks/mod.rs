@@ -1,0 +1,58 @@
+//! Building blocks: arithmetic, controls, rotations, state preparation and data lookups.
+//!
+//! Registers list their lowest bit first. Functions that take a [`Builder`](crate::circuit::ir::Builder)
+//! write gates into it and borrow their own ancillas.
+
+pub(crate) mod adder;
+pub(crate) mod comparator;
+pub(crate) mod controlled;
+pub(crate) mod dicke;
+pub(crate) mod entry_oracle;
+pub(crate) mod kickback;
+pub(crate) mod lookup;
+pub(crate) mod multiplexor;
+pub(crate) mod multiply;
+pub(crate) mod prepare;
+pub(crate) mod qcram;
+#[cfg(test)]
+pub(crate) mod testing;
+
+use crate::circuit::ir::{Builder, Kind, Qubit};
+
+/// The most qubits that a circuit takes unless it is given a limit. More would save few gates.
+pub(crate) const DEFAULT_QUBITS: usize = 512;
+
+/// The bits that address `size` things; at least one.
+pub(crate) fn address_bits(size: usize) -> usize {
+    (size.max(2) - 1).ilog2() as usize + 1
+}
+
+/// The bits that hold `value`.
+pub(crate) fn bit_length(value: u128) -> usize {
+    (u128::BITS - value.leading_zeros()) as usize
+}
+
+/// The qubits of `register` at which `mask` has a 1.
+pub(crate) fn selected(register: &[Qubit], mask: u64) -> impl Iterator<Item = Qubit> {
+    register
+        .iter()
+        .take(64)
+        .enumerate()
+        .filter(move |(bit, _)| mask >> bit & 1 == 1)
+        .map(|(_, &q)| q)
+}
+
+/// XORs `value` into `register`, under `control` if there is one.
+pub(crate) fn xor_constant(
+    builder: &mut Builder,
+    control: Option<Qubit>,
+    value: u64,
+    register: &[Qubit],
+) {
+    for qubit in selected(register, value) {
+        match control {
+            Some(control) => builder.cx(control, qubit),
+            None => builder.gate(Kind::X, &[qubit]),
+        }
+    }
+}

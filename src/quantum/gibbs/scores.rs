@@ -1,0 +1,238 @@
+//! The circuit that works out ceiling − score for every outcome at once, from lookups alone.
+//!
+//! Entries are stored unsigned, as entry − offset. Each lookup loads the XOR of its column with
+//! the one before, so nothing is unloaded in between, and the last column and the address
+//! products stay behind for the caller to undo or discard.
+
+use std::sync::Arc;
+
+use crate::circuit::ir::{Block, BlockRef, Builder, Op, Qubit, Role};
+use crate::game::payoff::{Encoding, Payoff, Query};
+use crate::quantum::blocks::lookup::{self, AddressDecoder, Method};
+use crate::quantum::blocks::multiply::Multiplier;
+use crate::quantum::blocks::{address_bits, controlled, selected, xor_constant};
+use crate::support::error::Result;
+
+/// Columns are summed in blocks of this many, so that a changed weight rebuilds only one.
+const COLUMNS_A_BLOCK: usize = 8;
+
+/// The qubits of a score circuit, in the order in which its blocks take them.
+pub(super) struct Wires {
+    /// The address, then the sign if the payoff is mirrored.
+    pub(super) index: Vec<Qubit>,
+    pub(super) deficit: Vec<Qubit>,
+    data: Vec<Qubit>,
+    products: Vec<Qubit>,
+}
+
+impl Wires {
+    pub(super) fn all(&self) -> Vec<Qubit> {
+        [&self.index[..], &self.deficit, &self.data, &self.products].concat()
+    }
+}
+
+pub(super) struct ScoreCircuit {
+    rows: usize,
+    mirrored: bool,
+    encoding: Encoding,
+    /// Without a decoder, each lookup stands alone on at most `spare_qubits` ancillas.
+    decoder: Option<(AddressDecoder, BlockRef)>,
+    spare_qubits: usize,
+    polish: fn(&BlockRef) -> BlockRef,
+    /// One for each column of the support, with its arguments.
+    lookups: Vec<BlockRef>,
+    multiplier: Multiplier,
+    /// The weights that `sums` were built for.
+    weights: Vec<i64>,
+    sums: Vec<BlockRef>,
+    total: Option<BlockRef>,
+    bonus: i64,
+}
+
+impl ScoreCircuit {
+    /// `spare_qubits` are those left for lookups, and `lookups` is how many are expected.
+    pub(super) fn new(
+        payoff: &Payoff,
+        lookups: usize,
+        spare_qubits: usize,
+        polish: fn(&BlockRef) -> BlockRef,
+    ) -> Self {
+        let encoding = payoff.encoding();
+        let decoder = AddressDecoder::cheapest(payoff.rows(), encoding.bits, lookups, spare_qubits);
+        Self {
+            rows: payoff.rows(),
+            mirrored: payoff.is_mirrored(),
+            encoding,
+            decoder: decoder.map(|decoder| (decoder.clone(), decoder.block())),
+            spare_qubits,
+            polish,
+            lookups: Vec::new(),
+            multiplier: Multiplier::new(encoding.bits, 0, polish),
+            weights: Vec::new(),
+            sums: Vec::new(),
+            total: None,
+            bonus: 0,
+        }
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.multiplier.target_bits()
+    }
+
+    /// Declares this circuit's registers, with `q` as the index.
+    pub(super) fn declare(&self, builder: &mut Builder) -> Wires {
+        Wires {
+            index: builder.register("q", address_bits(self.rows) + usize::from(self.mirrored)),
+            deficit: builder.register("score", self.width()),
+            data: builder.register("data", self.encoding.bits),
+            products: builder
+                .register("products", self.decoder.as_ref().map_or(0, |(d, _)| d.qubits())),
+        }
+    }
+
+    /// Builds what `query` changes, for a deficit of `width` bits. Most queries change only a few
+    /// weights, and then the old blocks are copied with new callees.
+    pub(super) fn load(&mut self, payoff: &Payoff, query: &Query, width: usize) -> Result<()> {
+        let support = query.strategy.support();
+        let mut reshaped = self.total.is_none() || self.weights.len() < support.len();
+        while self.lookups.len() < support.len() {
+            let lookup = self.lookup(payoff, &support[..=self.lookups.len()])?;
+            self.lookups.push((self.polish)(&lookup));
+        }
+        if width != self.width() {
+            self.multiplier.resize(width);
+            self.sums.clear();
+            reshaped = true;
+        }
+        for (number, columns) in support.chunks(COLUMNS_A_BLOCK).enumerate() {
+            let first = number * COLUMNS_A_BLOCK;
+            let built = self.weights.get(first..first + columns.len());
+            match built.filter(|_| number < self.sums.len()) {
+                Some(built) if built.iter().eq(columns.iter().map(|(_, weight)| weight)) => {}
+                Some(built) => {
+                    // A sum is a lookup and a multiplication for each column.
+                    let mut ops = self.sums[number].ops().to_vec();
+                    for ((pair, &old), &(_, new)) in ops.chunks_mut(2).zip(built).zip(columns) {
+                        if let [_, Op::Call(call)] = pair
+                            && old != new
+                        {
+                            call.block = self.multiplier.times(-new);
+                        }
+                    }
+                    self.sums[number] = self.sums[number].with_ops(ops);
+                }
+                None => {
+                    let sum = self.sum(first, columns);
+                    self.sums.truncate(number);
+                    self.sums.push(sum);
+                }
+            }
+        }
+        self.weights.clear();
+        self.weights.extend(support.iter().map(|&(_, weight)| weight));
+        let total = match self.total.take().filter(|_| !reshaped) {
+            Some(total) => {
+                let mut ops = total.ops().to_vec();
+                for (op, sum) in ops.iter_mut().rev().zip(self.sums.iter().rev()) {
+                    if let Op::Call(call) = op {
+                        call.block = sum.clone();
+                    }
+                }
+                total.with_ops(ops)
+            }
+            None => self.total(),
+        };
+        (self.total, self.bonus) = (Some(total), query.bonus);
+        Ok(())
+    }
+
+    /// Loads the last of `columns` over the one before it.
+    fn lookup(&self, payoff: &Payoff, columns: &[(usize, i64)]) -> Result<BlockRef> {
+        let mut values = vec![0; self.rows];
+        for &(column, _) in columns.iter().rev().take(2) {
+            for (value, &entry) in values.iter_mut().zip(payoff.column(column)) {
+                *value ^= (i64::from(entry) - self.encoding.offset) as u64;
+            }
+        }
+        let (name, bits) = (format!("lookup_{}", columns.len() - 1), self.encoding.bits);
+        if let Some((decoder, _)) = &self.decoder {
+            return Ok(decoder.lookup(name, values, bits));
+        }
+        let qubits = address_bits(self.rows) + bits + self.spare_qubits;
+        let (_, block) = lookup::candidates(&values, bits, Method::Auto, qubits)?.swap_remove(0);
+        Ok(Block::new(name, Role::Lookup, block.registers().to_vec(), block.ops().to_vec()))
+    }
+
+    fn sum(&mut self, first: usize, columns: &[(usize, i64)]) -> BlockRef {
+        let mut builder = Builder::default();
+        let wires = self.declare(&mut builder);
+        let address = &wires.index[..address_bits(self.rows)];
+        // Arguments are hundreds of qubits long, so calls share them.
+        let reading: Arc<[Qubit]> = [address, &wires.products, &wires.data].concat().into();
+        for (lookup, &(_, weight)) in self.lookups[first..].iter().zip(columns) {
+            if lookup.width() as usize == reading.len() {
+                builder.push(Op::call(lookup, reading.clone()));
+            } else {
+                builder.call(lookup, &[&reading]);
+            }
+            builder.call(&self.multiplier.times(-weight), &[&wires.data, &wires.deficit]);
+        }
+        builder.finish(format!("sum_from_{first}"), Role::Plain)
+    }
+
+    /// Subtracts the weighted stored entries, complemented under the sign, from the deficit.
+    fn total(&self) -> BlockRef {
+        let mut builder = Builder::default();
+        let wires = self.declare(&mut builder);
+        let (address, sign) = wires.index.split_at(address_bits(self.rows));
+        if let Some((_, decode)) = &self.decoder {
+            builder.call(decode, &[address, &wires.products]);
+        }
+        if let &[sign] = sign {
+            xor_constant(&mut builder, Some(sign), u64::MAX, &wires.data);
+        }
+        let all = wires.all();
+        self.sums.iter().for_each(|sum| builder.call(sum, &[&all]));
+        builder.finish("subtract_scores", Role::Plain)
+    }
+
+    /// The block on all wires that subtracts the scores from the deficit.
+    pub(super) fn subtraction(&self) -> &BlockRef {
+        self.total.as_ref().expect("a query is loaded first")
+    }
+
+    /// Writes the deficit that [`Self::subtraction`] takes to `ceiling` − score.
+    pub(super) fn start(&self, builder: &mut Builder, wires: &Wires, ceiling: i64) {
+        let (address, sign) = wires.index.split_at(address_bits(self.rows));
+        // The starting value repays the offset that every stored entry lacks, and the bonus.
+        let weight = self.weights.iter().fold(0i64, |sum, &weight| sum.wrapping_add(weight));
+        let Encoding { bits, offset } = self.encoding;
+        let start = |negated: bool, bonus: i64| {
+            let lacking = if negated { (1 << bits) - 1 + offset } else { -offset };
+            (ceiling - bonus).wrapping_add(lacking.wrapping_mul(weight)) as u64
+        };
+        let by_sign = |bonus: i64| start(false, bonus) ^ start(true, bonus);
+        xor_constant(builder, None, start(false, 0), &wires.deficit);
+        if let &[sign] = sign {
+            xor_constant(builder, Some(sign), by_sign(0), &wires.deficit);
+        }
+        if self.bonus != 0 {
+            // No other address in range has all the 1s of the last.
+            let ones: Vec<Qubit> = selected(address, self.rows as u64 - 1).collect();
+            controlled::with_and(builder, &ones, |builder, last| {
+                let change = start(false, 0) ^ start(false, self.bonus);
+                xor_constant(builder, Some(last), change, &wires.deficit);
+                if let &[sign] = sign {
+                    controlled::with_and(builder, &[last, sign], |builder, both| {
+                        xor_constant(
+                            builder,
+                            Some(both),
+                            by_sign(0) ^ by_sign(self.bonus),
+                            &wires.deficit,
+                        );
+                    });
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Grover search over an index, for marked items that are listed or looked up.
+
+use super::amplify::Start;
+use crate::circuit::ir::{Angle, BlockRef, Builder, Kind, Program, Role};
+use crate::quantum::blocks::lookup::{self, Method};
+use crate::quantum::blocks::{address_bits, controlled, multiplexor};
+use crate::support::error::Result;
+
+/// A marking table is only built up to this size; beyond it each item is marked on its own.
+const LARGEST_TABLE: usize = 1 << 16;
+
+/// The cheapest block on (index, ancillas) that negates the `marked` values, up to a global
+/// phase. They are ascending and below `size`.
+pub(crate) fn phase_oracle(size: usize, marked: &[usize], max_qubits: usize) -> Result<BlockRef> {
+    let oracle = |body: &dyn Fn(&mut Builder, &[u32])| {
+        let mut builder = Builder::default();
+        let index = builder.register("index", address_bits(size));
+        body(&mut builder, &index);
+        builder.finish("mark", Role::Lookup)
+    };
+    // Negating all the other items differs only by a global sign.
+    if 2 * marked.len() > size {
+        let others: Vec<usize> =
+            (0..size).filter(|item| marked.binary_search(item).is_err()).collect();
+        return phase_oracle(size, &others, max_qubits);
+    }
+    let one_by_one = oracle(&|builder, index| {
+        marked.iter().for_each(|&item| controlled::negate_value(builder, index, item as u64));
+    });
+    if size > LARGEST_TABLE || marked.is_empty() {
+        return Ok(one_by_one);
+    }
+    let mut table = vec![0; size];
+    marked.iter().for_each(|&item| table[item] = 1);
+    let (_, lookup) =
+        lookup::candidates(&table, 1, Method::Auto, max_qubits.max(address_bits(size) + 1))?
+            .swap_remove(0);
+    // Flipping a qubit in the state |−⟩ kicks a sign back onto the index.
+    let kicked_back = oracle(&|builder, index| {
+        builder.with_ancillas(1, |builder, minus| {
+            builder.within(
+                |builder| [Kind::X, Kind::H].into_iter().for_each(|kind| builder.gate(kind, minus)),
+                |builder| builder.call(&lookup, &[index, minus]),
+            );
+        });
+    });
+    let rotated = oracle(&|builder, index| {
+        let phase = |item: usize| Angle::PI * table.get(item).map_or(0.0, |&mark| mark as f64);
+        multiplexor::diagonal(
+            builder,
+            index,
+            &(0..1 << index.len()).map(phase).collect::<Vec<_>>(),
+        );
+    });
+    let price = |block: &BlockRef| (block.width() as usize > max_qubits, block.tally().two_qubit);
+    Ok([one_by_one, rotated, kicked_back].into_iter().min_by_key(price).expect("there are three"))
+}
+
+/// `rounds` Grover iterations of `oracle` over 0..`size`, measured into `index`.
+pub(crate) fn circuit(size: usize, oracle: &BlockRef, rounds: u64) -> Program {
+    let mut builder = Builder::default();
+    let index = builder.register("q", address_bits(size));
+    Start::uniform(size, index.len(), 0, 0)
+        .amplify(&mut builder, &index, &[], rounds, |builder| builder.call(oracle, &[&index]));
+    super::measured(builder, &[("index", &index)])
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::amplify::{peak_rounds, success_after};
+    use super::super::{number, search};
+    use super::*;
+    use crate::backend::sim;
+    use crate::support::random;
+    use crate::support::testing::cases;
+
+    proptest! {
+        #![proptest_config(cases(24))]
+
+        #[test]
+        fn the_simulated_success_is_the_predicted_one(
+            size in 1..70usize,
+            picks in prop::collection::vec(any::<usize>(), 1..12),
+        ) {
+            let marked: std::collections::BTreeSet<usize> = picks.iter().map(|pick| pick % size).collect();
+            let marked = Vec::from_iter(marked);
+            let initial = marked.len() as f64 / size as f64;
+            let rounds = peak_rounds(initial);
+            let program = circuit(size, &phase_oracle(size, &marked, 64).unwrap(), rounds);
+            let found: f64 = sim::probabilities(&program).unwrap().iter()
+                .filter(|(bits, _)| marked.contains(&usize::from_str_radix(bits, 2).unwrap()))
+                .map(|(_, probability)| probability)
+                .sum();
+            prop_assert!((found - success_after(initial, rounds)).abs() < 1e-9);
+            prop_assert!(found >= 0.5 - 1e-9);
+        }
+    }
+
+    #[test]
+    fn simulated_search_needs_no_count_of_the_marked_items() {
+        let (mut sampler, mut rng) = (sim::Sampler::default(), random::stream(0, 0));
+        for marked in [vec![], vec![77], vec![3, 40, 41, 99], (0..100).step_by(2).collect()] {
+            let oracle = phase_oracle(100, &marked, 64).unwrap();
+            let found = search::Schedule::new(100).search(&mut rng, |rounds, rng| {
+                let item = number(&sampler.sample(&circuit(100, &oracle, rounds), rng)?) as usize;
+                Ok(marked.contains(&item).then_some(item))
+            });
+            assert_eq!(found.unwrap().is_some(), !marked.is_empty());
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Turns a table into a dataset, deciding what each column is.
+
+use rayon::prelude::*;
+
+use super::columns::{Origin, counted, listed, quoted};
+use super::encoding::{Content, Kind, Source};
+use super::labels::Levels;
+use super::review::{self, Gaps};
+use super::values::{Scale, Values, read_columns};
+use super::{Classes, Conventions, Dataset, Encoding, Table, Target};
+use crate::support::error::{Error, Result, ensure};
+use crate::support::warning::Warnings;
+
+/// What the user says about the columns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Roles {
+    /// A LIBSVM table needs none.
+    pub(crate) target: Option<String>,
+    pub(crate) ignore: Vec<String>,
+    /// Columns to one-hot encode whatever they hold; as the target, classes whatever it holds.
+    pub(crate) categorical: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Inferred,
+    Categorical,
+    Ignored,
+}
+
+impl Roles {
+    /// The target's column, and every column's role.
+    fn assign(&self, table: &Table) -> Result<(usize, Vec<Role>)> {
+        let target = match &self.target {
+            Some(name) => table.require(name, "⟦target⟧")?,
+            None if table.origin == Origin::Libsvm => 0,
+            None => {
+                let last = table.columns[table.columns.len() - 1].name();
+                return Err(Error::input("⟦target⟧ must name the column to predict")
+                    .with_help(format!("for the last column, pass ⟦target⟧ '{last}'")));
+            }
+        };
+        let mut roles = vec![Role::Inferred; table.columns.len()];
+        for (names, flag, role) in [
+            (&self.categorical, "⟦categorical⟧", Role::Categorical),
+            (&self.ignore, "⟦ignore⟧", Role::Ignored),
+        ] {
+            for name in names {
+                // A list is split here, and not by the caller, as a name may hold a comma.
+                if let Some(column) = table.find(name) {
+                    roles[column] = role;
+                    continue;
+                }
+                for name in name.split(',').filter(|name| !name.trim().is_empty()) {
+                    roles[table.require(name.trim(), flag)?] = role;
+                }
+            }
+        }
+        let name = table.columns[target].name();
+        ensure!(roles[target] != Role::Ignored, "'{name}' cannot be both the target and ignored");
+        Ok((target, roles))
+    }
+}
+
+impl Dataset {
+    /// Reads `table` for learning. All that was filled, dropped or doubted is added to `warnings`.
+    pub(crate) fn from_table(
+        table: &Table,
+        roles: &Roles,
+        conventions: Conventions,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        fit(table, roles, conventions, warnings).map_err(|error| error.within(&table.name))
+    }
+}
+
+fn fit(
+    table: &Table,
+    roles: &Roles,
+    conventions: Conventions,
+    warnings: &mut Warnings,
+) -> Result<Dataset> {
+    let (target_column, roles) = roles.assign(table)?;
+    let inferred: Vec<usize> = (0..roles.len()).filter(|&c| roles[c] == Role::Inferred).collect();
+    let mut values: Vec<Option<Values>> = roles.iter().map(|_| None).collect();
+    for (&column, read) in inferred.iter().zip(read_columns(table, &inferred, conventions, false)?)
+    {
+        values[column] = read;
+    }
+    let (target, rows) = Target::read(table, target_column, values[target_column].take())?;
+    if rows.len() < table.rows() {
+        let first = rows.iter().zip(0..).take_while(|&(&row, index)| row == index).count();
+        warnings.push(format!(
+            "left out {} with no value for the target '{}', the first being row {}",
+            counted(table.rows() - rows.len(), "row"),
+            target.name(),
+            table.lines[first]
+        ));
+    }
+    review::add_capped(warnings, review::near_twins(target.name(), &target.classes.labels));
+
+    let outcomes: Vec<(usize, Outcome, Vec<String>)> = (values.into_par_iter().enumerate())
+        .filter(|&(column, _)| column != target_column && roles[column] != Role::Ignored)
+        .map(|(column, values)| {
+            let mut notes = Vec::new();
+            (column, fit_column(table, column, roles[column], values, &mut notes), notes)
+        })
+        .collect();
+    let mut encoding = Encoding { target: target.name.clone(), columns: vec![], features: vec![] };
+    let (mut contents, mut gaps) = (Vec::new(), Gaps::default());
+    let (mut empty, mut names, mut notes, mut leaks) = (vec![], vec![], vec![], vec![]);
+    for (column, outcome, column_notes) in outcomes {
+        let name = table.columns[column].name();
+        notes.extend(column_notes);
+        match outcome {
+            Outcome::Empty => empty.push(quoted(name)),
+            Outcome::Names(count) => names.push(format!("{} ({count} values)", quoted(name))),
+            Outcome::Used { kind, content, gap_count } => {
+                let source = Source { name: name.to_owned(), kind };
+                if gap_count > 0 {
+                    leaks.extend(review::leak(name, &content, &target, &rows));
+                }
+                gaps.add(&source, gap_count);
+                let index = encoding.columns.len();
+                match &source.kind {
+                    Kind::Median(_) => encoding.features.push((index, None)),
+                    Kind::Levels(levels) => {
+                        encoding.features.extend((0..levels.len()).map(|l| (index, Some(l))));
+                    }
+                }
+                encoding.columns.push(source);
+                contents.push(content);
+            }
+        }
+    }
+    if !empty.is_empty() {
+        warnings.push(format!("left out columns with no values: {}", listed(empty.into_iter())));
+    }
+    if !names.is_empty() {
+        warnings.push(format!(
+            "left out columns that look like names or codes, with few rows to each value: {}; \
+             ⟦categorical⟧ keeps such a column",
+            listed(names.into_iter())
+        ));
+    }
+    review::add_capped(warnings, notes);
+    gaps.report(warnings);
+    review::add_capped(warnings, leaks);
+    ensure!(!contents.is_empty(), "no column is left to learn from beside the target");
+    check_names(&encoding)?;
+
+    let features = encoding.expand(table.rows(), contents)?;
+    let features = if rows.len() < table.rows() { features.select_rows(&rows) } else { features };
+    Ok(Dataset::new(features, target, encoding))
+}
+
+/// Results map names to weights, so two features cannot share a name.
+fn check_names(encoding: &Encoding) -> Result<()> {
+    if encoding.columns.iter().any(|source| source.name.contains('=')) {
+        let mut names = encoding.feature_names();
+        names.sort_unstable();
+        let twin = names.windows(2).find(|pair| pair[0] == pair[1]);
+        if let Some(pair) = twin {
+            return Err(Error::input(format!("two features would be named '{}'", pair[0]))
+                .with_help("rename the column that has '=' in its name"));
+        }
+    }
+    Ok(())
+}
+
+enum Outcome {
+    Used {
+        kind: Kind,
+        content: Content,
+        gap_count: usize,
+    },
+    Empty,
+    /// Text with this many values, too many to learn from.
+    Names(usize),
+}
+
+fn fit_column(
+    table: &Table,
+    column: usize,
+    role: Role,
+    values: Option<Values>,
+    notes: &mut Vec<String>,
+) -> Outcome {
+    let name = table.columns[column].name();
+    if let Some(values) = values {
+        let Some(median) = values.median() else { return Outcome::Empty };
+        notes.extend(review::describe_strays(table, column, &values.strays));
+        notes.extend(review::row_counter(name, &values.values));
+        if values.scale == Scale::Date {
+            notes.push(format!("column '{name}' holds dates, which are read as a count of days"));
+        }
+        let gap_count = values.values.iter().filter(|x| x.is_nan()).count() - values.strays.len();
+        let content = Content::Values(values.values);
+        return Outcome::Used { kind: Kind::Median(median), content, gap_count };
+    }
+    let Levels { labels, codes } = Levels::of(&table.columns[column]);
+    let (count, filled) = (labels.len(), codes.iter().flatten().count());
+    let names = count > 1000 || count > 50 && 4 * count > filled || count >= 20 && count == filled;
+    if count == 0 {
+        return Outcome::Empty;
+    }
+    if role == Role::Inferred {
+        notes.extend(review::numbers_with_words(name, &labels));
+        if names {
+            return Outcome::Names(count);
+        }
+    }
+    notes.extend(review::near_twins(name, &labels));
+    let gap_count = codes.len() - filled;
+    Outcome::Used { kind: Kind::Levels(labels), content: Content::Codes(codes), gap_count }
+}
+
+impl Target {
+    /// The target over the rows that have one, and those rows.
+    pub(super) fn read(
+        table: &Table,
+        column: usize,
+        values: Option<Values>,
+    ) -> Result<(Self, Vec<usize>)> {
+        let cells = &table.columns[column];
+        let name = cells.name.clone();
+        let (classes, numbers, rows): (_, _, Vec<usize>) = if let Some(values) = values {
+            if let Some(&row) = values.strays.first() {
+                return Err(Error::input(format!(
+                    "{}: {} is not a number, though most of the target is",
+                    table.place(column, row),
+                    quoted(&cells.cell(row))
+                ))
+                .with_help(format!(
+                    "mend the cell, or pass ⟦categorical⟧ '{name}' if it is a class"
+                )));
+            }
+            let values = values.values;
+            let rows: Vec<usize> = (0..values.len()).filter(|&r| !values[r].is_nan()).collect();
+            let mut firsts = rows.clone();
+            firsts.sort_by(|&a, &b| (values[a] + 0.0).total_cmp(&(values[b] + 0.0)));
+            firsts.dedup_by_key(|row| values[*row]);
+            let rank = |&row: &usize| firsts.partition_point(|&first| values[first] < values[row]);
+            let classes = Classes {
+                labels: firsts.iter().map(|&row| cells.cell(row).into_owned()).collect(),
+                indices: rows.iter().map(rank).collect(),
+            };
+            (classes, Some(rows.iter().map(|&row| values[row]).collect()), rows)
+        } else {
+            let Levels { labels, codes } = Levels::of(cells);
+            let rows = (0..codes.len()).filter(|&row| codes[row].is_some()).collect();
+            (Classes { labels, indices: codes.into_iter().flatten().collect() }, None, rows)
+        };
+        ensure!(!rows.is_empty(), "the target '{name}' has no values");
+        Ok((Self { name, classes, numbers }, rows))
+    }
+}

@@ -1,0 +1,164 @@
+//! Trained models and their file.
+
+mod file;
+mod kernel;
+
+use serde::{Deserialize, Serialize};
+
+use crate::table::{Column, Dataset, Encoding, Features, Target};
+pub(crate) use kernel::{Kernel, KernelMachine, Points};
+
+/// All that is needed to predict from a new table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Model {
+    /// Sorted as [`crate::table::Classes`] sorts them; none for a regression.
+    classes: Vec<String>,
+    encoding: Encoding,
+    predictor: Predictor,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Predictor {
+    /// A scorer for each class against the rest, or one that is positive for the second of two.
+    Linear(Vec<Scorer>),
+    /// A scorer for each of [`class_pairs`], positive for the second class; one for a regression.
+    LinearPairs(Vec<Scorer>),
+    /// Scorers as in `LinearPairs`.
+    Kernel(KernelMachine),
+}
+
+/// A linear function of features in their own units, or of a kernel's values.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scorer {
+    /// The inputs whose weight is not zero, and those weights.
+    pub(crate) weights: Vec<(usize, f64)>,
+    pub(crate) intercept: f64,
+}
+
+impl Scorer {
+    pub(crate) fn new(weights: impl IntoIterator<Item = (usize, f64)>, intercept: f64) -> Self {
+        Self {
+            weights: weights.into_iter().filter(|(_, weight)| *weight != 0.0).collect(),
+            intercept,
+        }
+    }
+
+    fn score(&self, input: impl Fn(usize) -> f64) -> f64 {
+        self.weights.iter().map(|&(index, weight)| weight * input(index)).sum::<f64>()
+            + self.intercept
+    }
+}
+
+/// Every two of `classes` classes, in the order of one-against-one scorers.
+pub(crate) fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
+}
+
+/// A prediction for each row.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Predictions {
+    /// Places in [`Model::classes`].
+    Classes(Vec<usize>),
+    Numbers(Vec<f64>),
+}
+
+impl Model {
+    /// `scorers` holds weights in the data's own units and an intercept for each class against
+    /// the rest, or just one, positive for the second class, where there are two.
+    pub(crate) fn linear(
+        encoding: Encoding,
+        classes: Vec<String>,
+        scorers: Vec<(Vec<f64>, f64)>,
+    ) -> Self {
+        let scorers = scorers
+            .into_iter()
+            .map(|(weights, intercept)| Scorer::new(weights.into_iter().enumerate(), intercept));
+        Self::new(encoding, classes, Predictor::Linear(scorers.collect()))
+    }
+
+    pub(crate) fn new(encoding: Encoding, classes: Vec<String>, predictor: Predictor) -> Self {
+        Self { classes, encoding, predictor }
+    }
+
+    pub(crate) fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    pub(crate) fn encoding(&self) -> &Encoding {
+        &self.encoding
+    }
+
+    /// Applies `decide` to the values that the scorers give each row.
+    pub(crate) fn map_scores<T: Send>(
+        &self,
+        features: &Features,
+        decide: impl Fn(&[f64]) -> T + Sync,
+    ) -> Vec<T> {
+        let (scorers, columns) = match &self.predictor {
+            Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) => {
+                (scorers, features.columns())
+            }
+            Predictor::Kernel(machine) => return machine.map_scores(features, decide),
+        };
+        let scores =
+            |row: usize| scorers.iter().map(move |s| s.score(|feature| columns[feature][row]));
+        (0..features.rows()).map(|row| decide(&scores(row).collect::<Vec<_>>())).collect()
+    }
+
+    /// `features` come from the training set or from [`Encoding::encode`].
+    pub(crate) fn predict(&self, features: &Features) -> Predictions {
+        if self.classes.is_empty() {
+            return Predictions::Numbers(self.map_scores(features, |scores| scores[0]));
+        }
+        Predictions::Classes(self.map_scores(features, |scores| {
+            if self.is_against_the_rest() {
+                return first_largest(scores);
+            }
+            let mut votes = vec![0.0; self.classes.len()];
+            for ((first, second), &score) in class_pairs(votes.len()).zip(scores) {
+                votes[if score > 0.0 { second } else { first }] += 1.0;
+            }
+            first_largest(&votes)
+        }))
+    }
+
+    fn is_against_the_rest(&self) -> bool {
+        matches!(self.predictor, Predictor::Linear(_)) && self.classes.len() > 2
+    }
+
+    /// The share of rows classified correctly or, for a regression, R².
+    pub(crate) fn accuracy(&self, data: &Dataset) -> f64 {
+        self.grade(&self.predict(data.features()), data.target()).unwrap_or(f64::NAN)
+    }
+
+    /// Accuracy or R²; `None` where a regression meets a target that is not numbers.
+    pub(crate) fn grade(&self, predictions: &Predictions, target: &Target) -> Option<f64> {
+        match predictions {
+            Predictions::Classes(predicted) => Some(target.accuracy(&self.classes, predicted)),
+            Predictions::Numbers(predicted) => Some(r_squared(target.numbers()?, predicted)),
+        }
+    }
+
+    /// The predictions in the data's own labels or units.
+    pub(crate) fn to_column(&self, predictions: Predictions) -> Column {
+        match predictions {
+            Predictions::Numbers(values) => Column::numbers("prediction", values),
+            Predictions::Classes(places) => {
+                Column::text("prediction", places.iter().map(|&place| &self.classes[place]))
+            }
+        }
+    }
+}
+
+fn first_largest(values: &[f64]) -> usize {
+    (0..values.len()).fold(0, |best, next| if values[next] > values[best] { next } else { best })
+}
+
+/// As in scikit-learn, a constant truth scores 1 if it is met exactly and 0 if not.
+fn r_squared(truth: &[f64], predicted: &[f64]) -> f64 {
+    let mean = truth.iter().sum::<f64>() / truth.len() as f64;
+    let spread: f64 = truth.iter().map(|y| (y - mean).powi(2)).sum();
+    let error: f64 = truth.iter().zip(predicted).map(|(y, guess)| (y - guess).powi(2)).sum();
+    if spread > 0.0 { 1.0 - error / spread } else { f64::from(error == 0.0) }
+}

@@ -1,0 +1,70 @@
+//! The LIBSVM format: a label, then `index:value` for each feature that is not zero.
+
+use crate::support::error::{Error, Result, ensure};
+use crate::table::columns::{Origin, quoted};
+use crate::table::{Column, Table, check_size};
+
+/// The lines that hold data, without comments, and their numbers.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let data = text
+        .split(super::line_end(text))
+        .map(|line| line.split('#').next().unwrap_or_default().trim());
+    (1..).zip(data).filter(|(_, line)| !line.is_empty())
+}
+
+/// A row's `index:value` pairs, without the query number of a ranking file.
+fn entries(line: &str) -> impl Iterator<Item = &str> {
+    line.split_whitespace().skip(1).filter(|entry| !entry.starts_with("qid:"))
+}
+
+fn entry(text: &str) -> Option<(usize, f64)> {
+    let (index, value) = text.split_once(':')?;
+    Some((index.parse().ok()?, value.parse().ok()?))
+}
+
+pub(super) fn is_libsvm(text: &str) -> bool {
+    let first = lines(text).take(100).find_map(|(_, line)| entries(line).next());
+    let labelled = |(_, line): (usize, &str)| !line.contains([',', ';']);
+    first.and_then(entry).is_some() && lines(text).take(1).all(labelled)
+}
+
+/// Features are named by their index, and the target is named `label`.
+pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
+    let rows = lines(text).count();
+    let (mut labels, mut numbers, mut cells) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut lowest, mut highest) = (1, 0);
+    for (row, (number, line)) in lines(text).enumerate() {
+        let label = line.split_whitespace().next().unwrap_or_default();
+        ensure!(
+            !label.contains(':'),
+            "row {number} starts with {}, not with a label",
+            quoted(label)
+        );
+        let start = cells.len();
+        for text in entries(line) {
+            let (index, value) = entry(text).ok_or_else(|| {
+                Error::input(format!("row {number}: {} is not index:value", quoted(text)))
+            })?;
+            (lowest, highest) = (lowest.min(index), highest.max(index));
+            check_size(rows, highest).map_err(|error| error.within(format!("row {number}")))?;
+            cells.push((index, row, value));
+        }
+        cells[start..].sort_by_key(|cell| cell.0);
+        let twice = cells[start..].windows(2).find(|pair| pair[0].0 == pair[1].0);
+        ensure!(
+            twice.is_none(),
+            "row {number} gives feature {} twice",
+            twice.map_or(0, |p| p[0].0)
+        );
+        labels.push(label);
+        numbers.push(number);
+    }
+    let mut features = vec![vec![0.0; rows]; highest + 1 - lowest];
+    for (index, row, value) in cells {
+        features[index - lowest][row] = value;
+    }
+    let features =
+        (lowest..).zip(features).map(|(i, values)| Column::numbers(i.to_string(), values));
+    let columns = std::iter::once(Column::text("label", labels)).chain(features).collect();
+    Table::with_lines(name, columns, numbers, Origin::Libsvm)
+}

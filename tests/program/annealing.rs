@@ -1,0 +1,159 @@
+//! `select`, `anneal`, `embed` and `decode`, run as a user runs them.
+
+use crate::common::{Scratch, failure, json, report, run, text};
+use serde_json::{Value, json};
+
+const CANCER: [&str; 4] = ["select", "fixtures/breast_cancer.csv", "--target", "diagnosis"];
+const TRIANGLE: &str = "fixtures/annealing/qubo_chain_strength.bqm.json";
+
+fn near(value: &Value, expected: f64) -> bool {
+    (value.as_f64().unwrap() - expected).abs() < 1e-5
+}
+
+#[test]
+fn a_pair_that_tells_only_together_is_found() {
+    let found = json(&["select", "fixtures/annealing/xor_cmi.csv", "--target", "y", "-k", "2"]);
+    assert_eq!(found["features"], json!(["a", "b"]));
+    assert_eq!(found["mutual_information"], json!({"a": 0.0, "b": 0.0, "noise": 0.0}));
+    assert!(near(&found["score"], 2.0) && found["proven_optimal"] == true);
+}
+
+#[test]
+fn a_feature_is_not_paired_with_its_copy() {
+    let arguments = ["select", "fixtures/annealing/duplicate_feature.csv", "--target", "y", "-k2"];
+    let found = json(&arguments);
+    assert_eq!(
+        (&found["features"][1], &found["ranking"]["features"][1]),
+        (&json!("b"), &json!("twin"))
+    );
+    assert!(text(&run(&arguments).stderr).contains("'a' and 'twin'"));
+}
+
+#[test]
+fn columns_that_fool_the_score_get_warnings() {
+    let row = |i: u32| format!("{},7,{},{},{}\n", 500 + i * 37 % 101, i % 2 * 10, i % 3, i % 2);
+    let scratch = Scratch::new();
+    let table = scratch
+        .file("t.csv", format!("user_id,flat,leak,x,y\n{}", (0..100).map(row).collect::<String>()));
+    let warnings = text(&run(&["select", &table, "--target", "y", "-k", "1"]).stderr);
+    for (fault, name) in
+        [("row IDs", "'user_id'"), ("constant", "'flat'"), ("give it away", "'leak'")]
+    {
+        assert!(warnings.lines().any(|it| it.contains(fault) && it.ends_with(name)), "{warnings}");
+    }
+}
+
+#[test]
+fn features_come_back_from_qubits_through_every_embedding_file() {
+    let scratch = Scratch::new();
+    let [model, embedded, saved, samples] =
+        ["m.json", "e.json", "saved.json", "s.json"].map(|it| scratch.path(it));
+    let chosen = json(&[&CANCER[..], &["-k", "3", "--preselect", "7", "-o", &model]].concat());
+    let printed = json(&[
+        "embed",
+        &model,
+        "--topology",
+        "zephyr:2",
+        "-o",
+        &embedded,
+        "--save-embedding",
+        &saved,
+    ]);
+    report(&["anneal", &embedded, "--sampler", "exact", "-o", &samples]);
+    let plain = scratch.file("plain.json", printed["embedding"].to_string());
+    for embedding in [embedded, saved, plain, scratch.file("printed.json", printed.to_string())] {
+        let decoded = json(&["decode", &model, &samples, "--embedding", &embedding]);
+        assert!(near(&decoded["energy"], -chosen["score"].as_f64().unwrap()));
+        let features = decoded["features"].as_array().unwrap();
+        assert!(
+            features.len() == 3
+                && chosen["features"].as_array().unwrap().iter().all(|it| features.contains(it))
+        );
+    }
+    assert!(failure(&["decode", &model, &samples]).contains("--embedding"));
+}
+
+#[test]
+fn chains_vote_and_breaks_are_counted_by_occurrence() {
+    let scratch = Scratch::new();
+    let samples = json!({
+        "type": "SampleSet", "sample_packed": false, "variable_type": "SPIN",
+        "variable_labels": [14, 13, 12, 11, 10],
+        "sample_data": {"data": [[1, -1, 1, -1, -1], [1, 1, 1, -1, 1]]},
+        "vectors": {"energy": {"data": [0, 0]}, "num_occurrences": {"data": [1, 3]}},
+    });
+    let samples = scratch.file("s.json", samples.to_string());
+    let stored = "fixtures/annealing/embedding_v1.json";
+    let decoded = json(&["decode", TRIANGLE, &samples, "--embedding", stored]);
+    assert_eq!((&decoded["features"], &decoded["energy"]), (&json!(["c"]), &json!(-3.0)));
+    assert!(near(&decoded["chain_break_fraction"], 1.0 / 12.0));
+    let newer = std::fs::read_to_string(stored).unwrap().replace("\"version\":1", "\"version\":2");
+    let newer = scratch.file("newer.json", newer);
+    assert!(failure(&["decode", TRIANGLE, &samples, "--embedding", &newer]).contains("version 2"));
+}
+
+#[test]
+fn chain_strength_comes_from_the_ising_form() {
+    assert!(near(
+        &json(&["embed", TRIANGLE, "--topology", "pegasus:2"])["chain_strength"],
+        1.99970
+    ));
+    assert_eq!(json(&["anneal", TRIANGLE])["energy"], -3.0);
+}
+
+#[test]
+fn threads_change_no_result() {
+    let scratch = Scratch::new();
+    let model = scratch.path("m.bqm");
+    report(&[&CANCER[..], &["-k", "6", "-o", &model]].concat());
+    let evaluate =
+        ["select", "fixtures/iris.csv", "--target", "species", "-k", "1..2", "--evaluate"];
+    let anneal =
+        |sampler| vec!["anneal", &model, "--sampler", sampler, "--sweeps", "5", "--reads", "20"];
+    for job in
+        [anneal("sa"), anneal("sqa"), anneal("tabu"), vec!["anneal", &model], evaluate.to_vec()]
+    {
+        let with = |threads| json(&[&job[..], &["--threads", threads]].concat());
+        assert_eq!(with("1"), with("3"), "{job:?}");
+    }
+}
+
+#[test]
+fn evaluation_tells_useful_features_from_chance() {
+    let found = json(&[&CANCER[..], &["-k", "3", "--evaluate", "--splits", "3"]].concat());
+    let mean = |scores: &Value| scores["mean"].as_f64().unwrap();
+    assert!((mean(&found["evaluation"]["chance"]) - 357.0 / 569.0).abs() < 0.01);
+    for method in ["miqubo", "mi", "pca"] {
+        assert!(mean(&found["evaluation"]["by_k"][0][method]) > 0.88, "{method}");
+    }
+}
+
+#[test]
+fn bad_input_gets_a_message_that_names_the_cause() {
+    let scratch = Scratch::new();
+    let good = std::fs::read_to_string(TRIANGLE).unwrap();
+    let chain: String = (0..40).map(|i| format!("{i} {} 1\n", i + 1)).collect();
+    let chain = scratch.file("chain.coo", format!("# vartype=SPIN\n{chain}"));
+    let mut messages = vec![
+        failure(&[&CANCER[..], &["-k", "0"]].concat()),
+        failure(&[&CANCER[..], &["-k", "31"]].concat()),
+        failure(&["embed", &chain, "--topology", "zephyr:1"]),
+        failure(&["embed", &chain, "--topology", "chimera:16"]),
+        failure(&["anneal", &chain, "--sampler", "exact"]),
+        failure(&["anneal", "fixtures/annealing/tuple_labels.sampleset.json"]),
+    ];
+    for contents in [
+        good.replace("\"b\"", "\"a\""),
+        good.replace("[1, 2, 2]", "[1, 2, 3]"),
+        good.replace("[1, 2, 2]", "[1, 2, -1]"),
+        good.replace("-2.0", "NaN"),
+        good.replace("-2.0", "-Infinity"),
+        good.replace("-2.0", "null"),
+        good[..200].to_owned(),
+        "# vartype=SPIN\n0 1 inf\n".into(),
+        "0 1 2\n".into(),
+    ] {
+        messages.push(failure(&["anneal", &scratch.file("model", contents)]));
+    }
+    insta::assert_snapshot!(scratch.hide(&messages.concat()));
+}

@@ -1,0 +1,87 @@
+//! `estimate` and `--report` as a user runs them.
+
+use crate::common::{Scratch, failure, json, report};
+
+#[test]
+fn a_million_by_a_million_needs_no_table_and_no_count_overflows() {
+    let arguments = ["estimate", "--rows", "1000000", "--features", "1000000"];
+    let result = json(&arguments);
+    assert_eq!(result["plans"].as_array().unwrap().len(), 6);
+    assert!(result["verdict"].as_str().unwrap().starts_with("No speed-up"));
+    let text =
+        report(&[&arguments[..], &["--solver", "paper", "--sampler", "qsvt", "--json"]].concat());
+    let gates =
+        text.lines().find_map(|line| line.trim().strip_prefix("\"two_qubit_gates\": ")).unwrap();
+    assert!(
+        gates.len() > 30 && gates.trim_end_matches(',').bytes().all(|byte| byte.is_ascii_digit()),
+        "{gates}"
+    );
+}
+
+#[test]
+fn a_table_gets_every_plan_labelled_and_its_assumptions_matter() {
+    let arguments = ["estimate", "fixtures/toy.csv", "--target", "y", "--max-iterations", "40"];
+    let result = json(&arguments);
+    let bases: Vec<&str> = result["plans"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|plan| plan["basis"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        bases[3..],
+        ["extrapolated", "extrapolated", "extrapolated", "guaranteed", "guaranteed", "guaranteed"]
+    );
+    let exact = json(&["train", "fixtures/toy.csv", "--target", "y", "--solver", "exact"]);
+    assert!(
+        (result["norms"]["dual"].as_f64().unwrap() - exact["objective"].as_f64().unwrap()).abs()
+            < 1e-9
+    );
+    let slower = json(&[&arguments[..], &["--round-ns", "800"]].concat());
+    assert_eq!(slower["seconds"].as_f64().unwrap(), 2.0 * result["seconds"].as_f64().unwrap());
+    assert!(failure(&[&arguments[..], &["--error-rate", "0.5"]].concat()).contains("threshold"));
+}
+
+#[test]
+fn names_stay_text_in_every_html_report() {
+    let scratch = Scratch::new();
+    let rows =
+        include_str!("../../fixtures/toy.csv").split_once('\n').unwrap().1.replace("yes", "<i>yes");
+    let table =
+        scratch.file("table.csv", format!("<script>x</script>,\"a&b\n\"\"c\"\"\",=1+1,y\n{rows}"));
+    let page = scratch.path("report.html");
+    for command in
+        [&["train"][..], &["select", "-k", "1..3"], &["estimate", "--max-iterations", "20"]]
+    {
+        report(&[command, &[&table, "--target", "y", "--report", &page]].concat());
+        let html = std::fs::read_to_string(&page).unwrap();
+        assert!(
+            html.matches("<svg").count() >= 3 && !html.contains("<script") && !html.contains("<i>"),
+            "{command:?}"
+        );
+        assert!(command[0] == "estimate" || html.contains("&lt;script&gt;"));
+    }
+}
+
+#[test]
+fn a_run_that_cannot_be_planned_is_refused_and_one_that_was_not_asked_for_is_left_out() {
+    let toy = ["estimate", "fixtures/toy.csv", "--target", "y", "--solver", "paper"];
+    assert!(failure(&[&toy[..], &["--radius", "0.01"]].concat()).contains("never converge"));
+    let tiny_gap = ["estimate", "--rows", "1000", "--features", "1000", "--epsilon", "1e-16"];
+    assert_eq!(json(&[&tiny_gap[..], &["--sampler", "direct"]].concat())["basis"], "modelled");
+    failure(&[&tiny_gap[..], &["--solver", "paper"]].concat());
+    failure(&[&tiny_gap[..], &["--sampler", "qsvt"]].concat());
+}
+
+#[test]
+fn the_flags_of_train_narrow_the_table_to_the_same_program() {
+    let table = ["fixtures/breast_cancer.csv", "--target", "diagnosis"];
+    let narrow = ["--test-size", "0.9", "--select", "3", "--polish"];
+    let estimate = json(&[&["estimate", "--max-iterations", "20"], &table[..], &narrow].concat());
+    let exact = json(&[&["train", "--solver", "exact"], &table[..], &narrow].concat());
+    assert_eq!((&estimate["rows"], &estimate["features"]), (&exact["rows"], &3.into()));
+    let optimum = exact["objective"].as_f64().unwrap();
+    assert!((estimate["norms"]["dual"].as_f64().unwrap() - optimum).abs() < 1e-9);
+    let sizes = ["estimate", "--rows", "100", "--features", "100", "--select", "3"];
+    assert!(failure(&sizes).contains("need a table"));
+}

@@ -1,0 +1,109 @@
+//! `qgibbs optimize`, as a user runs it.
+
+use crate::common::{Scratch, failure, json, report, run};
+
+const HEADER: &str = "OPENQASM 2.0;\ninclude \"qelib1.inc\";\n";
+
+/// An X with four controls, on ancillas in any state.
+const LADDER: &str = "qreg q[7];
+ccx q[0],q[1],q[4]; ccx q[2],q[4],q[5]; ccx q[3],q[5],q[6]; ccx q[2],q[4],q[5]; ccx q[0],q[1],q[4];";
+
+fn circuit(scratch: &Scratch, body: &str) -> String {
+    scratch.file("in.qasm", format!("{HEADER}{body}\n"))
+}
+
+#[test]
+fn the_report_compares_the_input_with_the_file_that_is_written() {
+    let scratch = Scratch::new();
+    let (input, output) = (circuit(&scratch, LADDER), scratch.path("out.qasm"));
+    insta::assert_snapshot!(scratch.hide(&report(&["optimize", &input, "--level", "1", "-o", &output])), @r"
+                                before   after
+    qubits                           7       7
+    two-qubit gates                 30      18
+    T gates                         35      23
+    depth                           51      36
+    written to                  out.qasm
+    ");
+    let result = json(&["optimize", &input, "-o", &output]);
+    assert_eq!(result["before"], json(&["count", &input])["cost"]);
+    assert_eq!(result["after"], json(&["count", &output])["cost"]);
+    assert_eq!(json(&["verify", &input, &output])["verdict"], "equivalent");
+}
+
+#[test]
+fn level_0_changes_nothing_and_level_4_is_wrong_usage() {
+    let scratch = Scratch::new();
+    let input = circuit(&scratch, LADDER);
+    let result = json(&["optimize", &input, "--level", "0"]);
+    assert_eq!(result["before"], result["after"]);
+    assert_eq!(run(&["optimize", &input, "--level", "4"]).status.code(), Some(2));
+}
+
+#[test]
+fn the_seed_fixes_the_circuit_on_any_number_of_threads() {
+    let scratch = Scratch::new();
+    // Two halves that share no qubit are searched side by side.
+    let half = |name: &str| LADDER.replace("q[", &format!("{name}["));
+    let input = circuit(&scratch, &(half("a") + &half("b")));
+    let [one, four] = ["1", "4"].map(|threads| {
+        let output = scratch.path("out.qasm");
+        report(&["optimize", &input, "--seed", "7", "--threads", threads, "-o", &output]);
+        std::fs::read(output).unwrap()
+    });
+    assert_eq!(one, four);
+}
+
+#[test]
+fn swaps_are_free_only_when_qubits_may_move() {
+    let scratch = Scratch::new();
+    let body =
+        "qreg q[3]; creg c[3]; x q[0]; cx q[0],q[2]; cx q[2],q[0]; cx q[0],q[2]; measure q -> c;";
+    let (input, output) = (circuit(&scratch, body), scratch.path("out.qasm"));
+    let fixed = json(&["optimize", &input]);
+    assert_eq!((&fixed["after"]["two_qubit_gates"], fixed.get("permutation")), (&3.into(), None));
+    let moved = json(&["optimize", &input, "--allow-permutation", "-o", &output]);
+    assert_eq!(moved["after"]["two_qubit_gates"], 0);
+    assert_eq!(moved["permutation"], serde_json::json!([2, 1, 0]));
+    assert_eq!(json(&["simulate", &output])["counts"]["100"], 1024);
+}
+
+#[test]
+fn only_a_reset_lets_a_read_circuit_uncompute_by_measurement() {
+    let scratch = Scratch::new();
+    let counts = |start: &str| {
+        let body = "ccx q[0],q[1],q[2]; cx q[2],q[3]; ccx q[0],q[1],q[2];";
+        let input = circuit(&scratch, &format!("qreg q[4]; {start} {body}"));
+        let after = &json(&["optimize", &input, "--dynamic"])["after"];
+        ["two_qubit_gates", "conditional_two_qubit_gates"].map(|key| after[key].as_u64().unwrap())
+    };
+    assert_eq!(counts("reset q[2];"), [4, 1]);
+    assert_eq!(counts("")[1], 0);
+    let unchanged = run(&["optimize", &circuit(&scratch, LADDER), "--dynamic"]);
+    assert!(crate::common::text(&unchanged.stderr).contains("nothing to measure"));
+}
+
+#[test]
+fn a_huge_angle_does_not_swallow_a_small_one() {
+    let scratch = Scratch::new();
+    let input = circuit(&scratch, "qreg q[1]; rx(1e15) q[0]; rx(0.01) q[0]; rx(-1e15) q[0];");
+    report(&["optimize", &input, "-o", &input]);
+    let one = json(&["simulate", &input, "--probabilities"])["probabilities"]["1"].as_f64();
+    assert!((one.unwrap() - 0.005f64.sin().powi(2)).abs() < 1e-12);
+}
+
+#[test]
+fn gates_do_not_cancel_across_those_they_fail_to_commute_with() {
+    let scratch = Scratch::new();
+    let body = "qreg q[3]; x q[1]; h q[2]; cz q[2],q[0]; h q[0]; cz q[1],q[0]; h q[0]; cz q[2],q[0]; h q[2];";
+    let (input, output) = (circuit(&scratch, body), scratch.path("out.qasm"));
+    report(&["optimize", &input, "-o", &output]);
+    assert_eq!(json(&["simulate", &output])["counts"]["111"], 1024);
+}
+
+#[test]
+fn a_bad_input_leaves_no_output() {
+    let scratch = Scratch::new();
+    let input = circuit(&scratch, "qreg q[2]; cx q[0],q[2];");
+    assert!(failure(&["optimize", &input, "-o", &scratch.path("out.qasm")]).contains("in.qasm"));
+    assert_eq!(scratch.entries().len(), 1);
+}
