@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::circuit_args::CircuitArgs;
 use super::output::{Report, grouped};
+use super::spelling::named;
 use super::{Output, Session};
 use crate::backend::export::Placement;
 use crate::backend::opt;
@@ -30,6 +31,15 @@ pub(super) struct Optimize {
     #[arg(long, default_value_t = opt::OptimizeOptions::default().level)]
     #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(opt::MAX_LEVEL)))]
     level: u8,
+    /// What to lower [default: success with a device, or else gates]
+    #[arg(long, value_parser = named::<opt::Objective>())]
+    objective: Option<opt::Objective>,
+    /// Drop rotations by less than this, and report a bound on the error
+    #[arg(long, value_name = "RADIANS", allow_negative_numbers = true)]
+    approximate: Option<f64>,
+    /// Assume that every qubit starts at 0, and keep only the state that the circuit then makes
+    #[arg(long)]
+    zero_input: bool,
     /// Let qubits end on other wires, which makes swaps free; measurements follow their qubits
     #[arg(long)]
     allow_permutation: bool,
@@ -56,6 +66,9 @@ impl Command {
         let Self::Optimize(arguments) = self;
         let mut pipeline = arguments.circuit.pipeline(session)?;
         pipeline.optimize.level = arguments.level;
+        pipeline.optimize.objective = arguments.objective;
+        pipeline.optimize.approximate = arguments.approximate.unwrap_or(0.0);
+        pipeline.optimize.zero_input = arguments.zero_input;
         pipeline.optimize.allow_permutation = arguments.allow_permutation;
         // A circuit may be optimized in place.
         files::check_outputs(&[&arguments.output], &[])?;
@@ -87,6 +100,10 @@ impl Command {
 
 impl Comparison<'_> {
     fn report(&self) -> Report {
+        let depths = match self.before.depth_is_bound || self.after.depth_is_bound {
+            true => ["depth (upper bound)", "two-qubit depth (upper bound)"],
+            false => ["depth", "two-qubit depth"],
+        };
         let rows = |cost: &Cost| {
             [
                 ("qubits", cost.qubits.into()),
@@ -94,14 +111,8 @@ impl Comparison<'_> {
                 ("conditional two-qubit gates", cost.conditional_two_qubit_gates),
                 ("T gates", cost.t_gates),
                 ("other rotations", cost.rotations),
-                (
-                    if self.before.depth_is_bound || self.after.depth_is_bound {
-                        "depth (upper bound)"
-                    } else {
-                        "depth"
-                    },
-                    cost.depth,
-                ),
+                (depths[0], cost.depth),
+                (depths[1], cost.two_qubit_depth),
             ]
         };
         let rows = rows(self.before).into_iter().zip(rows(self.after));

@@ -22,6 +22,7 @@ fn the_report_compares_the_input_with_the_file_that_is_written() {
     two-qubit gates                 30      18
     T gates                         35      23
     depth                           51      36
+    two-qubit depth                 30      18
     written to                  out.qasm
     ");
     let result = json(&["optimize", &input, "-o", &output]);

@@ -33,10 +33,30 @@ pub(crate) const MAX_LEVEL: u8 = 3;
 /// A program of up to this many operations, once expanded, is optimized as a whole.
 const FLATTENED_STEPS: usize = 50_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What the optimizer and the router lower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Objective {
+    /// Two-qubit gates, though not at any price in depth
+    Gates,
+    /// Layers of two-qubit gates
+    Depth,
+    /// The chance of a run without error, from the gates' errors and the time that qubits idle
+    Success,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct OptimizeOptions {
     /// 0 changes nothing, 1 runs the quick passes, 2 adds a search and 3 searches for longer.
     pub(crate) level: u8,
+    /// `None` stands for `Success` on a device and for `Gates` without one.
+    pub(crate) objective: Option<Objective>,
+    /// Rotations by fewer radians than this are dropped.
+    pub(crate) approximate: f64,
+    /// Assumes that every qubit starts at 0.
+    pub(crate) zero_input: bool,
     /// Lets qubits end on other wires than they began on, which makes swaps free.
     pub(crate) allow_permutation: bool,
     /// Uncomputes by measurement where the result is known to be 0.
@@ -48,7 +68,16 @@ pub(crate) struct OptimizeOptions {
 
 impl Default for OptimizeOptions {
     fn default() -> Self {
-        Self { level: 2, allow_permutation: false, dynamic: false, keep_blocks: false, seed: 0 }
+        Self {
+            level: 2,
+            objective: None,
+            approximate: 0.0,
+            zero_input: false,
+            allow_permutation: false,
+            dynamic: false,
+            keep_blocks: false,
+            seed: 0,
+        }
     }
 }
 
@@ -57,6 +86,8 @@ pub(crate) struct Optimized {
     pub(crate) program: Program,
     /// Position `i` holds the wire on which the input's qubit `i` ends. Measurements follow it.
     pub(crate) permutation: Vec<Qubit>,
+    /// The most by which `approximate` moved any final state, as a distance between unit vectors.
+    pub(crate) error_bound: f64,
 }
 
 /// An equivalent program with no more two-qubit gates.
@@ -82,7 +113,7 @@ pub(crate) fn optimize(program: &Program, options: &OptimizeOptions) -> Result<O
         let main = optimize_blocks(&program, level, options.seed, options.keep_blocks);
         program = permute(program.with_main(main), Swaps::Any);
     }
-    Ok(Optimized { program, permutation })
+    Ok(Optimized { program, permutation, error_bound: 0.0 })
 }
 
 /// The program as one list of gates, unless that is both long and much longer than its text.

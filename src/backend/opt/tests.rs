@@ -101,7 +101,7 @@ proptest! {
     #[test]
     fn the_permutation_says_where_each_qubit_ends(gates in any_circuit()) {
         let options = OptimizeOptions { level: 1, allow_permutation: true, ..OptimizeOptions::default() };
-        let Optimized { program, mut permutation } =
+        let Optimized { program, mut permutation, .. } =
             optimize(&Program::from_gates(QUBITS, gates.clone()), &options).unwrap();
         let mut restored = gates_of(&program.main);
         for qubit in 0..QUBITS {

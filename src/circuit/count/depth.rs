@@ -12,17 +12,47 @@ const WALK_LIMIT: u128 = 1 << 22;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Depth {
     pub(crate) layers: u128,
+    /// The most two-qubit gates on one path through the circuit.
+    pub(crate) two_qubit_layers: u128,
     pub(crate) is_bound: bool,
+}
+
+/// A length of time, in layers of all gates and in layers of two-qubit gates.
+#[derive(Clone, Copy, Debug, Default)]
+struct Span([u128; 2]);
+
+impl Span {
+    const NONE: Self = Self([0, 0]);
+    const ONE_QUBIT: Self = Self([1, 0]);
+    const TWO_QUBIT: Self = Self([1, 1]);
+
+    #[inline]
+    fn max(self, other: Self) -> Self {
+        Self([self.0[0].max(other.0[0]), self.0[1].max(other.0[1])])
+    }
+
+    #[inline]
+    fn plus(self, other: Self) -> Self {
+        Self([self.0[0].saturating_add(other.0[0]), self.0[1].saturating_add(other.0[1])])
+    }
+
+    fn times(self, factor: u64) -> Self {
+        Self(self.0.map(|layers| layers.saturating_mul(factor.into())))
+    }
+
+    fn depth(self, is_bound: bool) -> Depth {
+        Depth { layers: self.0[0], two_qubit_layers: self.0[1], is_bound }
+    }
 }
 
 /// Remembers the depth of blocks that many circuits share.
 #[derive(Debug, Default)]
-pub(crate) struct DepthCache(FxHashMap<u64, u128>);
+pub(crate) struct DepthCache(FxHashMap<u64, Span>);
 
 impl DepthCache {
     pub(crate) fn of(&mut self, block: &Block) -> Depth {
         if block.tally().steps <= WALK_LIMIT.max(block.ops().len() as u128) {
-            Depth { layers: walked(block.ops(), block.width()), is_bound: false }
+            walked(block.ops(), block.width()).depth(false)
         } else {
             self.bound(block)
         }
@@ -31,10 +61,10 @@ impl DepthCache {
     /// An upper bound in time that follows the size of the text: a call takes all its qubits
     /// for its callee's depth, and a loop or `within` takes every qubit of the block.
     pub(crate) fn bound(&mut self, block: &Block) -> Depth {
-        Depth { layers: self.of_block(block), is_bound: true }
+        self.of_block(block).depth(true)
     }
 
-    fn of_block(&mut self, block: &Block) -> u128 {
+    fn of_block(&mut self, block: &Block) -> Span {
         if let Some(&layers) = self.0.get(&block.id()) {
             return layers;
         }
@@ -43,21 +73,23 @@ impl DepthCache {
         layers
     }
 
-    fn of_ops(&mut self, ops: &[Op], width: u32) -> u128 {
+    fn of_ops(&mut self, ops: &[Op], width: u32) -> Span {
         let mut layers = Layers::new(width);
         for op in ops {
             let [first, second] = op.bodies();
             match op {
                 Op::Gate(gate) => layers.gate(gate),
                 Op::Call(call) => layers.occupy(&call.qubits, self.of_block(&call.block)),
-                Op::Measure { .. } | Op::Reset(_) => layers.occupy(op.own_qubits(), 1),
-                Op::Barrier(qubits) => layers.occupy(qubits, 0),
+                Op::Measure { .. } | Op::Reset(_) => {
+                    layers.occupy(op.own_qubits(), Span::ONE_QUBIT)
+                }
+                Op::Barrier(qubits) => layers.occupy(qubits, Span::NONE),
                 Op::Repeat { times, .. } => {
-                    layers.occupy_all(self.of_ops(first, width).saturating_mul((*times).into()));
+                    layers.occupy_all(self.of_ops(first, width).times(*times));
                 }
                 Op::Within(_) | Op::If(_) => {
                     let passes = if matches!(op, Op::Within(_)) { 2 } else { 1 };
-                    layers.occupy_all(self.of_ops(first, width).saturating_mul(passes));
+                    layers.occupy_all(self.of_ops(first, width).times(passes));
                     layers.occupy_all(self.of_ops(second, width));
                 }
             }
@@ -66,22 +98,22 @@ impl DepthCache {
     }
 }
 
-fn walked(ops: &[Op], width: u32) -> u128 {
+fn walked(ops: &[Op], width: u32) -> Span {
     fn add(
         ops: &[Op],
         binding: &[Qubit],
         layers: &mut Layers,
-        measured: &mut FxHashMap<u32, u128>,
+        measured: &mut FxHashMap<u32, Span>,
     ) {
         let Ok(()) = walk::<Infallible>(ops, binding, &mut |step| {
             match step {
                 Step::Gate(gate) => layers.gate(&gate),
                 Step::Measure { qubit, bit } => {
-                    layers.occupy(&[qubit], 1);
+                    layers.occupy(&[qubit], Span::ONE_QUBIT);
                     measured.insert(bit, layers.busy_until[qubit as usize]);
                 }
-                Step::Reset(qubit) => layers.occupy(&[qubit], 1),
-                Step::Barrier(qubits) => layers.occupy(qubits, 0),
+                Step::Reset(qubit) => layers.occupy(&[qubit], Span::ONE_QUBIT),
+                Step::Barrier(qubits) => layers.occupy(qubits, Span::NONE),
                 Step::If { branch, binding } => {
                     let bits = branch.condition.iter().filter_map(|(bit, _)| measured.get(bit));
                     let outer_floor = layers.floor;
@@ -101,27 +133,31 @@ fn walked(ops: &[Op], width: u32) -> u128 {
 
 /// An as-soon-as-possible schedule.
 struct Layers {
-    busy_until: Vec<u128>,
+    busy_until: Vec<Span>,
     /// Nothing starts before this layer.
-    floor: u128,
-    deepest: u128,
+    floor: Span,
+    deepest: Span,
 }
 
 impl Layers {
     fn new(width: u32) -> Self {
-        Self { busy_until: vec![0; width as usize], floor: 0, deepest: 0 }
+        Self {
+            busy_until: vec![Span::NONE; width as usize],
+            floor: Span::NONE,
+            deepest: Span::NONE,
+        }
     }
 
     #[inline]
-    fn occupy(&mut self, qubits: &[Qubit], layers: u128) {
+    fn occupy(&mut self, qubits: &[Qubit], layers: Span) {
         let start = qubits.iter().fold(self.floor, |at, &q| at.max(self.busy_until[q as usize]));
-        let end = start.saturating_add(layers);
+        let end = start.plus(layers);
         qubits.iter().for_each(|&qubit| self.busy_until[qubit as usize] = end);
         self.deepest = self.deepest.max(end);
     }
 
-    fn occupy_all(&mut self, layers: u128) {
-        self.deepest = self.deepest.saturating_add(layers);
+    fn occupy_all(&mut self, layers: Span) {
+        self.deepest = self.deepest.plus(layers);
         self.floor = self.deepest;
     }
 
@@ -129,11 +165,16 @@ impl Layers {
     fn gate(&mut self, gate: &Gate) {
         if gate.kind.is_composite() {
             for part in expansion(gate.kind) {
-                self.occupy(part.mapped(|slot| gate.qubits()[slot as usize]).qubits(), 1);
+                self.native(part.mapped(|slot| gate.qubits()[slot as usize]).qubits());
             }
         } else {
-            self.occupy(gate.qubits(), 1);
+            self.native(gate.qubits());
         }
+    }
+
+    #[inline]
+    fn native(&mut self, qubits: &[Qubit]) {
+        self.occupy(qubits, if qubits.len() == 1 { Span::ONE_QUBIT } else { Span::TWO_QUBIT });
     }
 }
 

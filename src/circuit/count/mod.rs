@@ -30,7 +30,9 @@ pub struct Cost {
     pub rotations: u128,
     /// Layers of one- and two-qubit gates and measurements; in a run, of its longest circuit.
     pub depth: u128,
-    /// Whether `depth` is an upper bound, as it is for circuits too long to walk.
+    /// Layers of two-qubit gates: the most on one path. In a run, of the circuit that has most.
+    pub two_qubit_depth: u128,
+    /// Whether the depths are upper bounds, as they are for circuits too long to walk.
     pub depth_is_bound: bool,
     /// Circuits executed, repeats included.
     pub circuit_runs: u128,
@@ -91,6 +93,7 @@ impl Cost {
             t_gates: all.t_gates,
             rotations: all.rotations,
             depth: depth.layers,
+            two_qubit_depth: depth.two_qubit_layers,
             depth_is_bound: depth.is_bound,
             circuit_runs,
             by_part: Parts {
@@ -114,10 +117,17 @@ impl Cost {
             *total = total.checked_add(*count).ok_or_else(overflow)?;
         }
         self.qubits = self.qubits.max(run.qubits);
+        self.two_qubit_depth = self.two_qubit_depth.max(run.two_qubit_depth);
         if run.depth > self.depth {
             (self.depth, self.depth_is_bound) = (run.depth, run.depth_is_bound);
         }
         Ok(())
+    }
+
+    pub(crate) fn set_depth(&mut self, depth: Depth) {
+        let Depth { layers, two_qubit_layers, is_bound } = depth;
+        (self.depth, self.two_qubit_depth, self.depth_is_bound) =
+            (layers, two_qubit_layers, is_bound);
     }
 
     /// Projects the two-qubit gates by `factor`, and leaves the other counts as they are.
@@ -190,7 +200,16 @@ mod tests {
         }
         let cost = count(&Program::new(block, Vec::new())).unwrap();
         assert_eq!((cost.two_qubit_gates, cost.depth), (10u128.pow(15), 10u128.pow(15)));
+        assert_eq!(cost.two_qubit_depth, cost.depth);
         assert!(cost.depth_is_bound);
+    }
+
+    #[test]
+    fn two_qubit_depth_leaves_out_one_qubit_gates() {
+        let h = |qubit| Gate::fixed(Kind::H, &[qubit]);
+        let gates = [h(0), h(0), Gate::cx(0, 1), Gate::cx(2, 3), h(2), Gate::cx(1, 2)];
+        let cost = count(&Program::from_gates(4, gates)).unwrap();
+        assert_eq!((cost.depth, cost.two_qubit_depth), (4, 2));
     }
 
     #[test]

@@ -166,8 +166,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn close(mut self, engine: Engine) -> Result<Bill> {
         let projected = self.stage != Stage::Exported && self.options.changes_gates();
         if let Some(longest) = self.longest.take().filter(|_| self.stage != Stage::Exported) {
-            let Depth { layers, is_bound } = DepthCache::default().of(&longest.main);
-            (self.cost.depth, self.cost.depth_is_bound) = (layers, is_bound);
+            self.cost.set_depth(DepthCache::default().of(&longest.main));
             if projected {
                 self.project(&longest)?;
             }
