@@ -2,14 +2,15 @@
 
 mod depth;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::circuit::ir::{Program, Tally};
 use crate::support::error::{Error, Result};
 pub(crate) use depth::{Depth, DepthCache};
 
 /// The gate bill of a circuit, or of all the circuits of a run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Cost {
     /// Width of the widest circuit.
@@ -41,7 +42,8 @@ pub struct Cost {
 }
 
 /// Two-qubit gates by purpose. The parts add up to the whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Parts {
     /// Reading the data.
@@ -122,6 +124,15 @@ impl Cost {
             (self.depth, self.depth_is_bound) = (run.depth, run.depth_is_bound);
         }
         Ok(())
+    }
+
+    /// The bill for running the same circuits `runs` times.
+    pub(crate) fn times(&self, runs: u128) -> Result<Self> {
+        let mut cost = self.clone();
+        for total in cost.totals() {
+            *total = total.checked_mul(runs).ok_or_else(overflow)?;
+        }
+        Ok(cost)
     }
 
     pub(crate) fn set_depth(&mut self, depth: Depth) {
