@@ -14,9 +14,7 @@ use crate::circuit::ir::{BitRegister, Builder, Op, Program, Qubit, Role};
 pub(crate) fn measured(mut builder: Builder, registers: &[(&str, &[Qubit])]) -> Program {
     let qubits = registers.iter().flat_map(|(_, qubits)| qubits.iter());
     builder.extend(qubits.zip(0..).map(|(&qubit, bit)| Op::Measure { qubit, bit }));
-    let bits = registers
-        .iter()
-        .map(|(name, qubits)| BitRegister { name: (*name).into(), size: qubits.len() as u32 });
+    let bits = registers.iter().map(|(name, qubits)| BitRegister::new(*name, qubits.len() as u32));
     Program::new(builder.finish("main", Role::Plain), bits.collect())
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::backend::device::{Device, Vendor};
-use crate::circuit::ir::{Kind, Op, Program};
+use crate::circuit::ir::{BitRole, Kind, Op, Program};
 
 /// Below this chance of a run without error, the result is called noise.
 const NOISE_LEVEL: f64 = 0.1;
@@ -71,7 +71,7 @@ impl Fit {
             return None;
         }
         let fitting = (gates as f64 * -NOISE_LEVEL.ln() / self.loss).floor();
-        let is_sampler = logical.bits.iter().any(|register| register.name == "accept");
+        let is_sampler = logical.bits.iter().any(|register| register.role == BitRole::Accept);
         let remedy = match (logical.main.tally().queries > 0, is_sampler) {
             (true, true) => "fewer rows, entries of fewer bits, or ⟦sampler=direct⟧",
             (true, false) => "a table with fewer entries or fewer bits",

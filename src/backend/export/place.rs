@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Fit, Pipeline, Placement, Prepared};
 use crate::backend::device::Device;
 use crate::backend::opt;
-use crate::backend::route::{Routed, renamed, route};
+use crate::backend::route::{Routed, route};
 use crate::circuit::count::{Cost, Parts, count};
 use crate::circuit::ir::{Block, Op, Program, Qubit, Register, Role, flatten};
 use crate::circuit::qasm::Dialect;
@@ -133,7 +133,7 @@ fn park_idle_qubits(program: &Program, device: &Device) -> Result<(Program, Vec<
         return Err(too_wide(width - parked.len() as u32, device));
     }
     let close_up = |qubit| qubit - parked.partition_point(|gap| gap.0 < qubit as usize) as Qubit;
-    let ops = ops.iter().map(|op| renamed(op, &close_up)).collect();
+    let ops = ops.iter().map(|op| op.renamed(close_up)).collect();
     let main = Program::from_gates(usable.len() as u32, []).main.with_ops(ops);
     Ok((program.with_main(main), parked))
 }

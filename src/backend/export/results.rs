@@ -8,14 +8,12 @@ use serde::Serialize;
 
 use super::counts::{BitOrder, Readout};
 use crate::backend::sim;
-use crate::circuit::ir::{BitRegister, Op, Program, flatten};
+use crate::circuit::ir::{BitRegister, BitRole, Dialect, Op, Program, flatten};
 use crate::circuit::qasm;
 use crate::support::error::{ErrorKind, Result, ensure};
 use crate::support::files;
 use crate::support::warning::Warnings;
 
-/// A one-bit register of this name says whether a shot counts.
-const ACCEPT: &str = "accept";
 const MAX_STEPS: usize = 1 << 23;
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,10 +63,8 @@ pub(crate) fn read_results(
 ) -> Result<Results> {
     let text = files::read_text(circuit)?;
     let program = qasm::parse(&circuit.display().to_string(), &text)?;
-    // Of all the dialects, only Braket's includes no library.
-    let has_library =
-        text.lines().flat_map(|line| line.split(';')).any(|s| s.trim().starts_with("include"));
-    let order = order.unwrap_or(if has_library { BitOrder::Qiskit } else { BitOrder::Braket });
+    let for_braket = program.source == Some(Dialect::Braket);
+    let order = order.unwrap_or(if for_braket { BitOrder::Braket } else { BitOrder::Qiskit });
     let mut sources = BTreeMap::new();
     for op in flatten(program.main.ops(), program.qubits(), MAX_STEPS)? {
         op.for_each_nested(&mut |op| {
@@ -101,7 +97,7 @@ fn fields<'a>(
 }
 
 fn is_flag(register: &BitRegister) -> bool {
-    register.name == ACCEPT && register.size == 1
+    register.role == BitRole::Accept
 }
 
 fn decode(

@@ -9,7 +9,7 @@ use super::cancel::cancel_inverses;
 use super::gates::Size;
 use super::levels::{Effort, improve};
 use super::pairs::pair_toffolis;
-use super::stages::{map_bodies, rewrite};
+use super::stages::rewrite;
 use crate::circuit::ir::{BlockRef, Call, Gate, Op, Program, Qubit, Role, Step, Tally, walk};
 
 /// Calls and loops of up to this many gates are written out, so that they meet their neighbours.
@@ -73,7 +73,7 @@ fn all_two_qubit(tally: &Tally) -> u128 {
 fn relink(ops: Vec<Op>, done: &FxHashMap<u64, BlockRef>) -> Vec<Op> {
     let relinked = |op| match op {
         Op::Call(call) => Op::Call(Call { block: done[&call.block.id()].clone(), ..call }),
-        op => map_bodies(op, |body| relink(body, done)),
+        op => op.map_bodies(|body| relink(body, done)),
     };
     ops.into_iter().map(relinked).collect()
 }
@@ -105,7 +105,7 @@ impl Inliner {
                     Ok(())
                 });
             } else {
-                expanded.push(map_bodies(op, |body| self.expand(body)));
+                expanded.push(op.map_bodies(|body| self.expand(body)));
             }
         }
         expanded
@@ -118,7 +118,8 @@ impl Inliner {
             Op::Gate(_) => true,
             Op::Call(Call { block, .. }) => {
                 let empty = block.tally().steps == 0 && block.tally().queries == 0;
-                [Role::Plain, self.role].contains(&block.role())
+                (matches!(block.role(), Role::Plain | Role::MultiControlled(_))
+                    || block.role() == self.role)
                     && (empty || (block.tally().steps > 0 && all_plain(block.ops())))
             }
             Op::Repeat { times: 0, .. } => true,

@@ -1,8 +1,8 @@
 //! Replaces swaps by a renaming of the qubits of everything that follows them.
 
-use super::stages::{map_bodies, rewrite_outermost};
+use super::stages::rewrite_outermost;
 use super::two_qubit::{Swaps, resynthesize};
-use crate::circuit::ir::{Call, Kind, Op, Qubit};
+use crate::circuit::ir::{Kind, Op, Qubit};
 
 /// Takes the swaps out of the gates among `ops`, and moves `permutation` along with the qubits.
 /// Swaps inside calls, loops and branches stay.
@@ -14,22 +14,9 @@ pub(super) fn rename_for_swaps(ops: Vec<Op>, swaps: Swaps, permutation: &mut [Qu
             Op::Gate(gate) if gate.kind == Kind::Swap => {
                 wire_of.swap(gate.qubits()[0] as usize, gate.target() as usize);
             }
-            op => renamed.push(rename(op, &wire_of)),
+            op => renamed.push(op.renamed(|qubit| wire_of[qubit as usize])),
         }
     }
     permutation.iter_mut().for_each(|wire| *wire = wire_of[*wire as usize]);
     renamed
-}
-
-fn rename(op: Op, wire_of: &[Qubit]) -> Op {
-    let wire = |qubit: Qubit| wire_of[qubit as usize];
-    let wires = |qubits: &[Qubit]| qubits.iter().copied().map(wire).collect();
-    match op {
-        Op::Gate(gate) => Op::Gate(gate.mapped(wire)),
-        Op::Call(call) => Op::Call(Call { qubits: wires(&call.qubits), ..call }),
-        Op::Measure { qubit, bit } => Op::Measure { qubit: wire(qubit), bit },
-        Op::Reset(qubit) => Op::Reset(wire(qubit)),
-        Op::Barrier(qubits) => Op::Barrier(wires(&qubits)),
-        op => map_bodies(op, |body| body.into_iter().map(|op| rename(op, wire_of)).collect()),
-    }
 }

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::gates::{on_used_qubits, width};
-use crate::circuit::ir::{Branch, Gate, Op, Qubit, Tally, Within};
+use crate::circuit::ir::{Gate, Op, Qubit, Tally};
 
 /// Rewrites the gates of `ops` with `pass`, those in loops and branches too.
 pub(super) fn rewrite(ops: Vec<Op>, pass: &impl Fn(&[Gate]) -> Vec<Gate>) -> Vec<Op> {
     let outer = rewrite_outermost(ops, pass).into_iter();
-    outer.map(|op| map_bodies(op, |body| rewrite(body, pass))).collect()
+    outer.map(|op| op.map_bodies(|body| rewrite(body, pass))).collect()
 }
 
 /// Rewrites the gates among `ops` a stage at a time. A gate joins the earliest stage that its own
@@ -25,26 +25,6 @@ pub(super) fn rewrite_outermost(ops: Vec<Op>, pass: &impl Fn(&[Gate]) -> Vec<Gat
         rewritten.extend(fences);
     }
     rewritten
-}
-
-/// The operation with each list that is written directly inside it replaced.
-pub(super) fn map_bodies(op: Op, mut replace: impl FnMut(Vec<Op>) -> Vec<Op>) -> Op {
-    match op {
-        Op::Repeat { times, body } => Op::Repeat { times, body: replace(body) },
-        Op::Within(within) => Op::Within(Box::new(Within {
-            compute: replace(within.compute),
-            act: replace(within.act),
-        })),
-        Op::If(branch) => {
-            let Branch { condition, then, otherwise } = *branch;
-            Op::If(Box::new(Branch {
-                condition,
-                then: replace(then),
-                otherwise: replace(otherwise),
-            }))
-        }
-        op => op,
-    }
 }
 
 /// Each stage's gates, and the other operations that follow them.

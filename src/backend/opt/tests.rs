@@ -36,7 +36,7 @@ fn nested(parts: &[Vec<Gate>; 3], role: Role) -> BlockRef {
 }
 
 fn bits(size: u32) -> Vec<BitRegister> {
-    vec![BitRegister { name: "c".into(), size }]
+    vec![BitRegister::new("c", size)]
 }
 
 /// The chance of each value of the first `bits` bits.
@@ -57,7 +57,11 @@ fn same_outcomes(a: &Program, b: &Program) -> bool {
 fn any_op() -> impl Strategy<Value = Op> {
     let gate = || any_gate(TOFFOLI_KINDS, QUBITS).prop_map(Op::Gate);
     let branch = (0..2u32, prop::collection::vec(gate(), 1..4)).prop_map(|(bit, then)| {
-        Op::If(Box::new(Branch { condition: vec![(bit, true)], then, otherwise: Vec::new() }))
+        Op::If(Box::new(Branch {
+            condition: crate::circuit::ir::Formula::all_of([(bit, true)]),
+            then,
+            otherwise: Vec::new(),
+        }))
     });
     prop_oneof![
         12 => gate(),

@@ -2,36 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::circuit::ir::{Bit, Branch, Op, Qubit};
-use crate::support::error::{Result, ensure};
-
-/// The qubits that a flat operation touches, in order.
-pub(super) fn qubits_of(op: &Op) -> Vec<Qubit> {
-    let mut qubits = Vec::new();
-    op.for_each_nested(&mut |op| qubits.extend(op.own_qubits()));
-    qubits.sort_unstable();
-    qubits.dedup();
-    qubits
-}
+use crate::circuit::ir::{Bit, Branch, Op};
+use crate::support::error::{Error, Result, ensure};
 
 /// `branch` with each of its arms rewritten.
 pub(super) fn with_arms(branch: &Branch, rewrite: impl Fn(&[Op]) -> Vec<Op>) -> Op {
     let (then, otherwise) = (rewrite(&branch.then), rewrite(&branch.otherwise));
     Op::If(Box::new(Branch { condition: branch.condition.clone(), then, otherwise }))
-}
-
-/// A flat operation on other qubits.
-pub(crate) fn renamed(op: &Op, rename: &impl Fn(Qubit) -> Qubit) -> Op {
-    match op {
-        Op::Gate(gate) => gate.mapped(rename).into(),
-        &Op::Measure { qubit, bit } => Op::Measure { qubit: rename(qubit), bit },
-        &Op::Reset(qubit) => Op::Reset(rename(qubit)),
-        Op::Barrier(qubits) => Op::Barrier(qubits.iter().copied().map(rename).collect()),
-        Op::If(branch) => {
-            with_arms(branch, |arm| arm.iter().map(|op| renamed(op, rename)).collect())
-        }
-        Op::Call(_) | Op::Repeat { .. } | Op::Within(_) => unreachable!("the circuit is flat"),
-    }
 }
 
 /// Parts `ops` from the measurements that nothing depends on. Those are made last of all, since a
@@ -48,13 +25,7 @@ pub(super) fn split_final_measurements(ops: Vec<Op>) -> (Vec<Op>, Vec<Op>) {
         _ => {
             op.for_each_nested(&mut |op| {
                 qubits_in_use.extend(op.own_qubits().iter().copied());
-                match op {
-                    Op::Measure { bit, .. } => bits_in_use.extend([*bit]),
-                    Op::If(branch) => {
-                        bits_in_use.extend(branch.condition.iter().map(|test| test.0))
-                    }
-                    _ => {}
-                }
+                bits_in_use.extend(op.bits_read().iter().chain(op.bits_written()));
             });
             false
         }
@@ -72,10 +43,12 @@ pub(super) fn narrowed(ops: &[Op], in_branch: bool) -> Result<Vec<Op>> {
             Op::Gate(gate) if in_branch && gate.kind.arity() == 3 => {
                 narrow.extend(gate.definition().into_iter().flatten().map(Op::Gate));
             }
+            Op::Unbound(unbound) => narrow.extend(unbound.in_z_basis()),
+            Op::Assign(_) => return Err(Error::input("a classical assignment cannot be routed")),
             Op::Barrier(qubits) if in_branch => {
                 narrow.extend(qubits.iter().map(|&qubit| Op::Barrier([qubit].into())));
             }
-            Op::If(branch) if qubits_of(op).len() > 2 => {
+            Op::If(branch) if op.touched_qubits().len() > 2 => {
                 let mut overwritten = false;
                 for (arm, taken) in [(&branch.then, true), (&branch.otherwise, false)] {
                     for part in narrowed(arm, true)? {
@@ -86,7 +59,7 @@ pub(super) fn narrowed(ops: &[Op], in_branch: bool) -> Result<Vec<Op>> {
                         );
                         part.for_each_nested(&mut |op| {
                             let Op::Measure { bit, .. } = op else { return };
-                            overwritten |= branch.condition.iter().any(|test| test.0 == *bit);
+                            overwritten |= branch.condition.bits().contains(bit);
                         });
                         let (then, otherwise) =
                             if taken { (vec![part], Vec::new()) } else { (Vec::new(), vec![part]) };
@@ -95,7 +68,7 @@ pub(super) fn narrowed(ops: &[Op], in_branch: bool) -> Result<Vec<Op>> {
                     }
                 }
             }
-            Op::If(_) | Op::Barrier(_) if qubits_of(op).is_empty() => {}
+            Op::If(_) | Op::Barrier(_) if op.touched_qubits().is_empty() => {}
             _ => narrow.push(op.clone()),
         }
     }

@@ -24,7 +24,6 @@ use rayon::prelude::*;
 use crate::backend::device::{Device, Entangler};
 use crate::circuit::ir::{Op, Qubit, Tally};
 use crate::support::error::{Result, ensure};
-pub(crate) use dynamic::renamed;
 use embed::{Losses, Pattern};
 use fabric::{CouplingGraph, Site};
 use net::{Fusion, Net};
@@ -111,7 +110,7 @@ pub(crate) fn route(
     let (Finalist { form, laid, .. }, sites) = choose(finalists, &fabric, device);
     let qubit = |site: Site| fabric.qubit(sites[usize::from(site)]);
     let placed: Vec<Op> =
-        laid.ops.iter().map(|op| renamed(op, &|site| qubit(site as Site))).collect();
+        laid.ops.iter().map(|op| op.renamed(|site| qubit(site as Site))).collect();
     let (body, measurements) = dynamic::split_final_measurements(placed);
     Ok(Routed {
         ops: [native::translate(&body, device), measurements].concat(),
@@ -140,7 +139,7 @@ impl Candidate {
         }
         laid.end = self.net.exits.iter().map(|&wire| laid.end[wire as usize]).collect();
         let site = |qubit: Qubit| laid.end[qubit as usize].into();
-        laid.ops.extend(self.measurements.iter().map(|op| renamed(op, &site)));
+        laid.ops.extend(self.measurements.iter().map(|op| op.renamed(site)));
         Finalist { form: self.form, laid, gates }
     }
 }

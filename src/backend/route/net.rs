@@ -83,7 +83,7 @@ impl Net {
             let rename = |qubit: Qubit| exits[qubit as usize];
             match piece {
                 Piece::Single(Op::Gate(gate)) => builder.gate(gate.mapped(rename)),
-                Piece::Single(op) => builder.other(super::dynamic::renamed(&op, &rename)),
+                Piece::Single(op) => builder.other(op.renamed(rename)),
                 Piece::Run(pair, mut gates) => {
                     gates.iter_mut().for_each(|gate| *gate = gate.mapped(rename));
                     if builder.run(pair.map(rename), gates, fusion) {
@@ -214,7 +214,7 @@ impl NetBuilder {
     }
 
     fn other(&mut self, op: Op) {
-        let wires = super::dynamic::qubits_of(&op);
+        let wires = op.touched_qubits();
         self.sealed_node(Action::Other(op), &wires);
     }
 

@@ -1,7 +1,6 @@
 //! Turns a plan into gates on the fabric's sites.
 
 use super::beam::Plan;
-use super::dynamic::renamed;
 use super::fabric::{CouplingGraph, Site};
 use super::net::{Action, Net, Node, Port};
 use super::state::{Move, State};
@@ -108,7 +107,7 @@ impl Writer<'_> {
             }
             Action::Parities(_) => self.parities(node, sites, sites, &triple::TRIANGLE),
             Action::Other(op) => {
-                self.ops.push(renamed(op, &|wire| self.state.site(wire as u16).into()));
+                self.ops.push(op.renamed(|wire| self.state.site(wire as u16).into()));
             }
         }
     }

@@ -8,7 +8,7 @@ use super::noise::{Choose, Noise};
 use super::plan::IDLE;
 use super::sparse::{Memos, NEGLIGIBLE, Tapes};
 use super::state::State;
-use crate::circuit::ir::{Bit, Block, BlockRef, Gate, Kind, Op, Qubit, Tally};
+use crate::circuit::ir::{Bit, Block, BlockRef, Formula, Gate, Kind, Op, Qubit, Tally};
 use crate::support::error::{Error, Result};
 
 /// Blocks of up to this many steps run gate by gate, which lets their gates join a run.
@@ -156,12 +156,17 @@ impl<'a> Machine<'a> {
                         self.apply(&Gate::fixed(Kind::X, &[bind(*qubit)]))?;
                     }
                 }
-                Op::Barrier(_) => {}
-                Op::If(branch) => {
-                    let mut holds = true;
-                    for &(bit, value) in &branch.condition {
-                        holds = holds && self.value_of(bit)? == value;
+                Op::Barrier(_) | Op::Delay { .. } => {}
+                Op::Unbound(_) => return Err(Error::input("an angle has no value")),
+                Op::Assign(assignment) => {
+                    self.settle(&assignment.value)?;
+                    for (bit, value) in assignment.results(&|bit| self.is_set(bit)) {
+                        self.bits[bit as usize] = Reading::Known(value);
                     }
+                }
+                Op::If(branch) => {
+                    self.settle(&branch.condition)?;
+                    let holds = branch.condition.holds(&|bit| self.is_set(bit));
                     let arm = if holds { &branch.then } else { &branch.otherwise };
                     self.run_ops(block, arm, binding, false)?;
                 }
@@ -194,11 +199,18 @@ impl<'a> Machine<'a> {
         self.state.gate(gate)
     }
 
-    fn value_of(&mut self, bit: Bit) -> Result<bool> {
-        if let Some(qubit) = self.bits[bit as usize].awaited() {
-            self.collapse(qubit)?;
+    /// Carries out the measurements that `formula` reads.
+    fn settle(&mut self, formula: &Formula) -> Result<()> {
+        for bit in formula.bits() {
+            if let Some(qubit) = self.bits[bit as usize].awaited() {
+                self.collapse(qubit)?;
+            }
         }
-        Ok(self.bits[bit as usize] == Reading::Known(true))
+        Ok(())
+    }
+
+    fn is_set(&self, bit: Bit) -> bool {
+        self.bits[bit as usize] == Reading::Known(true)
     }
 
     #[inline]

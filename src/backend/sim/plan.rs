@@ -65,6 +65,7 @@ impl<'a> Plan<'a> {
         gib: f64,
         device: Option<&'a Device>,
     ) -> Result<Self> {
+        program.require_bound()?;
         let touched = touched_qubits(&program.main);
         let limits = limits(touched.len(), program.main.tally().steps, method, gib)?;
         let mut binding = vec![IDLE; program.qubits() as usize];

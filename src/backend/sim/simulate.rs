@@ -103,7 +103,7 @@ pub(crate) fn measured(program: &Program) -> Program {
     let ops = program.main.ops().iter().cloned().chain(measures).collect();
     // An `if` may read a declared bit that nothing has written.
     let declared = if program.main.tally().is_unitary() { 0 } else { program.bit_count() };
-    let bits = vec![BitRegister { name: "meas".into(), size: program.qubits().max(declared) }];
+    let bits = vec![BitRegister::new("meas", program.qubits().max(declared))];
     Program { bits, ..program.with_main(program.main.with_ops(ops)) }
 }
 

@@ -144,7 +144,7 @@ fn model_outcomes(ops: &[Op], state: Vec<Complex64>, bits: usize, totals: &mut [
             model_outcomes(rest, flipped, bits, totals);
         }
         Op::If(branch) => {
-            let holds = branch.condition.iter().all(|&(bit, set)| (bits >> bit & 1 == 1) == set);
+            let holds = branch.condition.holds(&|bit| bits >> bit & 1 == 1);
             let arm = if holds { &branch.then } else { &branch.otherwise };
             model_outcomes(&[arm, rest].concat(), state, bits, totals);
         }
@@ -160,7 +160,7 @@ fn dynamic_op() -> impl Strategy<Value = Op> {
         1 => (0..3u32).prop_map(Op::Reset),
         2 => (0..2u32, any::<bool>(), gate(), gate()).prop_map(|(bit, value, then, otherwise)| {
             let (then, otherwise) = (vec![then], vec![otherwise]);
-            Op::If(Box::new(Branch { condition: vec![(bit, value)], then, otherwise }))
+            Op::If(Box::new(Branch { condition: crate::circuit::ir::Formula::all_of([(bit, value)]), then, otherwise }))
         }),
     ]
 }
@@ -169,7 +169,7 @@ fn with_two_bits(mut ops: Vec<Op>) -> (Program, [f64; 4]) {
     ops.push(Op::Measure { qubit: 1, bit: 0 });
     let mut model = [0.0; 4];
     model_outcomes(&ops, state_after(3, &[], 0), 0, &mut model);
-    let bits = vec![BitRegister { name: "c".into(), size: 2 }];
+    let bits = vec![BitRegister::new("c", 2)];
     (Program::new(block(3, &[]).with_ops(ops), bits), model)
 }
 

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::ir::{Block, Gate, Kind, Op, Qubit, Step, walk};
+use crate::circuit::ir::{Angle, Block, Gate, Kind, Op, Qubit, Step, walk};
 
 /// Blocks with more steps than this are not walked, unless they are written out in full.
 const WALK_LIMIT: u128 = 1 << 22;
@@ -80,9 +80,11 @@ impl DepthCache {
             match op {
                 Op::Gate(gate) => layers.gate(gate),
                 Op::Call(call) => layers.occupy(&call.qubits, self.of_block(&call.block)),
-                Op::Measure { .. } | Op::Reset(_) => {
+                Op::Measure { .. } | Op::Reset(_) | Op::Delay { .. } => {
                     layers.occupy(op.own_qubits(), Span::ONE_QUBIT)
                 }
+                Op::Unbound(unbound) => layers.gate(&unbound.at(Angle::ZERO)),
+                Op::Assign(_) => {}
                 Op::Barrier(qubits) => layers.occupy(qubits, Span::NONE),
                 Op::Repeat { times, .. } => {
                     layers.occupy_all(self.of_ops(first, width).times(*times));
@@ -112,10 +114,20 @@ fn walked(ops: &[Op], width: u32) -> Span {
                     layers.occupy(&[qubit], Span::ONE_QUBIT);
                     measured.insert(bit, layers.busy_until[qubit as usize]);
                 }
-                Step::Reset(qubit) => layers.occupy(&[qubit], Span::ONE_QUBIT),
+                Step::Reset(qubit) | Step::Delay { qubit, .. } => {
+                    layers.occupy(&[qubit], Span::ONE_QUBIT)
+                }
+                Step::Unbound(unbound) => layers.gate(&unbound.at(Angle::ZERO)),
+                Step::Assign(assignment) => {
+                    let read = assignment.value.bits();
+                    let read = read.iter().filter_map(|bit| measured.get(bit));
+                    let ready = read.fold(Span::NONE, |ready, &known| ready.max(known));
+                    measured.extend(assignment.bits.iter().map(|&bit| (bit, ready)));
+                }
                 Step::Barrier(qubits) => layers.occupy(qubits, Span::NONE),
                 Step::If { branch, binding } => {
-                    let bits = branch.condition.iter().filter_map(|(bit, _)| measured.get(bit));
+                    let bits =
+                        branch.condition.bits().into_iter().filter_map(|bit| measured.get(&bit));
                     let outer_floor = layers.floor;
                     layers.floor = bits.fold(outer_floor, |floor, &known| floor.max(known));
                     add(&branch.then, binding, layers, measured);

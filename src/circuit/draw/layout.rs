@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::DrawOptions;
-use crate::circuit::ir::{Angle, Bit, Block, Gate, Kind, Op, Program, Qubit};
+use crate::circuit::ir::{Angle, Bit, Block, Formula, Gate, Kind, Op, Program, Qubit};
 use crate::support::error::{Error, Result};
 
 const LONGEST_LABEL: usize = 40;
@@ -200,6 +200,19 @@ impl Layout<'_> {
                 }
                 Op::Measure { bit, .. } => self.place(plain, format!("M→{}", self.bit(*bit)), own),
                 Op::Reset(_) => self.place(plain, "reset".into(), own),
+                Op::Unbound(unbound) => {
+                    let unbound = if inverse { unbound.inverse() } else { (**unbound).clone() };
+                    let angle = unbound.angle.text(&self.program.parameters);
+                    self.place(plain, label(&format!("{:?}({angle})", unbound.kind())), own);
+                }
+                Op::Delay { duration, .. } => {
+                    self.place(plain, label(&format!("delay {duration}")), own)
+                }
+                Op::Assign(assignment) => {
+                    let (target, value) =
+                        (self.bits(&assignment.bits), self.formula(&assignment.value));
+                    self.fence(label(&format!("{target} = {value}")));
+                }
                 Op::Barrier(_) => self.place(Glyph::Fence, String::new(), own),
                 Op::Repeat { times, body } => {
                     self.fence(format!("repeat {times}"));
@@ -207,10 +220,7 @@ impl Layout<'_> {
                     self.fence("end".into());
                 }
                 Op::If(branch) => {
-                    let tests = branch.condition.iter().take(LONGEST_LABEL);
-                    let tests =
-                        tests.map(|&(bit, set)| format!(" {}={}", self.bit(bit), u8::from(set)));
-                    self.fence(label(&format!("if{}", tests.collect::<String>())));
+                    self.fence(label(&format!("if {}", self.formula(&branch.condition))));
                     self.ops(&branch.then, wire_of, inverse, expand);
                     if !branch.otherwise.is_empty() {
                         self.fence("else".into());
@@ -220,6 +230,27 @@ impl Layout<'_> {
                 }
             }
         }
+    }
+
+    fn formula(&self, formula: &Formula) -> String {
+        match formula {
+            Formula::Constant(value) => value.to_string(),
+            Formula::Bits(bits) => self.bits(bits),
+            Formula::AllOf(tests) => {
+                let test =
+                    |&(bit, set): &(Bit, bool)| format!("{}={}", self.bit(bit), u8::from(set));
+                Vec::from_iter(tests.iter().take(LONGEST_LABEL).map(test)).join(" ")
+            }
+            Formula::Not(operand) => format!("!({})", self.formula(operand)),
+            Formula::Binary(operator, sides) => {
+                format!("({} {operator} {})", self.formula(&sides[0]), self.formula(&sides[1]))
+            }
+        }
+    }
+
+    /// The bits of a number, lowest first.
+    fn bits(&self, bits: &[Bit]) -> String {
+        Vec::from_iter(bits.iter().take(LONGEST_LABEL).map(|&bit| self.bit(bit))).join(",")
     }
 
     fn bit(&self, mut bit: Bit) -> String {

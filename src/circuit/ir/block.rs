@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Op, Qubit, Tally};
+use super::{Angle, Op, Qubit, Tally};
 
 pub(crate) type BlockRef = Arc<Block>;
 
 /// The part of the bill that a block's gates go to, its callees' included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Role {
     /// Leaves each callee its own role.
     #[default]
@@ -19,6 +19,16 @@ pub(crate) enum Role {
     Addressing,
     Arithmetic,
     Reflection,
+    /// Exactly this gate on the last qubit, under the control of all the others. It is billed as
+    /// `Plain`, and its body uses no other qubit, so a pass may put a cheaper one in its place.
+    MultiControlled(Controlled),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Controlled {
+    X,
+    Phase(Angle),
+    Rz(Angle),
 }
 
 /// A run of a block's qubits. Registers lie end to end in the order of their declaration.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{BlockRef, Gate, Qubit};
+use super::{Assignment, BlockRef, Duration, Formula, Gate, Qubit, Unbound};
 
 /// A classical bit. Bits belong to the whole program, numbered through its registers in order.
 pub(crate) type Bit = u32;
@@ -10,6 +10,7 @@ pub(crate) type Bit = u32;
 #[derive(Clone, Debug)]
 pub(crate) enum Op {
     Gate(Gate),
+    Unbound(Box<Unbound>),
     Call(Call),
     Repeat {
         times: u64,
@@ -23,7 +24,13 @@ pub(crate) enum Op {
     Reset(Qubit),
     /// Nothing moves or cancels across it on these qubits.
     Barrier(Arc<[Qubit]>),
+    /// The qubit waits. Nothing moves or cancels across it.
+    Delay {
+        qubit: Qubit,
+        duration: Duration,
+    },
     If(Box<Branch>),
+    Assign(Box<Assignment>),
 }
 
 /// Runs `block`, or its inverse, with its qubit `i` bound to the caller's `qubits[i]`.
@@ -41,10 +48,10 @@ pub(crate) struct Within {
     pub(crate) act: Vec<Op>,
 }
 
-/// Runs `then` if every listed bit has its listed value, and `otherwise` if not.
+/// Runs `then` if the condition holds, and `otherwise` if not.
 #[derive(Clone, Debug)]
 pub(crate) struct Branch {
-    pub(crate) condition: Vec<(Bit, bool)>,
+    pub(crate) condition: Formula,
     pub(crate) then: Vec<Op>,
     pub(crate) otherwise: Vec<Op>,
 }
@@ -74,10 +81,81 @@ impl Op {
     pub(crate) fn own_qubits(&self) -> &[Qubit] {
         match self {
             Self::Gate(gate) => gate.qubits(),
+            Self::Unbound(unbound) => unbound.qubits(),
             Self::Call(Call { qubits, .. }) | Self::Barrier(qubits) => qubits,
-            Self::Measure { qubit, .. } | Self::Reset(qubit) => std::slice::from_ref(qubit),
-            Self::Repeat { .. } | Self::Within(_) | Self::If(_) => &[],
+            Self::Measure { qubit, .. } | Self::Reset(qubit) | Self::Delay { qubit, .. } => {
+                std::slice::from_ref(qubit)
+            }
+            Self::Repeat { .. } | Self::Within(_) | Self::If(_) | Self::Assign(_) => &[],
         }
+    }
+
+    /// The qubits that this operation and its bodies name, in order, each once.
+    pub(crate) fn touched_qubits(&self) -> Vec<Qubit> {
+        touched_qubits(std::slice::from_ref(self))
+    }
+
+    /// The bits that this operation reads itself, leaving out its bodies and callees.
+    pub(crate) fn bits_read(&self) -> Vec<Bit> {
+        match self {
+            Self::If(branch) => branch.condition.bits(),
+            Self::Assign(assignment) => assignment.value.bits(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The bits that this operation writes itself, leaving out its bodies and callees.
+    pub(crate) fn bits_written(&self) -> &[Bit] {
+        match self {
+            Self::Measure { bit, .. } => std::slice::from_ref(bit),
+            Self::Assign(assignment) => &assignment.bits,
+            _ => &[],
+        }
+    }
+
+    /// The operation with each list that is written directly inside it replaced.
+    pub(crate) fn map_bodies(mut self, mut replace: impl FnMut(Vec<Self>) -> Vec<Self>) -> Self {
+        for body in self.bodies_mut().into_iter().flatten() {
+            *body = replace(std::mem::take(body));
+        }
+        self
+    }
+
+    fn bodies_mut(&mut self) -> [Option<&mut Vec<Self>>; 2] {
+        match self {
+            Self::Repeat { body, .. } => [Some(body), None],
+            Self::Within(within) => [Some(&mut within.compute), Some(&mut within.act)],
+            Self::If(branch) => [Some(&mut branch.then), Some(&mut branch.otherwise)],
+            _ => [None, None],
+        }
+    }
+
+    /// Renames every qubit, those of its bodies too, in the order in which they are written.
+    pub(crate) fn rename(&mut self, new_name: &mut impl FnMut(Qubit) -> Qubit) {
+        match self {
+            Self::Gate(gate) => *gate = gate.mapped(new_name),
+            Self::Unbound(unbound) => unbound.rename(new_name),
+            Self::Call(Call { qubits, .. }) | Self::Barrier(qubits) => {
+                *qubits = qubits.iter().map(|&qubit| new_name(qubit)).collect();
+            }
+            Self::Measure { qubit, .. } | Self::Reset(qubit) | Self::Delay { qubit, .. } => {
+                *qubit = new_name(*qubit);
+            }
+            Self::Repeat { .. } | Self::Within(_) | Self::If(_) | Self::Assign(_) => {
+                self.bodies_mut()
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .for_each(|op| op.rename(new_name));
+            }
+        }
+    }
+
+    /// A copy on other qubits.
+    pub(crate) fn renamed(&self, mut new_name: impl FnMut(Qubit) -> Qubit) -> Self {
+        let mut copy = self.clone();
+        copy.rename(&mut new_name);
+        copy
     }
 
     /// Visits this operation and all that are nested in it, once each, without entering calls.
@@ -89,12 +167,24 @@ impl Op {
     }
 }
 
+/// The qubits that `ops` and their bodies name, in order, each once.
+pub(crate) fn touched_qubits(ops: &[Op]) -> Vec<Qubit> {
+    let mut qubits = Vec::new();
+    for op in ops {
+        op.for_each_nested(&mut |op| qubits.extend_from_slice(op.own_qubits()));
+    }
+    qubits.sort_unstable();
+    qubits.dedup();
+    qubits
+}
+
 /// The operations that undo `ops`, which the verifier requires to be unitary.
 pub(crate) fn inverse_ops(ops: &[Op]) -> Vec<Op> {
     let mut inverse = Vec::with_capacity(ops.len());
     for op in ops.iter().rev() {
         match op {
             Op::Gate(gate) => gate.for_each_inverse(|gate| inverse.push(gate.into())),
+            Op::Unbound(unbound) => inverse.push(Op::Unbound(Box::new(unbound.inverse()))),
             Op::Call(call) => {
                 inverse.push(Op::Call(Call { inverse: !call.inverse, ..call.clone() }));
             }
@@ -105,8 +195,8 @@ pub(crate) fn inverse_ops(ops: &[Op]) -> Vec<Op> {
                 compute: within.compute.clone(),
                 act: inverse_ops(&within.act),
             }))),
-            Op::Barrier(_) => inverse.push(op.clone()),
-            Op::Measure { .. } | Op::Reset(_) | Op::If(_) => {
+            Op::Barrier(_) | Op::Delay { .. } => inverse.push(op.clone()),
+            Op::Measure { .. } | Op::Reset(_) | Op::If(_) | Op::Assign(_) => {
                 unreachable!("only unitary operations are inverted")
             }
         }

@@ -1,5 +1,7 @@
 //! A whole circuit: a main block and its classical bits.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::{Block, BlockRef, Gate, Op, Register, Role};
@@ -8,6 +10,52 @@ use super::{Block, BlockRef, Gate, Op, Register, Role};
 pub(crate) struct BitRegister {
     pub(crate) name: String,
     pub(crate) size: u32,
+    pub(crate) role: BitRole,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BitRole {
+    Result,
+    /// One bit that says whether a shot counts.
+    Accept,
+    /// Working space, which is no part of the result.
+    Scratch,
+}
+
+impl BitRegister {
+    /// A file has only its name to say that a register is the accept flag.
+    pub(crate) fn new(name: impl Into<String>, size: u32) -> Self {
+        let name = name.into();
+        let role = if name == "accept" && size == 1 { BitRole::Accept } else { BitRole::Result };
+        Self { name, size, role }
+    }
+
+    pub(crate) fn scratch(name: impl Into<String>, size: u32) -> Self {
+        Self { name: name.into(), size, role: BitRole::Scratch }
+    }
+}
+
+/// A form of OpenQASM.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Dialect {
+    /// OpenQASM 3 as Qiskit reads it; on physical qubits for a device
+    #[default]
+    Qasm3,
+    /// OpenQASM 2 with the gates of the original qelib1.inc only
+    Qasm2,
+    /// Amazon Braket's OpenQASM 3; in a verbatim box for a device
+    Braket,
+    /// OpenQASM 2 with Quantinuum's hqslib1.inc
+    Quantinuum,
+}
+
+impl Dialect {
+    pub(crate) fn is_version_2(self) -> bool {
+        matches!(self, Self::Qasm2 | Self::Quantinuum)
+    }
 }
 
 /// A quantum circuit, with its subroutines and loops kept as such. Cloning it is cheap.
@@ -17,11 +65,15 @@ pub struct Program {
     pub(crate) bits: Vec<BitRegister>,
     /// Whether qubit `n` is a device's own qubit `$n`.
     pub(crate) physical: bool,
+    /// The names of the parameters that its expressions count through.
+    pub(crate) parameters: Arc<[String]>,
+    /// The dialect of the file that it was read from.
+    pub(crate) source: Option<Dialect>,
 }
 
 impl Program {
     pub(crate) fn new(main: BlockRef, bits: Vec<BitRegister>) -> Self {
-        Self { main, bits, physical: false }
+        Self { main, bits, physical: false, parameters: [].into(), source: None }
     }
 
     /// A program of `gates` on one register `q`, with no measurement.

@@ -31,7 +31,7 @@ macro_rules! tally {
 }
 
 tally! {
-    /// IR gates, barriers, measurements and resets: the steps of a flat walk.
+    /// Operations but calls, loops and `within`: the steps of a flat walk.
     steps,
     /// Unconditional two-qubit gates, with composite gates expanded.
     two_qubit,
@@ -51,7 +51,9 @@ tally! {
     /// Rotations by angles that are no multiple of π/4.
     rotations,
     measurements,
-    /// Measurements, resets and `if`s.
+    /// The share of `rotations` whose angles are expressions.
+    unbound,
+    /// Measurements, resets, `if`s and assignments.
     non_unitary,
 }
 
@@ -66,14 +68,23 @@ impl Tally {
                     Some(slot) => fixed[slot] += 1,
                     None => total.add(&Self::of_gate(gate)),
                 },
+                Op::Unbound(unbound) => total.add(&Self {
+                    steps: 1,
+                    two_qubit: (unbound.qubits().len() == 2).into(),
+                    rotations: 1,
+                    unbound: 1,
+                    ..Self::default()
+                }),
                 Op::Call(call) => total.add(call.block.tally()),
                 Op::Repeat { times, body } => total.add(&Self::of_ops(body).times((*times).into())),
                 Op::Within(within) => {
                     total.add(&Self::of_ops(&within.compute).times(2));
                     total.add(&Self::of_ops(&within.act));
                 }
-                Op::Barrier(_) => total.add(&Self { steps: 1, ..Self::default() }),
-                Op::Measure { .. } | Op::Reset(_) => total.add(&Self {
+                Op::Barrier(_) | Op::Delay { .. } => {
+                    total.add(&Self { steps: 1, ..Self::default() })
+                }
+                Op::Measure { .. } | Op::Reset(_) | Op::Assign(_) => total.add(&Self {
                     steps: 1,
                     non_unitary: 1,
                     measurements: matches!(op, Op::Measure { .. }).into(),
@@ -124,7 +135,7 @@ impl Tally {
     pub(super) fn billed_as(self, role: Role) -> Self {
         let (all, rest) = (self.two_qubit, self.without_parts());
         match role {
-            Role::Plain => self,
+            Role::Plain | Role::MultiControlled(_) => self,
             Role::Lookup => Self { in_lookups: all, queries: 1, ..rest },
             Role::Addressing => Self { in_lookups: all, ..rest },
             Role::Arithmetic => Self { in_arithmetic: all, ..rest },

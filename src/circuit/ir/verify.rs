@@ -3,7 +3,7 @@
 //! 1. every qubit lies within its block, and no operation names one twice;
 //! 2. a call passes exactly its callee's width;
 //! 3. every bit lies within the program's bit registers;
-//! 4. every angle is finite;
+//! 4. every angle is finite, and every parameter is declared;
 //! 5. whatever is inverted (an inverse call, the compute part of a `within`) is unitary.
 //!
 //! That ancillas return to 0 depends on the state, so the simulator checks it.
@@ -24,7 +24,7 @@ impl Program {
                     position += 1;
                     if fault.is_none() {
                         fault = qubit_fault(op, position, &mut last_use)
-                            .or_else(|| other_fault(op, bits))
+                            .or_else(|| other_fault(op, bits, self.parameters.len()))
                             .map(|fault| located(block, position, &fault));
                     }
                 });
@@ -48,7 +48,7 @@ fn qubit_fault(op: &Op, position: usize, last_use: &mut [usize]) -> Option<Strin
     })
 }
 
-fn other_fault(op: &Op, bits: u32) -> Option<String> {
+fn other_fault(op: &Op, bits: u32, parameters: usize) -> Option<String> {
     match op {
         Op::Gate(gate) if gate.angles().iter().any(|angle| !angle.radians().is_finite()) => {
             Some("an angle is not finite".into())
@@ -65,11 +65,12 @@ fn other_fault(op: &Op, bits: u32) -> Option<String> {
         Op::Within(within) if !Tally::of_ops(&within.compute).is_unitary() => {
             Some("the compute part of a `within` is not unitary".into())
         }
-        Op::Measure { bit, .. } if *bit >= bits => Some(format!("bit {bit} is not declared")),
-        Op::If(branch) if branch.condition.iter().any(|(bit, _)| *bit >= bits) => {
-            Some("the condition reads a bit that is not declared".into())
+        Op::Unbound(unbound) if !unbound.angle.is_sound(parameters) => {
+            Some("an angle is not finite, or its parameter is not declared".into())
         }
-        _ => None,
+        _ => (op.bits_read().iter().chain(op.bits_written()))
+            .find(|&&bit| bit >= bits)
+            .map(|bit| format!("bit {bit} is not declared")),
     }
 }
 

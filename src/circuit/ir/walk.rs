@@ -1,18 +1,24 @@
 //! Streams a block's operations in execution order, expanding calls, loops and `within`.
 
-use super::{Bit, Branch, Gate, Op, Qubit};
+use super::{Assignment, Bit, Branch, Duration, Gate, Op, Qubit, Unbound};
 use crate::support::error::{Error, Result};
 
 /// One step of a flat walk, on the outermost block's qubits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Step<'a> {
     Gate(Gate),
+    Unbound(&'a Unbound),
     Measure {
         qubit: Qubit,
         bit: Bit,
     },
     Reset(Qubit),
     Barrier(&'a [Qubit]),
+    Delay {
+        qubit: Qubit,
+        duration: Duration,
+    },
+    Assign(&'a Assignment),
     /// The visitor decides which arms to [`walk`], and passes `binding` on to them.
     If {
         branch: &'a Branch,
@@ -50,6 +56,11 @@ fn walk_directed<E>(
                 outcome?;
             }
             Op::Gate(gate) => visit(Step::Gate(gate.mapped(bind)))?,
+            Op::Unbound(unbound) => {
+                let mut unbound = if inverse { unbound.inverse() } else { (**unbound).clone() };
+                unbound.rename(bind);
+                visit(Step::Unbound(&unbound))?;
+            }
             // Empty blocks and loops can nest to astronomic counts of nothing.
             Op::Call(call) if call.block.tally().steps == 0 => {}
             Op::Call(call) => {
@@ -70,13 +81,15 @@ fn walk_directed<E>(
             Op::Measure { qubit, bit } => visit(Step::Measure { qubit: bind(*qubit), bit: *bit })?,
             Op::Reset(qubit) => visit(Step::Reset(bind(*qubit)))?,
             Op::Barrier(qubits) => visit(Step::Barrier(&bind_all(qubits)))?,
+            &Op::Delay { qubit, duration } => visit(Step::Delay { qubit: bind(qubit), duration })?,
+            Op::Assign(assignment) => visit(Step::Assign(assignment))?,
             Op::If(branch) => visit(Step::If { branch, binding })?,
         }
     }
     Ok(())
 }
 
-/// Expands `ops`, on `width` qubits, into gates, measurements, resets, barriers and flat `if`s.
+/// Expands `ops`, on `width` qubits, so that no call, loop or `within` is left.
 /// It is refused, by counting first, if that makes more than `budget` steps.
 pub(crate) fn flatten(ops: &[Op], width: u32, budget: usize) -> Result<Vec<Op>> {
     fn expand(ops: &[Op], binding: &[Qubit], flat: &mut Vec<Op>) {
@@ -86,6 +99,9 @@ pub(crate) fn flatten(ops: &[Op], width: u32, budget: usize) -> Result<Vec<Op>> 
                 Step::Measure { qubit, bit } => Op::Measure { qubit, bit },
                 Step::Reset(qubit) => Op::Reset(qubit),
                 Step::Barrier(qubits) => Op::Barrier(qubits.into()),
+                Step::Unbound(unbound) => Op::Unbound(Box::new(unbound.clone())),
+                Step::Delay { qubit, duration } => Op::Delay { qubit, duration },
+                Step::Assign(assignment) => Op::Assign(Box::new(assignment.clone())),
                 Step::If { branch, binding } => {
                     let (mut then, mut otherwise) = (Vec::new(), Vec::new());
                     expand(&branch.then, binding, &mut then);

@@ -39,7 +39,7 @@ fn convergent_denominators(value: f64) -> impl Iterator<Item = f64> {
 }
 
 /// The shortest form of `value` with digits on both sides of the point, as strict readers demand.
-fn decimal(value: f64) -> String {
+pub(super) fn decimal(value: f64) -> String {
     let text = format!("{value:?}");
     if text.contains('.') { text } else { text.replace('e', ".0e") }
 }

@@ -53,7 +53,7 @@ impl Rewriter {
                     written.push(Op::Within(Box::new(Within { compute, act })));
                 }
                 Op::Barrier(_) => written.push(op.clone()),
-                Op::Measure { .. } | Op::Reset(_) | Op::If(_) => unreachable!("it is unitary"),
+                _ => unreachable!("a lookup holds only gates"),
             }
         }
         let unsettled = (0..).zip(framed.iter().zip(owed)).filter(|(_, (a, b))| *a != b);

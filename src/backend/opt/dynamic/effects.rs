@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::backend::opt::values::{Value, Values};
-use crate::circuit::ir::{BlockRef, Call, Gate, Kind, Op, Qubit};
+use crate::circuit::ir::{BlockRef, Call, Gate, Kind, Op, Qubit, touched_qubits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Effect {
@@ -22,17 +22,6 @@ pub(super) fn entry_values(block: &BlockRef) -> Values {
     let mut values = Values::unknown(block.width() as usize);
     block.ancillas().for_each(|ancilla| values.set(ancilla, 0));
     values
-}
-
-/// The qubits that `ops` name, each once.
-fn touched(ops: &[Op]) -> Vec<Qubit> {
-    let mut qubits = Vec::new();
-    for op in ops {
-        op.for_each_nested(&mut |op| qubits.extend_from_slice(op.own_qubits()));
-    }
-    qubits.sort_unstable();
-    qubits.dedup();
-    qubits
 }
 
 /// Follows a gate, and takes `And` and `Unand` at their word.
@@ -65,7 +54,7 @@ impl Effects {
             Op::Call(call) => self.follow_call(call, values),
             Op::Repeat { body, .. } => self.enter_loop(body, values),
             Op::Within(within) => {
-                let qubits = touched(&within.compute);
+                let qubits = touched_qubits(&within.compute);
                 let before = values.read(&qubits);
                 within.compute.iter().for_each(|op| self.follow(op, values));
                 let effects = self.observe(&within.act, &qubits, values);
@@ -76,7 +65,9 @@ impl Effects {
                 }
             }
             Op::Reset(qubit) => values.set(*qubit, 0),
-            Op::Measure { .. } | Op::Barrier(_) => {}
+            Op::Measure { .. } | Op::Barrier(_) | Op::Delay { .. } | Op::Assign(_) => {}
+            Op::Unbound(unbound) if matches!(unbound.kind(), Kind::Rz | Kind::Rzz) => {}
+            Op::Unbound(unbound) => values.forget(unbound.qubits()[0]),
             Op::If(branch) => {
                 self.enter_loop(&branch.then, values);
                 self.enter_loop(&branch.otherwise, values);
@@ -86,7 +77,7 @@ impl Effects {
 
     /// Leaves in `values` what holds after any number of runs of `body`, none included.
     pub(super) fn enter_loop(&mut self, body: &[Op], values: &mut Values) {
-        let qubits = touched(body);
+        let qubits = touched_qubits(body);
         let before = values.read(&qubits);
         qubits.iter().for_each(|&qubit| values.forget(qubit));
         let effects = self.observe(body, &qubits, values);

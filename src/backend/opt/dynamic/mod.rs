@@ -13,7 +13,7 @@ use super::pairs::pair_toffolis;
 use super::stages::rewrite_outermost;
 use super::values::{Value, Values};
 use crate::circuit::ir::{
-    Bit, BitRegister, Block, BlockRef, Branch, Call, Gate, Kind, Op, Program, Qubit, Role,
+    Bit, BitRegister, Block, BlockRef, Branch, Call, Formula, Gate, Kind, Op, Program, Qubit, Role,
     inverse_ops,
 };
 use effects::{Effect, Effects, entry_values, follow_gate};
@@ -25,14 +25,18 @@ pub(super) fn uncompute_by_measurement(program: &Program) -> Program {
     let Some(main) = rewriter.block(&program.main, false) else { return program.clone() };
     let mut program = program.with_main(main);
     if rewriter.scratch_bits > 0 {
-        program.bits.push(BitRegister { name: "scratch".into(), size: rewriter.scratch_bits });
+        program.bits.push(BitRegister::scratch("scratch", rewriter.scratch_bits));
     }
     program
 }
 
 fn if_set(bit: Bit, gates: Vec<Gate>) -> Op {
     let then = gates.into_iter().map(Op::Gate).collect();
-    Op::If(Box::new(Branch { condition: vec![(bit, true)], then, otherwise: Vec::new() }))
+    Op::If(Box::new(Branch {
+        condition: Formula::all_of([(bit, true)]),
+        then,
+        otherwise: Vec::new(),
+    }))
 }
 
 /// Clears a target that holds the AND of the controls, with a CZ in half of all runs.

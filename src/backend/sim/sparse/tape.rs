@@ -251,7 +251,7 @@ impl Tapes {
         for op in ops {
             match op {
                 Op::Gate(gate) => recorder.gate(gate)?,
-                Op::Barrier(_) => {}
+                Op::Barrier(_) | Op::Delay { .. } => {}
                 Op::Call(call) => {
                     let bind = |qubit| call.qubits[qubit as usize];
                     recorder.call(&self.of(&call.block)?, bind, (call.inverse, 1), flat);
@@ -265,7 +265,9 @@ impl Tapes {
                     self.record(&within.act, recorder, flat)?;
                     recorder.call(&compute, |qubit| qubit, (true, 1), flat);
                 }
-                Op::Measure { .. } | Op::Reset(_) | Op::If(_) => return None,
+                Op::Measure { .. } | Op::Reset(_) | Op::If(_) | Op::Assign(_) | Op::Unbound(_) => {
+                    return None;
+                }
             }
         }
         Some(())

@@ -24,7 +24,7 @@ impl Body {
         let mut measured = BTreeMap::new();
         ops.reverse();
         ops.retain(|op| match *op {
-            Op::Barrier(_) => false,
+            Op::Barrier(_) | Op::Delay { .. } => false,
             Op::Measure { qubit, bit } if !busy[qubit as usize] && !needed[bit as usize] => {
                 needed[bit as usize] = true;
                 measured.insert(bit, qubit);
@@ -33,8 +33,8 @@ impl Body {
             _ => {
                 op.for_each_nested(&mut |op| {
                     op.own_qubits().iter().for_each(|&qubit| busy[qubit as usize] = true);
-                    if let Op::If(branch) = op {
-                        branch.condition.iter().for_each(|&(bit, _)| needed[bit as usize] = true);
+                    for &bit in op.bits_read().iter().chain(op.bits_written()) {
+                        needed[bit as usize] = true;
                     }
                 });
                 true
@@ -62,6 +62,7 @@ pub(super) fn same_ops(first: &[Op], second: &[Op], same_blocks: &mut FxHashSet<
         && first.iter().zip(second).all(|(first, second)| {
             let same_head = match (first, second) {
                 (Op::Gate(a), Op::Gate(b)) => a == b,
+                (Op::Assign(a), Op::Assign(b)) => a == b,
                 (Op::Reset(a), Op::Reset(b)) => a == b,
                 (Op::Measure { qubit, bit }, Op::Measure { qubit: other, bit: other_bit }) => {
                     (qubit, bit) == (other, other_bit)

@@ -112,11 +112,14 @@ fn uncomputing_by_measurement_needs_its_correction() {
     let first = Program::from_gates(4, [and, copy, and]);
     let verdict = |correction: &[Gate]| {
         let then = correction.iter().copied().chain([Gate::fixed(Kind::X, &[3])]).map(Op::Gate);
-        let branch = Branch { condition: vec![(0, true)], then: then.collect(), otherwise: vec![] };
+        let branch = Branch {
+            condition: crate::circuit::ir::Formula::all_of([(0, true)]),
+            then: then.collect(),
+            otherwise: vec![],
+        };
         let mut ops = [and, copy, Gate::fixed(Kind::H, &[3])].map(Op::Gate).to_vec();
         ops.extend([Op::Measure { qubit: 3, bit: 0 }, Op::If(Box::new(branch))]);
-        let second =
-            Program::new(first.main.with_ops(ops), vec![BitRegister { name: "c".into(), size: 1 }]);
+        let second = Program::new(first.main.with_ops(ops), vec![BitRegister::new("c", 1)]);
         let options = VerifyOptions { inputs: Some(3), ..quick() };
         [[&first, &second], [&second, &first]].map(|[a, b]| verify(a, b, &options).unwrap().verdict)
     };

@@ -10,7 +10,6 @@ use super::spectrum::Spectrum;
 use super::symbols::Wires;
 use super::syntax::{Application, Expression, Modifier};
 use crate::circuit::ir::{Gate, Kind, Op, Qubit, inverse_ops};
-use crate::circuit::qasm::extract::rename;
 
 /// The most controls that modifiers can put on one gate.
 const MOST_CONTROLS: i128 = 256;
@@ -125,7 +124,9 @@ impl<'a> Reader<'a> {
             } else if let Some(body) = &body {
                 let start = out.ops.len();
                 out.ops.extend_from_slice(&body.ops);
-                rename(&mut out.ops[start..], &mut |slot| qubits[slot as usize]);
+                for op in &mut out.ops[start..] {
+                    op.rename(&mut |slot| qubits[slot as usize]);
+                }
                 out.turn(body.phase);
                 out.deepen(body.depth, name)?;
             }

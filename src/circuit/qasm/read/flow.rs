@@ -7,14 +7,14 @@ use super::number::Number;
 use super::symbols::{Symbol, Wires};
 use super::syntax::{Expression, Form, Operand, Operator, Selection, Statement};
 use super::{DEEPEST_CALL, Reader};
-use crate::circuit::ir::{BitRegister, Branch, Op, Qubit};
+use crate::circuit::ir::{BitRegister, Branch, Formula, Op, Qubit};
 
 /// Reads a note such as `b[0:2] is index`.
 fn stated_register(place: &str) -> Option<BitRegister> {
     let (span, name) = place.split_once('[')?.1.split_once("] is ")?;
     let (first, last) = span.split_once(':')?;
     let size = last.parse::<u32>().ok()?.checked_add(1)?.checked_sub(first.parse().ok()?)?;
-    Some(BitRegister { name: name.into(), size })
+    Some(BitRegister::new(name, size))
 }
 
 impl<'a> Reader<'a> {
@@ -203,7 +203,11 @@ impl<'a> Reader<'a> {
         }
         self.spend(2 + test.all.len() / 8, at)?;
         let depth = then.depth.max(otherwise.depth) + 1;
-        let branch = Branch { condition: test.all, then: then.ops, otherwise: otherwise.ops };
+        let branch = Branch {
+            condition: Formula::all_of(test.all),
+            then: then.ops,
+            otherwise: otherwise.ops,
+        };
         let mut body = Body::of(Op::If(Box::new(branch)));
         body.deepen(depth, at)?;
         Ok(body)

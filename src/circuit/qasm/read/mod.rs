@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::ir::{BitRegister, Block, BlockRef, Program, Register, Role};
+use crate::circuit::ir::{BitRegister, Block, BlockRef, Dialect, Program, Register, Role};
 use crate::support::error::{Error, Result};
 use crate::support::files;
 use body::{Body, role_named};
@@ -110,7 +110,14 @@ impl<'a> Reader<'a> {
             symbols.bit_registers = self.stated_bits;
         }
         let main = Block::new("main", Role::Plain, symbols.qubit_registers, main.ops);
-        Ok(Program { main, bits: symbols.bit_registers, physical: symbols.physical })
+        let source = Some(match self.gates.vendor {
+            Some(Family::Braket) => Dialect::Braket,
+            Some(Family::Quantinuum) => Dialect::Quantinuum,
+            _ if self.version_2 == Some(true) => Dialect::Qasm2,
+            _ => Dialect::Qasm3,
+        });
+        let program = Program::new(main, symbols.bit_registers);
+        Ok(Program { physical: symbols.physical, source, ..program })
     }
 
     fn file(&mut self, folder: &Path, mut text: &'a str, main: &mut Body) -> Outcome<'a> {

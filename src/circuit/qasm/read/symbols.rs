@@ -172,7 +172,7 @@ impl<'a> Symbols<'a> {
             (size, name) if quantum => {
                 self.qubit_registers.push(Register { name, size, clean: false })
             }
-            (size, name) => self.bit_registers.push(BitRegister { name, size }),
+            (size, name) => self.bit_registers.push(BitRegister::new(name, size)),
         }
         Ok(size.map_or(Wires::One(start), |size| Wires::Span { start, size: size as u32 }))
     }

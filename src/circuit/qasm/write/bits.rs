@@ -32,9 +32,10 @@ impl Bits {
         for op in dynamic.flat_map(|block| block.ops()) {
             op.for_each_nested(&mut |op| {
                 if let Op::If(branch) = op
-                    && self.as_register(&branch.condition).is_none()
+                    && let Some(tests) = branch.condition.tests()
+                    && self.as_register(tests).is_none()
                 {
-                    branch.condition.iter().for_each(|&(bit, _)| widths[self.holder(bit)] = 1);
+                    tests.iter().for_each(|&(bit, _)| widths[self.holder(bit)] = 1);
                 }
             });
         }

@@ -82,7 +82,13 @@ impl Writer {
                         scope.statement("barrier", qubits, out);
                     }
                 }
-                Op::If(branch) if branch.condition.is_empty() => {
+                Op::Unbound(_) | Op::Delay { .. } | Op::Assign(_) => {
+                    return Err(Error::input("parameters, delays and assignments are not written"));
+                }
+                Op::If(branch) if branch.condition.tests().is_none() => {
+                    return Err(Error::input("computed conditions are not written"));
+                }
+                Op::If(branch) if branch.condition.tests() == Some(&[]) => {
                     self.ops(&branch.then, scope, out)?;
                 }
                 Op::If(branch) if self.style.dialect.is_version_2() => {
@@ -184,7 +190,7 @@ impl Writer {
 
     /// A version 3 `if`. Qiskit reads no `&&`, so several tests nest where no `else` forbids it.
     fn branch(&mut self, branch: &Branch, scope: Scope, out: &mut String) -> Result<()> {
-        let mut tests = self.bits.tests(&branch.condition);
+        let mut tests = self.bits.tests(branch.condition.tests().unwrap_or_default());
         if !branch.otherwise.is_empty() {
             tests = vec![tests.join(" && ")];
         }
@@ -204,16 +210,17 @@ impl Writer {
         if scope.guard.is_some() {
             return Err(beyond_version_2("an `if` within an `if`"));
         }
-        let Some((register, value)) = self.bits.as_register(&branch.condition) else {
+        let tests = branch.condition.tests().unwrap_or_default();
+        let Some((register, value)) = self.bits.as_register(tests) else {
             return Err(beyond_version_2("an `if` on several bits that are not one register"));
         };
-        if branch.condition.len() > 1 && !branch.otherwise.is_empty() {
+        if tests.len() > 1 && !branch.otherwise.is_empty() {
             return Err(beyond_version_2("an `else` to an `if` on several bits"));
         }
         let opposite = if value == "0" { "1" } else { "0" };
         let prefixes = [&value, opposite].map(|value| format!("if ({register} == {value}) "));
         for (ops, prefix) in [&branch.then, &branch.otherwise].into_iter().zip(&prefixes) {
-            self.ops(ops, Scope { prefix, guard: Some(&branch.condition), ..scope }, out)?;
+            self.ops(ops, Scope { prefix, guard: Some(tests), ..scope }, out)?;
         }
         self.condition_changed = false;
         Ok(())

@@ -105,15 +105,17 @@ impl Sizer {
                 }
                 Op::If(branch) => {
                     let prefix = if self.style.dialect.is_version_2() {
-                        LONG_LINE + branch.condition.len() / 3
+                        LONG_LINE + branch.condition.bits().len() / 3
                     } else {
                         2
                     };
-                    text.add(Text::line(LONG_LINE, 0), branch.condition.len() as u64 + 2);
+                    text.add(Text::line(LONG_LINE, 0), branch.condition.bits().len() as u64 + 2);
                     text.add(self.ops(first, directions).prefixed(prefix), 1);
                     text.add(self.ops(second, directions).prefixed(prefix), 1);
                 }
-                Op::Measure { .. } => text.add(Text::line(LONG_LINE, 1), 1),
+                Op::Measure { .. } | Op::Unbound(_) | Op::Delay { .. } | Op::Assign(_) => {
+                    text.add(Text::line(LONG_LINE, 1), 1)
+                }
                 Op::Reset(_) | Op::Barrier(_) => {
                     text.add(Text::line("barrier".len(), op.own_qubits().len()), 1);
                 }

@@ -1,0 +1,152 @@
+//! Classical computation on measured bits: conditions and assignments.
+
+use std::sync::Arc;
+
+use super::Bit;
+
+/// The most bits that are read or written as one number.
+pub(crate) const WIDEST_NUMBER: usize = 64;
+
+/// An integer worked out from bits while the circuit runs. Comparisons give 0 or 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Formula {
+    Constant(i128),
+    /// An unsigned number of up to [`WIDEST_NUMBER`] bits, lowest first.
+    Bits(Arc<[Bit]>),
+    /// 1 if every listed bit has its listed value.
+    AllOf(Arc<[(Bit, bool)]>),
+    /// 1 if the operand is 0.
+    Not(Arc<Self>),
+    Binary(Operator, Arc<[Self; 2]>),
+}
+
+/// Displays as OpenQASM 3 writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+pub(crate) enum Operator {
+    #[strum(to_string = "&&")]
+    And,
+    #[strum(to_string = "||")]
+    Or,
+    #[strum(to_string = "&")]
+    BitAnd,
+    #[strum(to_string = "|")]
+    BitOr,
+    #[strum(to_string = "^")]
+    BitXor,
+    #[strum(to_string = "==")]
+    Equal,
+    #[strum(to_string = "!=")]
+    NotEqual,
+    #[strum(to_string = "<")]
+    Less,
+    #[strum(to_string = "<=")]
+    LessOrEqual,
+    #[strum(to_string = ">")]
+    Greater,
+    #[strum(to_string = ">=")]
+    GreaterOrEqual,
+    #[strum(to_string = "<<")]
+    ShiftLeft,
+    #[strum(to_string = ">>")]
+    ShiftRight,
+    #[strum(to_string = "+")]
+    Add,
+    #[strum(to_string = "-")]
+    Subtract,
+    #[strum(to_string = "*")]
+    Multiply,
+    #[strum(to_string = "/")]
+    Divide,
+    #[strum(to_string = "%")]
+    Remainder,
+}
+
+impl Operator {
+    /// Dividing by 0 gives 0, as does shifting by a negative or too large amount.
+    pub(crate) fn at(self, a: i128, b: i128) -> i128 {
+        let shift = u32::try_from(b).unwrap_or(u32::MAX);
+        match self {
+            Self::And => (a != 0 && b != 0).into(),
+            Self::Or => (a != 0 || b != 0).into(),
+            Self::BitAnd => a & b,
+            Self::BitOr => a | b,
+            Self::BitXor => a ^ b,
+            Self::Equal => (a == b).into(),
+            Self::NotEqual => (a != b).into(),
+            Self::Less => (a < b).into(),
+            Self::LessOrEqual => (a <= b).into(),
+            Self::Greater => (a > b).into(),
+            Self::GreaterOrEqual => (a >= b).into(),
+            Self::ShiftLeft => a.checked_shl(shift).unwrap_or(0),
+            Self::ShiftRight => a.checked_shr(shift).unwrap_or(0),
+            Self::Add => a.wrapping_add(b),
+            Self::Subtract => a.wrapping_sub(b),
+            Self::Multiply => a.wrapping_mul(b),
+            Self::Divide => a.checked_div(b).unwrap_or(0),
+            Self::Remainder => a.checked_rem(b).unwrap_or(0),
+        }
+    }
+}
+
+impl Formula {
+    pub(crate) fn all_of(tests: impl Into<Arc<[(Bit, bool)]>>) -> Self {
+        Self::AllOf(tests.into())
+    }
+
+    /// The bits and their values, if it asks no more than that all have them.
+    pub(crate) fn tests(&self) -> Option<&[(Bit, bool)]> {
+        if let Self::AllOf(tests) = self { Some(tests) } else { None }
+    }
+
+    /// The bits that it reads, in order, each once.
+    pub(crate) fn bits(&self) -> Vec<Bit> {
+        let mut bits = Vec::new();
+        self.collect_bits(&mut bits);
+        bits.sort_unstable();
+        bits.dedup();
+        bits
+    }
+
+    fn collect_bits(&self, found: &mut Vec<Bit>) {
+        match self {
+            Self::Constant(_) => {}
+            Self::Bits(bits) => found.extend(bits.iter()),
+            Self::AllOf(tests) => found.extend(tests.iter().map(|test| test.0)),
+            Self::Not(operand) => operand.collect_bits(found),
+            Self::Binary(_, operands) => operands.iter().for_each(|side| side.collect_bits(found)),
+        }
+    }
+
+    pub(crate) fn value(&self, is_set: &dyn Fn(Bit) -> bool) -> i128 {
+        match self {
+            Self::Constant(value) => *value,
+            Self::Bits(bits) => bits.iter().rev().fold(0, |n, &b| n << 1 | i128::from(is_set(b))),
+            Self::AllOf(tests) => tests.iter().all(|&(bit, set)| is_set(bit) == set).into(),
+            Self::Not(operand) => (!operand.holds(is_set)).into(),
+            Self::Binary(operator, operands) => {
+                operator.at(operands[0].value(is_set), operands[1].value(is_set))
+            }
+        }
+    }
+
+    /// Whether its value is not 0.
+    pub(crate) fn holds(&self, is_set: &dyn Fn(Bit) -> bool) -> bool {
+        self.value(is_set) != 0
+    }
+}
+
+/// Stores a value in `bits`, lowest first, in two's complement, without what does not fit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Assignment {
+    pub(crate) bits: Vec<Bit>,
+    pub(crate) value: Formula,
+}
+
+impl Assignment {
+    /// The new value of each bit that it writes.
+    pub(crate) fn results(&self, is_set: &dyn Fn(Bit) -> bool) -> Vec<(Bit, bool)> {
+        let value = self.value.value(is_set);
+        let result = |(place, &bit): (usize, _)| (bit, value >> place.min(127) & 1 == 1);
+        self.bits.iter().enumerate().map(result).collect()
+    }
+}
