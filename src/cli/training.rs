@@ -36,9 +36,10 @@ pub(super) struct ProblemArgs {
     /// The weight of the L1 penalty; more gives fewer features
     #[arg(long, default_value_t = TrainOptions::default().lambda, value_name = "L", allow_negative_numbers = true)]
     lambda: f64,
-    /// Stop once the objective is certified to be this close to the optimum
-    #[arg(long, default_value_t = TrainOptions::default().epsilon, value_name = "E", allow_negative_numbers = true)]
-    epsilon: f64,
+    /// Stop once the objective is certified to be this close to the optimum [default: 0.001 for
+    /// `corrective`, else 0.05]
+    #[arg(long, value_name = "E", allow_negative_numbers = true)]
+    epsilon: Option<f64>,
     /// How the linear program is solved
     #[arg(long, default_value_t, value_parser = named::<Solver>())]
     solver: Solver,
@@ -104,12 +105,9 @@ impl Train {
         options.check()?;
         files::check_outputs(&[&self.model, &self.page.report], &[&self.table.data])?;
         let data = self.table.load(session)?;
-        if options.solver != Solver::Exact {
-            session.catch_interrupts();
-        }
+        session.catch_interrupts();
         let trained = train::train(&data, &options, session)?;
         session.warn_all(&trained.warnings);
-        session.catch_interrupts();
         self.model.map(|path| trained.model.save(&path)).transpose()?;
         let report = report(&trained.summary);
         self.page.write(&report, |text| crate::cli::pages::training(&trained.summary, text))?;

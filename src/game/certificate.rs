@@ -2,8 +2,8 @@
 
 use super::bisection::BisectionRecord;
 use super::{Checkpoint, ClassicalWork};
-use crate::game::lp::SvmProblem;
-use crate::support::error::Result;
+use crate::game::lp::{RestrictedLp, SvmProblem};
+use crate::support::progress::Progress;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Certificate {
@@ -47,7 +47,7 @@ impl Certificate {
 
     /// Keeps `beta`, rescaled and pruned, if it is the best so far.
     pub(super) fn offer_weights(&mut self, problem: &SvmProblem, beta: Vec<f64>) {
-        self.sampled.iter_mut().zip(&beta).for_each(|(sampled, weight)| *sampled |= *weight != 0.0);
+        self.note_sampled(&beta);
         let mut candidate = Candidate::new(problem, beta);
         candidate.rescale();
         candidate.prune();
@@ -69,7 +69,7 @@ impl Certificate {
             };
             thinner.beta[feature] = 0.0;
             thinner.rescale();
-            if loss(&thinner.margins) + thinner.penalty() <= allowed {
+            if thinner.loss(&thinner.margins) + thinner.penalty() <= allowed {
                 kept = thinner;
             }
         }
@@ -78,29 +78,53 @@ impl Certificate {
         self.beta = kept.beta;
     }
 
+    /// Keeps `beta`, the optimum on some features, if it is the best so far.
+    pub(super) fn offer_optimum(&mut self, problem: &SvmProblem, beta: Vec<f64>) {
+        self.note_sampled(&beta);
+        self.keep_if_better(problem, beta);
+    }
+
+    fn note_sampled(&mut self, beta: &[f64]) {
+        self.sampled.iter_mut().zip(beta).for_each(|(sampled, weight)| *sampled |= *weight != 0.0);
+    }
+
     fn keep_if_better(&mut self, problem: &SvmProblem, beta: Vec<f64>) {
         let objective = problem.objective(&beta);
         if objective < self.objective {
             (self.beta, self.objective) = (beta, objective);
+            self.lower_bound = self.lower_bound.min(objective);
         }
     }
 
-    /// Keeps the bound of `alpha`, cut off at 1/m and rescaled to be feasible, if it is the best.
+    /// Keeps the bound of `alpha`, cut off at its caps and rescaled to be feasible, if it is the best.
     pub(super) fn offer_dual(&mut self, problem: &SvmProblem, mut alpha: Vec<f64>) {
-        alpha.iter_mut().for_each(|alpha| *alpha = alpha.min(1.0 / problem.rows as f64));
+        alpha.iter_mut().zip(problem.caps()).for_each(|(alpha, &cap)| *alpha = alpha.min(cap));
+        self.work.full_checks += 1;
         let used = alpha.iter().filter(|&&alpha| alpha > 0.0).count();
         self.work.checkpoint_operations += (used * problem.features) as u128;
         // Rounding must not leave the bound above the objective.
         self.lower_bound = problem.lower_bound(&alpha).max(self.lower_bound).min(self.objective);
     }
 
-    /// Solves the LP exactly, on the features that the game sampled if `sampled_only`.
-    pub(crate) fn solve_exactly(&mut self, problem: &SvmProblem, sampled_only: bool) -> Result<()> {
-        let sampled: Vec<usize> = (0..problem.features).filter(|&j| self.sampled[j]).collect();
-        let solution = problem.solve_exact(sampled_only.then_some(&sampled))?;
-        self.keep_if_better(problem, solution.beta);
-        self.offer_dual(problem, solution.alpha);
-        Ok(())
+    /// The optimum, or the best weights so far if `progress` interrupts.
+    pub(crate) fn exact(problem: &SvmProblem, progress: &dyn Progress) -> Self {
+        let (mut certificate, mut lp) = (Self::new(problem), RestrictedLp::new(problem));
+        lp.solve_whole(progress);
+        certificate.offer_vertex(&lp);
+        certificate
+    }
+
+    /// Solves the LP exactly on the features that the game sampled.
+    pub(crate) fn polish(&mut self, problem: &SvmProblem, progress: &dyn Progress) {
+        let mut lp = RestrictedLp::new(problem);
+        (0..problem.features).filter(|&j| self.sampled[j]).for_each(|feature| lp.add(feature));
+        lp.solve(progress);
+        self.offer_vertex(&lp);
+    }
+
+    fn offer_vertex(&mut self, lp: &RestrictedLp) {
+        self.keep_if_better(lp.problem(), lp.beta());
+        self.offer_dual(lp.problem(), lp.alpha());
     }
 }
 
@@ -127,15 +151,16 @@ impl<'a> Candidate<'a> {
     /// time a margin reaches 1, the largest first.
     fn rescale(&mut self) {
         let rows = self.margins.len() as f64;
-        let mut slope = self.penalty() - self.margins.iter().sum::<f64>() / rows;
-        let mut positive: Vec<f64> = self.margins.iter().copied().filter(|&m| m > 0.0).collect();
-        positive.sort_unstable_by(|a, b| b.total_cmp(a));
+        let weighted = self.margins.iter().zip(self.problem.weights()).map(|(&m, w)| (m, m * w));
+        let mut slope = self.penalty() - weighted.clone().map(|row| row.1).sum::<f64>() / rows;
+        let mut positive: Vec<(f64, f64)> = weighted.filter(|row| row.0 > 0.0).collect();
+        positive.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let mut factor = 0.0;
-        for margin in positive {
+        for (margin, share) in positive {
             if slope >= 0.0 {
                 break;
             }
-            (factor, slope) = (1.0 / margin, slope + margin / rows);
+            (factor, slope) = (1.0 / margin, slope + share / rows);
         }
         self.beta.iter_mut().chain(&mut self.margins).for_each(|value| *value *= factor);
     }
@@ -147,23 +172,23 @@ impl<'a> Candidate<'a> {
     }
 
     fn margins_without(&self, feature: usize) -> Vec<f64> {
-        let share = |row: usize| self.beta[feature] * self.problem.row(row)[feature];
-        self.margins.iter().enumerate().map(|(row, margin)| margin - share(row)).collect()
+        let entries = self.margins.iter().zip(self.problem.column(feature));
+        entries.map(|(margin, entry)| margin - self.beta[feature] * entry).collect()
     }
 
     /// Zeroes each weight that costs more in penalty than it saves in loss.
     fn prune(&mut self) {
         for feature in self.smallest_first() {
             let margins = self.margins_without(feature);
-            if loss(&margins)
-                <= loss(&self.margins) + self.problem.lambda * self.beta[feature].abs()
+            if self.loss(&margins)
+                <= self.loss(&self.margins) + self.problem.lambda * self.beta[feature].abs()
             {
                 (self.beta[feature], self.margins) = (0.0, margins);
             }
         }
     }
-}
 
-fn loss(margins: &[f64]) -> f64 {
-    margins.iter().map(|margin| (1.0 - margin).max(0.0)).sum::<f64>() / margins.len() as f64
+    fn loss(&self, margins: &[f64]) -> f64 {
+        self.problem.total_loss(margins) / margins.len() as f64
+    }
 }

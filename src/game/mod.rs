@@ -2,6 +2,7 @@
 
 pub(crate) mod bisection;
 mod certificate;
+pub(crate) mod corrective;
 mod duel;
 mod guarantee;
 pub(crate) mod lp;
@@ -23,7 +24,9 @@ pub(crate) use guarantee::{FAILURE, GameSize, Guarantee, check_game_size};
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Solver {
-    /// The game that takes the fewest gates: circuits sample features, and rows are classical
+    /// Circuits sample features, and each is answered with the best weights on those found so far
+    Corrective,
+    /// Many small steps, in which circuits sample features and rows are classical
     #[default]
     Saddle,
     /// The published algorithm: bisection over games in which circuits sample for both players
@@ -35,7 +38,16 @@ pub(crate) enum Solver {
 impl Solver {
     /// Where a run ends unless it is given another limit.
     pub(crate) fn iteration_limit(self) -> u64 {
-        if self == Self::Paper { 2_000_000 } else { 1_000_000 }
+        match self {
+            Self::Corrective => 10_000,
+            Self::Paper => 2_000_000,
+            Self::Saddle | Self::Exact => 1_000_000,
+        }
+    }
+
+    /// The gap that a run certifies unless it is given another.
+    pub(crate) fn default_epsilon(self) -> f64 {
+        if self == Self::Corrective { 0.001 } else { 0.05 }
     }
 
     pub(crate) fn check(
@@ -116,6 +128,10 @@ pub(crate) struct ClassicalWork {
     pub(crate) row_operations: u128,
     /// Not done: what drawing the circuits' samples on a classical computer would take.
     pub(crate) replaced_operations: u128,
+    /// The different columns that `corrective` read because they were proposed.
+    pub(crate) columns_read: u64,
+    /// The passes over the whole table for a bound.
+    pub(crate) full_checks: u64,
 }
 
 impl ClassicalWork {
@@ -123,6 +139,8 @@ impl ClassicalWork {
         self.checkpoint_operations += other.checkpoint_operations;
         self.row_operations += other.row_operations;
         self.replaced_operations += other.replaced_operations;
+        self.columns_read += other.columns_read;
+        self.full_checks += other.full_checks;
     }
 }
 

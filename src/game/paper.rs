@@ -9,16 +9,16 @@ use crate::support::error::Result;
 /// Most optimal prices sit at their cap of 1/m, so noisy ones are stretched before being cut off.
 const STRETCHES: [f64; 3] = [1.0, 1.25, 1.6];
 
-/// `positive` is each row's class. Without a `radius`, R is found by doubling.
+/// Without a `radius`, R is found by doubling.
 pub(crate) fn play(
     problem: &SvmProblem,
-    positive: &[bool],
     radius: Option<f64>,
     rules: &Rules,
     samplers: &mut dyn Samplers,
 ) -> Result<Certificate> {
     check_game_size(problem.rows + 3, problem.rows + 2 * problem.features + 2)?;
-    let mut svm = Svm::new(problem, positive);
+    let positive: Vec<bool> = problem.signs().iter().map(|&sign| sign > 0.0).collect();
+    let mut svm = Svm::new(problem, &positive);
     let course = bisect(&svm.form(), &mut svm, radius, 1.0, rules, samplers)?;
     let mut certificate = svm.certificate;
     if certificate.iterations() < course.iterations {
@@ -40,7 +40,7 @@ struct Svm<'a> {
 
 impl<'a> Svm<'a> {
     fn new(problem: &'a SvmProblem, positive: &'a [bool]) -> Self {
-        let largest = problem.z.iter().fold(f64::MIN_POSITIVE, |largest, z| z.abs().max(largest));
+        let largest = problem.largest_entry().max(f64::MIN_POSITIVE);
         Self { problem, positive, largest, certificate: Certificate::new(problem) }
     }
 
@@ -48,11 +48,12 @@ impl<'a> Svm<'a> {
     fn form(&self) -> StandardForm {
         let SvmProblem { rows, features, lambda, .. } = *self.problem;
         let constraint = |row: usize| {
-            let weights = self.problem.row(row).iter().flat_map(|z| [-z, *z]);
+            let weights = self.problem.row(row).into_iter().flat_map(|z| [-z, z]);
             let losses = (0..rows).map(|other| -f64::from(other == row));
             weights.map(|z| z / self.largest).chain(losses).collect()
         };
-        let gains = [vec![-lambda / self.largest; 2 * features], vec![-1.0 / rows as f64; rows]];
+        let losses = self.problem.caps().iter().map(|cap| -cap).collect();
+        let gains = [vec![-lambda / self.largest; 2 * features], losses];
         StandardForm {
             matrix: (0..rows).map(constraint).collect(),
             limits: vec![-1.0; rows],
@@ -87,10 +88,10 @@ impl Referee for Svm<'_> {
     }
 
     fn describe(&self, payoff: Payoff, scale: f64) -> Payoff {
-        let rows = self.problem.z.chunks(self.problem.features.max(1)).zip(self.positive);
+        let rows = (0..self.problem.rows).map(|row| self.problem.row(row)).zip(self.positive);
         let x = rows.flat_map(|(row, &positive)| {
-            let rounded = |z: &f64| (z / self.largest * scale).round() as i32;
-            row.iter().map(move |z| if positive { rounded(z) } else { -rounded(z) })
+            let rounded = |z: f64| (z / self.largest * scale).round() as i32;
+            row.into_iter().map(move |z| if positive { rounded(z) } else { -rounded(z) })
         });
         payoff.derived_from(SvmTables { x: x.collect(), positive: self.positive.to_vec() })
     }

@@ -1,4 +1,4 @@
-//! The `saddle` solver. It plays min over ‖β‖₁ ≤ B, max over 0 ≤ α ≤ 1/m, of
+//! The `saddle` solver. It plays min over ‖β‖₁ ≤ B, max over 0 ≤ α ≤ caps, of
 //! Σαᵢ(1 − Zᵢβ) + λ‖β‖₁, with a Gibbs-sampled feature against classically sampled rows.
 //!
 //! Its step sizes are tuned, not proved; the certificate is what makes an answer sure.
@@ -6,6 +6,7 @@
 use std::f64::consts::LN_2;
 
 use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
 
 use super::{CHECKPOINTS_A_DOUBLING, Certificate, Player, Rules, Samplers, checkpoint_at};
 use crate::game::lp::SvmProblem;
@@ -33,13 +34,14 @@ struct Totals {
 
 /// Z transposed and rounded, with a last row of zeros for "no feature", and the size of one unit.
 fn rounded(problem: &SvmProblem, epsilon: f64) -> (Payoff, f64) {
-    let largest = problem.z.iter().fold(f64::MIN_POSITIVE, |largest, z| z.abs().max(largest));
+    let largest = problem.largest_entry().max(f64::MIN_POSITIVE);
     // Rounding errors average out over the rows, and must stay well below λε.
     let coarsest = 4.0 * problem.lambda * epsilon * (problem.rows as f64).sqrt();
     let needed = (2.0 * largest / coarsest).log2().ceil() as u32;
     let bits = needed.clamp(*ENTRY_BITS.start(), *ENTRY_BITS.end());
     let unit = largest / f64::from((1 << (bits - 1)) - 1);
-    let column = |row| problem.row(row).iter().map(move |z| (z / unit).round() as i32).chain([0]);
+    let column =
+        |row| problem.row(row).into_iter().map(move |z| (z / unit).round() as i32).chain([0]);
     (Payoff::new(problem.features + 1, (0..problem.rows).flat_map(column).collect(), true), unit)
 }
 
@@ -50,8 +52,9 @@ pub(crate) fn play(
 ) -> Result<Certificate> {
     let (payoff, unit) = rounded(problem, rules.epsilon);
     samplers.open(Player::Minimizer, payoff);
-    let rms =
-        (problem.z.iter().map(|z| (z / unit).powi(2)).sum::<f64>() / problem.z.len() as f64).sqrt();
+    let squares: f64 = problem.entries().map(|z| (z / unit).powi(2)).sum();
+    let rms = (squares / (problem.rows * problem.features) as f64).sqrt();
+    let is_weighted = problem.weights().iter().any(|&weight| weight != 1.0);
     let sigma = unit * rms.max(1e-3);
     let mut game = Game {
         problem,
@@ -65,6 +68,7 @@ pub(crate) fn play(
             steps: vec![0.0; problem.features],
         },
         stepped: Vec::new(),
+        row_odds: is_weighted.then(|| WeightedIndex::new(problem.weights()).ok()).flatten(),
         certificate: Certificate::new(problem),
         rng: random::stream(rules.seed, 1),
     };
@@ -98,6 +102,8 @@ struct Game<'a> {
     totals: Totals,
     /// The features that have been sampled.
     stepped: Vec<usize>,
+    /// Rows are proposed in proportion to their weights, where those differ.
+    row_odds: Option<WeightedIndex<f64>>,
     certificate: Certificate,
     rng: Rng,
 }
@@ -131,9 +137,13 @@ impl Game<'_> {
     /// Proposes rows until one is accepted, the likelier the further it is from a margin of 1.
     fn sample_row(&mut self, step: f64) {
         for _ in 0..MOST_TRIALS_A_ROW {
-            let row = self.rng.random_range(0..self.problem.rows);
-            let (z, totals) = (self.problem.row(row), &mut self.totals);
-            let margin: f64 = self.stepped.iter().map(|&j| z[j] * totals.steps[j]).sum();
+            let row = match &self.row_odds {
+                Some(odds) => self.rng.sample(odds),
+                None => self.rng.random_range(0..self.problem.rows),
+            };
+            let (problem, totals) = (self.problem, &mut self.totals);
+            let margin: f64 =
+                self.stepped.iter().map(|&j| problem.entry(row, j) * totals.steps[j]).sum();
             totals.trials += 1;
             self.certificate.work.row_operations += self.stepped.len() as u128 + 1;
             if self.rng.random::<f64>() * (1.0 + (step * (margin - totals.iterations as f64)).exp())

@@ -1,24 +1,28 @@
 //! Features and a target, ready for learning.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use rand::seq::SliceRandom;
 
-use super::features::pick;
 use super::{Encoding, Features, Target};
 use crate::support::error::{Result, ensure};
 use crate::support::random;
 
 /// Features are one-hot expanded and in their own units; gaps are filled, constant columns kept.
+/// Clones share their features.
 #[derive(Clone, Debug)]
 pub(crate) struct Dataset {
-    features: Features,
-    names: Vec<String>,
+    features: Arc<Features>,
+    names: Arc<[String]>,
     target: Target,
-    encoding: Encoding,
+    encoding: Arc<Encoding>,
 }
 
 impl Dataset {
     pub(super) fn new(features: Features, target: Target, encoding: Encoding) -> Self {
-        Self { features, names: encoding.feature_names(), target, encoding }
+        let names = encoding.feature_names().into();
+        Self { features: features.into(), names, target, encoding: encoding.into() }
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -33,8 +37,12 @@ impl Dataset {
         &self.features
     }
 
-    pub(crate) fn column(&self, feature: usize) -> &[f64] {
-        &self.features.columns()[feature]
+    pub(crate) fn shared_features(&self) -> Arc<Features> {
+        self.features.clone()
+    }
+
+    pub(crate) fn column(&self, feature: usize) -> Cow<'_, [f64]> {
+        self.features.column(feature)
     }
 
     pub(crate) fn target(&self) -> &Target {
@@ -47,7 +55,7 @@ impl Dataset {
 
     pub(crate) fn select_rows(&self, rows: &[usize]) -> Self {
         Self {
-            features: self.features.select_rows(rows),
+            features: self.features.select_rows(rows).into(),
             names: self.names.clone(),
             target: self.target.select_rows(rows),
             encoding: self.encoding.clone(),
@@ -56,9 +64,8 @@ impl Dataset {
 
     /// Keeps `features`, in that order. The encoding then asks only for their columns.
     pub(crate) fn select_features(&self, features: &[usize]) -> Self {
-        let columns = pick(self.features.columns(), features);
         let encoding = self.encoding.select_features(features);
-        Self::new(Features::new(self.rows(), columns), self.target.clone(), encoding)
+        Self::new(self.features.select_columns(features), self.target.clone(), encoding)
     }
 
     /// Training rows and test rows, each class or range of the target shared in proportion.

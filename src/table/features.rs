@@ -1,85 +1,205 @@
-//! Columns of numbers, and standardizing them.
+//! Columns of numbers, dense or sparse.
 
-use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+use ndarray::Array2;
+use sprs::CsMat;
 
 /// A matrix stored column by column.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Features {
-    rows: usize,
-    columns: Vec<Vec<f64>>,
+pub(crate) struct Features(Storage);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Storage {
+    /// One row of the array for each feature.
+    Dense(Array2<f64>),
+    /// The cells that are not stored hold their column's `rest`, so centring adds none.
+    Sparse { stored: CsMat<f64>, rest: Vec<f64> },
+}
+
+/// One feature's values, as they are stored.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FeatureView<'a> {
+    Dense(&'a [f64]),
+    /// `values` stand in `rows`, which ascend, and `rest` in every other row.
+    Sparse {
+        rows: &'a [usize],
+        values: &'a [f64],
+        rest: f64,
+    },
+}
+
+impl<'a> FeatureView<'a> {
+    pub(crate) fn get(self, row: usize) -> f64 {
+        match self {
+            Self::Dense(values) => values[row],
+            Self::Sparse { rows, values, rest } => {
+                rows.binary_search(&row).map_or(rest, |place| values[place])
+            }
+        }
+    }
+
+    /// The value of each of `length` rows.
+    pub(crate) fn to_dense(self, length: usize) -> Cow<'a, [f64]> {
+        match self {
+            Self::Dense(values) => values.into(),
+            Self::Sparse { rows, values, rest } => {
+                let mut all = vec![rest; length];
+                rows.iter().zip(values).for_each(|(&row, &value)| all[row] = value);
+                all.into()
+            }
+        }
+    }
+
+    /// The stored values, then the value of the rest of `length` rows and how many they are.
+    pub(crate) fn parts(self, length: usize) -> (&'a [f64], f64, usize) {
+        match self {
+            Self::Dense(values) => (values, 0.0, 0),
+            Self::Sparse { values, rest, .. } => (values, rest, length - values.len()),
+        }
+    }
+}
+
+/// Gathers sparse features, one after another.
+pub(super) struct SparseBuilder {
+    length: usize,
+    starts: Vec<usize>,
+    rows: Vec<usize>,
+    values: Vec<f64>,
+    rest: Vec<f64>,
+}
+
+impl SparseBuilder {
+    pub(super) fn new(length: usize) -> Self {
+        Self { length, starts: vec![0], rows: Vec::new(), values: Vec::new(), rest: Vec::new() }
+    }
+
+    /// Adds a feature with `cells` in ascending rows, and `rest` in the others.
+    pub(super) fn push(&mut self, cells: impl IntoIterator<Item = (usize, f64)>, rest: f64) {
+        for (row, value) in cells.into_iter().filter(|&(_, value)| value != rest) {
+            self.rows.push(row);
+            self.values.push(value);
+        }
+        self.starts.push(self.rows.len());
+        self.rest.push(rest);
+    }
+
+    pub(super) fn push_view(&mut self, view: FeatureView) {
+        match view {
+            FeatureView::Dense(values) => self.push(values.iter().copied().enumerate(), 0.0),
+            FeatureView::Sparse { rows, values, rest } => {
+                self.push(rows.iter().copied().zip(values.iter().copied()), rest);
+            }
+        }
+    }
+
+    pub(super) fn finish(self) -> Features {
+        let Self { length, starts, rows, values, rest } = self;
+        let stored = CsMat::new_csc((length, rest.len()), starts, rows, values);
+        Features(Storage::Sparse { stored, rest })
+    }
 }
 
 impl Features {
     pub(crate) fn new(rows: usize, columns: Vec<Vec<f64>>) -> Self {
-        assert!(columns.iter().all(|column| column.len() == rows));
-        Self { rows, columns }
+        Self::dense(rows, columns.len(), columns.into_iter().map(Vec::into_iter))
+    }
+
+    /// `width` columns of `rows` values each.
+    pub(super) fn dense(
+        rows: usize,
+        width: usize,
+        columns: impl Iterator<Item = impl Iterator<Item = f64>>,
+    ) -> Self {
+        let mut values = Vec::with_capacity(rows * width);
+        columns.for_each(|column| values.extend(column));
+        let array = Array2::from_shape_vec((width, rows), values);
+        Self(Storage::Dense(array.expect("every column has a value for each row")))
     }
 
     pub(crate) fn rows(&self) -> usize {
-        self.rows
+        match &self.0 {
+            Storage::Dense(array) => array.ncols(),
+            Storage::Sparse { stored, .. } => stored.rows(),
+        }
     }
 
-    pub(crate) fn columns(&self) -> &[Vec<f64>] {
-        &self.columns
+    /// The number of features.
+    pub(crate) fn width(&self) -> usize {
+        match &self.0 {
+            Storage::Dense(array) => array.nrows(),
+            Storage::Sparse { stored, .. } => stored.cols(),
+        }
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        matches!(self.0, Storage::Sparse { .. })
+    }
+
+    #[inline]
+    pub(crate) fn view(&self, feature: usize) -> FeatureView<'_> {
+        match &self.0 {
+            Storage::Dense(array) => {
+                let all = array.as_slice().expect("the array is in standard order");
+                FeatureView::Dense(&all[feature * array.ncols()..][..array.ncols()])
+            }
+            Storage::Sparse { stored, rest } => {
+                let places = stored.indptr().outer_inds_sz(feature);
+                let (rows, values) = (&stored.indices()[places.clone()], &stored.data()[places]);
+                FeatureView::Sparse { rows, values, rest: rest[feature] }
+            }
+        }
+    }
+
+    pub(crate) fn views(&self) -> impl ExactSizeIterator<Item = FeatureView<'_>> {
+        (0..self.width()).map(|feature| self.view(feature))
+    }
+
+    pub(crate) fn column(&self, feature: usize) -> Cow<'_, [f64]> {
+        self.view(feature).to_dense(self.rows())
+    }
+
+    pub(crate) fn columns(&self) -> impl ExactSizeIterator<Item = Cow<'_, [f64]>> {
+        (0..self.width()).map(|feature| self.column(feature))
     }
 
     pub(crate) fn row(&self, row: usize) -> Vec<f64> {
-        self.columns.iter().map(|column| column[row]).collect()
+        self.views().map(|view| view.get(row)).collect()
     }
 
     pub(crate) fn select_rows(&self, rows: &[usize]) -> Self {
-        Self::new(rows.len(), self.columns.iter().map(|column| pick(column, rows)).collect())
+        if !self.is_sparse() {
+            let picked = self.views().map(|view| rows.iter().map(move |&row| view.get(row)));
+            return Self::dense(rows.len(), self.width(), picked);
+        }
+        let mut places = vec![Vec::new(); self.rows()];
+        rows.iter().enumerate().for_each(|(place, &row)| places[row].push(place));
+        let mut selected = SparseBuilder::new(rows.len());
+        for view in self.views() {
+            if let FeatureView::Sparse { rows, values, rest } = view {
+                let moved = |(&row, &value): (&usize, &f64)| {
+                    places[row].iter().map(move |&place| (place, value))
+                };
+                let mut cells: Vec<_> = rows.iter().zip(values).flat_map(moved).collect();
+                cells.sort_by_key(|cell| cell.0);
+                selected.push(cells, rest);
+            }
+        }
+        selected.finish()
+    }
+
+    pub(super) fn select_columns(&self, features: &[usize]) -> Self {
+        if !self.is_sparse() {
+            let columns = features.iter().map(|&feature| self.column(feature).into_owned());
+            return Self::new(self.rows(), columns.collect());
+        }
+        let mut selected = SparseBuilder::new(self.rows());
+        features.iter().for_each(|&feature| selected.push_view(self.view(feature)));
+        selected.finish()
     }
 }
 
 /// The items at `indices`, in that order.
 pub(super) fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
     indices.iter().map(|&index| items[index].clone()).collect()
-}
-
-/// Maps each feature to `(x − mean) / scale`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Standardizer {
-    pub(crate) means: Vec<f64>,
-    /// Population deviations, and 1 for a constant column, which becomes exactly zero.
-    pub(crate) scales: Vec<f64>,
-}
-
-impl Standardizer {
-    pub(crate) fn fit(features: &Features) -> Self {
-        let (means, scales) = features.columns.iter().map(|column| mean_and_scale(column)).unzip();
-        Self { means, scales }
-    }
-
-    /// Leaves `count` features as they are.
-    pub(crate) fn identity(count: usize) -> Self {
-        Self { means: vec![0.0; count], scales: vec![1.0; count] }
-    }
-
-    pub(crate) fn transform(&self, features: &Features) -> Features {
-        let columns = features.columns.iter().zip(&self.means).zip(&self.scales);
-        let columns = columns
-            .map(|((column, mean), scale)| column.iter().map(|x| (x - mean) / scale).collect());
-        Features::new(features.rows, columns.collect())
-    }
-
-    /// Rewrites a linear score of standardized features as one of the original features.
-    pub(crate) fn to_own_units(&self, weights: &[f64], intercept: f64) -> (Vec<f64>, f64) {
-        let weights: Vec<f64> = weights.iter().zip(&self.scales).map(|(w, s)| w / s).collect();
-        let shift: f64 = weights.iter().zip(&self.means).map(|(w, mean)| w * mean).sum();
-        (weights, intercept - shift)
-    }
-}
-
-fn mean_and_scale(column: &[f64]) -> (f64, f64) {
-    let first = column.first().copied().unwrap_or(0.0);
-    let spread = column.iter().fold(0.0, |spread, x| (x - first).abs().max(spread));
-    if spread == 0.0 {
-        return (first, 1.0);
-    }
-    let count = column.len() as f64;
-    let mean = first + column.iter().map(|x| x - first).sum::<f64>() / count;
-    // Dividing before squaring keeps very large and very small units in range.
-    let squares: f64 = column.iter().map(|x| ((x - mean) / spread).powi(2)).sum();
-    (mean, spread * (squares / count).sqrt())
 }

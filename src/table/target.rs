@@ -71,6 +71,11 @@ impl Target {
         Ok(&self.classes)
     }
 
+    /// Every class's label, sorted.
+    pub(crate) fn labels(&self) -> &[String] {
+        &self.classes.labels
+    }
+
     pub(crate) fn label(&self, row: usize) -> &str {
         &self.classes.labels[self.classes.indices[row]]
     }

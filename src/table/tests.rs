@@ -25,6 +25,10 @@ fn load_with(text: &str, roles: Roles, conventions: Conventions) -> Result<(Data
     Ok((data, warnings.to_string().trim_end().into()))
 }
 
+fn columns(features: &Features) -> Vec<Vec<f64>> {
+    features.columns().map(|column| column.to_vec()).collect()
+}
+
 fn load(text: &str) -> Result<(Dataset, String)> {
     load_with(text, Roles::default(), Conventions::default())
 }
@@ -97,10 +101,10 @@ fn every_saved_form_gives_the_clean_table() {
 fn gaps_and_strays_take_the_median_and_are_reported() {
     let (data, warnings) =
         load(&with_column(&["1", "NA", "2", "oops", "10", "", "n/a", "4"])).unwrap();
-    assert_eq!(data.column(0), [1.0, 3.0, 2.0, 3.0, 10.0, 3.0, 3.0, 4.0]);
+    assert_eq!(*data.column(0), [1.0, 3.0, 2.0, 3.0, 10.0, 3.0, 3.0, 4.0]);
     assert!(warnings.contains("row 5, column 'a': 'oops'") && warnings.contains("'a' (3 rows)"));
     let (data, warnings) = load(&with_column(&["None", "?", "Brick", "NaN"])).unwrap();
-    assert_eq!(data.features().columns(), [[0.0, 0.0, 1.0, 0.0], [1.0, 0.0, 0.0, 0.0]]);
+    assert_eq!(columns(data.features()), [[0.0, 0.0, 1.0, 0.0], [1.0, 0.0, 0.0, 0.0]]);
     assert!(warnings.contains("none of the column's categories: 'a' (2 rows)"));
     // A first row of slips is still data, not a row of units.
     assert_eq!(load("a,b,y\nNA,oops,p\n1,2,q\n2,3,p\n3,1,q\n4,4,p\n").unwrap().0.rows(), 5);
@@ -202,7 +206,7 @@ fn an_encoding_finds_its_columns_by_name() {
         data.encoding().encode(&table(text, &mut warnings)?, Conventions::default(), &mut warnings)
     };
     let features = encode("Town,note,AGE\nOslo,x,\nRome,y,20\n").unwrap();
-    assert_eq!(features.columns(), [[1.0, 0.0], [38.0, 20.0]]);
+    assert_eq!(columns(&features), [[1.0, 0.0], [38.0, 20.0]]);
     let renamed = encode("town,ages\nOslo,1\n").unwrap_err();
     assert_eq!(renamed.advice(), Some("was 'age' renamed to 'ages'?"));
     assert!(
@@ -218,7 +222,7 @@ fn libsvm_leaves_out_zeros() {
     let data =
         Dataset::from_table(&trained, &Roles::default(), Conventions::default(), &mut warnings)
             .unwrap();
-    assert_eq!(data.features().columns(), [[0.5, 0.0, 0.0], [0.0, 1.0, 0.0], [2.0, 0.0, 0.0]]);
+    assert_eq!(columns(data.features()), [[0.5, 0.0, 0.0], [0.0, 1.0, 0.0], [2.0, 0.0, 0.0]]);
     assert_eq!(data.target().classes().unwrap().labels, ["-1", "+1"]);
     let narrower = table("1 1:7\r1 1:8\r", &mut warnings).unwrap();
     let features = data.encoding().encode(&narrower, Conventions::default(), &mut warnings);
@@ -262,7 +266,8 @@ fn subgaussian_classes_have_their_mean_and_their_truncation() {
         GenerateOptions { rows: Some(4000), features: Some(1), ..GenerateOptions::default() };
     let options = GenerateOptions { separation: Some(1.1), truncation: Some(0.5), ..options };
     let data = generate(Kind::Subgaussian, &options).unwrap().dataset().unwrap();
-    let signed = data.column(0).iter().zip(data.target().numbers().unwrap()).map(|(x, y)| x * y);
+    let first = data.column(0);
+    let signed = first.iter().zip(data.target().numbers().unwrap()).map(|(x, y)| x * y);
     let mut projections: Vec<f64> = signed.collect();
     let sign = projections.iter().sum::<f64>().signum();
     projections.iter_mut().for_each(|projection| *projection *= sign);
@@ -278,7 +283,7 @@ proptest! {
     #[test]
     fn no_text_causes_a_panic(text in "(y|a|[-0-9,;:\t\n\r\" .é€(/T]|NA|total|,y\n|2020-01-){0,60}") {
         if let Ok((data, _)) = load(&text) {
-            prop_assert!(data.features().columns().iter().flatten().all(|value| value.is_finite()));
+            prop_assert!(columns(data.features()).iter().flatten().all(|value| value.is_finite()));
         }
         if let Ok(grid) = Table::parse("t", &text, &ReadOptions { header_row: Some(0), sheet: None }, &mut Default::default()) {
             let _ = Matrix::from_grid(&grid, Conventions::default(), &mut Default::default());
@@ -290,7 +295,7 @@ proptest! {
         let (numbers, labels): (Vec<f64>, Vec<String>) = rows.into_iter().unzip();
         let text = to_csv(&[Column::numbers("a", numbers.clone()), Column::text("y", &labels)]).unwrap();
         let (data, _) = load(&text).unwrap();
-        prop_assert_eq!(data.column(0), numbers);
+        prop_assert_eq!(data.column(0).to_vec(), numbers);
         prop_assert!(labels.iter().enumerate().all(|(row, label)| data.target().label(row) == label));
     }
 
@@ -300,7 +305,7 @@ proptest! {
         let features = Features::new(rows, vec![column.clone(), vec![0.1; rows]]);
         let standardizer = Standardizer::fit(&features);
         let scaled = standardizer.transform(&features);
-        let [varied, constant] = scaled.columns() else { unreachable!() };
+        let [varied, constant] = &columns(&scaled)[..] else { unreachable!() };
         prop_assert!((varied.iter().map(|x| x * x).sum::<f64>() - rows as f64).abs() < 1e-9);
         prop_assert!(varied.iter().sum::<f64>().abs() < 1e-9 && constant.iter().all(|&x| x == 0.0));
         let (weights, intercept) = standardizer.to_own_units(&[weight, 0.0], 2.0);

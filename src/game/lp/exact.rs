@@ -1,17 +1,16 @@
-//! The Sparse SVM's exact optimum.
-//!
-//! The dual, `max Σα` with `0 ≤ α ≤ 1/m` and `|Zⱼᵀα| ≤ λ`, has few tight constraints: one for each
-//! feature in the model. They are added as they are violated, and the simplex resumes each time.
+//! The Sparse SVM's exact optimum: the fully corrective loop, with every feature priced classically.
 
-use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, SolveOutcome};
+use microlp::{Solution, SolveOutcome};
 
-use super::SvmProblem;
-use super::svm::largest;
+use super::kernels::largest;
+use super::{RestrictedLp, SvmProblem};
 use crate::support::error::{Error, Result};
+use crate::support::progress::{Progress, Silent};
 
-/// How many violated constraints one pass over the table proposes.
-const PROPOSALS: usize = 8;
-const TOLERANCE: f64 = 1e-9;
+/// How many features one pass over the table brings in, at the least.
+const FEWEST_PROPOSALS: usize = 24;
+/// A score within this share of λ does not pass it.
+pub(crate) const SCORE_TOLERANCE: f64 = 1e-9;
 
 /// Optimal weights, and the dual values that certify them.
 #[derive(Clone, Debug)]
@@ -31,49 +30,54 @@ pub(super) fn solved(outcome: Result<SolveOutcome, microlp::Error>) -> Result<So
 impl SvmProblem {
     /// The optimum over all features, or with the weights outside `only_features` held at zero.
     pub(crate) fn solve_exact(&self, only_features: Option<&[usize]>) -> Result<SvmSolution> {
-        let allowed = only_features.map_or_else(|| (0..self.features).collect(), <[_]>::to_vec);
-        // The variables are mα, which lie in [0, 1].
-        let bound = self.lambda * self.rows as f64;
-        let mut dual = Problem::new(OptimizationDirection::Maximize);
-        let variables: Vec<_> = (0..self.rows).map(|_| dual.add_var(1.0, (0.0, 1.0))).collect();
-        let mut solution = solved(dual.solve())?;
-        let values = |solution: &Solution| solution.iter().map(|(_, a)| a).collect::<Vec<f64>>();
-        let mut added = vec![[false; 2]; self.features];
-        let mut constraints = Vec::new();
-        loop {
-            let correlations = self.correlations(&values(&solution));
-            let side = |j: usize| usize::from(correlations[j] < 0.0);
-            let violated = |&j: &usize| {
-                correlations[j].abs() > bound * (1.0 + TOLERANCE) && !added[j][side(j)]
-            };
-            let mut proposals: Vec<usize> = allowed.iter().copied().filter(violated).collect();
+        let mut lp = RestrictedLp::new(self);
+        match only_features {
+            Some(features) => {
+                features.iter().for_each(|&feature| lp.add(feature));
+                lp.solve(&Silent);
+            }
+            None => lp.solve_whole(&Silent),
+        }
+        Ok(lp.solution())
+    }
+}
+
+impl RestrictedLp {
+    pub(crate) fn solution(&self) -> SvmSolution {
+        SvmSolution { beta: self.beta(), alpha: self.alpha() }
+    }
+
+    /// Brings in features that pass λ until none is left, or until `progress` interrupts.
+    pub(crate) fn solve_whole(&mut self, progress: &dyn Progress) {
+        let problem = self.problem().clone();
+        problem.intercept().into_iter().for_each(|intercept| self.add(intercept));
+        self.solve(progress);
+        while !progress.interrupted() {
+            let alpha = self.alpha();
+            let scores = problem.scores(&alpha, 0..problem.features);
+            let objective: f64 = alpha.iter().sum();
+            let bound = problem.lower_bound_given(&alpha, largest(&scores));
+            let status =
+                format!("gap {:.6} with {} features", objective - bound, self.basis_size());
+            progress.report((bound / objective).clamp(0.0, 1.0), &status);
+
+            let bar = problem.lambda * (1.0 + SCORE_TOLERANCE);
+            let passes = |&feature: &usize| scores[feature].abs() > bar && !self.contains(feature);
+            let mut proposals: Vec<usize> = (0..problem.features).filter(passes).collect();
             if proposals.is_empty() {
-                break;
+                return;
             }
-            proposals.sort_by(|&a, &b| correlations[b].abs().total_cmp(&correlations[a].abs()));
-            for (rank, &j) in proposals.iter().take(PROPOSALS).enumerate() {
-                let column: Vec<f64> = (0..self.rows).map(|row| self.row(row)[j]).collect();
-                let scale = correlations[j].signum() / largest(&column);
-                let activity: f64 = column.iter().zip(values(&solution)).map(|(z, a)| z * a).sum();
-                if rank > 0 && activity * scale <= bound * scale.abs() {
-                    continue;
-                }
-                let terms = variables.iter().zip(&column).filter(|(_, z)| **z != 0.0);
-                let terms = terms.map(|(&variable, z)| (variable, z * scale));
-                let edit = solution.add_constraint(terms, ComparisonOp::Le, bound * scale.abs());
-                solution = solved(edit.map(|(outcome, _)| outcome))?;
-                added[j][side(j)] = true;
-                constraints.push((j, scale));
+            let most = FEWEST_PROPOSALS.max(self.basis_size());
+            if proposals.len() > most {
+                let best_first = |&a: &usize, &b: &usize| {
+                    scores[b].abs().total_cmp(&scores[a].abs()).then(a.cmp(&b))
+                };
+                proposals.select_nth_unstable_by(most, best_first);
+                proposals.truncate(most);
+                proposals.sort_unstable();
             }
+            proposals.into_iter().for_each(|feature| self.add(feature));
+            self.solve(progress);
         }
-        let mut beta = vec![0.0; self.features];
-        for (&(j, scale), &price) in constraints.iter().zip(solution.duals().unwrap_or_default()) {
-            if price > TOLERANCE {
-                beta[j] += price * scale;
-            }
-        }
-        let alpha =
-            values(&solution).iter().map(|a| a.clamp(0.0, 1.0) / self.rows as f64).collect();
-        Ok(SvmSolution { beta, alpha })
     }
 }

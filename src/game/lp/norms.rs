@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::svm::largest;
 use super::{SvmProblem, SvmSolution};
 
 /// The L1 norms of the primal and the dual solution.
@@ -22,12 +21,15 @@ impl SvmProblem {
 
     /// R and r once the entries are scaled into [−1, 1] for a game: R = Σξ + K‖β‖₁, K = max|Z|.
     pub(crate) fn game_norms(&self, solution: &SvmSolution) -> Norms {
-        self.norms_at_scale(solution, largest(&self.z))
+        self.norms_at_scale(solution, self.largest_entry())
     }
 
     fn norms_at_scale(&self, SvmSolution { beta, alpha }: &SvmSolution, scale: f64) -> Norms {
         let weights: f64 = beta.iter().map(|weight| weight.abs()).sum();
-        Norms { primal: self.total_loss(beta) + scale * weights, dual: alpha.iter().sum() }
+        Norms {
+            primal: self.total_loss(&self.margins(beta)) + scale * weights,
+            dual: alpha.iter().sum(),
+        }
     }
 }
 

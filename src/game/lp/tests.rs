@@ -10,7 +10,8 @@ use crate::table::generate::{GenerateOptions, Kind, generate};
 fn solved(kind: Kind, options: GenerateOptions, lambda: f64) -> (SvmProblem, SvmSolution) {
     let data = generate(kind, &options).unwrap().dataset().unwrap();
     let positive: Vec<bool> = data.target().numbers().unwrap().iter().map(|&y| y > 0.0).collect();
-    let problem = SvmProblem::new(data.features(), &positive, false, lambda).unwrap();
+    let problem =
+        SvmProblem::new(data.features().clone().into(), &positive, false, lambda).unwrap();
     let solution = problem.solve_exact(None).unwrap();
     (problem, solution)
 }
@@ -31,12 +32,8 @@ fn close(a: f64, b: f64) -> bool {
 fn any_problem() -> impl Strategy<Value = SvmProblem> {
     let entry = || prop_oneof![(-2..=2).prop_map(f64::from), -3.0..3.0];
     (1..25_usize, 1..30_usize, 0.001..0.6).prop_flat_map(move |(rows, features, lambda)| {
-        prop::collection::vec(entry(), rows * features).prop_map(move |z| SvmProblem {
-            rows,
-            features,
-            z,
-            lambda,
-        })
+        prop::collection::vec(entry(), rows * features)
+            .prop_map(move |z| SvmProblem::from_rows(features, z, lambda))
     })
 }
 
@@ -46,8 +43,8 @@ proptest! {
     #[test]
     fn the_dual_certifies_the_exact_weights(problem in any_problem()) {
         let SvmSolution { beta, alpha } = problem.solve_exact(None).unwrap();
-        let hinge = |row: &[f64]| (1.0 - row.iter().zip(&beta).map(|(z, b)| z * b).sum::<f64>()).max(0.0);
-        let plain = problem.z.chunks(problem.features).map(hinge).sum::<f64>() / problem.rows as f64
+        let hinge = |row: Vec<f64>| (1.0 - row.iter().zip(&beta).map(|(z, b)| z * b).sum::<f64>()).max(0.0);
+        let plain = (0..problem.rows).map(|row| hinge(problem.row(row))).sum::<f64>() / problem.rows as f64
             + problem.lambda * beta.iter().map(|b| b.abs()).sum::<f64>();
         prop_assert!(close(problem.objective(&beta), plain));
         prop_assert!(close(problem.lower_bound(&alpha), plain));
@@ -62,8 +59,8 @@ proptest! {
     #[test]
     fn a_restricted_solve_is_the_optimum_of_those_columns(problem in any_problem()) {
         let only: Vec<usize> = (0..problem.features).step_by(3).collect();
-        let z = problem.z.chunks(problem.features).flat_map(|row| row.iter().step_by(3).copied());
-        let narrow = SvmProblem { features: only.len(), z: z.collect(), ..problem.clone() };
+        let z = (0..problem.rows).flat_map(|row| problem.row(row).into_iter().step_by(3));
+        let narrow = SvmProblem::from_rows(only.len(), z.collect(), problem.lambda);
         let SvmSolution { beta, alpha } = problem.solve_exact(Some(&only)).unwrap();
         prop_assert!(beta.iter().enumerate().all(|(j, &weight)| j % 3 == 0 || weight == 0.0));
         prop_assert!(close(problem.objective(&beta), narrow.lower_bound(&alpha)));
@@ -72,7 +69,7 @@ proptest! {
     #[test]
     fn neither_player_gains_by_leaving_the_equilibrium(game in any_problem()) {
         let names = |count: usize| (0..count).map(|name| name.to_string()).collect();
-        let matrix = Matrix { row_names: names(game.rows), column_names: names(game.features), entries: game.z.clone() };
+        let matrix = Matrix { row_names: names(game.rows), column_names: names(game.features), entries: game.entries().collect() };
         let payoff::Equilibrium { row_strategy, column_strategy } = solve_game(&matrix).unwrap();
         let value: f64 = game.margins(&column_strategy).iter().zip(&row_strategy).map(|(paid, share)| paid * share).sum();
         prop_assert!(close(row_strategy.iter().sum(), 1.0) && close(column_strategy.iter().sum(), 1.0));

@@ -16,7 +16,7 @@ use crate::table::model::Model;
 #[derive(Deserialize)]
 pub struct Training {
     alpha: f64,
-    epsilon: f64,
+    epsilon: Option<f64>,
     solver: String,
     sampler: String,
     engine: String,

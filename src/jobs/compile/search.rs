@@ -34,16 +34,18 @@ fn distinct_rows(data: &Dataset) -> Result<Vec<Row>> {
     let classes = data.target().classes()?;
     let count = classes.labels.len();
     ensure!(count == 2, "the search takes two classes, and '{}' has {count}", data.target().name());
-    let middle = |column: &Vec<f64>| {
+    let middle = |column: &[f64]| {
         let (least, greatest) =
             column.iter().fold((f64::MAX, f64::MIN), |(l, g), &x| (l.min(x), g.max(x)));
         least.midpoint(greatest)
     };
-    let middles: Vec<f64> = data.features().columns().iter().map(middle).collect();
+    let middles: Vec<f64> = data.features().columns().map(|column| middle(&column)).collect();
     let mut rows = BTreeSet::new();
     for (row, &class) in classes.indices.iter().enumerate() {
-        let bits =
-            middles.iter().enumerate().map(|(feature, &middle)| data.column(feature)[row] > middle);
+        let bits = middles
+            .iter()
+            .enumerate()
+            .map(|(feature, &middle)| data.features().view(feature).get(row) > middle);
         rows.insert((bits.collect(), class == 1));
         if rows.len() > MOST_ROWS {
             return Err(Error::limit(format!(

@@ -192,7 +192,8 @@ impl<'a> Planner<'a> {
         norms: Norms,
         games: usize,
     ) -> Result<()> {
-        let train::TrainOptions { intercept, radius, epsilon, solver, .. } = *self.options;
+        let train::TrainOptions { intercept, radius, solver, .. } = *self.options;
+        let epsilon = self.options.epsilon();
         let norms = Norms { primal: radius.unwrap_or(norms.primal), ..norms };
         let shape = GameSize::of_svm(rows, features + usize::from(intercept), norms, epsilon);
         let guarantee = match shape.guarantee(FAILURE) {
@@ -225,9 +226,10 @@ impl<'a> Planner<'a> {
     fn add_projected(
         &mut self,
         solver: Solver,
-        data: &Dataset,
+        training: &train::Training,
         progress: &dyn Progress,
     ) -> Result<()> {
+        let data = training.data();
         let scores = 2 * data.feature_names().len()
             + if solver == Solver::Paper { 2 * data.rows() } else { 0 };
         let short = (SHORT_RUN_SCORES / scores as f64).clamp(1e3, 1e5) as u64;
@@ -235,15 +237,15 @@ impl<'a> Planner<'a> {
         let options = train::TrainOptions { solver, max_iterations, ..self.options.clone() };
         let mut probing = Probing::new(&SAMPLERS, &self.settings, options.engine.seed);
         let (mut played, mut needed, mut classical) = (0.0, 0.0, 0.0);
-        for entry in options.problems(data)?.1 {
-            let certificate = options.play(data, &entry?, progress, &mut probing)?;
+        for problem in training.problems() {
+            let certificate = options.play(problem, progress, &mut probing)?;
             ensure!(
                 !certificate.course.is_some_and(|course| course.radius_too_small),
                 "no solution within ⟦radius⟧ reaches the gap, so a run would never converge"
             );
             let (work, iterations) = (certificate.work, certificate.iterations() as f64);
             // The gap shrinks about as one over the root of the iterations.
-            let stretch = (certificate.gap() / options.epsilon).powi(2).max(1.0);
+            let stretch = (certificate.gap() / options.epsilon()).powi(2).max(1.0);
             (played, needed) = (played + iterations, needed + iterations * stretch);
             classical += (work.replaced_operations + work.row_operations) as f64 * stretch
                 + work.checkpoint_operations as f64;
@@ -324,17 +326,10 @@ pub(crate) fn from_data(
     progress: &dyn Progress,
 ) -> Result<Estimate> {
     let mut planner = Planner::new(options, hardware)?;
-    let split = options.split(data)?;
-    let data = split.as_ref().map_or(data, |(training, _)| training);
-    let chosen = options.select.map(|k| options.choose_features(k, data, progress)).transpose()?;
-    let narrow = chosen.map(|(kept, selection)| {
-        planner.warnings.extend(selection.warnings);
-        data.select_features(&kept)
-    });
-    let data = narrow.as_ref().unwrap_or(data);
-    let mut solved = Vec::new();
-    for entry in options.problems(data)?.1 {
-        let (_, problem) = entry?;
+    let training = train::Training::new(data, options, progress)?;
+    planner.warnings.extend(training.warnings());
+    let (data, mut solved) = (training.data(), Vec::new());
+    for problem in training.problems() {
         let solution = problem.solve_exact(None)?;
         solved.push((problem.norms(&solution), problem.game_norms(&solution)));
     }
@@ -344,8 +339,8 @@ pub(crate) fn from_data(
         .max_by(|a, b| a.1.primal.total_cmp(&b.1.primal))
         .expect("there are two classes");
     let (rows, features) = (data.rows(), data.feature_names().len());
-    planner.add_projected(Solver::Saddle, data, progress)?;
-    match planner.add_projected(Solver::Paper, data, progress) {
+    planner.add_projected(Solver::Saddle, &training, progress)?;
+    match planner.add_projected(Solver::Paper, &training, progress) {
         Err(error) if options.radius.is_none() => {
             planner.warnings.push(format!("no short run of the paper solver: {}", error.template()))
         }
@@ -366,7 +361,7 @@ pub(crate) fn from_sizes(
     for (flag, size) in [("⟦rows⟧", rows), ("⟦features⟧", features)] {
         ensure!((2..=LARGEST_SIZE).contains(&size), "{flag} must be from 2 to 10^12, not {size}");
     }
-    let iterations = ((2.0 * features as f64 + 1.0).ln() / options.epsilon.powi(2)).ceil();
+    let iterations = ((2.0 * features as f64 + 1.0).ln() / options.epsilon().powi(2)).ceil();
     let (moves, beta) = (
         iterations / 2.0 * saddle::ROWS_A_SAMPLE as f64,
         saddle::FEATURE_STEP * iterations.sqrt() / 2.0 * ASSUMED_LARGEST,

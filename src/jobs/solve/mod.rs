@@ -47,8 +47,9 @@ impl SolveOptions {
     /// Fails on a wrong option; it needs no problem, so it can come before reading one.
     pub(crate) fn check(&self) -> Result<()> {
         ensure!(
-            self.solver != Solver::Saddle,
-            "⟦solver=saddle⟧ only trains Sparse SVMs; use ⟦solver=paper⟧ or ⟦solver=exact⟧"
+            matches!(self.solver, Solver::Paper | Solver::Exact),
+            "⟦solver={}⟧ only trains Sparse SVMs; use ⟦solver=paper⟧ or ⟦solver=exact⟧",
+            self.solver
         );
         self.solver.check(self.epsilon, self.max_iterations, self.radius)?;
         self.engine.check_for(self.solver)

@@ -1,116 +1,26 @@
 //! From a table to a Sparse SVM, its certificate and its bill.
 
+mod options;
+mod problems;
 mod selection;
+mod solve;
 mod summary;
 
+use crate::game::Certificate;
 pub(crate) use crate::game::Solver;
+use crate::game::corrective::CorrectiveRun;
 use crate::game::lp::SvmProblem;
-use crate::game::{Certificate, Rules, Samplers, paper, saddle};
-use crate::jobs::engine::{self, Bill};
-use crate::support::error::{Result, ensure};
+use crate::jobs::engine::Bill;
+use crate::support::error::Result;
 use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
+use crate::table::Dataset;
 use crate::table::model::Model;
-use crate::table::{Dataset, Standardizer};
+pub(crate) use options::TrainOptions;
+use problems::{OwnUnits, Problems};
+use selection::Narrowing;
 pub(crate) use selection::Selected;
 pub(crate) use summary::{Fit, Summary};
-
-#[derive(Clone, Debug)]
-pub(crate) struct TrainOptions {
-    /// The weight of ‖β‖₁ in the objective.
-    pub(crate) lambda: f64,
-    /// The certified gap at which a game stops.
-    pub(crate) epsilon: f64,
-    pub(crate) solver: Solver,
-    /// For each class that is trained against the rest; by default, the solver's own limit.
-    pub(crate) max_iterations: Option<u64>,
-    /// R for the `paper` solver; by default it is found by doubling.
-    pub(crate) radius: Option<f64>,
-    pub(crate) intercept: bool,
-    pub(crate) standardize: bool,
-    /// Ends with an exact solve on the features that the game sampled.
-    pub(crate) polish: bool,
-    /// The share of rows held out for a test.
-    pub(crate) test_size: Option<f64>,
-    /// Trains on only this many features, which MIQUBO selects.
-    pub(crate) select: Option<usize>,
-    pub(crate) engine: engine::EngineOptions,
-}
-
-impl Default for TrainOptions {
-    fn default() -> Self {
-        Self {
-            lambda: 0.05,
-            epsilon: 0.05,
-            solver: Solver::Saddle,
-            max_iterations: None,
-            radius: None,
-            intercept: true,
-            standardize: true,
-            polish: false,
-            test_size: None,
-            select: None,
-            engine: engine::EngineOptions::default(),
-        }
-    }
-}
-
-impl TrainOptions {
-    /// Fails on a wrong option; it needs no data, so it can come before reading any.
-    pub(crate) fn check(&self) -> Result<()> {
-        let lambda = self.lambda;
-        ensure!(
-            lambda > 0.0 && lambda.is_finite(),
-            "⟦lambda⟧ must be a number above 0, not {lambda}"
-        );
-        self.solver.check(self.epsilon, self.max_iterations, self.radius)?;
-        self.engine.check_for(self.solver)
-    }
-
-    /// The training rows and the test rows, if any are held out.
-    pub(crate) fn split(&self, data: &Dataset) -> Result<Option<(Dataset, Dataset)>> {
-        data.target().classes()?;
-        self.test_size.map(|size| data.split(size, self.engine.seed)).transpose()
-    }
-
-    /// The program of each class against the rest, or of the second of two against the first.
-    pub(crate) fn problems<'a>(
-        &'a self,
-        data: &'a Dataset,
-    ) -> Result<(Standardizer, impl Iterator<Item = Result<(usize, SvmProblem)>> + Clone + 'a)>
-    {
-        let classes = data.target().classes()?;
-        let scaler = if self.standardize {
-            Standardizer::fit(data.features())
-        } else {
-            Standardizer::identity(data.feature_names().len())
-        };
-        let x = std::rc::Rc::new(scaler.transform(data.features()));
-        let problem = move |class: usize| {
-            let positive: Vec<bool> = classes.indices.iter().map(|&index| index == class).collect();
-            Ok((class, SvmProblem::new(&x, &positive, self.intercept, self.lambda)?))
-        };
-        Ok((scaler, (usize::from(classes.labels.len() == 2)..classes.labels.len()).map(problem)))
-    }
-
-    pub(crate) fn play(
-        &self,
-        data: &Dataset,
-        (class, problem): &(usize, SvmProblem),
-        progress: &dyn Progress,
-        samplers: &mut dyn Samplers,
-    ) -> Result<Certificate> {
-        let max_iterations = self.max_iterations.unwrap_or(self.solver.iteration_limit());
-        let rules =
-            Rules { epsilon: self.epsilon, max_iterations, seed: self.engine.seed, progress };
-        if self.solver == Solver::Saddle {
-            return saddle::play(problem, &rules, samplers);
-        }
-        let indices = data.target().classes()?.indices.iter();
-        let positive: Vec<bool> = indices.map(|index| index == class).collect();
-        paper::play(problem, &positive, self.radius, &rules, samplers)
-    }
-}
 
 pub(crate) struct Trained {
     pub(crate) model: Model,
@@ -124,61 +34,115 @@ pub(crate) fn train(
     options: &TrainOptions,
     progress: &dyn Progress,
 ) -> Result<Trained> {
-    options.check()?;
-    let split = options.split(data)?;
-    let (data, test) = split.as_ref().map_or((data, None), |(train, test)| (train, Some(test)));
-    match options.select {
-        Some(k) => selection::fit_selected(k, data, test, options, progress),
-        None => fit(data, test, options, progress),
-    }
+    Training::new(data, options, progress)?.run(progress)
 }
 
-fn fit(
-    data: &Dataset,
-    test: Option<&Dataset>,
-    options: &TrainOptions,
-    progress: &dyn Progress,
-) -> Result<Trained> {
-    let (scaler, problems) = options.problems(data)?;
+/// A table that is ready for a solver. It follows from the data, the options and the seed alone.
+pub(crate) struct Training {
+    options: TrainOptions,
+    data: Dataset,
+    test: Option<Dataset>,
+    narrowing: Option<Narrowing>,
+    problems: Problems,
+    warnings: Warnings,
+}
 
-    let (mut certificates, bill) = if options.solver == Solver::Exact {
-        (
-            problems
-                .clone()
-                .map(|entry| Ok(Certificate::new(&entry?.1)))
-                .collect::<Result<Vec<_>>>()?,
-            None,
-        )
-    } else {
-        let game = |samplers: &mut dyn Samplers| {
-            problems.clone().map(|entry| options.play(data, &entry?, progress, samplers)).collect()
-        };
-        let (certificates, bill): (Vec<Certificate>, Bill) =
-            options.engine.play(game, || progress.interrupted())?;
-        (certificates, Some(bill))
-    };
-    if options.solver == Solver::Exact || options.polish {
-        for (certificate, entry) in certificates.iter_mut().zip(problems) {
-            certificate.solve_exactly(&entry?.1, options.solver != Solver::Exact)?;
+impl Training {
+    /// Holds out the test rows, selects features and standardizes, as far as `options` ask.
+    pub(crate) fn new(
+        data: &Dataset,
+        options: &TrainOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        options.check()?;
+        data.target().classes()?;
+        let (mut data, mut test) = (data.clone(), None);
+        if let Some(size) = options.test_size {
+            let (kept, held_out) = data.split(size, options.engine.seed)?;
+            (data, test) = (kept, Some(held_out));
         }
+        let (mut warnings, mut narrowing) = (Warnings::default(), None);
+        if let Some(k) = options.select {
+            let chosen = Narrowing::new(k, data, test, options, progress, &mut warnings)?;
+            (data, test) = chosen.narrow();
+            narrowing = Some(chosen);
+        }
+        Ok(Self { narrowing, warnings, ..Self::on_rows(data, test, options.clone())? })
     }
 
-    let labels = &data.target().classes()?.labels;
-    let scorers: Vec<(Vec<f64>, f64)> = certificates
-        .iter()
-        .map(|certificate| {
-            let (weights, constant) = certificate.beta.split_at(data.feature_names().len());
-            scaler.to_own_units(weights, constant.first().copied().unwrap_or(0.0))
-        })
-        .collect();
-    let positives = &labels[labels.len() - certificates.len()..];
-    let fits = positives.iter().zip(certificates).zip(&scorers);
-    let fits = fits.map(|((class, certificate), scorer)| {
-        Fit::new(class, certificate, scorer, data, options.epsilon)
-    });
-    let fits: Vec<Fit> = fits.collect();
-    let model = Model::linear(data.encoding().clone(), labels.clone(), scorers);
-    let summary = Summary::new(options, fits, bill, &model, data, test);
-    let warnings = summary.warnings(options, progress.interrupted());
-    Ok(Trained { model, summary, warnings })
+    fn on_rows(data: Dataset, test: Option<Dataset>, options: TrainOptions) -> Result<Self> {
+        let problems = Problems::new(&data, &options)?;
+        Ok(Self { options, data, test, narrowing: None, problems, warnings: Warnings::default() })
+    }
+
+    pub(crate) fn options(&self) -> &TrainOptions {
+        &self.options
+    }
+
+    /// The training rows, with the features that were selected.
+    pub(crate) fn data(&self) -> &Dataset {
+        &self.data
+    }
+
+    /// What preparing the table gave cause for; [`Self::finish`] passes these on.
+    pub(crate) fn warnings(&self) -> &Warnings {
+        &self.warnings
+    }
+
+    /// One for each class against the rest, or one for the second of two classes.
+    pub(crate) fn problems(&self) -> &[SvmProblem] {
+        &self.problems.each
+    }
+
+    /// The positive class of each problem.
+    pub(crate) fn classes(&self) -> &[String] {
+        let labels = self.data.target().labels();
+        &labels[labels.len() - self.problems().len()..]
+    }
+
+    pub(crate) fn feature_names(&self) -> &[String] {
+        self.data.feature_names()
+    }
+
+    /// A run for each problem, for a caller who answers their rounds side by side.
+    pub(crate) fn runs(&self) -> Result<Vec<CorrectiveRun>> {
+        let (epsilon, limit) = (self.options.epsilon(), self.options.iteration_limit());
+        self.problems().iter().map(|problem| CorrectiveRun::new(problem, epsilon, limit)).collect()
+    }
+
+    fn run(&self, progress: &dyn Progress) -> Result<Trained> {
+        let (certificates, bill) = self.solve(progress)?;
+        self.finish(certificates, bill, progress)
+    }
+
+    /// The model and the report, from a certificate for each problem.
+    pub(crate) fn finish(
+        &self,
+        mut certificates: Vec<Certificate>,
+        bill: Option<Bill>,
+        progress: &dyn Progress,
+    ) -> Result<Trained> {
+        let Self { options, data, test, .. } = self;
+        if options.polish && options.solver != Solver::Exact {
+            for (certificate, problem) in certificates.iter_mut().zip(self.problems()) {
+                certificate.polish(problem, progress);
+            }
+        }
+        let scorers: Vec<OwnUnits> =
+            certificates.iter().map(|found| self.problems.to_own_units(&found.beta)).collect();
+        let fits = self.classes().iter().zip(certificates).zip(&scorers);
+        let fits = fits.map(|((class, certificate), scorer)| {
+            Fit::new(class, certificate, scorer, data, options.epsilon())
+        });
+        let fits: Vec<Fit> = fits.collect();
+        let model =
+            Model::linear(data.encoding().clone(), data.target().labels().to_vec(), scorers);
+        let mut summary = Summary::new(options, fits, bill, &model, data, test.as_ref());
+        let mut warnings = self.warnings.clone();
+        warnings.extend(summary.warnings(options, progress.interrupted()));
+        if let Some(narrowing) = &self.narrowing {
+            summary.selection = Some(narrowing.report(&summary, options, progress, &mut warnings));
+        }
+        Ok(Trained { model, summary, warnings })
+    }
 }

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Solver, TrainOptions, Trained, fit};
-use crate::jobs::engine::{self, Engine};
+use super::{Solver, Summary, TrainOptions, Training};
+use crate::jobs::engine::Engine;
 use crate::learn::select;
 use crate::support::error::Result;
 use crate::support::progress::Progress;
+use crate::support::warning::Warnings;
 use crate::table::Dataset;
 
 #[derive(Clone, Debug, Serialize)]
@@ -33,70 +34,82 @@ pub(crate) struct Comparison {
     pub(crate) two_qubit_gates_saved: i128,
 }
 
-impl TrainOptions {
-    /// The `k` features that MIQUBO selects, in the table's order.
-    pub(crate) fn choose_features(
-        &self,
+/// A selection, and the rows with all their features.
+pub(super) struct Narrowing {
+    data: Dataset,
+    test: Option<Dataset>,
+    /// In the table's order.
+    kept: Vec<usize>,
+    selected: Selected,
+}
+
+impl Narrowing {
+    /// Selects `k` features on the training rows alone.
+    pub(super) fn new(
         k: usize,
-        data: &Dataset,
+        data: Dataset,
+        test: Option<Dataset>,
+        options: &TrainOptions,
         progress: &dyn Progress,
-    ) -> Result<(Vec<usize>, select::Selection)> {
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
         let choosing =
-            select::SelectOptions { seed: self.engine.seed, ..select::SelectOptions::new(k) };
+            select::SelectOptions { seed: options.engine.seed, ..select::SelectOptions::new(k) };
         let selection =
-            select::select(data, &choosing, progress).map_err(|e| e.within("⟦select⟧"))?;
-        let mut kept = selection.choice.subset.indices.clone();
+            select::select(&data, &choosing, progress).map_err(|e| e.within("⟦select⟧"))?;
+        warnings.extend(selection.warnings);
+        let select::Choice { subset, proven_optimal, .. } = selection.choice;
+        let mut kept = subset.indices;
         kept.sort_unstable();
-        Ok((kept, selection))
+        let (features, score) = (subset.features, subset.score);
+        let selected = Selected { features, score, proven_optimal, all_features: None };
+        Ok(Self { data, test, kept, selected })
+    }
+
+    /// The training and the test rows, with the selected features.
+    pub(super) fn narrow(&self) -> (Dataset, Option<Dataset>) {
+        let narrow = |data: &Dataset| data.select_features(&self.kept);
+        (narrow(&self.data), self.test.as_ref().map(narrow))
+    }
+
+    /// Sets the run on the selected features, whose summary is `narrow`, beside one on all.
+    pub(super) fn report(
+        &self,
+        narrow: &Summary,
+        options: &TrainOptions,
+        progress: &dyn Progress,
+        warnings: &mut Warnings,
+    ) -> Selected {
+        let mut selected = self.selected.clone();
+        if options.solver == Solver::Exact || progress.interrupted() {
+            return selected;
+        }
+        let mut options = options.clone();
+        (options.engine.engine, options.engine.emit) = (Engine::Emulated, None);
+        let training = Training::on_rows(self.data.clone(), self.test.clone(), options);
+        match training.and_then(|training| training.run(progress)) {
+            Ok(_) if progress.interrupted() => {}
+            Ok(whole) => selected.all_features = Some(Comparison::new(&whole.summary, narrow)),
+            // Being too large without a selection is a reason to make one.
+            Err(error) => {
+                warnings.push(format!("no run on all features to compare: {}", error.template()));
+            }
+        }
+        selected
     }
 }
 
-/// Selects `k` features on the training rows alone, and trains on them.
-pub(super) fn fit_selected(
-    k: usize,
-    data: &Dataset,
-    test: Option<&Dataset>,
-    options: &TrainOptions,
-    progress: &dyn Progress,
-) -> Result<Trained> {
-    let (kept, selection) = options.choose_features(k, data, progress)?;
-    let select::Choice { subset, proven_optimal, .. } = selection.choice;
-    let narrow_test = test.map(|test| test.select_features(&kept));
-    let mut trained = fit(&data.select_features(&kept), narrow_test.as_ref(), options, progress)?;
-    trained.warnings = selection.warnings.into_iter().chain(trained.warnings).collect();
-
-    let gates = |run: &Trained| run.summary.bill.bill().map_or(0, |bill| bill.cost.two_qubit_gates);
-    let mut all_features = None;
-    if options.solver != Solver::Exact && !progress.interrupted() {
-        let engine = engine::EngineOptions {
-            engine: Engine::Emulated,
-            emit: None,
-            ..options.engine.clone()
-        };
-        match fit(data, test, &TrainOptions { engine, ..options.clone() }, progress) {
-            Ok(_) if progress.interrupted() => {}
-            Ok(whole) => {
-                all_features = Some(Comparison {
-                    features: whole.summary.features,
-                    converged: whole.summary.converged,
-                    objective: whole.summary.objective,
-                    train_accuracy: whole.summary.train_accuracy,
-                    test_accuracy: whole.summary.test_accuracy,
-                    two_qubit_gates: gates(&whole),
-                    two_qubit_gates_saved: gates(&whole).wrapping_sub(gates(&trained)) as i128,
-                });
-            }
-            // Being too large without a selection is a reason to make one.
-            Err(error) => trained
-                .warnings
-                .push(format!("no run on all features to compare: {}", error.template())),
+impl Comparison {
+    fn new(whole: &Summary, narrow: &Summary) -> Self {
+        let gates = |run: &Summary| run.bill.bill().map_or(0, |bill| bill.cost.two_qubit_gates);
+        Self {
+            features: whole.features,
+            converged: whole.converged,
+            objective: whole.objective,
+            train_accuracy: whole.train_accuracy,
+            test_accuracy: whole.test_accuracy,
+            two_qubit_gates: gates(whole),
+            two_qubit_gates_saved: gates(whole).wrapping_sub(gates(narrow)) as i128,
         }
     }
-    trained.summary.selection = Some(Selected {
-        features: subset.features,
-        score: subset.score,
-        proven_optimal,
-        all_features,
-    });
-    Ok(trained)
 }

@@ -151,15 +151,15 @@ impl Summary {
         if let Some(gap) = unfinished.map(|fit| fit.objective - fit.lower_bound).reduce(f64::max) {
             let cramped = |fit: &Fit| fit.bisection.is_some_and(|course| course.radius_too_small);
             let cause = match (interrupted, options.standardize) {
-                _ if self.solver == Solver::Exact => "rounding limits the exact solver",
                 (true, _) => "the run was interrupted",
+                _ if self.solver == Solver::Exact => "rounding limits the exact solver",
                 _ if self.fits.iter().any(cramped) => "nothing better lies within ⟦radius⟧",
                 (false, true) => "the run reached ⟦max_iterations⟧",
                 (false, false) => {
                     "the run reached ⟦max_iterations⟧, and features of unequal scale slow it"
                 }
             };
-            let epsilon = options.epsilon;
+            let epsilon = options.epsilon();
             warnings.push(Warning::new(WarningKind::NotConverged, format!("not converged: {cause}. The model is the best so far, with a certified gap of {gap:.4} where {epsilon:?} was asked for")));
         } else if self.fits.iter().all(|fit| fit.weights.is_empty()) {
             warnings.push("no feature has weight, so every row gets the same class; try a smaller ⟦lambda⟧ or ⟦epsilon⟧");

@@ -19,7 +19,7 @@ pub(super) struct Components {
 impl Components {
     /// The first `count` components, unless the table is too large.
     pub(super) fn fit(features: &Features, count: usize) -> Option<Self> {
-        if features.rows().min(features.columns().len()) > MAX_SIDE {
+        if features.rows().min(features.width()) > MAX_SIDE {
             return None;
         }
         let standardizer = Standardizer::fit(features);
@@ -58,8 +58,8 @@ impl Components {
 }
 
 fn matrix(standardizer: &Standardizer, features: &Features) -> DMatrix<f64> {
-    let values = standardizer.transform(features).columns().concat();
-    DMatrix::from_vec(features.rows(), features.columns().len(), values)
+    let values = standardizer.transform(features).columns().collect::<Vec<_>>().concat();
+    DMatrix::from_vec(features.rows(), features.width(), values)
 }
 
 /// A data set of `components` that predicts `target`.
@@ -78,9 +78,9 @@ pub(super) fn with_target(
             Column::text(&name, (0..components.rows()).map(|row| target.label(row)))
         }
     }];
-    let numbered = components.columns().iter().enumerate();
+    let numbered = components.columns().enumerate();
     columns.extend(
-        numbered.map(|(index, values)| Column::numbers(format!("pc{index}"), values.clone())),
+        numbered.map(|(index, values)| Column::numbers(format!("pc{index}"), values.to_vec())),
     );
     let table = Table::new("principal components", columns)?;
     Dataset::from_table(&table, &roles, Conventions::default(), &mut Default::default())
@@ -100,8 +100,8 @@ mod tests {
             assert!((components.explained_variance(1) - 2.0 / 3.0).abs() < 1e-12);
             assert!((components.explained_variance(3) - 1.0).abs() < 1e-12);
             let projected = components.project(&features, 3);
-            assert!((projected.columns()[0][0].powi(2) - 2.0 * copies as f64).abs() < 1e-9);
-            assert_eq!(projected.columns()[2], [0.0; 4]);
+            assert!((projected.column(0)[0].powi(2) - 2.0 * copies as f64).abs() < 1e-9);
+            assert_eq!(*projected.column(2), [0.0; 4]);
         }
     }
 }

@@ -168,7 +168,7 @@ pub(crate) fn select(
     let target = bin_target(data.target(), options)?;
     let binned: Vec<_> = (0..names.len())
         .into_par_iter()
-        .map(|feature| bin(data.column(feature), options.bins, options.binning))
+        .map(|feature| bin(&data.column(feature), options.bins, options.binning))
         .collect();
     let estimator = Estimator::new(&target, options.miller_madow);
     let information = estimator.with_target(&binned);

@@ -36,7 +36,7 @@ pub(super) fn columns(
         ("constant features tell nothing", having(&|i| binned[i].levels == 1)),
         (
             "features that look like row IDs score well without predicting anything",
-            having(&|i| looks_like_id(&names[i], data.column(i))),
+            having(&|i| looks_like_id(&names[i], &data.column(i))),
         ),
         ("features that nearly determine the target may give it away", having(&leaks)),
         (

@@ -121,7 +121,7 @@ impl SvmOptions {
 
     fn kernel_for(&self, x: &Features) -> Kernel {
         let gamma = self.gamma.unwrap_or_else(|| {
-            let values = || x.columns().iter().flatten();
+            let values = || x.columns().flat_map(|column| column.into_owned());
             let mean = values().sum::<f64>() / values().count() as f64;
             let spread = values().map(|x| (x - mean).powi(2)).sum::<f64>() / x.rows() as f64;
             if spread.is_normal() { 1.0 / spread } else { 1.0 }
@@ -222,8 +222,8 @@ impl<'a> Training<'a> {
         let SvmOptions { kind, c, tube, nu, .. } = *self.options;
         let dual = self.dual((0..self.points.len()).collect());
         let mut machine = match kind {
-            Kind::NuSvr => dual.regress_by_share(&values.columns()[0], c, nu),
-            _ => dual.regress_by_tube(&values.columns()[0], c, tube),
+            Kind::NuSvr => dual.regress_by_share(&values.column(0), c, nu),
+            _ => dual.regress_by_tube(&values.column(0), c, tube),
         };
         let Scorer { weights, intercept } = &mut machine.scorer;
         weights.iter_mut().for_each(|(_, weight)| *weight *= units.scales[0]);
@@ -235,7 +235,7 @@ impl<'a> Training<'a> {
 fn standardizer(features: &Features, options: &SvmOptions) -> Standardizer {
     match options.standardize {
         true => Standardizer::fit(features),
-        false => Standardizer::identity(features.columns().len()),
+        false => Standardizer::identity(features.width()),
     }
 }
 

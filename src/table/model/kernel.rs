@@ -120,7 +120,7 @@ impl KernelMachine {
         decide: impl Fn(&[f64]) -> T + Sync,
     ) -> Vec<T> {
         let features = self.standardizer.transform(features);
-        let vectors = Points::new(features.columns().len(), self.support_vectors.iter());
+        let vectors = Points::new(features.width(), self.support_vectors.iter());
         let buffer = || vec![0.0; self.support_vectors.len()];
         let score = |values: &mut Vec<f64>, row| {
             self.kernel.row(&features.row(row), &vectors, 0, values);

@@ -95,14 +95,13 @@ impl Model {
         features: &Features,
         decide: impl Fn(&[f64]) -> T + Sync,
     ) -> Vec<T> {
-        let (scorers, columns) = match &self.predictor {
-            Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) => {
-                (scorers, features.columns())
-            }
+        let scorers = match &self.predictor {
+            Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) => scorers,
             Predictor::Kernel(machine) => return machine.map_scores(features, decide),
         };
-        let scores =
-            |row: usize| scorers.iter().map(move |s| s.score(|feature| columns[feature][row]));
+        let scores = |row: usize| {
+            scorers.iter().map(move |s| s.score(|feature| features.view(feature).get(row)))
+        };
         (0..features.rows()).map(|row| decide(&scores(row).collect::<Vec<_>>())).collect()
     }
 

@@ -24,7 +24,7 @@ fn assert_reads(payoff: &Payoff, max_qubits: usize, start: u64) {
 fn svm_game(x: &[Vec<f64>], positive: &[bool], scale: f64) -> Payoff {
     let signed = x.iter().zip(positive);
     let z = signed.flat_map(|(row, &y)| row.iter().map(move |x| if y { *x } else { -x })).collect();
-    let problem = SvmProblem { rows: x.len(), features: x[0].len(), z, lambda: 0.3 };
+    let problem = SvmProblem::from_rows(x[0].len(), z, 0.3);
     paper::game(&problem, &positive[..x.len()], 0.4, scale)
 }
 

@@ -1,0 +1,49 @@
+//! Hands each class's problem to the solver that was asked for.
+
+use super::{Solver, TrainOptions, Training};
+use crate::game::lp::SvmProblem;
+use crate::game::{Certificate, Rules, Samplers, corrective, paper, saddle};
+use crate::jobs::engine::Bill;
+use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
+
+impl Training {
+    /// A certificate for each problem, and the bill if circuits ran.
+    pub(super) fn solve(
+        &self,
+        progress: &dyn Progress,
+    ) -> Result<(Vec<Certificate>, Option<Bill>)> {
+        let (options, problems) = (self.options(), self.problems());
+        if options.solver == Solver::Exact {
+            let solve = |problem| Certificate::exact(problem, progress);
+            return Ok((problems.iter().map(solve).collect(), None));
+        }
+        let game = |samplers: &mut dyn Samplers| {
+            problems.iter().map(|problem| options.play(problem, progress, samplers)).collect()
+        };
+        let (certificates, bill) = options.engine.play(game, || progress.interrupted())?;
+        Ok((certificates, Some(bill)))
+    }
+}
+
+impl TrainOptions {
+    pub(crate) fn play(
+        &self,
+        problem: &SvmProblem,
+        progress: &dyn Progress,
+        samplers: &mut dyn Samplers,
+    ) -> Result<Certificate> {
+        let (epsilon, max_iterations) = (self.epsilon(), self.iteration_limit());
+        let rules = Rules { epsilon, max_iterations, seed: self.engine.seed, progress };
+        match self.solver {
+            Solver::Exact => Ok(Certificate::exact(problem, progress)),
+            // There is nothing to sample, and no weights are the optimum.
+            _ if problem.is_blank() => Ok(Certificate::exact(problem, progress)),
+            Solver::Corrective => corrective::play(problem, &rules, |_| {
+                Err(Error::internal("no sampler answers the rounds of ⟦solver=corrective⟧"))
+            }),
+            Solver::Saddle => saddle::play(problem, &rules, samplers),
+            Solver::Paper => paper::play(problem, self.radius, &rules, samplers),
+        }
+    }
+}
