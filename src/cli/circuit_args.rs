@@ -45,6 +45,7 @@ impl CircuitArgs {
                 ..opt::OptimizeOptions::default()
             },
             seed: session.seed,
+            ..Pipeline::default()
         };
         pipeline.check().map(|()| pipeline)
     }

@@ -25,6 +25,8 @@ pub(crate) struct Pipeline {
     pub(crate) device: Option<Device>,
     /// Its `seed` is not read. With a device, its `level` also sets how long routing searches.
     pub(crate) optimize: opt::OptimizeOptions,
+    /// The device's qubit on which each of the circuit's must start; chosen freely if absent.
+    pub(crate) initial_layout: Option<Vec<Qubit>>,
     pub(crate) seed: u64,
 }
 
@@ -36,6 +38,8 @@ pub(crate) struct Prepared {
     pub(crate) warnings: Warnings,
     /// Position `i` holds the qubit of `program` on which the input's qubit `i` ends.
     pub(crate) permutation: Vec<Qubit>,
+    /// As in [`opt::Optimized`].
+    pub(crate) error_bound: f64,
     pub(crate) placement: Option<Placement>,
     dialect: Dialect,
 }
@@ -66,6 +70,10 @@ impl Dialect {
 impl Pipeline {
     /// Fails now if the options do not suit the device, so that a long job is not wasted.
     pub(crate) fn check(&self) -> Result<()> {
+        ensure!(
+            self.device.is_some() || self.initial_layout.is_none(),
+            "⟦initial_layout⟧ names qubits of a device, so it needs ⟦device⟧"
+        );
         if let Some(device) = &self.device {
             ensure!(
                 device.dynamic || !self.optimize.dynamic,
@@ -82,13 +90,15 @@ impl Pipeline {
             return place::place(self, device, program);
         }
         let options = opt::OptimizeOptions { seed: self.seed, ..self.optimize };
-        let opt::Optimized { program, permutation, .. } = opt::optimize(program, &options)?;
+        let opt::Optimized { program, permutation, error_bound } =
+            opt::optimize(program, &options)?;
         let (cost, dialect) = (count(&program)?, self.dialect);
         Ok(Prepared {
             program,
             cost,
             warnings: Warnings::default(),
             permutation,
+            error_bound,
             placement: None,
             dialect,
         })

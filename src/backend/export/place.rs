@@ -31,7 +31,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         .with_help("no device runs so many; leave out ⟦device⟧ to count or export it"));
     }
     let (narrow, parked) = park_idle_qubits(program, device)?;
-    let Routed { ops, mut initial_layout, mut final_layout, .. } =
+    let (Routed { ops, mut initial_layout, mut final_layout, .. }, form) =
         best_route(pipeline, device, &narrow)?;
     for (qubit, spare) in parked {
         initial_layout.insert(qubit, spare);
@@ -45,7 +45,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
     let size = used.last().map_or(0, |last| last + 1);
     let registers = vec![Register { name: "q".into(), size, clean: false }];
     let main = Block::new(program.main.name(), Role::Plain, registers, ops);
-    let routed = Program { physical: true, ..program.with_main(main) };
+    let routed = Program { physical: true, ..form.program.with_main(main) };
     let cost = apportioned(Cost { qubits: used.len() as u32, ..count(&routed)? }, &logical);
     let fit = Fit::of(routed.main.ops(), cost.depth, device);
 
@@ -66,12 +66,17 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         parts_apportioned: logical.by_part.other < logical.two_qubit_gates,
     };
     let (permutation, placement, dialect) = (final_layout, Some(placement), pipeline.dialect);
-    Ok(Prepared { program: routed, cost, warnings, permutation, placement, dialect })
+    let error_bound = form.error_bound;
+    Ok(Prepared { program: routed, cost, warnings, permutation, error_bound, placement, dialect })
 }
 
 /// The circuit that is shortest before routing need not be shortest after it, since optimizing
 /// breaks up Toffolis and joins distant qubits. So the router chooses among several forms.
-fn best_route(pipeline: &Pipeline, device: &Device, program: &Program) -> Result<Routed> {
+fn best_route(
+    pipeline: &Pipeline,
+    device: &Device,
+    program: &Program,
+) -> Result<(Routed, opt::Optimized)> {
     let level = pipeline.optimize.level;
     let form = |level| {
         let options = opt::OptimizeOptions {
@@ -81,19 +86,20 @@ fn best_route(pipeline: &Pipeline, device: &Device, program: &Program) -> Result
             seed: pipeline.seed,
             ..pipeline.optimize
         };
-        let opt::Optimized { program, permutation, .. } = opt::optimize(program, &options)?;
-        Ok((flatten(program.main.ops(), program.qubits(), MAX_STEPS)?, permutation))
+        let form = opt::optimize(program, &options)?;
+        Ok((flatten(form.program.main.ops(), program.qubits(), MAX_STEPS)?, form))
     };
     let is_short = program.main.tally().two_qubit <= ALWAYS_SEARCHED;
     let highest = if is_short || device.is_all_to_all() { level } else { level.saturating_sub(1) };
     let mut levels = vec![0, level.min(1), highest.max(level.min(1))];
     levels.dedup();
-    let (forms, permutations): (Vec<_>, Vec<_>) =
+    let (forms, mut optimized): (Vec<_>, Vec<_>) =
         levels.into_par_iter().map(form).collect::<Result<_>>()?;
     let mut routed = route(forms, program.qubits(), device, level, pipeline.seed)?;
-    let ends = permutations[routed.form].iter().map(|&wire| routed.final_layout[wire as usize]);
+    let form = optimized.swap_remove(routed.form);
+    let ends = form.permutation.iter().map(|&wire| routed.final_layout[wire as usize]);
     routed.final_layout = ends.collect();
-    Ok(routed)
+    Ok((routed, form))
 }
 
 pub(super) fn too_wide(qubits: u32, device: &Device) -> Error {

@@ -48,6 +48,7 @@ impl Target {
                 ..opt::OptimizeOptions::default()
             },
             seed: self.seed,
+            ..Pipeline::default()
         })
     }
 }
