@@ -1,9 +1,10 @@
 //! Solves a linear program by a series of games, each of which asks whether the objective can
 //! reach a target with a solution of norm at most R (van Apeldoorn and Gilyén, arXiv:1904.03180).
 
+use ndarray::Array2;
 use serde::Serialize;
 
-use super::duel::{Duel, Mixture};
+use super::duel::{Duel, MixedStrategies};
 use super::guarantee::{FAILURE, GameSize, Guarantee};
 use super::{ClassicalWork, Rules, Samplers};
 use crate::game::lp::Norms;
@@ -18,7 +19,7 @@ const ROOM: f64 = 1.0 / 16.0;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StandardForm {
     /// One row for each constraint.
-    pub(crate) matrix: Vec<Vec<f64>>,
+    pub(crate) matrix: Array2<f64>,
     pub(crate) limits: Vec<f64>,
     pub(crate) gains: Vec<f64>,
 }
@@ -36,7 +37,7 @@ impl StandardForm {
             entries.extend(constraints.chain([objective, norm, -norm]).map(rounded));
         };
         for (variable, gain) in self.gains.iter().enumerate() {
-            column(&mut self.matrix.iter().map(|row| row[variable]), -gain, 1.0);
+            column(&mut self.matrix.column(variable).into_iter().copied(), -gain, 1.0);
         }
         column(&mut self.limits.iter().map(|_| 0.0), 0.0, 1.0);
         column(&mut self.limits.iter().map(|limit| -limit / radius), target / radius, -1.0);
@@ -98,12 +99,12 @@ pub(crate) fn bisect(
     given_radius: Option<f64>,
     unit: f64,
     rules: &Rules,
-    samplers: &mut dyn Samplers,
+    samplers: &dyn Samplers,
 ) -> Result<BisectionRecord> {
     let gap = |(lower, upper): (f64, f64)| (upper - lower) * unit;
     let (epsilon, range) = (rules.epsilon / unit, gap(referee.bounds()) / unit);
     let (constraints, variables) = (form.limits.len(), form.gains.len());
-    let shape = |primal, dual| {
+    let size = |primal, dual| {
         GameSize::of_program([constraints, variables], Norms { primal, dual }, epsilon, range)
     };
     let mut radius = given_radius.unwrap_or_else(|| form.first_radius());
@@ -132,15 +133,15 @@ pub(crate) fn bisect(
         }
         let reached = target - epsilon.min(upper - lower) / 4.0;
         // Violations must stay within ε too, however small the objective's unit.
-        let scale = shape(radius, referee.dual_radius() + (1.0 / unit - 1.0).max(0.0)).scale();
+        let scale = size(radius, referee.dual_radius() + (1.0 / unit - 1.0).max(0.0)).scale();
         let payoff = referee.describe(form.game(target, radius, scale), scale);
-        let mut duel = Duel::open(&payoff, scale, samplers);
+        let mut duel = Duel::open(&payoff, scale, samplers)?;
         let mut cramped = false;
         let undecided = |(lower, upper): (f64, f64)| lower < reached && upper > target;
         while is_open(referee, iterations) && undecided(referee.bounds()) && !cramped {
-            duel.advance(&mut iterations, gap(referee.bounds()), rules, samplers)?;
+            duel.advance(&mut iterations, gap(referee.bounds()), rules)?;
             for mixture in duel.averages() {
-                let Mixture { rows, columns } = &mixture;
+                let MixedStrategies { rows, columns } = &mixture;
                 let shares = |weights: &[f64], whole: f64| -> Vec<f64> {
                     weights.iter().map(|weight| weight / whole.max(1e-12)).collect()
                 };
@@ -158,14 +159,14 @@ pub(crate) fn bisect(
             widen(&mut radius);
         }
     }
-    let shape = shape(radius, referee.dual_radius());
-    work.replaced_operations = shape.classical_operations(iterations);
+    let size = size(radius, referee.dual_radius());
+    work.replaced_operations = size.classical_operations(iterations);
     Ok(BisectionRecord {
         radius,
         dual_radius: referee.dual_radius(),
         games,
         longest_game,
-        guarantee: shape.guarantee(FAILURE).ok(),
+        guarantee: size.guarantee(FAILURE).ok(),
         radius_too_small: is_open(referee, iterations) && exhausted(referee, out_of_reach),
         iterations,
         work,

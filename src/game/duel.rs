@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Player, Rules, Samplers};
+use super::{PlayerSampler, Rules, Samplers};
 use crate::game::payoff::{Payoff, Query, Strategy};
 use crate::support::error::Result;
 
@@ -16,7 +16,7 @@ const SHORTEST_STRETCH: u64 = 16;
 const WINDOWS: [usize; 2] = [READINGS_A_DOUBLING, 2 * READINGS_A_DOUBLING];
 
 /// Both players' mixed strategies.
-pub(super) struct Mixture {
+pub(super) struct MixedStrategies {
     pub(super) rows: Vec<f64>,
     pub(super) columns: Vec<f64>,
 }
@@ -28,7 +28,9 @@ struct Moments {
     sums: [Vec<[f64; 3]>; 2],
 }
 
-pub(super) struct Duel {
+pub(super) struct Duel<'a> {
+    /// The maximizer's and the minimizer's.
+    samplers: [PlayerSampler<'a>; 2],
     /// The integer that stands for a payoff of 1.
     scale: f64,
     moves: [Strategy; 2],
@@ -37,18 +39,18 @@ pub(super) struct Duel {
     earlier: VecDeque<Moments>,
 }
 
-impl Duel {
+impl<'a> Duel<'a> {
     /// The maximizer picks a row of `payoff`, and the minimizer a column.
-    pub(super) fn open(payoff: &Payoff, scale: f64, samplers: &mut dyn Samplers) -> Self {
-        samplers.open(Player::Maximizer, payoff.clone());
-        samplers.open(Player::Minimizer, payoff.for_opponent());
+    pub(super) fn open(payoff: &Payoff, scale: f64, samplers: &'a dyn Samplers) -> Result<Self> {
+        let samplers = [samplers.open(payoff.clone())?, samplers.open(payoff.for_opponent())?];
         let sizes = [payoff.rows(), payoff.columns()];
-        Self {
+        Ok(Self {
+            samplers,
             scale,
             moves: sizes.map(Strategy::empty),
             now: Moments { iterations: 0, sums: sizes.map(|size| vec![[0.0; 3]; size]) },
             earlier: VecDeque::new(),
-        }
+        })
     }
 
     pub(super) fn iterations(&self) -> u64 {
@@ -56,13 +58,7 @@ impl Duel {
     }
 
     /// Plays until the next reading is due. `played` counts the iterations of all games.
-    pub(super) fn advance(
-        &mut self,
-        played: &mut u64,
-        gap: f64,
-        rules: &Rules,
-        samplers: &mut dyn Samplers,
-    ) -> Result<()> {
+    pub(super) fn advance(&mut self, played: &mut u64, gap: f64, rules: &Rules) -> Result<()> {
         self.earlier.push_front(self.now.clone());
         self.earlier.truncate(WINDOWS[1]);
         let start = self.now.iterations;
@@ -73,8 +69,8 @@ impl Duel {
         while self.now.iterations < due && !rules.is_over(*played) {
             let [rows, columns] =
                 self.moves.each_ref().map(|strategy| Query { strategy, step, bonus: 0 });
-            let row = samplers.sample(Player::Maximizer, &columns)?;
-            let column = samplers.sample(Player::Minimizer, &rows)?;
+            let row = self.samplers[0](&columns)?;
+            let column = self.samplers[1](&rows)?;
             let time = self.now.iterations as f64 + 0.5;
             for (player, choice) in [row, column].into_iter().enumerate() {
                 self.moves[player].add(choice, 1);
@@ -90,14 +86,14 @@ impl Duel {
 
     /// The plain average of all moves, then averages of the later ones under a parabola.
     /// The players circle the equilibrium, and a taper cancels the unfinished turns at both ends.
-    pub(super) fn averages(&self) -> Vec<Mixture> {
+    pub(super) fn averages(&self) -> Vec<MixedStrategies> {
         let mixture = |weights: &dyn Fn(usize) -> Vec<f64>| {
             let [rows, columns] = [0, 1].map(|player| {
                 let weights = weights(player);
                 let total: f64 = weights.iter().sum();
                 weights.iter().map(|weight| weight / total).collect()
             });
-            Mixture { rows, columns }
+            MixedStrategies { rows, columns }
         };
         if self.earlier.front().is_none_or(|last| last.iterations == self.now.iterations) {
             return Vec::new();

@@ -9,7 +9,7 @@ use crate::table::Matrix;
 
 /// The best strategy of each player so far, and what it secures on the unrounded payoffs.
 #[derive(Clone, Debug)]
-pub(crate) struct Standing {
+pub(crate) struct BestStrategies {
     pub(crate) row_strategy: Vec<f64>,
     pub(crate) column_strategy: Vec<f64>,
     pub(crate) lower_bound: f64,
@@ -19,11 +19,11 @@ pub(crate) struct Standing {
     pub(crate) work: ClassicalWork,
 }
 
-impl Standing {
+impl BestStrategies {
     /// Both players start from even odds.
     pub(crate) fn new(payoffs: &Matrix) -> Self {
         let even = |moves: usize| vec![1.0 / moves as f64; moves];
-        let mut standing = Self {
+        let mut best = Self {
             row_strategy: Vec::new(),
             column_strategy: Vec::new(),
             lower_bound: f64::NEG_INFINITY,
@@ -32,8 +32,8 @@ impl Standing {
             guarantee: None,
             work: ClassicalWork::default(),
         };
-        standing.offer(payoffs, even(payoffs.row_names.len()), even(payoffs.column_names.len()));
-        standing
+        best.offer(payoffs, even(payoffs.row_names.len()), even(payoffs.column_names.len()));
+        best
     }
 
     pub(crate) fn gap(&self) -> f64 {
@@ -61,31 +61,31 @@ impl Standing {
 pub(crate) fn play(
     payoffs: &Matrix,
     rules: &Rules,
-    samplers: &mut dyn Samplers,
-) -> Result<Standing> {
+    samplers: &dyn Samplers,
+) -> Result<BestStrategies> {
     let (rows, columns) = (payoffs.row_names.len(), payoffs.column_names.len());
     check_game_size(rows, columns)?;
     let [least, greatest] = [f64::min, f64::max]
         .map(|extreme| payoffs.entries.iter().copied().reduce(extreme).unwrap_or(0.0));
     let middle = least.midpoint(greatest);
     let reach = (greatest - middle).max(f64::MIN_POSITIVE);
-    let shape = GameSize::of_game(rows, columns, rules.epsilon / reach);
+    let size = GameSize::of_game(rows, columns, rules.epsilon / reach);
     // Rounding moves both bounds, so it gets only a share of ε.
-    let scale = GameSize::of_game(rows, columns, shape.accuracy / 8.0).scale();
+    let scale = GameSize::of_game(rows, columns, size.accuracy / 8.0).scale();
     let column = |column: usize| payoffs.entries.iter().skip(column).step_by(columns);
     let rounded = |entry: &f64| ((entry - middle) / reach * scale).round() as i32;
     let payoff = Payoff::new(rows, (0..columns).flat_map(column).map(rounded).collect(), false);
 
-    let mut duel = Duel::open(&payoff, scale, samplers);
-    let mut standing = Standing::new(payoffs);
-    while standing.gap() > rules.epsilon && !rules.is_over(standing.iterations) {
-        let gap = standing.gap();
-        duel.advance(&mut standing.iterations, gap, rules, samplers)?;
+    let mut duel = Duel::open(&payoff, scale, samplers)?;
+    let mut best = BestStrategies::new(payoffs);
+    while best.gap() > rules.epsilon && !rules.is_over(best.iterations) {
+        let gap = best.gap();
+        duel.advance(&mut best.iterations, gap, rules)?;
         for mixture in duel.averages() {
-            standing.offer(payoffs, mixture.rows, mixture.columns);
+            best.offer(payoffs, mixture.rows, mixture.columns);
         }
     }
-    standing.guarantee = shape.guarantee(FAILURE).ok();
-    standing.work.replaced_operations = shape.classical_operations(standing.iterations);
-    Ok(standing)
+    best.guarantee = size.guarantee(FAILURE).ok();
+    best.work.replaced_operations = size.classical_operations(best.iterations);
+    Ok(best)
 }

@@ -75,11 +75,12 @@ pub(crate) enum Player {
     Minimizer,
 }
 
-pub(crate) trait Samplers {
-    /// Starts a new game for `player`, whose later queries extend one strategy.
-    fn open(&mut self, player: Player, payoff: Payoff);
+/// Draws one player's samples. Its queries extend one strategy.
+pub(crate) type PlayerSampler<'a> = Box<dyn FnMut(&Query) -> Result<usize> + 'a>;
 
-    fn sample(&mut self, player: Player, query: &Query) -> Result<usize>;
+/// Where a solver's samples come from.
+pub(crate) trait Samplers {
+    fn open(&self, payoff: Payoff) -> Result<PlayerSampler<'_>>;
 }
 
 /// When a game ends, and who watches it.

@@ -1,5 +1,7 @@
 //! The `paper` solver: the Sparse SVM as a linear program, solved by bisection over games.
 
+use ndarray::Array2;
+
 use super::bisection::{Referee, StandardForm, bisect};
 use super::{Certificate, Rules, Samplers, check_game_size, checkpoint_at};
 use crate::game::lp::SvmProblem;
@@ -14,7 +16,7 @@ pub(crate) fn play(
     problem: &SvmProblem,
     radius: Option<f64>,
     rules: &Rules,
-    samplers: &mut dyn Samplers,
+    samplers: &dyn Samplers,
 ) -> Result<Certificate> {
     check_game_size(problem.rows + 3, problem.rows + 2 * problem.features + 2)?;
     let positive: Vec<bool> = problem.signs().iter().map(|&sign| sign > 0.0).collect();
@@ -47,15 +49,16 @@ impl<'a> Svm<'a> {
     /// The variables are Kβ⁺ and Kβ⁻ for each feature in turn, then ξ.
     fn form(&self) -> StandardForm {
         let SvmProblem { rows, features, lambda, .. } = *self.problem;
-        let constraint = |row: usize| {
-            let weights = self.problem.row(row).into_iter().flat_map(|z| [-z, z]);
-            let losses = (0..rows).map(|other| -f64::from(other == row));
-            weights.map(|z| z / self.largest).chain(losses).collect()
+        let factor = |(row, variable): (usize, usize)| match variable.checked_sub(2 * features) {
+            Some(loss) => -f64::from(loss == row),
+            None => {
+                [-1.0, 1.0][variable % 2] * self.problem.entry(row, variable / 2) / self.largest
+            }
         };
         let losses = self.problem.caps().iter().map(|cap| -cap).collect();
         let gains = [vec![-lambda / self.largest; 2 * features], losses];
         StandardForm {
-            matrix: (0..rows).map(constraint).collect(),
+            matrix: Array2::from_shape_fn((rows, 2 * features + rows), factor),
             limits: vec![-1.0; rows],
             gains: gains.concat(),
         }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 /// An integer matrix whose rows a sampler draws, scored against weights on its columns.
 #[derive(Clone, Debug)]
 pub(crate) struct Payoff {
-    rows: usize,
-    /// Column after column.
-    entries: Vec<i32>,
+    /// Transposed, so that each column is one slice.
+    entries: Array2<i32>,
     /// Whether each row also stands negated, as outcome `rows + row`, at no cost in lookups.
     mirrored: bool,
     /// The data behind a Sparse SVM's game, and whether this is the minimizer's side of it.
@@ -23,9 +24,10 @@ pub(crate) struct SvmTables {
 }
 
 impl Payoff {
+    /// `entries` come column after column.
     pub(crate) fn new(rows: usize, entries: Vec<i32>, mirrored: bool) -> Self {
-        assert!(rows > 0 && entries.len().is_multiple_of(rows));
-        Self { rows, entries, mirrored, svm: None }
+        let entries = Array2::from_shape_vec((entries.len() / rows, rows), entries);
+        Self { entries: entries.expect("the columns are whole"), mirrored, svm: None }
     }
 
     /// Marks this as the maximizer's side of the game that the `paper` solver makes of `tables`.
@@ -39,17 +41,23 @@ impl Payoff {
 
     /// The negated transpose: what the player who picks columns wins.
     pub(crate) fn for_opponent(&self) -> Self {
-        let row = |row| self.entries.iter().skip(row).step_by(self.rows).map(|entry: &i32| -entry);
         let svm = self.svm.clone().map(|(tables, opposed)| (tables, !opposed));
-        Self { svm, ..Self::new(self.columns(), (0..self.rows).flat_map(row).collect(), false) }
+        Self {
+            svm,
+            ..Self::new(
+                self.columns(),
+                self.entries.t().iter().map(|entry| -entry).collect(),
+                false,
+            )
+        }
     }
 
     pub(crate) fn rows(&self) -> usize {
-        self.rows
+        self.entries.ncols()
     }
 
     pub(crate) fn columns(&self) -> usize {
-        self.entries.len() / self.rows
+        self.entries.nrows()
     }
 
     pub(crate) fn is_mirrored(&self) -> bool {
@@ -57,11 +65,11 @@ impl Payoff {
     }
 
     pub(crate) fn outcomes(&self) -> usize {
-        self.rows << usize::from(self.mirrored)
+        self.rows() << usize::from(self.mirrored)
     }
 
     pub(crate) fn column(&self, column: usize) -> &[i32] {
-        &self.entries[column * self.rows..][..self.rows]
+        self.entries.row(column).to_slice().expect("the layout is standard")
     }
 
     /// The least and the greatest entry.
@@ -143,7 +151,7 @@ impl ExactScores {
     pub(crate) fn update(&mut self, payoff: &Payoff, query: &Query) {
         let support = query.strategy.support();
         self.applied.resize(support.len(), 0);
-        self.sums.resize(payoff.rows, 0);
+        self.sums.resize(payoff.rows(), 0);
         for (&(column, weight), applied) in support.iter().zip(&mut self.applied) {
             let change = weight - std::mem::replace(applied, weight);
             if change != 0 {

@@ -8,7 +8,7 @@ use std::f64::consts::LN_2;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
-use super::{CHECKPOINTS_A_DOUBLING, Certificate, Player, Rules, Samplers, checkpoint_at};
+use super::{CHECKPOINTS_A_DOUBLING, Certificate, PlayerSampler, Rules, Samplers, checkpoint_at};
 use crate::game::lp::SvmProblem;
 use crate::game::payoff::{Payoff, Query, Strategy};
 use crate::support::error::Result;
@@ -48,10 +48,10 @@ fn rounded(problem: &SvmProblem, epsilon: f64) -> (Payoff, f64) {
 pub(crate) fn play(
     problem: &SvmProblem,
     rules: &Rules,
-    samplers: &mut dyn Samplers,
+    samplers: &dyn Samplers,
 ) -> Result<Certificate> {
     let (payoff, unit) = rounded(problem, rules.epsilon);
-    samplers.open(Player::Minimizer, payoff);
+    let mut sampler = samplers.open(payoff)?;
     let squares: f64 = problem.entries().map(|z| (z / unit).powi(2)).sum();
     let rms = (squares / (problem.rows * problem.features) as f64).sqrt();
     let is_weighted = problem.weights().iter().any(|&weight| weight != 1.0);
@@ -76,7 +76,7 @@ pub(crate) fn play(
     while game.certificate.gap() > rules.epsilon && !rules.is_over(game.totals.iterations) {
         let checkpoint = checkpoint_at(snapshots.len());
         while game.totals.iterations < checkpoint && !rules.is_over(game.totals.iterations) {
-            game.iterate(checkpoint, samplers)?;
+            game.iterate(checkpoint, &mut sampler)?;
             rules.tick(game.totals.iterations, game.certificate.gap());
         }
         game.offer_since(&start);
@@ -110,14 +110,14 @@ struct Game<'a> {
 
 impl Game<'_> {
     /// Both players move against the old totals, with the step sizes of iteration `checkpoint`.
-    fn iterate(&mut self, checkpoint: u64, samplers: &mut dyn Samplers) -> Result<()> {
+    fn iterate(&mut self, checkpoint: u64, sampler: &mut PlayerSampler) -> Result<()> {
         let (features, scale) = (self.problem.features, self.sigma * (checkpoint as f64).sqrt());
         let eta = FEATURE_STEP / (scale * ROWS_A_SAMPLE as f64);
         // Feature scores are ±Zᵀc − λN and "none" scores 0; it stands twice, at half the weight.
         let none = self.problem.lambda * self.totals.trials as f64 - LN_2 / eta;
         let bonus = (none / self.unit).round().clamp(-1e17, 1e17) as i64;
         let query = Query { strategy: &self.totals.accepted, step: eta * self.unit, bonus };
-        let outcome = samplers.sample(Player::Minimizer, &query)?;
+        let outcome = sampler(&query)?;
         self.certificate.work.replaced_operations += ((ROWS_A_SAMPLE + 2) * features) as u128;
 
         for _ in 0..ROWS_A_SAMPLE {

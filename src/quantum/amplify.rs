@@ -2,8 +2,11 @@
 
 use std::f64::consts::FRAC_PI_4;
 
+use rand::RngExt;
+
 use crate::circuit::ir::{BlockRef, Builder, Qubit, Role};
 use crate::quantum::blocks::{controlled, prepare};
+use crate::support::random::{Rng, weighted_index};
 
 /// An even superposition of an index, and the reflection about it.
 #[derive(Clone, Debug)]
@@ -79,6 +82,20 @@ impl Start {
 /// The chance of success after `rounds` rounds, from a chance of `initial` without any.
 pub(crate) fn success_after(initial: f64, rounds: u64) -> f64 {
     ((2.0 * rounds as f64 + 1.0) * initial.min(1.0).sqrt().asin()).sin().powi(2)
+}
+
+/// What an amplified circuit measures: an outcome, and whether it is a success. `chances` are each
+/// outcome's before amplification, and `total` is their sum.
+pub(crate) fn emulate(chances: &[f64], total: f64, rounds: u64, rng: &mut Rng) -> (usize, bool) {
+    let size = chances.len() as f64;
+    // Amplification moves weight between success and failure, and none within either.
+    let success = rng.random_bool(success_after(total / size, rounds));
+    let outcome = if success {
+        weighted_index(chances.iter().copied(), total, rng)
+    } else {
+        weighted_index(chances.iter().map(|chance| 1.0 - chance), size - total, rng)
+    };
+    (outcome, success)
 }
 
 /// The rounds that bring a chance of `initial`, which is above 0, to its first peak.

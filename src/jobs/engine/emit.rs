@@ -55,7 +55,7 @@ pub(super) fn check_size(bytes: u128, files: u128, samples: u64) -> Result<()> {
 }
 
 /// Fails unless `folder` is new, empty, or holds an earlier run, which will be replaced.
-pub(super) fn check_folder(folder: &Path) -> Result<()> {
+pub(crate) fn check_folder(folder: &Path) -> Result<()> {
     if !folder.exists() {
         return Ok(());
     }
@@ -77,28 +77,28 @@ fn is_circuit_file(name: &str) -> bool {
     number.is_some_and(|number| number.len() == 6 && number.bytes().all(|b| b.is_ascii_digit()))
 }
 
-pub(super) struct Emitter {
+pub(crate) struct Emitter {
     folder: PathBuf,
     staging: TempDir,
     circuits: Vec<Entry>,
 }
 
 impl Emitter {
-    pub(super) fn new(folder: &Path) -> Result<Self> {
+    pub(crate) fn new(folder: &Path) -> Result<Self> {
         let beside = folder.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."));
         let staging =
             tempfile::tempdir_in(beside).map_err(|e| Error::io("write to", folder, e.kind()))?;
         Ok(Self { folder: folder.to_owned(), staging, circuits: Vec::new() })
     }
 
-    /// Writes a circuit that has run once, and returns its number.
-    pub(super) fn write(&mut self, circuit: &Prepared) -> Result<usize> {
+    /// Writes a circuit that has run `runs` times, and returns its number.
+    pub(crate) fn write(&mut self, circuit: &Prepared, runs: u64) -> Result<usize> {
         let file = format!("circuit_{:06}.qasm", self.circuits.len());
         fs::write(self.staging.path().join(&file), circuit.text()?)
             .map_err(|cause| Error::io("write", &self.folder.join(&file), cause))?;
         let (two_qubit_gates, placement) =
             (circuit.cost.two_qubit_gates, circuit.placement.clone());
-        self.circuits.push(Entry { file, runs: 1, two_qubit_gates, placement });
+        self.circuits.push(Entry { file, runs, two_qubit_gates, placement });
         Ok(self.circuits.len() - 1)
     }
 
@@ -106,7 +106,7 @@ impl Emitter {
         self.circuits[number].runs += 1;
     }
 
-    pub(super) fn finish(self) -> Result<()> {
+    pub(crate) fn finish(self) -> Result<()> {
         let Self { folder, staging, circuits } = self;
         let manifest = Manifest { format_version: FORMAT_VERSION, circuits };
         files::write_with(&staging.path().join(MANIFEST), |file| {

@@ -1,5 +1,6 @@
 //! The bill of a run, added up circuit by circuit.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::emit::{self, Emitter};
@@ -8,12 +9,17 @@ use crate::backend::export::Pipeline;
 use crate::backend::opt;
 use crate::circuit::count::{Cost, Depth, DepthCache, count};
 use crate::circuit::ir::{Program, Tally};
-use crate::quantum::gibbs::{Job, Sampler};
+use crate::quantum::gibbs::{Circuit, Purpose, Sampler};
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
 
 /// A run of up to this many steps is compiled for a device circuit by circuit, not projected.
 const EXACTLY_COMPILED_STEPS: u128 = 1 << 19;
+/// `auto` simulates a run whose estimated simulation takes up to this many nanoseconds.
+const QUICK_EFFORT: f64 = 30e9;
+/// The nanoseconds that a step adds once it measures its ancillas, or is made of a device's gates.
+const DYNAMIC_EFFORT_A_STEP: f64 = 2e3;
+const ROUTED_EFFORT_A_STEP: f64 = 1e5;
 
 /// What a run cost, and how that is known.
 #[derive(Clone, Debug, Serialize)]
@@ -61,6 +67,13 @@ pub(super) enum Stage {
     Exported,
 }
 
+struct Exported {
+    program: Program,
+    cost: Cost,
+    /// The number of its file.
+    file: Option<usize>,
+}
+
 pub(super) struct Ledger<'a> {
     options: &'a EngineOptions,
     stage: Stage,
@@ -69,10 +82,10 @@ pub(super) struct Ledger<'a> {
     steps: u128,
     bytes: u128,
     /// Estimated nanoseconds of simulation.
-    pub(super) effort: f64,
+    effort: f64,
     longest: Option<Program>,
-    /// The circuits exported for the current sample, each with its cost and its file's number.
-    exported: Vec<(Job, Cost, Option<usize>)>,
+    /// The circuits exported for the current sample, by the main block that each was built as.
+    exported: FxHashMap<u64, Exported>,
     emitter: Option<Emitter>,
     warnings: Warnings,
 }
@@ -89,7 +102,7 @@ impl<'a> Ledger<'a> {
             bytes: 0,
             effort: 0.0,
             longest: None,
-            exported: Vec::new(),
+            exported: FxHashMap::default(),
             emitter: folder.map(Emitter::new).transpose()?,
             warnings: Warnings::default(),
         })
@@ -97,6 +110,16 @@ impl<'a> Ledger<'a> {
 
     pub(super) fn is_small(&self) -> bool {
         self.steps <= EXACTLY_COMPILED_STEPS
+    }
+
+    /// Whether the run is quick to simulate, as it is built or, if `rewritten`, as it is exported.
+    pub(super) fn is_quick(&self, rewritten: bool) -> bool {
+        let a_step = match (rewritten, &self.options.export.device) {
+            (false, _) => 0.0,
+            (true, None) => DYNAMIC_EFFORT_A_STEP,
+            (true, Some(_)) => ROUTED_EFFORT_A_STEP,
+        };
+        self.effort + a_step * self.steps as f64 <= QUICK_EFFORT
     }
 
     /// A circuit with stand-in angles may be counted, with its `note`, but not run or written.
@@ -110,27 +133,33 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    pub(super) fn begin_sample(&mut self) {
+    /// Counts an accepted sample. No circuit from before it will run again.
+    pub(super) fn end_sample(&mut self) {
         self.samples += 1;
         self.exported.clear();
     }
 
-    pub(super) fn enter(&mut self, program: &Program, job: Job) -> Result<()> {
+    /// Bills one run of `circuit`, and returns the program that was billed.
+    pub(super) fn enter(&mut self, circuit: &Circuit) -> Result<Program> {
+        let program = &circuit.program;
         self.options.settings().check_width(program)?;
         let tally = program.main.tally();
+        self.effort += circuit.effort;
         self.steps = self.steps.saturating_add(tally.steps);
         if self.longest.as_ref().is_none_or(|longest| longest.main.tally().steps < tally.steps) {
             self.longest = Some(program.clone());
         }
         if self.stage == Stage::Rehearsal && self.options.emit.is_some() {
             self.bytes += emit::expected_bytes(program, &self.options.export);
-            emit::check_size(self.bytes, self.cost.circuit_runs + 1, self.samples)?;
+            emit::check_size(self.bytes, self.cost.circuit_runs + 1, self.samples + 1)?;
         }
-        let cost = match self.stage {
-            Stage::Exported => self.export(program, job)?,
-            _ => Cost::new(program.qubits(), Depth::default(), 1, tally, &Tally::default())?,
-        };
-        self.cost.add_run(&cost, !matches!(job, Job::Sample { .. }))
+        let searching = circuit.purpose == Purpose::MaximumFinding;
+        if self.stage == Stage::Exported {
+            let (exported, cost) = self.export(program)?;
+            return self.cost.add_run(&cost, searching).map(|()| exported);
+        }
+        let cost = Cost::new(program.qubits(), Depth::default(), 1, tally, &Tally::default())?;
+        self.cost.add_run(&cost, searching).map(|()| program.clone())
     }
 
     /// Blocks are optimized once, when they are made, so only a device or `--dynamic` remains.
@@ -143,24 +172,24 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn export(&mut self, program: &Program, job: Job) -> Result<Cost> {
-        if let Some((_, cost, file)) = self.exported.iter().find(|(earlier, ..)| *earlier == job) {
-            self.emitter
-                .as_mut()
-                .zip(*file)
-                .into_iter()
-                .for_each(|(emitter, file)| emitter.run_again(file));
-            return Ok(cost.clone());
+    fn export(&mut self, program: &Program) -> Result<(Program, Cost)> {
+        if let Some(Exported { program, cost, file }) = self.exported.get(&program.main.id()) {
+            if let Some((emitter, file)) = self.emitter.as_mut().zip(*file) {
+                emitter.run_again(file);
+            }
+            return Ok((program.clone(), cost.clone()));
         }
         let prepared = self.pipeline().prepare(program)?;
-        let file = self.emitter.as_mut().map(|emitter| emitter.write(&prepared)).transpose()?;
+        let file = self.emitter.as_mut().map(|emitter| emitter.write(&prepared, 1)).transpose()?;
         if prepared.cost.two_qubit_gates
             >= self.longest.as_ref().map_or(0, |p| p.main.tally().two_qubit)
         {
             self.warnings = prepared.warnings;
         }
-        self.exported.push((job, prepared.cost.clone(), file));
-        Ok(prepared.cost)
+        let exported =
+            Exported { program: prepared.program.clone(), cost: prepared.cost.clone(), file };
+        self.exported.insert(program.main.id(), exported);
+        Ok((prepared.program, prepared.cost))
     }
 
     pub(super) fn close(mut self, engine: Engine) -> Result<Bill> {

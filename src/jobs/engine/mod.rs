@@ -1,6 +1,7 @@
 //! Plays a game with its Gibbs samples drawn from circuits, and keeps the bill.
 
-mod emit;
+mod circuits;
+pub(crate) mod emit;
 mod ledger;
 
 use std::path::PathBuf;
@@ -8,17 +9,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::backend::export::Pipeline;
-use crate::backend::sim;
-use crate::game::payoff::{Payoff, Query};
-use crate::game::{Player, Samplers, Solver};
-use crate::quantum::gibbs::{self, Driver, Job, Machine, Reading, Scheme};
-use crate::support::error::{Error, Result, ensure};
-use crate::support::random::{self, Rng};
+use crate::game::{Samplers, Solver};
+use crate::quantum::gibbs;
+use crate::support::error::{Result, ensure};
+use circuits::Circuits;
 pub(crate) use ledger::{Bill, Billing};
 use ledger::{Ledger, Stage};
-
-/// `auto` simulates a run whose estimated simulation takes up to this many nanoseconds.
-const AUTO_EFFORT: f64 = 30e9;
 
 /// What runs the circuits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -33,6 +29,10 @@ pub(crate) enum Engine {
     Gates,
     /// Draw each circuit's outcome from its exact distribution, and count the same circuits
     Emulated,
+    /// Run jobs of device-sized circuits on the simulator, with the errors of the device
+    Noisy,
+    /// Write each job to the run folder, and go on from the counts saved there
+    External,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,24 +53,29 @@ impl EngineOptions {
     /// emulated engine. `stopped` tells whether the caller cut a result short, which is then kept.
     pub(crate) fn play<T>(
         &self,
-        game: impl Fn(&mut dyn Samplers) -> Result<T>,
+        game: impl Fn(&dyn Samplers) -> Result<T>,
         stopped: impl Fn() -> bool,
     ) -> Result<(T, Bill)> {
         self.circuits.check()?;
+        ensure!(
+            !matches!(self.engine, Engine::Noisy | Engine::External),
+            "⟦engine={}⟧ is only for training with ⟦solver=corrective⟧",
+            self.engine
+        );
         let run = |engine, stage| -> Result<(T, Ledger)> {
-            let mut circuits = Circuits::new(self, engine, stage)?;
-            Ok((game(&mut circuits)?, circuits.machine.ledger))
+            let circuits = Circuits::new(self, engine, stage)?;
+            Ok((game(&circuits)?, circuits.into_ledger()))
         };
         let (mut engine, mut stage) = (self.engine, Stage::Logical);
         if engine == Engine::Auto || self.emit.is_some() || self.changes_gates() {
             self.emit.as_deref().map(emit::check_folder).transpose()?;
             let (result, rehearsal) = run(Engine::Emulated, Stage::Rehearsal)?;
-            if engine == Engine::Auto {
-                engine =
-                    if rehearsal.effort <= AUTO_EFFORT { Engine::Gates } else { Engine::Emulated };
-            }
             if self.emit.is_some() || self.changes_gates() && rehearsal.is_small() {
                 stage = Stage::Exported;
+            }
+            if engine == Engine::Auto {
+                let quick = rehearsal.is_quick(stage == Stage::Exported && self.changes_gates());
+                engine = if quick { Engine::Gates } else { Engine::Emulated };
             }
             if stopped() || engine == Engine::Emulated && stage == Stage::Logical {
                 return Ok((result, rehearsal.close(Engine::Emulated)?));
@@ -97,64 +102,6 @@ impl EngineOptions {
     /// Whether exporting a circuit changes its gates.
     fn changes_gates(&self) -> bool {
         self.export.device.is_some() || self.export.optimize.dynamic
-    }
-}
-
-/// The samplers of one run.
-struct Circuits<'a> {
-    settings: gibbs::Settings,
-    drivers: [Option<Driver>; 2],
-    machine: Runner<'a>,
-    rng: Rng,
-}
-
-impl<'a> Circuits<'a> {
-    fn new(options: &'a EngineOptions, engine: Engine, stage: Stage) -> Result<Self> {
-        let simulator = (engine == Engine::Gates).then(sim::Sampler::default);
-        let machine = Runner { simulator, ledger: Ledger::new(options, stage)? };
-        let rng = random::stream(options.seed, 0);
-        Ok(Self { settings: options.settings(), drivers: [None, None], machine, rng })
-    }
-}
-
-impl Samplers for Circuits<'_> {
-    fn open(&mut self, player: Player, payoff: Payoff) {
-        self.drivers[player as usize] = Some(Driver::new(gibbs::scheme(payoff, &self.settings)));
-    }
-
-    fn sample(&mut self, player: Player, query: &Query) -> Result<usize> {
-        let driver = self.drivers[player as usize].as_mut();
-        let driver =
-            driver.ok_or_else(|| Error::internal("a player sampled before its game began"))?;
-        self.machine.ledger.begin_sample();
-        driver.sample(query, &mut self.machine, &mut self.rng)
-    }
-}
-
-/// Both engines build and bill the same circuits; only the source of the outcome differs.
-struct Runner<'a> {
-    simulator: Option<sim::Sampler>,
-    ledger: Ledger<'a>,
-}
-
-impl Machine for Runner<'_> {
-    fn run(
-        &mut self,
-        scheme: &mut dyn Scheme,
-        query: &Query,
-        job: Job,
-        rng: &mut Rng,
-    ) -> Result<Reading> {
-        let program = scheme.circuit(job)?;
-        if let Some(note) = scheme.stand_in() {
-            self.ledger.admit_stand_in(note, self.simulator.is_some())?;
-        }
-        self.ledger.effort += scheme.simulation_effort(job, program.main.tally().steps as f64);
-        self.ledger.enter(&program, job)?;
-        Ok(match &mut self.simulator {
-            Some(simulator) => scheme.decode(job, &simulator.sample(&program, rng)?),
-            None => scheme.emulate(query, job, rng),
-        })
     }
 }
 

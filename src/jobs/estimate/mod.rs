@@ -235,10 +235,10 @@ impl<'a> Planner<'a> {
         let short = (SHORT_RUN_SCORES / scores as f64).clamp(1e3, 1e5) as u64;
         let max_iterations = Some(self.options.max_iterations.unwrap_or(short));
         let options = train::TrainOptions { solver, max_iterations, ..self.options.clone() };
-        let mut probing = Probing::new(&SAMPLERS, &self.settings, options.engine.seed);
+        let probing = Probing::new(&SAMPLERS, &self.settings, options.engine.seed);
         let (mut played, mut needed, mut classical) = (0.0, 0.0, 0.0);
         for problem in training.problems() {
-            let certificate = options.play(problem, progress, &mut probing)?;
+            let certificate = options.play(problem, progress, &probing)?;
             ensure!(
                 !certificate.course.is_some_and(|course| course.radius_too_small),
                 "no solution within ⟦radius⟧ reaches the gap, so a run would never converge"

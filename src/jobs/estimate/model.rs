@@ -9,7 +9,7 @@ use super::load::{Gates, Load};
 use crate::circuit::count::DepthCache;
 use crate::circuit::ir::{Program, Tally};
 use crate::game::payoff::{Payoff, Query, Strategy};
-use crate::quantum::gibbs::{self, Job, QsvtSizes, Sampler, Settings};
+use crate::quantum::gibbs::{self, QsvtSizes, Sampler, Settings};
 use crate::support::error::Result;
 use crate::support::random;
 
@@ -58,9 +58,12 @@ impl Sizes {
         let bonus =
             if rows > 1 && settings.sampler == Sampler::Oracle { top_score as i64 } else { 0 };
         let step = if bonus > 0 { self.beta } else { 1.0 } / top_score;
-        let mut scheme = gibbs::scheme(Payoff::new(rows, entries, self.mirrored), settings);
-        scheme.load(&Query { strategy: &strategy, step, bonus })?;
-        scheme.circuit(Job::Sample { ceiling: 0, rounds: 1 })
+        let payoff = Payoff::new(rows, entries, self.mirrored);
+        let query = Query { strategy: &strategy, step, bonus };
+        match settings.sampler {
+            Sampler::Direct => Ok(gibbs::standalone(payoff, &query, settings)?.0),
+            _ => gibbs::one_round(payoff, &query, settings),
+        }
     }
 
     /// One sample where a single outcome holds most of the weight, and a circuit like its own.

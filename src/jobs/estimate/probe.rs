@@ -1,12 +1,14 @@
 //! Projects a run's bill from a short one. The game is played with classical samples, and at the
 //! start of each stretch a few of its queries also go through each sampler's real circuits.
 
+use std::cell::RefCell;
+
 use super::load::Load;
 use crate::circuit::count::DepthCache;
 use crate::circuit::ir::Program;
 use crate::game::payoff::{ExactScores, Payoff, Query};
-use crate::game::{Player, Samplers};
-use crate::quantum::gibbs::{self, Driver, Job, Machine, Reading, Sampler, Scheme, Settings};
+use crate::game::{PlayerSampler, Samplers};
+use crate::quantum::gibbs::{self, Backend, Circuit, Execution, GibbsSampler, Sampler, Settings};
 use crate::support::error::{Error, Result};
 use crate::support::random::{self, Rng, weighted_index};
 
@@ -17,9 +19,6 @@ const PROBES: u64 = 9;
 /// One sampler's circuits, beside the game.
 pub(super) struct Probe {
     settings: Settings,
-    drivers: [Option<Driver>; 2],
-    /// For each player, the probes of this stretch after its first.
-    later: [Load; 2],
     total: Load,
     meter: Meter,
     failure: Option<Error>,
@@ -31,24 +30,17 @@ struct Meter {
     longest: Option<Program>,
 }
 
-impl Machine for Meter {
-    fn run(
-        &mut self,
-        scheme: &mut dyn Scheme,
-        query: &Query,
-        job: Job,
-        rng: &mut Rng,
-    ) -> Result<Reading> {
-        let program = scheme.circuit(job)?;
-        self.load = self.load + Load::of(&program);
+impl Backend for Meter {
+    fn run(&mut self, Circuit { program, .. }: &Circuit, _: &mut Rng) -> Result<Execution> {
+        self.load = self.load + Load::of(program);
         if self
             .longest
             .as_ref()
             .is_none_or(|longest| longest.main.tally().steps < program.main.tally().steps)
         {
-            self.longest = Some(program);
+            self.longest = Some(program.clone());
         }
-        Ok(scheme.emulate(query, job, rng))
+        Ok(Execution::Counted)
     }
 }
 
@@ -63,86 +55,91 @@ impl Probe {
     }
 }
 
-struct Side {
-    payoff: Payoff,
-    scores: ExactScores,
-    step: f64,
-    /// Samples in this stretch.
-    drawn: u64,
-}
-
-pub(super) struct Probing {
-    sides: [Option<Side>; 2],
+/// What the players of a run share.
+struct Shared {
     probes: Vec<Probe>,
     /// The game has its own, so that probing leaves its course alone.
     game_rng: Rng,
     probe_rng: Rng,
 }
 
+pub(super) struct Probing(RefCell<Shared>);
+
 impl Probing {
     pub(super) fn new(samplers: &[Sampler], settings: &Settings, seed: u64) -> Self {
         let probe = |&sampler| Probe {
             settings: Settings { sampler, ..*settings },
-            drivers: [None, None],
-            later: Default::default(),
             total: Load::default(),
             meter: Meter::default(),
             failure: None,
         };
         let probes = samplers.iter().map(probe).collect();
-        Self {
-            sides: [None, None],
-            probes,
-            game_rng: random::stream(seed, 2),
-            probe_rng: random::stream(seed, 3),
-        }
+        let (game_rng, probe_rng) = (random::stream(seed, 2), random::stream(seed, 3));
+        Self(RefCell::new(Shared { probes, game_rng, probe_rng }))
     }
 
+    pub(super) fn finish(self) -> Vec<Probe> {
+        self.0.into_inner().probes
+    }
+}
+
+/// One player of one game.
+struct Side<'a> {
+    shared: &'a RefCell<Shared>,
+    payoff: Payoff,
+    scores: ExactScores,
+    step: f64,
+    /// Samples in this stretch.
+    drawn: u64,
+    /// For each probe, its sampler, and the load of this stretch's samples after the first.
+    samplers: Vec<(Option<Box<dyn GibbsSampler>>, Load)>,
+}
+
+impl Side<'_> {
     /// Lets the stretch's later probes stand for all of its later samples.
-    fn end_stretch(&mut self, side: usize) {
-        let drawn = self.sides[side].as_mut().map_or(0, |side| std::mem::take(&mut side.drawn));
-        for probe in self.probes.iter_mut().filter(|_| drawn > 1) {
+    fn end_stretch(&mut self) {
+        let drawn = std::mem::take(&mut self.drawn);
+        let probes = &mut self.shared.borrow_mut().probes;
+        for (probe, (_, later)) in probes.iter_mut().zip(&mut self.samplers).filter(|_| drawn > 1) {
             let each = (drawn - 1) as f64 / (drawn.min(PROBES) - 1) as f64;
-            probe.total = probe.total + std::mem::take(&mut probe.later[side]) * each;
+            probe.total = probe.total + std::mem::take(later) * each;
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Probe> {
-        (0..2).for_each(|side| self.end_stretch(side));
-        self.probes
+    fn sample(&mut self, query: &Query) -> usize {
+        if self.step != query.step {
+            self.end_stretch();
+        }
+        (self.step, self.drawn) = (query.step, self.drawn + 1);
+        let Shared { probes, game_rng, probe_rng } = &mut *self.shared.borrow_mut();
+        for (probe, (sampler, later)) in probes.iter_mut().zip(&mut self.samplers) {
+            let due = self.drawn <= PROBES && probe.failure.is_none();
+            let Some(sampler) = sampler.as_mut().filter(|_| due) else { continue };
+            probe.failure = sampler.sample(query, &mut probe.meter, probe_rng).err();
+            let sum = if self.drawn == 1 { &mut probe.total } else { later };
+            *sum = *sum + std::mem::take(&mut probe.meter.load);
+        }
+        self.scores.update(&self.payoff, query);
+        let weights = self.scores.gibbs_weights(query.step);
+        weighted_index(weights.iter().copied(), weights.iter().sum(), game_rng)
+    }
+}
+
+impl Drop for Side<'_> {
+    fn drop(&mut self) {
+        self.end_stretch();
     }
 }
 
 impl Samplers for Probing {
-    fn open(&mut self, player: Player, payoff: Payoff) {
-        let side = player as usize;
-        self.end_stretch(side);
-        for probe in &mut self.probes {
-            probe.drivers[side] = Some(Driver::new(gibbs::scheme(payoff.clone(), &probe.settings)));
-        }
-        self.sides[side] =
-            Some(Side { payoff, scores: ExactScores::default(), step: 0.0, drawn: 0 });
-    }
-
-    fn sample(&mut self, player: Player, query: &Query) -> Result<usize> {
-        let index = player as usize;
-        if self.sides[index].as_ref().is_some_and(|side| side.step != query.step) {
-            self.end_stretch(index);
-        }
-        let side = self.sides[index]
-            .as_mut()
-            .ok_or_else(|| Error::internal("a player sampled before its game began"))?;
-        (side.step, side.drawn) = (query.step, side.drawn + 1);
-        for probe in
-            self.probes.iter_mut().filter(|probe| side.drawn <= PROBES && probe.failure.is_none())
-        {
-            let Some(driver) = &mut probe.drivers[index] else { continue };
-            probe.failure = driver.sample(query, &mut probe.meter, &mut self.probe_rng).err();
-            let sum = if side.drawn == 1 { &mut probe.total } else { &mut probe.later[index] };
-            *sum = *sum + std::mem::take(&mut probe.meter.load);
-        }
-        side.scores.update(&side.payoff, query);
-        let weights = side.scores.gibbs_weights(query.step);
-        Ok(weighted_index(weights.iter().copied(), weights.iter().sum(), &mut self.game_rng))
+    fn open(&self, payoff: Payoff) -> Result<PlayerSampler<'_>> {
+        let open = |probe: &mut Probe| {
+            let sampler = gibbs::sampler(payoff.clone(), &probe.settings);
+            (sampler.map_err(|error| probe.failure = Some(error)).ok(), Load::default())
+        };
+        let samplers = self.0.borrow_mut().probes.iter_mut().map(open).collect();
+        let scores = ExactScores::default();
+        let mut side = Side { shared: &self.0, payoff, scores, step: 0.0, drawn: 0, samplers };
+        Ok(Box::new(move |query: &Query| Ok(side.sample(query))))
     }
 }

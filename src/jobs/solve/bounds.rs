@@ -45,14 +45,17 @@ impl Referee for Bounds<'_> {
     fn offer(&mut self, primal: &[f64], dual: &[f64]) {
         let StandardForm { matrix, limits, gains } = self.form;
         self.sampled.iter_mut().zip(primal).for_each(|(sampled, y)| *sampled |= *y > 0.0);
-        let loads: Vec<(f64, f64)> =
-            matrix.iter().zip(limits).map(|(row, &limit)| (dot(row, primal), limit)).collect();
+        let loads: Vec<(f64, f64)> = matrix
+            .outer_iter()
+            .zip(limits)
+            .map(|(row, &limit)| (dot(row, primal), limit))
+            .collect();
         let (lower, stretch) = best_on_ray(dot(gains, primal), &loads, self.penalty);
         if lower > self.lower {
             (self.lower, self.point) = (lower, primal.iter().map(|y| y * stretch).collect());
         }
         let mut loads: Vec<(f64, f64)> = gains.iter().map(|gain| (0.0, -gain)).collect();
-        for (row, price) in matrix.iter().zip(dual) {
+        for (row, price) in matrix.outer_iter().zip(dual) {
             loads.iter_mut().zip(row).for_each(|((load, _), factor)| *load -= price * factor);
         }
         self.upper = self.upper.min(-best_on_ray(-dot(limits, dual), &loads, self.norms.primal).0);

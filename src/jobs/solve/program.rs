@@ -118,7 +118,7 @@ fn play(
     let primal = if primal > 0.0 { primal } else { 1.0 };
     let start = Bounds::new(form, Norms { primal, dual }, unit);
     let rules = options.rules(progress);
-    let game = |samplers: &mut dyn Samplers| {
+    let game = |samplers: &dyn Samplers| {
         let mut bounds = start.clone();
         let course = bisect(form, &mut bounds, options.radius, unit, &rules, samplers)?;
         Ok((bounds, course))

@@ -1,5 +1,7 @@
 //! Any linear program in the standard form that the games take, and the way back.
 
+use ndarray::{Array2, ArrayView1};
+
 use crate::game::bisection::StandardForm;
 use crate::game::check_game_size;
 use crate::game::lp::{Constraint, LinearProgram, LpVerdict, Variable};
@@ -34,24 +36,25 @@ impl Standardized {
         });
         check_game_size(sides.clone().count() + bounded.clone().count() + 3, moves.len() + 2)?;
 
-        let mut form = StandardForm::default();
+        let (mut entries, mut limits) = (Vec::new(), Vec::new());
         for (terms, sign, bound) in sides {
             let mut factors = vec![0.0; variables.len()];
             terms.iter().for_each(|&(variable, factor)| factors[variable] = sign * factor);
             let (row, largest) = normalized(moves.iter().map(|&(at, way)| way * factors[at]));
             if largest > 0.0 {
-                form.matrix.push(row);
-                form.limits.push((sign * bound - dot(&factors, &origins)) / largest);
+                entries.extend(row);
+                limits.push((sign * bound - dot(&factors, &origins)) / largest);
             }
         }
         for (place, room) in bounded {
-            form.matrix.push((0..moves.len()).map(|other| f64::from(other == place)).collect());
-            form.limits.push(room);
+            entries.extend((0..moves.len()).map(|other| f64::from(other == place)));
+            limits.push(room);
         }
         let sense = if program.maximize { 1.0 } else { -1.0 };
         let costs: Vec<f64> = variables.iter().map(|variable| variable.cost).collect();
         let (gains, largest) = normalized(moves.iter().map(|&(at, way)| sense * way * costs[at]));
-        form.gains = gains;
+        let matrix = Array2::from_shape_vec((limits.len(), moves.len()), entries);
+        let form = StandardForm { matrix: matrix.expect("each limit has a row"), limits, gains };
         let unit = sense * if largest > 0.0 { largest } else { 1.0 };
         Ok(Self { form, unit, offset: program.offset + dot(&costs, &origins), origins, moves })
     }
@@ -70,7 +73,7 @@ impl Standardized {
             upper: if allowed { f64::INFINITY } else { 0.0 },
             ..Variable::new("", gain)
         };
-        let constraint = |(row, &upper): (&Vec<f64>, &f64)| Constraint {
+        let constraint = |(row, &upper): (ArrayView1<f64>, &f64)| Constraint {
             name: String::new(),
             terms: row.iter().copied().enumerate().filter(|(_, factor)| *factor != 0.0).collect(),
             lower: f64::NEG_INFINITY,
@@ -80,7 +83,7 @@ impl Standardized {
             maximize: true,
             offset: 0.0,
             variables: gains.iter().zip(allowed).map(variable).collect(),
-            constraints: matrix.iter().zip(limits).map(constraint).collect(),
+            constraints: matrix.outer_iter().zip(limits).map(constraint).collect(),
         };
         match program.solve_exact()? {
             LpVerdict::Optimal { values, duals, .. } => Ok(Some(
@@ -103,6 +106,6 @@ fn normalized(entries: impl Iterator<Item = f64> + Clone) -> (Vec<f64>, f64) {
     (entries.map(|entry| if largest > 0.0 { entry / largest } else { 0.0 }).collect(), largest)
 }
 
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+pub(super) fn dot<'a>(a: impl IntoIterator<Item = &'a f64>, b: &[f64]) -> f64 {
+    a.into_iter().zip(b).map(|(a, b)| a * b).sum()
 }

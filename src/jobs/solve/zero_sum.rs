@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{INTERRUPTED, Run, SolveOptions, named};
 use crate::game::lp;
-use crate::game::matrix::{self, Standing};
+use crate::game::matrix::{self, BestStrategies};
 use crate::game::{Guarantee, Samplers, Solver};
 use crate::support::error::{Result, ensure};
 use crate::support::progress::Progress;
@@ -39,37 +39,37 @@ pub(crate) fn solve_game(
     ensure!(options.radius.is_none(), "⟦radius⟧ is for linear programs; a game needs none");
     ensure!(!payoffs.entries.is_empty(), "the game has no payoffs");
     let exact = options.solver == Solver::Exact;
-    let (mut standing, bill) = if exact {
-        (Standing::new(payoffs), None)
+    let (mut best, bill) = if exact {
+        (BestStrategies::new(payoffs), None)
     } else {
         let rules = options.rules(progress);
-        let game = |samplers: &mut dyn Samplers| matrix::play(payoffs, &rules, samplers);
-        let (standing, bill) = options.engine.play(game, || progress.interrupted())?;
-        (standing, Some(bill))
+        let game = |samplers: &dyn Samplers| matrix::play(payoffs, &rules, samplers);
+        let (best, bill) = options.engine.play(game, || progress.interrupted())?;
+        (best, Some(bill))
     };
     let mut run = Run::new(options, bill);
-    (run.iterations, run.classical) = (standing.iterations, standing.work);
+    (run.iterations, run.classical) = (best.iterations, best.work);
     if exact || options.polish {
-        solve_on_support(payoffs, &mut standing)?;
+        solve_on_support(payoffs, &mut best)?;
         run.classical_help.extend((!exact).then_some(POLISH_HELP));
     }
     let cause = exact.then_some("rounding limits the exact solver");
-    run.conclude(standing.gap(), options, cause.or(progress.interrupted().then_some(INTERRUPTED)));
+    run.conclude(best.gap(), options, cause.or(progress.interrupted().then_some(INTERRUPTED)));
     Ok(GameSummary {
-        value: standing.lower_bound.midpoint(standing.upper_bound) + 0.0,
-        lower_bound: standing.lower_bound.min(standing.upper_bound) + 0.0,
-        upper_bound: standing.upper_bound.max(standing.lower_bound) + 0.0,
-        row_strategy: named(&payoffs.row_names, &standing.row_strategy),
-        column_strategy: named(&payoffs.column_names, &standing.column_strategy),
+        value: best.lower_bound.midpoint(best.upper_bound) + 0.0,
+        lower_bound: best.lower_bound.min(best.upper_bound) + 0.0,
+        upper_bound: best.upper_bound.max(best.lower_bound) + 0.0,
+        row_strategy: named(&payoffs.row_names, &best.row_strategy),
+        column_strategy: named(&payoffs.column_names, &best.column_strategy),
         run,
-        guarantee: standing.guarantee,
+        guarantee: best.guarantee,
     })
 }
 
 /// Offers the equilibrium of the game between the moves that have weight.
-fn solve_on_support(payoffs: &Matrix, standing: &mut Standing) -> Result<()> {
+fn solve_on_support(payoffs: &Matrix, best: &mut BestStrategies) -> Result<()> {
     let (height, width) = (payoffs.row_names.len(), payoffs.column_names.len());
-    let [rows, columns]: [Vec<usize>; 2] = [&standing.row_strategy, &standing.column_strategy]
+    let [rows, columns]: [Vec<usize>; 2] = [&best.row_strategy, &best.column_strategy]
         .map(|weights| (0..weights.len()).filter(|&at| weights[at] > 0.0).collect());
     let row =
         |&row: &usize| columns.iter().map(move |column| payoffs.entries[row * width + column]);
@@ -84,6 +84,6 @@ fn solve_on_support(payoffs: &Matrix, standing: &mut Standing) -> Result<()> {
         all
     };
     let row_strategy = spread(&found.row_strategy, &rows, height);
-    standing.offer(payoffs, row_strategy, spread(&found.column_strategy, &columns, width));
+    best.offer(payoffs, row_strategy, spread(&found.column_strategy, &columns, width));
     Ok(())
 }

@@ -18,7 +18,7 @@ impl Training {
             let solve = |problem| Certificate::exact(problem, progress);
             return Ok((problems.iter().map(solve).collect(), None));
         }
-        let game = |samplers: &mut dyn Samplers| {
+        let game = |samplers: &dyn Samplers| {
             problems.iter().map(|problem| options.play(problem, progress, samplers)).collect()
         };
         let (certificates, bill) = options.engine.play(game, || progress.interrupted())?;
@@ -31,7 +31,7 @@ impl TrainOptions {
         &self,
         problem: &SvmProblem,
         progress: &dyn Progress,
-        samplers: &mut dyn Samplers,
+        samplers: &dyn Samplers,
     ) -> Result<Certificate> {
         let (epsilon, max_iterations) = (self.epsilon(), self.iteration_limit());
         let rules = Rules { epsilon, max_iterations, seed: self.engine.seed, progress };

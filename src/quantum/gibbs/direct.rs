@@ -1,7 +1,7 @@
 //! The `direct` sampler: the scores are worked out classically and only loaded into a state.
 
-use super::{Ceiling, Job, Reading, Scheme};
-use crate::circuit::ir::{Builder, Kind, Program};
+use super::{Backend, Circuit, Execution, GibbsSampler, Purpose};
+use crate::circuit::ir::{Builder, Kind};
 use crate::game::payoff::{ExactScores, Payoff, Query};
 use crate::quantum::blocks::{address_bits, prepare};
 use crate::quantum::{measured, number};
@@ -11,50 +11,48 @@ use crate::support::random::{Rng, weighted_index};
 pub(super) struct Direct {
     payoff: Payoff,
     exact: ExactScores,
-    weights: Vec<f64>,
 }
 
 impl Direct {
     pub(super) fn new(payoff: Payoff) -> Self {
-        Self { payoff, exact: ExactScores::default(), weights: Vec::new() }
+        Self { payoff, exact: ExactScores::default() }
+    }
+
+    pub(super) fn weights(&mut self, query: &Query) -> Vec<f64> {
+        self.exact.update(&self.payoff, query);
+        self.exact.gibbs_weights(query.step)
     }
 }
 
-impl Scheme for Direct {
-    fn outcomes(&self) -> usize {
-        self.payoff.outcomes()
+impl GibbsSampler for Direct {
+    fn sample(&mut self, query: &Query, backend: &mut dyn Backend, rng: &mut Rng) -> Result<usize> {
+        draw(&self.weights(query), backend, rng)
     }
+}
 
-    fn ceiling(&self) -> Ceiling {
-        Ceiling::Unused
-    }
+/// Measures outcome i with probability ∝ `weights[i]`, and always accepts it.
+pub(super) fn circuit(weights: &[f64]) -> Circuit {
+    let mut builder = Builder::default();
+    let index = builder.register("q", address_bits(weights.len()));
+    let accept = builder.register("flag", 1);
+    prepare::weighted(&mut builder, &index, weights);
+    builder.gate(Kind::X, &accept);
+    let program = measured(builder, &[("index", &index), ("accept", &accept)]);
+    let effort = program.main.tally().steps as f64 * (100.0 + weights.len() as f64);
+    Circuit { program, purpose: Purpose::Sampling, stand_in: None, effort }
+}
 
-    fn load(&mut self, query: &Query) -> Result<()> {
-        self.exact.update(&self.payoff, query);
-        self.weights = self.exact.gibbs_weights(query.step);
-        Ok(())
-    }
-
-    fn circuit(&mut self, _: Job) -> Result<Program> {
-        let mut builder = Builder::default();
-        let index = builder.register("q", address_bits(self.weights.len()));
-        let accept = builder.register("flag", 1);
-        prepare::weighted(&mut builder, &index, &self.weights);
-        builder.gate(Kind::X, &accept);
-        Ok(measured(builder, &[("index", &index), ("accept", &accept)]))
-    }
-
-    fn simulation_effort(&self, _: Job, steps: f64) -> f64 {
-        steps * (100.0 + self.outcomes() as f64)
-    }
-
-    fn decode(&self, _: Job, bits: &[bool]) -> Reading {
-        let outcome = number(&bits[..bits.len() - 1]) as usize;
-        Reading { outcome, success: outcome < self.weights.len(), score: None }
-    }
-
-    fn emulate(&mut self, _: &Query, _: Job, rng: &mut Rng) -> Reading {
-        let outcome = weighted_index(self.weights.iter().copied(), self.weights.iter().sum(), rng);
-        Reading { outcome, success: true, score: None }
+pub(super) fn draw(weights: &[f64], backend: &mut dyn Backend, rng: &mut Rng) -> Result<usize> {
+    let circuit = circuit(weights);
+    loop {
+        let outcome = match backend.run(&circuit, rng)? {
+            Execution::Measured(bits) => number(&bits[..bits.len() - 1]) as usize,
+            Execution::Counted => {
+                weighted_index(weights.iter().copied(), weights.iter().sum(), rng)
+            }
+        };
+        if outcome < weights.len() {
+            return Ok(outcome);
+        }
     }
 }

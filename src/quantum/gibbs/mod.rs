@@ -1,11 +1,12 @@
 //! Gibbs samplers: circuits that draw outcome i with probability ∝ exp(η · score i).
 //!
-//! A [`Scheme`] builds the circuits and knows the exact distribution of what they measure.
-//! A [`Driver`] decides which to run from earlier measurements alone, on some [`Machine`].
+//! A [`GibbsSampler`] builds the circuits, hands them to a [`Backend`], and decides which to run
+//! next from earlier measurements alone.
 
 mod acceptance;
+mod backend;
+mod ceiling;
 mod direct;
-mod driver;
 mod oracle;
 mod qsvt;
 mod rounds;
@@ -20,7 +21,7 @@ use crate::game::payoff::{Payoff, Query};
 use crate::quantum::blocks::DEFAULT_QUBITS;
 use crate::support::error::{Error, Result, ensure};
 use crate::support::random::Rng;
-pub(crate) use driver::Driver;
+pub(crate) use backend::{Backend, Circuit, Execution, Purpose};
 pub(crate) use qsvt::Sizes as QsvtSizes;
 
 /// How a circuit draws Gibbs samples.
@@ -93,99 +94,25 @@ impl Settings {
     }
 }
 
-/// One circuit to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Job {
-    /// Draw a Gibbs sample, taking no score to be above `ceiling`.
-    Sample { ceiling: i64, rounds: u64 },
-    /// Look for a score above `threshold`.
-    Exceed { threshold: i64, rounds: u64 },
-    /// Estimate one outcome's score. Only schemes with a [`Ceiling::Estimated`] are asked to.
-    Estimate { outcome: usize },
+/// Draws the Gibbs samples of one game.
+pub(crate) trait GibbsSampler {
+    /// Runs circuits until one gives an accepted sample.
+    fn sample(&mut self, query: &Query, backend: &mut dyn Backend, rng: &mut Rng) -> Result<usize>;
 }
 
-impl Job {
-    pub(crate) fn rounds(self) -> u64 {
-        match self {
-            Self::Sample { rounds, .. } | Self::Exceed { rounds, .. } => rounds,
-            Self::Estimate { .. } => 0,
-        }
-    }
-}
-
-/// What a circuit measured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Reading {
-    pub(crate) outcome: usize,
-    /// Whether the sample is accepted, or the score is above the threshold.
-    pub(crate) success: bool,
-    /// The outcome's score, where the circuit measures it. `Exceed` circuits always do.
-    pub(crate) score: Option<i64>,
-}
-
-/// How a scheme's driver comes by its ceiling.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ceiling {
-    /// Every sample is accepted, so there is none.
-    Unused,
-    /// Sampling circuits measure their score, so a ceiling can be kept and corrected.
-    Tracked,
-    /// Samples measure no score and searches only estimate one, so a ceiling is kept by bounds.
-    Estimated {
-        /// The most that an estimate is taken to be too low.
-        margin: f64,
-        /// The most that any score can have moved since the query before.
-        moved: f64,
-        /// The chance that a score at the ceiling is accepted.
-        chance: f64,
-        /// The chance allowed that a search misses the maximum.
-        miss: f64,
-    },
-}
-
-pub(crate) trait Scheme: Send {
-    fn outcomes(&self) -> usize;
-
-    fn ceiling(&self) -> Ceiling;
-
-    /// Makes `query` the one that the calls below are about.
-    fn load(&mut self, query: &Query) -> Result<()>;
-
-    fn circuit(&mut self, job: Job) -> Result<Program>;
-
-    /// What a report must say if the circuit just built can be counted but not run.
-    fn stand_in(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// Roughly the nanoseconds that simulating `job`'s circuit, of `steps` steps, takes.
-    fn simulation_effort(&self, job: Job, steps: f64) -> f64;
-
-    /// Reads the bits that `job`'s circuit measured.
-    fn decode(&self, job: Job, bits: &[bool]) -> Reading;
-
-    /// Draws what `job`'s circuit would measure, rounding and failures included.
-    fn emulate(&mut self, query: &Query, job: Job, rng: &mut Rng) -> Reading;
-}
-
-/// Runs circuits, or stands in for running them, and keeps their bill.
-pub(crate) trait Machine {
-    fn run(
-        &mut self,
-        scheme: &mut dyn Scheme,
-        query: &Query,
-        job: Job,
-        rng: &mut Rng,
-    ) -> Result<Reading>;
-}
-
-/// The scheme for a game over `payoff`.
-pub(crate) fn scheme(payoff: Payoff, settings: &Settings) -> Box<dyn Scheme> {
-    match settings.sampler {
-        Sampler::Oracle => Box::new(oracle::Oracle::new(payoff, settings)),
-        Sampler::Qsvt => Box::new(qsvt::Qsvt::new(payoff, settings)),
+/// The sampler for a game over `payoff`.
+pub(crate) fn sampler(payoff: Payoff, settings: &Settings) -> Result<Box<dyn GibbsSampler>> {
+    Ok(match settings.sampler {
+        Sampler::Oracle => Box::new(ceiling::TrackedCeiling::new(payoff, settings)),
+        Sampler::Qsvt => Box::new(qsvt::EstimatedCeiling::new(payoff, settings)?),
         Sampler::Direct => Box::new(direct::Direct::new(payoff)),
-    }
+    })
+}
+
+/// The `oracle` sampler's circuit in a game, with one round of amplification, to be priced.
+pub(crate) fn one_round(payoff: Payoff, query: &Query, settings: &Settings) -> Result<Program> {
+    let mut oracle = oracle::Oracle::new(payoff, settings);
+    Ok(oracle.pose(query)?.circuit(oracle::Test::Gibbs { ceiling: 0 }, 1).program.clone())
 }
 
 /// One circuit for one query, with its ceiling and rounds worked out beforehand. It measures
@@ -199,9 +126,7 @@ pub(crate) fn standalone(
         Sampler::Oracle => oracle::standalone(payoff, query, settings),
         Sampler::Qsvt => qsvt::standalone(&payoff, query, settings),
         Sampler::Direct => {
-            let mut direct = direct::Direct::new(payoff);
-            direct.load(query)?;
-            Ok((direct.circuit(Job::Sample { ceiling: 0, rounds: 0 })?, 1.0))
+            Ok((direct::circuit(&direct::Direct::new(payoff).weights(query)).program, 1.0))
         }
     }
 }

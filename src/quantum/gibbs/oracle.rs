@@ -2,23 +2,66 @@
 
 use std::sync::Arc;
 
-use rand::RngExt;
-
 use super::acceptance::Acceptance;
-use super::scores::ScoreCircuit;
-use super::{Ceiling, Job, Reading, Scheme, Settings};
+use super::backend::Built;
+use super::scores::{ScoreCircuit, Subtraction};
+use super::{Backend, Circuit, Execution, Purpose, Settings};
 use crate::circuit::ir::{BlockRef, Builder, Kind, Op, Program, Role};
 use crate::game::payoff::{ExactScores, Payoff, Query};
-use crate::quantum::amplify::{Start, peak_rounds, success_after};
+use crate::quantum::amplify::{self, Start, peak_rounds, success_after};
 use crate::quantum::blocks::{address_bits, bit_length, controlled};
 use crate::quantum::{measured, number};
 use crate::support::error::{Error, Result};
-use crate::support::random::{Rng, weighted_index};
+use crate::support::random::Rng;
 
 /// When a game's lookups are chosen, room is kept for deficits this much wider than an entry.
 const PLANNED_GROWTH: usize = 24;
 const WIDEST_DEFICIT: usize = 62;
+/// A ceiling is set this many nats above the best score measured.
+const MARGIN_NATS: f64 = 0.5;
 
+/// The score by which a ceiling is set above the best one measured.
+pub(super) fn margin(step: f64) -> f64 {
+    (MARGIN_NATS / step).min(1e15)
+}
+
+/// What a circuit amplifies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Test {
+    /// A Gibbs sample, taking no score to be above `ceiling`.
+    Gibbs {
+        ceiling: i64,
+    },
+    Above {
+        threshold: i64,
+    },
+}
+
+impl Test {
+    /// What the circuit subtracts each score from.
+    fn reference(self) -> i64 {
+        let (Self::Gibbs { ceiling: reference } | Self::Above { threshold: reference }) = self;
+        reference
+    }
+
+    fn purpose(self) -> Purpose {
+        match self {
+            Self::Gibbs { .. } => Purpose::Sampling,
+            Self::Above { .. } => Purpose::MaximumFinding,
+        }
+    }
+}
+
+/// What a circuit measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Reading {
+    pub(super) outcome: usize,
+    /// Whether the outcome passed the test.
+    pub(super) success: bool,
+    pub(super) score: i64,
+}
+
+/// What the circuits of one game share.
 pub(super) struct Oracle {
     payoff: Payoff,
     settings: Settings,
@@ -27,13 +70,21 @@ pub(super) struct Oracle {
     scores: ScoreCircuit,
     sampling: Sampling,
     searching: Start,
-    /// The block that computes deficits for the last job, kept for the next with other rounds.
-    deficits: Option<(Job, BlockRef)>,
-    /// For each kind of job and its rounds, a circuit and the deficits that it was built around.
-    frames: Vec<(Job, Program, BlockRef)>,
+    /// For each purpose and number of rounds, a circuit and the deficits that it was built around.
+    frames: Vec<((Purpose, u64), Program, BlockRef)>,
     exact: ExactScores,
-    /// For emulation: the last job, each outcome's chance of success in it, and their sum.
-    chances: Option<(Job, Vec<f64>, f64)>,
+}
+
+/// The circuits of one query.
+pub(super) struct OracleCircuits<'a> {
+    oracle: &'a mut Oracle,
+    query: &'a Query<'a>,
+    subtraction: Subtraction,
+    /// The block that computes deficits for the last test, kept for the next with other rounds.
+    deficits: Option<(Test, BlockRef)>,
+    built: Built<(Test, u64)>,
+    /// For emulation: the last test, each outcome's chance of passing it, and their sum.
+    chances: Option<(Test, Vec<f64>, f64)>,
 }
 
 /// The parts of a sampling circuit that only the step and the deficit's width change.
@@ -64,15 +115,6 @@ impl Sampling {
 
 fn start(payoff: &Payoff, flags: usize) -> Start {
     Start::uniform(payoff.rows(), address_bits(payoff.rows()), payoff.is_mirrored().into(), flags)
-}
-
-/// `job` without its rounds, on which neither the deficits nor the chances depend.
-fn unamplified(job: Job) -> Job {
-    match job {
-        Job::Sample { ceiling, .. } => Job::Sample { ceiling, rounds: 0 },
-        Job::Estimate { .. } => unreachable!("its scores are exact"),
-        Job::Exceed { threshold, .. } => Job::Exceed { threshold, rounds: 0 },
-    }
 }
 
 fn replace_callee(ops: &mut [Op], old: &BlockRef, new: &BlockRef) {
@@ -124,35 +166,71 @@ impl Oracle {
             scores: ScoreCircuit::new(&payoff, lookups, spare, polish),
             sampling,
             searching: start(&payoff, 0),
-            deficits: None,
             frames: Vec::new(),
             exact: ExactScores::default(),
-            chances: None,
             payoff,
         }
     }
 
-    /// The block on the score wires, and `near` when sampling, that computes `job`'s deficits.
-    fn deficits(&mut self, job: Job) -> BlockRef {
-        let job = unamplified(job);
-        if let Some((_, block)) = self.deficits.as_ref().filter(|(built_for, _)| *built_for == job)
-        {
-            return block.clone();
+    pub(super) fn pose<'a>(&'a mut self, query: &'a Query) -> Result<OracleCircuits<'a>> {
+        let terms = query.strategy.support().iter();
+        let bound: u128 = terms
+            .map(|&(column, weight)| self.column_bounds[column] * u128::from(weight.unsigned_abs()))
+            .sum();
+        // A ceiling is an earlier score, or at most a margin above one.
+        let largest = 2 * (bound + u128::from(query.bonus.unsigned_abs()));
+        let width = deficit_width(largest + margin(query.step) as u128, true)?;
+        let width = width.max(self.scores.width());
+        if width != self.scores.width() || query.step != self.sampling.step {
+            self.sampling =
+                Sampling::new(&self.payoff, width, true, query.step, self.settings.tolerance);
+            self.frames.clear();
         }
+        self.pose_at_width(query, width)
+    }
+
+    fn pose_at_width<'a>(
+        &'a mut self,
+        query: &'a Query,
+        width: usize,
+    ) -> Result<OracleCircuits<'a>> {
+        let subtraction = self.scores.subtraction(&self.payoff, query, width)?;
+        let (deficits, built, chances) = Default::default();
+        Ok(OracleCircuits { oracle: self, query, subtraction, deficits, built, chances })
+    }
+
+    /// The block on the score wires, and `near` when sampling, that computes `test`'s deficits.
+    fn deficits(&self, subtraction: &Subtraction, test: Test) -> BlockRef {
         let mut builder = Builder::default();
         let wires = self.scores.declare(&mut builder);
-        let (reference, near) = match job {
-            Job::Sample { ceiling, .. } => (ceiling, self.sampling.acceptance.near_qubits()),
-            Job::Estimate { .. } => unreachable!("its scores are exact"),
-            Job::Exceed { threshold, .. } => (threshold, 0),
-        };
-        let near = builder.register("near", near);
-        self.scores.start(&mut builder, &wires, reference);
-        builder.call(self.scores.subtraction(), &[&wires.all()]);
+        let sampling = test.purpose() == Purpose::Sampling;
+        let near = builder
+            .register("near", usize::from(sampling) * self.sampling.acceptance.near_qubits());
+        self.scores.write_deficit(&mut builder, &wires, subtraction, test.reference());
         if !near.is_empty() {
             builder.call(&self.sampling.window, &[&wires.deficit, &near]);
         }
-        self.deficits.insert((job, builder.finish("compute_deficit", Role::Plain))).1.clone()
+        builder.finish("compute_deficit", Role::Plain)
+    }
+
+    fn circuit(&mut self, deficits: &BlockRef, purpose: Purpose, rounds: u64) -> Circuit {
+        let frame = self.frames.iter().find(|(built_for, _, old)| {
+            *built_for == (purpose, rounds) && old.width() == deficits.width()
+        });
+        let program = if let Some((_, frame, old)) = frame {
+            let mut ops = frame.main.ops().to_vec();
+            replace_callee(&mut ops, old, deficits);
+            frame.with_main(frame.main.with_ops(ops))
+        } else {
+            let program = match purpose {
+                Purpose::Sampling => self.sampling_circuit(deficits, rounds, true),
+                Purpose::MaximumFinding => self.searching_circuit(deficits, rounds),
+            };
+            self.frames.push(((purpose, rounds), program.clone(), deficits.clone()));
+            program
+        };
+        let effort = simulation_effort(&program, self.payoff.outcomes(), rounds);
+        Circuit { program, purpose, stand_in: None, effort }
     }
 
     /// The last pass is never undone: what it leaves behind does not change what is measured.
@@ -196,115 +274,74 @@ impl Oracle {
         measured(builder, &[("index", &wires.index), ("deficit", &wires.deficit)])
     }
 
-    /// Each outcome's chance of success in `job` before amplification, and their sum.
-    fn chances(&mut self, query: &Query, job: Job) -> (&[f64], f64) {
-        let job = unamplified(job);
-        if self.chances.is_none() {
-            self.exact.update(&self.payoff, query);
-        }
-        self.chances.take_if(|(computed_for, ..)| *computed_for != job);
-        let (_, chances, total) = self.chances.get_or_insert_with(|| {
-            let (scores, acceptance) = (self.exact.scores().iter(), &self.sampling.acceptance);
-            let chances: Vec<f64> = match job {
-                Job::Sample { ceiling, .. } => {
-                    scores.map(|score| acceptance.chance(ceiling - score)).collect()
-                }
-                Job::Estimate { .. } => unreachable!("its scores are exact"),
-                Job::Exceed { threshold, .. } => {
-                    scores.map(|&score| f64::from(score > threshold)).collect()
-                }
-            };
-            let total = chances.iter().sum();
-            (job, chances, total)
-        });
-        (chances, *total)
-    }
-}
-
-impl Scheme for Oracle {
-    fn outcomes(&self) -> usize {
-        self.payoff.outcomes()
-    }
-
-    fn ceiling(&self) -> Ceiling {
-        Ceiling::Tracked
-    }
-
-    fn load(&mut self, query: &Query) -> Result<()> {
-        let terms = query.strategy.support().iter();
-        let bound: u128 = terms
-            .map(|&(column, weight)| self.column_bounds[column] * u128::from(weight.unsigned_abs()))
-            .sum();
-        // A ceiling is an earlier score, or at most `Driver::MARGIN` nats above one.
-        let margin = (super::Driver::MARGIN / query.step).min(1e15) as u128;
-        let width =
-            deficit_width(2 * (bound + u128::from(query.bonus.unsigned_abs())) + margin, true)?;
-        let width = width.max(self.scores.width());
-        if width != self.scores.width() || query.step != self.sampling.step {
-            self.sampling =
-                Sampling::new(&self.payoff, width, true, query.step, self.settings.tolerance);
-            self.frames.clear();
-        }
-        (self.deficits, self.chances) = (None, None);
-        self.scores.load(&self.payoff, query, width)
-    }
-
-    fn circuit(&mut self, job: Job) -> Result<Program> {
-        let deficits = self.deficits(job);
-        let kind = match job {
-            Job::Sample { rounds, .. } => Job::Sample { ceiling: 0, rounds },
-            Job::Estimate { .. } => unreachable!("its scores are exact"),
-            Job::Exceed { rounds, .. } => Job::Exceed { threshold: 0, rounds },
-        };
-        let fits = |(built_for, _, old): &&(Job, Program, BlockRef)| {
-            *built_for == kind && old.width() == deficits.width()
-        };
-        if let Some((_, frame, old)) = self.frames.iter().find(fits) {
-            let mut ops = frame.main.ops().to_vec();
-            replace_callee(&mut ops, old, &deficits);
-            return Ok(frame.with_main(frame.main.with_ops(ops)));
-        }
-        let program = match job {
-            Job::Sample { rounds, .. } => self.sampling_circuit(&deficits, rounds, true),
-            Job::Estimate { .. } => unreachable!("its scores are exact"),
-            Job::Exceed { rounds, .. } => self.searching_circuit(&deficits, rounds),
-        };
-        self.frames.push((kind, program.clone(), deficits));
-        Ok(program)
-    }
-
-    fn simulation_effort(&self, job: Job, steps: f64) -> f64 {
-        // The scores are simulated once, 256 states at a time; each pass rotates and reflects.
-        let (passes, states) = (2.0 * job.rounds() as f64 + 1.0, 4.0 * self.outcomes() as f64);
-        steps / passes * (4.0 + states / 256.0) + passes * states * 300.0
-    }
-
-    fn decode(&self, job: Job, bits: &[bool]) -> Reading {
+    fn decode(&self, test: Test, bits: &[bool]) -> Reading {
         let (rows, width) = (self.payoff.rows(), self.scores.width());
         let (address, rest) = bits.split_at(address_bits(rows));
         let outcome =
             number(address) as usize + if self.payoff.is_mirrored() && rest[0] { rows } else { 0 };
         let (before, deficit) = bits.split_at(bits.len() - width);
         let deficit = (number(deficit) << (64 - width)) as i64 >> (64 - width);
-        let (reference, success) = match job {
-            Job::Sample { ceiling, .. } => (ceiling, before[before.len() - 1]),
-            Job::Estimate { .. } => unreachable!("its scores are exact"),
-            Job::Exceed { threshold, .. } => (threshold, deficit < 0),
+        let success = match test {
+            Test::Gibbs { .. } => before[before.len() - 1],
+            Test::Above { .. } => deficit < 0,
         };
-        Reading { outcome, success, score: Some(reference - deficit) }
+        Reading { outcome, success, score: test.reference() - deficit }
+    }
+}
+
+/// Roughly the nanoseconds that simulating an amplified score circuit takes.
+pub(super) fn simulation_effort(program: &Program, outcomes: usize, rounds: u64) -> f64 {
+    // The scores are simulated once, 256 states at a time; each pass rotates and reflects.
+    let (passes, states) = (2.0 * rounds as f64 + 1.0, 4.0 * outcomes as f64);
+    program.main.tally().steps as f64 / passes * (4.0 + states / 256.0) + passes * states * 300.0
+}
+
+impl OracleCircuits<'_> {
+    pub(super) fn circuit(&mut self, test: Test, rounds: u64) -> &Circuit {
+        self.built.get((test, rounds), || {
+            self.deficits.take_if(|(built_for, _)| *built_for != test);
+            let build = || (test, self.oracle.deficits(&self.subtraction, test));
+            let (_, deficits) = self.deficits.get_or_insert_with(build);
+            self.oracle.circuit(deficits, test.purpose(), rounds)
+        })
     }
 
-    fn emulate(&mut self, query: &Query, job: Job, rng: &mut Rng) -> Reading {
-        let (chances, total) = self.chances(query, job);
-        let size = chances.len() as f64;
-        // Amplification moves weight between success and failure, and none within either.
-        let success = rng.random_bool(success_after(total / size, job.rounds()));
-        let outcome = if success {
-            weighted_index(chances.iter().copied(), total, rng)
-        } else {
-            weighted_index(chances.iter().map(|chance| 1.0 - chance), size - total, rng)
-        };
-        Reading { outcome, success, score: Some(self.exact.scores()[outcome]) }
+    pub(super) fn run(
+        &mut self,
+        test: Test,
+        rounds: u64,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<Reading> {
+        if let Execution::Measured(bits) = backend.run(self.circuit(test, rounds), rng)? {
+            return Ok(self.oracle.decode(test, &bits));
+        }
+        let (chances, total) = self.chances(test);
+        let (outcome, success) = amplify::emulate(chances, total, rounds, rng);
+        Ok(Reading { outcome, success, score: self.oracle.exact.scores()[outcome] })
+    }
+
+    /// Each outcome's chance of passing `test` before amplification, and their sum.
+    fn chances(&mut self, test: Test) -> (&[f64], f64) {
+        let Oracle { exact, payoff, sampling, .. } = &mut *self.oracle;
+        if self.chances.is_none() {
+            exact.update(payoff, self.query);
+        }
+        self.chances.take_if(|(computed_for, ..)| *computed_for != test);
+        let (_, chances, total) = self.chances.get_or_insert_with(|| {
+            let scores = exact.scores().iter();
+            let chances: Vec<f64> = match test {
+                Test::Gibbs { ceiling } => {
+                    scores.map(|score| sampling.acceptance.chance(ceiling - score)).collect()
+                }
+                Test::Above { threshold } => {
+                    scores.map(|&score| f64::from(score > threshold)).collect()
+                }
+            };
+            let total = chances.iter().sum();
+            (test, chances, total)
+        });
+        (chances, *total)
     }
 }
 
@@ -322,11 +359,11 @@ pub(super) fn standalone(
     let sampling = Sampling::new(&payoff, width, false, query.step, settings.tolerance);
     let mut oracle =
         Oracle::planned(payoff, settings, sampling, width, query.strategy.support().len());
-    oracle.scores.load(&oracle.payoff, query, width)?;
+    let mut posed = oracle.pose_at_width(query, width)?;
 
-    let job = Job::Sample { ceiling, rounds: 0 };
-    let initial = oracle.chances(query, job).1 / oracle.outcomes() as f64;
-    let deficits = oracle.deficits(job);
+    let test = Test::Gibbs { ceiling };
+    let initial = posed.chances(test).1 / exact.scores().len() as f64;
+    let deficits = posed.oracle.deficits(&posed.subtraction, test);
     let circuits = (0..=peak_rounds(initial)).map(|rounds| {
         (oracle.sampling_circuit(&deficits, rounds, false), success_after(initial, rounds))
     });

@@ -6,6 +6,8 @@
 
 use crate::quantum::amplify::success_after;
 
+/// Failures may take this many times √N passes over the scores before a ceiling is sought anew.
+pub(super) const PATIENCE: f64 = 12.0;
 /// Each cell's chance is this many nats below the one before.
 const CELL_NATS: f64 = 0.5;
 /// The grid reaches this far below the chance of one outcome in N.

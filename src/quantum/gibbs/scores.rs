@@ -46,6 +46,14 @@ pub(super) struct ScoreCircuit {
     weights: Vec<i64>,
     sums: Vec<BlockRef>,
     total: Option<BlockRef>,
+}
+
+/// One query's scores, as a circuit takes them off the deficit.
+pub(super) struct Subtraction {
+    /// On all wires.
+    block: BlockRef,
+    /// The sum of the strategy's weights.
+    weight: i64,
     bonus: i64,
 }
 
@@ -71,7 +79,6 @@ impl ScoreCircuit {
             weights: Vec::new(),
             sums: Vec::new(),
             total: None,
-            bonus: 0,
         }
     }
 
@@ -92,7 +99,12 @@ impl ScoreCircuit {
 
     /// Builds what `query` changes, for a deficit of `width` bits. Most queries change only a few
     /// weights, and then the old blocks are copied with new callees.
-    pub(super) fn load(&mut self, payoff: &Payoff, query: &Query, width: usize) -> Result<()> {
+    pub(super) fn subtraction(
+        &mut self,
+        payoff: &Payoff,
+        query: &Query,
+        width: usize,
+    ) -> Result<Subtraction> {
         let support = query.strategy.support();
         let mut reshaped = self.total.is_none() || self.weights.len() < support.len();
         while self.lookups.len() < support.len() {
@@ -142,8 +154,8 @@ impl ScoreCircuit {
             }
             None => self.total(),
         };
-        (self.total, self.bonus) = (Some(total), query.bonus);
-        Ok(())
+        let weight = self.weights.iter().fold(0i64, |sum, &weight| sum.wrapping_add(weight));
+        Ok(Subtraction { block: self.total.insert(total).clone(), weight, bonus: query.bonus })
     }
 
     /// Loads the last of `columns` over the one before it.
@@ -196,43 +208,45 @@ impl ScoreCircuit {
         builder.finish("subtract_scores", Role::Plain)
     }
 
-    /// The block on all wires that subtracts the scores from the deficit.
-    pub(super) fn subtraction(&self) -> &BlockRef {
-        self.total.as_ref().expect("a query is loaded first")
-    }
-
-    /// Writes the deficit that [`Self::subtraction`] takes to `ceiling` − score.
-    pub(super) fn start(&self, builder: &mut Builder, wires: &Wires, ceiling: i64) {
+    /// Takes the deficit from 0 to `ceiling` − score.
+    pub(super) fn write_deficit(
+        &self,
+        builder: &mut Builder,
+        wires: &Wires,
+        subtraction: &Subtraction,
+        ceiling: i64,
+    ) {
+        let Subtraction { block, weight, bonus } = subtraction;
         let (address, sign) = wires.index.split_at(address_bits(self.rows));
         // The starting value repays the offset that every stored entry lacks, and the bonus.
-        let weight = self.weights.iter().fold(0i64, |sum, &weight| sum.wrapping_add(weight));
         let Encoding { bits, offset } = self.encoding;
         let start = |negated: bool, bonus: i64| {
             let lacking = if negated { (1 << bits) - 1 + offset } else { -offset };
-            (ceiling - bonus).wrapping_add(lacking.wrapping_mul(weight)) as u64
+            (ceiling - bonus).wrapping_add(lacking.wrapping_mul(*weight)) as u64
         };
         let by_sign = |bonus: i64| start(false, bonus) ^ start(true, bonus);
         xor_constant(builder, None, start(false, 0), &wires.deficit);
         if let &[sign] = sign {
             xor_constant(builder, Some(sign), by_sign(0), &wires.deficit);
         }
-        if self.bonus != 0 {
+        if *bonus != 0 {
             // No other address in range has all the 1s of the last.
             let ones: Vec<Qubit> = selected(address, self.rows as u64 - 1).collect();
             controlled::with_and(builder, &ones, |builder, last| {
-                let change = start(false, 0) ^ start(false, self.bonus);
+                let change = start(false, 0) ^ start(false, *bonus);
                 xor_constant(builder, Some(last), change, &wires.deficit);
                 if let &[sign] = sign {
                     controlled::with_and(builder, &[last, sign], |builder, both| {
                         xor_constant(
                             builder,
                             Some(both),
-                            by_sign(0) ^ by_sign(self.bonus),
+                            by_sign(0) ^ by_sign(*bonus),
                             &wires.deficit,
                         );
                     });
                 }
             });
         }
+        builder.call(block, &[&wires.all()]);
     }
 }

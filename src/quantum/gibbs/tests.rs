@@ -8,7 +8,7 @@ use super::*;
 use crate::backend::sim;
 use crate::circuit::ir::{BlockRef, Op, Role};
 use crate::game::payoff::Strategy as Weights;
-use crate::support::random;
+use crate::support::random::{self, Rng};
 use crate::support::testing::cases;
 
 pub(super) fn game(matrix: &[Vec<i32>], weights: &[i64], mirrored: bool) -> (Payoff, Weights) {
@@ -122,44 +122,62 @@ fn emulation_draws_what_the_circuits_measure() {
     let matrix = [vec![5, -3], vec![-6, 2], vec![1, 7], vec![4, 4], vec![0, 0]];
     let (payoff, strategy) = game(&matrix, &[3, 2], true);
     let query = Query { strategy: &strategy, step: 0.11, bonus: 9 };
-    let mut scheme = scheme(payoff, &Settings::default());
-    scheme.load(&query).unwrap();
+    let mut oracle = oracle::Oracle::new(payoff, &Settings::default());
+    let mut circuits = oracle.pose(&query).unwrap();
     // The scores reach 20, so a ceiling of 12 is overshot and one of 25 is not.
-    let jobs = (0..3).flat_map(|rounds| {
-        let sample = |ceiling| Job::Sample { ceiling, rounds };
-        [sample(12), sample(25), Job::Exceed { threshold: 9, rounds }]
-    });
-    for job in jobs {
-        assert_emulates(scheme.as_mut(), &query, job);
+    let gibbs = |ceiling| oracle::Test::Gibbs { ceiling };
+    for test in [gibbs(12), gibbs(25), oracle::Test::Above { threshold: 9 }] {
+        for rounds in 0..3 {
+            assert_emulates(|backend, rng| circuits.run(test, rounds, backend, rng));
+        }
     }
 }
 
-pub(super) fn assert_emulates(scheme: &mut dyn Scheme, query: &Query, job: Job) {
-    let mut rng = random::stream(0, 0);
-    let mut surplus: BTreeMap<Reading, f64> = BTreeMap::new();
-    for (bits, probability) in sim::probabilities(&scheme.circuit(job).unwrap()).unwrap() {
-        let bits: Vec<bool> = bits.bytes().rev().map(|bit| bit == b'1').collect();
-        *surplus.entry(scheme.decode(job, &bits)).or_default() += probability;
+/// Answers every circuit alike, and keeps the last.
+pub(super) struct Scripted {
+    pub(super) answer: Execution,
+    pub(super) last: Option<Circuit>,
+}
+
+impl Scripted {
+    pub(super) fn counting() -> Self {
+        Self { answer: Execution::Counted, last: None }
     }
+}
+
+impl Backend for Scripted {
+    fn run(&mut self, circuit: &Circuit, _: &mut Rng) -> Result<Execution> {
+        self.last = Some(circuit.clone());
+        Ok(self.answer.clone())
+    }
+}
+
+/// Asserts that `run` emulates the exact distribution of what it reads from its one circuit.
+#[track_caller]
+pub(super) fn assert_emulates<T: Ord>(
+    mut run: impl FnMut(&mut dyn Backend, &mut Rng) -> Result<T>,
+) {
+    let (mut backend, mut rng) = (Scripted::counting(), random::stream(0, 0));
+    let mut surplus: BTreeMap<T, f64> = BTreeMap::new();
     for _ in 0..40_000 {
-        *surplus.entry(scheme.emulate(query, job, &mut rng)).or_default() -= 1.0 / 40_000.0;
+        *surplus.entry(run(&mut backend, &mut rng).unwrap()).or_default() -= 1.0 / 40_000.0;
+    }
+    let program = backend.last.take().unwrap().program;
+    program.verify().unwrap();
+    for (bits, probability) in sim::probabilities(&program).unwrap() {
+        backend.answer = Execution::Measured(bits.bytes().rev().map(|bit| bit == b'1').collect());
+        *surplus.entry(run(&mut backend, &mut rng).unwrap()).or_default() += probability;
     }
     let distance = surplus.values().map(|surplus| surplus.abs()).sum::<f64>() / 2.0;
-    assert!(distance < 0.012, "{job:?}: {distance}");
+    assert!(distance < 0.012, "{distance}");
 }
 
-pub(super) struct Simulating(pub(super) sim::Sampler);
+#[derive(Default)]
+pub(super) struct Simulating(sim::Sampler);
 
-impl Machine for Simulating {
-    fn run(
-        &mut self,
-        scheme: &mut dyn Scheme,
-        _: &Query,
-        job: Job,
-        rng: &mut random::Rng,
-    ) -> Result<Reading> {
-        let bits = self.0.sample(&scheme.circuit(job)?, rng)?;
-        Ok(scheme.decode(job, &bits))
+impl Backend for Simulating {
+    fn run(&mut self, circuit: &Circuit, rng: &mut Rng) -> Result<Execution> {
+        self.0.sample(&circuit.program, rng).map(Execution::Measured)
     }
 }
 
@@ -168,12 +186,12 @@ fn the_driver_finds_its_own_ceiling_and_draws_gibbs_samples() {
     let (matrix, weights, step) =
         ([vec![5, -3], vec![-6, 2], vec![1, 7], vec![4, 4], vec![9, -9]], [30, 20], 0.012);
     let (payoff, strategy) = game(&matrix, &weights, false);
-    let mut driver = Driver::new(scheme(payoff, &Settings::default()));
-    let (mut machine, mut rng) = (Simulating(sim::Sampler::default()), random::stream(0, 0));
+    let mut driver = sampler(payoff, &Settings::default()).unwrap();
+    let (mut backend, mut rng) = (Simulating::default(), random::stream(0, 0));
     let mut counts = [0.0; 5];
     for _ in 0..3000 {
         let query = Query { strategy: &strategy, step, bonus: 0 };
-        counts[driver.sample(&query, &mut machine, &mut rng).unwrap()] += 1.0;
+        counts[driver.sample(&query, &mut backend, &mut rng).unwrap()] += 1.0;
     }
     let distance = distance(&counts, &scores(&matrix, &weights), step);
     assert!(distance < 0.04, "{distance}");

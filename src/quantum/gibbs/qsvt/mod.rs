@@ -2,6 +2,7 @@
 //! and amplify. Its ceiling comes from amplitude estimation inside maximum finding.
 
 mod bump;
+mod ceiling;
 mod encoding;
 mod estimation;
 mod phases;
@@ -13,7 +14,8 @@ mod window;
 
 use std::sync::Arc;
 
-use super::{Ceiling, Job, Reading, Scheme, Settings};
+use super::backend::Built;
+use super::{Backend, Circuit, Execution, Purpose, Settings};
 use crate::circuit::ir::Program;
 use crate::game::payoff::{ExactScores, Payoff, Query};
 use crate::quantum::amplify::{peak_rounds, success_after};
@@ -21,6 +23,7 @@ use crate::quantum::blocks::address_bits;
 use crate::quantum::number;
 use crate::support::error::{Error, Result};
 use crate::support::random::Rng;
+pub(super) use ceiling::EstimatedCeiling;
 use encoding::{Encoder, Weights};
 use estimation::{Bins, Estimator, amplified_draw, phase_bits};
 use phases::Polynomial;
@@ -93,179 +96,179 @@ struct Sampling {
     sequence: Sequence,
     /// For emulation.
     chances: Option<Vec<f64>>,
+    /// By their rounds.
+    circuits: Built<u64>,
 }
 
-/// What is built for one query, each part when it is first needed.
-struct Loaded {
-    step: f64,
-    /// The most that any score can have moved since the query before.
-    moved: f64,
-    estimator: Estimator,
-    sampling: Option<Sampling>,
-    bins: Option<Bins>,
-}
-
-pub(super) struct Qsvt {
+/// What the circuits of one game share.
+struct Qsvt {
     payoff: Payoff,
     settings: Settings,
-    gap: f64,
-    encoder: Option<Encoder>,
+    encoder: Encoder,
     window: Option<Arc<Window>>,
-    loaded: Option<Loaded>,
-    stands_in: bool,
     exact: ExactScores,
 }
 
-impl Qsvt {
-    pub(super) fn new(payoff: Payoff, settings: &Settings) -> Self {
-        Self {
-            payoff,
-            settings: *settings,
-            gap: bump::gap(settings.tolerance),
-            encoder: None,
-            window: None,
-            loaded: None,
-            stands_in: false,
-            exact: ExactScores::default(),
-        }
-    }
-
-    fn loaded(&self) -> &Loaded {
-        self.loaded.as_ref().expect("a query is loaded first")
-    }
-
-    fn sampling(&mut self, ceiling: i64) -> Result<&mut Sampling> {
-        let (Some(Encoder { parts, .. }), Some(loaded)) = (&self.encoder, &mut self.loaded) else {
-            unreachable!("a query is loaded first")
-        };
-        if loaded.sampling.as_ref().is_none_or(|built| built.exponent.ceiling != ceiling) {
-            let exponent = Exponent { step: loaded.step, ceiling, gap: self.gap };
-            let (constant, needed) = exponent.terms(&parts.weights);
-            let (beta, degree) = on_grid(needed, self.payoff.outcomes(), self.settings.tolerance);
-            // Two constants that cancel take up what the grid adds to β.
-            let padding = ((beta - needed) / 2.0).copysign(constant);
-            let (shape, encoding) = parts.encode(loaded.step, &[constant + padding, -padding]);
-            let polynomial = (degree <= MOST_DEGREE_IN_GAMES)
-                .then(|| Polynomial::cached(beta, degree))
-                .transpose()?;
-            let phases =
-                polynomial.as_ref().map_or(Phases::StandIn(degree), |p| Phases::Solved(&p.phases));
-            let sequence = Sequence::new(shape, &encoding, phases);
-            loaded.sampling =
-                Some(Sampling { exponent, beta, polynomial, sequence, chances: None });
-        }
-        Ok(loaded.sampling.as_mut().expect("it was just built"))
-    }
-
-    fn estimate(&self, job: Job, outcome: usize, bin: u64) -> Reading {
-        let score = self.loaded().estimator.score(bin);
-        let success = !matches!(job, Job::Exceed { threshold, .. } if score <= threshold);
-        Reading { outcome, success, score: Some(score) }
-    }
+/// The circuits of one query, each part built when it is first needed.
+struct QsvtCircuits<'a> {
+    qsvt: &'a mut Qsvt,
+    query: &'a Query<'a>,
+    /// The most that any score can have moved since the query before.
+    moved: f64,
+    window: Arc<Window>,
+    estimator: Estimator,
+    sampling: Option<Sampling>,
+    /// By threshold and rounds.
+    searches: Built<(i64, u64)>,
+    bins: Option<Bins>,
 }
 
-impl Scheme for Qsvt {
-    fn outcomes(&self) -> usize {
-        self.payoff.outcomes()
+impl Qsvt {
+    fn new(payoff: Payoff, settings: &Settings) -> Result<Self> {
+        let encoder = Encoder::new(&payoff, settings, PLANNED_QUBITS)?;
+        Ok(Self {
+            payoff,
+            settings: *settings,
+            encoder,
+            window: None,
+            exact: ExactScores::default(),
+        })
     }
 
-    fn ceiling(&self) -> Ceiling {
-        Ceiling::Estimated {
-            margin: self.loaded().estimator.margin(),
-            moved: self.loaded().moved,
-            chance: bump::height(self.gap).powi(2),
-            miss: self.settings.tolerance,
-        }
-    }
-
-    fn load(&mut self, query: &Query) -> Result<()> {
-        let encoder = match &mut self.encoder {
-            Some(encoder) => encoder,
-            empty => empty.insert(Encoder::new(&self.payoff, &self.settings, PLANNED_QUBITS)?),
-        };
-        let moved = encoder.load(query);
-        let bits = phase_bits(query.step * encoder.parts.weights.radius())?;
+    fn pose<'a>(&'a mut self, query: &'a Query) -> Result<QsvtCircuits<'a>> {
+        let moved = self.encoder.load(query);
+        let bits = phase_bits(query.step * self.encoder.parts.weights.radius())?;
         self.window.take_if(|window| window.bits != bits);
-        let window =
-            self.window.get_or_insert_with(|| Arc::new(Window::new(bits, self.payoff.outcomes())));
-        let estimator = Estimator::new(&encoder.parts, window.clone());
-        self.loaded =
-            Some(Loaded { step: query.step, moved, estimator, sampling: None, bins: None });
-        Ok(())
+        let build = || Arc::new(Window::new(bits, self.payoff.outcomes()));
+        let window = self.window.get_or_insert_with(build).clone();
+        let estimator = Estimator::new(&self.encoder.parts, window.clone());
+        let (sampling, searches, bins) = Default::default();
+        Ok(QsvtCircuits { qsvt: self, query, moved, window, estimator, sampling, searches, bins })
     }
 
-    fn circuit(&mut self, job: Job) -> Result<Program> {
-        let (program, stands_in) = match job {
-            Job::Sample { ceiling, rounds } => {
-                let sampling = self.sampling(ceiling)?;
-                (sampling.sequence.amplified(rounds), sampling.polynomial.is_none())
-            }
-            Job::Exceed { threshold, rounds } => {
-                (self.loaded().estimator.searching(threshold, rounds), false)
-            }
-            Job::Estimate { outcome } => (self.loaded().estimator.single(outcome), false),
-        };
-        self.stands_in = stands_in;
-        Ok(program)
+    fn sampling(&self, step: f64, ceiling: i64) -> Result<Sampling> {
+        let (parts, tolerance) = (&self.encoder.parts, self.settings.tolerance);
+        let exponent = Exponent { step, ceiling, gap: bump::gap(tolerance) };
+        let (constant, needed) = exponent.terms(&parts.weights);
+        let (beta, degree) = on_grid(needed, self.payoff.outcomes(), tolerance);
+        // Two constants that cancel take up what the grid adds to β.
+        let padding = ((beta - needed) / 2.0).copysign(constant);
+        let (shape, encoding) = parts.encode(step, &[constant + padding, -padding]);
+        let polynomial = (degree <= MOST_DEGREE_IN_GAMES)
+            .then(|| Polynomial::cached(beta, degree))
+            .transpose()?;
+        let phases =
+            polynomial.as_ref().map_or(Phases::StandIn(degree), |p| Phases::Solved(&p.phases));
+        let sequence = Sequence::new(shape, &encoding, phases);
+        let circuits = Built::default();
+        Ok(Sampling { exponent, beta, polynomial, sequence, chances: None, circuits })
     }
 
-    fn stand_in(&self) -> Option<&'static str> {
-        self.stands_in.then_some(STAND_IN)
-    }
-
-    fn simulation_effort(&self, job: Job, steps: f64) -> f64 {
-        let (Some(Encoder { parts, .. }), Some(window)) = (&self.encoder, &self.window) else {
-            unreachable!("a query is loaded first")
-        };
-        if self.stands_in {
-            return f64::INFINITY;
-        }
+    /// `program` passes through about `states` basis states for each term of the encoding.
+    fn circuit(&self, program: Program, purpose: Purpose, states: usize) -> Circuit {
+        let parts = &self.encoder.parts;
         let choices = (parts.columns.next_power_of_two() * (parts.bits + 4)) as f64;
-        let states = match job {
-            Job::Sample { .. } => 2.0 * self.outcomes() as f64,
-            // The walks of one pass meet, on average, as many phase states as there are qubits.
-            Job::Estimate { .. } => window.bits as f64,
-            Job::Exceed { rounds: 0, .. } => (window.bits * self.outcomes()) as f64,
-            Job::Exceed { .. } => window.size() as f64 * self.outcomes() as f64,
-        };
-        steps * (50.0 + states * choices * NANOSECONDS_A_STATE)
+        let each = 50.0 + states as f64 * choices * NANOSECONDS_A_STATE;
+        let effort = program.main.tally().steps as f64 * each;
+        Circuit { program, purpose, stand_in: None, effort }
     }
 
-    fn decode(&self, job: Job, bits: &[bool]) -> Reading {
+    /// The outcome that `bits` start with, and the bits after it.
+    fn decode<'b>(&self, bits: &'b [bool]) -> (usize, &'b [bool]) {
         let rows = self.payoff.rows();
         let (address, rest) = bits.split_at(address_bits(rows));
         let (sign, rest) = rest.split_at(self.payoff.is_mirrored().into());
-        let outcome = number(address) as usize + number(sign) as usize * rows;
-        match job {
-            Job::Sample { .. } => Reading { outcome, success: rest[0], score: None },
-            _ => self.estimate(job, outcome, number(rest)),
-        }
+        (number(address) as usize + number(sign) as usize * rows, rest)
     }
 
-    fn emulate(&mut self, query: &Query, job: Job, rng: &mut Rng) -> Reading {
-        if let Job::Sample { ceiling, .. } = job {
-            self.sampling(ceiling).expect("a circuit is built before it is emulated");
-        }
-        let Loaded { estimator, sampling, bins, .. } =
-            self.loaded.as_mut().expect("a query is loaded first");
-        let mut exact = || {
-            self.exact.update(&self.payoff, query);
-            self.exact.scores().to_vec()
+    fn exact_scores(&mut self, query: &Query) -> &[i64] {
+        self.exact.update(&self.payoff, query);
+        self.exact.scores()
+    }
+}
+
+impl QsvtCircuits<'_> {
+    /// An outcome and whether it is accepted, taking no score to be above `ceiling`.
+    fn sample(
+        &mut self,
+        ceiling: i64,
+        rounds: u64,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<(usize, bool)> {
+        let qsvt = &mut *self.qsvt;
+        let sampling = match self.sampling.take() {
+            Some(built) if built.exponent.ceiling == ceiling => built,
+            _ => qsvt.sampling(self.query.step, ceiling)?,
         };
-        if let (Job::Sample { rounds, .. }, Some(sampling)) = (job, sampling) {
-            let Sampling { exponent, beta, polynomial, chances, .. } = sampling;
-            let chances = chances
-                .get_or_insert_with(|| exponent.chances(&exact(), *beta, polynomial.as_deref()));
-            let (outcome, success) = amplified_draw(chances, rounds, rng);
-            return Reading { outcome, success, score: None };
+        let Sampling { exponent, beta, polynomial, sequence, chances, circuits } =
+            self.sampling.insert(sampling);
+        let circuit = circuits.get(rounds, || {
+            let states = 2 * qsvt.payoff.outcomes();
+            let circuit = qsvt.circuit(sequence.amplified(rounds), Purpose::Sampling, states);
+            match polynomial {
+                Some(_) => circuit,
+                None => Circuit { stand_in: Some(STAND_IN), effort: f64::INFINITY, ..circuit },
+            }
+        });
+        if let Execution::Measured(bits) = backend.run(circuit, rng)? {
+            let (outcome, rest) = qsvt.decode(&bits);
+            return Ok((outcome, rest[0]));
         }
-        let bins = bins.get_or_insert_with(|| Bins::new(estimator, &exact()));
-        let (outcome, bin) = match job {
-            Job::Exceed { threshold, rounds } => bins.search(estimator, threshold, rounds, rng),
-            Job::Estimate { outcome } => (outcome, bins.draw(outcome, |_| true, rng)),
-            Job::Sample { .. } => unreachable!("samples were drawn above"),
+        let chances = chances.get_or_insert_with(|| {
+            exponent.chances(qsvt.exact_scores(self.query), *beta, polynomial.as_deref())
+        });
+        Ok(amplified_draw(chances, rounds, rng))
+    }
+
+    /// An outcome and its estimated score, with the scores above `threshold` amplified.
+    fn exceed(
+        &mut self,
+        threshold: i64,
+        rounds: u64,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<(usize, i64)> {
+        let circuit = self.searches.get((threshold, rounds), || {
+            let phases = if rounds == 0 { self.window.bits } else { 1 << self.window.bits };
+            let program = self.estimator.searching(threshold, rounds);
+            let states = phases * self.qsvt.payoff.outcomes();
+            self.qsvt.circuit(program, Purpose::MaximumFinding, states)
+        });
+        let (outcome, bin) = match backend.run(circuit, rng)? {
+            Execution::Measured(bits) => {
+                let (outcome, rest) = self.qsvt.decode(&bits);
+                (outcome, number(rest))
+            }
+            Execution::Counted => {
+                let (bins, estimator) = self.bins();
+                bins.search(estimator, threshold, rounds, rng)
+            }
         };
-        self.estimate(job, outcome, bin)
+        Ok((outcome, self.estimator.score(bin)))
+    }
+
+    /// The estimated score of one outcome.
+    fn estimate(
+        &mut self,
+        outcome: usize,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<i64> {
+        // The walks of one pass meet, on average, as many phase states as there are qubits.
+        let program = self.estimator.single(outcome);
+        let circuit = self.qsvt.circuit(program, Purpose::MaximumFinding, self.window.bits);
+        let bin = match backend.run(&circuit, rng)? {
+            Execution::Measured(bits) => number(self.qsvt.decode(&bits).1),
+            Execution::Counted => self.bins().0.draw(outcome, |_| true, rng),
+        };
+        Ok(self.estimator.score(bin))
+    }
+
+    /// For emulation.
+    fn bins(&mut self) -> (&mut Bins, &Estimator) {
+        let build = || Bins::new(&self.estimator, self.qsvt.exact_scores(self.query));
+        (self.bins.get_or_insert_with(build), &self.estimator)
     }
 }
 

@@ -1,9 +1,8 @@
 use proptest::prelude::*;
 
-use super::super::tests::{Simulating, accepted, assert_emulates, distance, game};
-use super::super::{Driver, Machine, Sampler};
+use super::super::tests::{Scripted, Simulating, accepted, assert_emulates, distance, game};
+use super::super::{GibbsSampler, Sampler};
 use super::*;
-use crate::backend::sim;
 use crate::circuit::ir::Tally;
 use crate::support::random;
 use crate::support::testing::cases;
@@ -52,31 +51,13 @@ proptest! {
 fn emulation_draws_what_the_circuits_measure() {
     let (payoff, strategy) = game(&[vec![1, -2], vec![-2, 1], vec![0, 1]], &[3, -2], true);
     let query = Query { strategy: &strategy, step: 0.2, bonus: 3 };
-    let mut scheme = Qsvt::new(payoff, &settings(0.01));
-    scheme.load(&query).unwrap();
-    for job in [
-        Job::Sample { ceiling: 9, rounds: 0 },
-        Job::Sample { ceiling: -2, rounds: 1 },
-        Job::Exceed { threshold: 4, rounds: 0 },
-        Job::Exceed { threshold: 4, rounds: 1 },
-        Job::Estimate { outcome: 4 },
-    ] {
-        assert_emulates(&mut scheme, &query, job);
+    let mut qsvt = Qsvt::new(payoff, &settings(0.01)).unwrap();
+    let mut circuits = qsvt.pose(&query).unwrap();
+    for (ceiling, rounds) in [(9, 0), (-2, 1)] {
+        assert_emulates(|backend, rng| circuits.sample(ceiling, rounds, backend, rng));
+        assert_emulates(|backend, rng| circuits.exceed(4, rounds, backend, rng));
     }
-}
-
-struct Emulating;
-
-impl Machine for Emulating {
-    fn run(
-        &mut self,
-        scheme: &mut dyn Scheme,
-        query: &Query,
-        job: Job,
-        rng: &mut random::Rng,
-    ) -> Result<Reading> {
-        Ok(scheme.emulate(query, job, rng))
-    }
+    assert_emulates(|backend, rng| circuits.estimate(4, backend, rng));
 }
 
 #[test]
@@ -88,9 +69,9 @@ fn the_driver_draws_gibbs_samples_under_ceilings_that_it_estimates() {
         let query = Query { strategy: &strategy, step: 0.04, bonus: 0 };
         let (mut counts, mut rng) = (vec![0.0; matrix.len()], random::stream(0, 0));
         for _ in 0..60 {
-            let mut driver = Driver::new(Box::new(Qsvt::new(payoff.clone(), &settings(0.01))));
+            let mut driver = EstimatedCeiling::new(payoff.clone(), &settings(0.01)).unwrap();
             for _ in 0..80 {
-                counts[driver.sample(&query, &mut Emulating, &mut rng).unwrap()] += 1.0;
+                counts[driver.sample(&query, &mut Scripted::counting(), &mut rng).unwrap()] += 1.0;
             }
         }
         let distance = distance(&counts, &scores(&payoff, &query), query.step);
@@ -101,12 +82,12 @@ fn the_driver_draws_gibbs_samples_under_ceilings_that_it_estimates() {
 #[test]
 fn the_driver_follows_a_moving_strategy_on_the_simulator() {
     let (payoff, mut strategy) = game(&[vec![1, 0], vec![0, 1]], &[0, 0], false);
-    let mut driver = Driver::new(Box::new(Qsvt::new(payoff, &settings(0.01))));
-    let (mut machine, mut rng) = (Simulating(sim::Sampler::default()), random::stream(0, 0));
+    let mut driver = EstimatedCeiling::new(payoff, &settings(0.01)).unwrap();
+    let (mut backend, mut rng) = (Simulating::default(), random::stream(0, 0));
     for (column, amount) in [(0, 9), (1, 18), (0, 18)] {
         strategy.add(column, amount);
         let query = Query { strategy: &strategy, step: 1.0, bonus: 0 };
-        assert_eq!(driver.sample(&query, &mut machine, &mut rng).unwrap(), column);
+        assert_eq!(driver.sample(&query, &mut backend, &mut rng).unwrap(), column);
     }
 }
 
@@ -116,19 +97,20 @@ fn sizes_alone_give_the_gates_of_the_real_passes() {
         (0..8).map(|i| (0..8).map(|j| (5 * i + 3 * j * j + i * j) % 16 - 8).collect()).collect();
     let (payoff, strategy) = game(&matrix, &[3, 14, 15, 92, 65, 35, 89, 79], true);
     for (step, stands_in) in [(0.003, false), (1.0, true)] {
-        let mut scheme = Qsvt::new(payoff.clone(), &settings(0.01));
-        scheme.load(&Query { strategy: &strategy, step, bonus: 40 }).unwrap();
-        scheme.circuit(Job::Sample { ceiling: 900, rounds: 0 }).unwrap();
-        assert_eq!(scheme.stand_in().is_some(), stands_in);
-        let weights = scheme.encoder.as_ref().unwrap().parts.weights;
+        let mut qsvt = Qsvt::new(payoff.clone(), &settings(0.01)).unwrap();
+        let query = Query { strategy: &strategy, step, bonus: 40 };
+        let (mut circuits, mut backend) = (qsvt.pose(&query).unwrap(), Scripted::counting());
+        circuits.sample(900, 0, &mut backend, &mut random::stream(0, 0)).unwrap();
+        assert_eq!(backend.last.unwrap().stand_in.is_some(), stands_in);
+        let weights = circuits.qsvt.encoder.parts.weights;
         let (beta, ceiling) = (step * weights.radius(), -step * weights.above(900));
         let sizes =
             Sizes { rows: 8, mirrored: true, columns: 8, bits: 4, beta, ceiling, tolerance: 0.01 };
-        let (passes, loaded) = (sizes.passes().unwrap(), scheme.loaded());
+        let passes = sizes.passes().unwrap();
         let outside = |tally: &Tally| (tally.queries, tally.two_qubit - tally.in_lookups);
-        let sampling = &loaded.sampling.as_ref().unwrap().sequence.block;
+        let sampling = &circuits.sampling.as_ref().unwrap().sequence.block;
         assert_eq!(outside(&passes.sampling), outside(sampling.tally()));
-        assert_eq!(outside(&passes.searching), outside(loaded.estimator.block.tally()));
+        assert_eq!(outside(&passes.searching), outside(circuits.estimator.block.tally()));
         assert_eq!(passes.sampling.queries, sampling.tally().queries);
     }
 }

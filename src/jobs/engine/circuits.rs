@@ -1,0 +1,63 @@
+//! The samplers of one run, and the backend that bills and runs their circuits.
+
+use std::cell::RefCell;
+
+use super::ledger::{Ledger, Stage};
+use super::{Engine, EngineOptions};
+use crate::backend::sim;
+use crate::game::payoff::{Payoff, Query};
+use crate::game::{PlayerSampler, Samplers};
+use crate::quantum::gibbs::{self, Backend, Circuit, Execution, GibbsSampler};
+use crate::support::error::Result;
+use crate::support::random::{self, Rng};
+
+/// Both engines build and bill the same circuits; only the source of the outcome differs.
+struct BilledBackend<'a> {
+    simulator: Option<sim::Sampler>,
+    ledger: Ledger<'a>,
+}
+
+impl Backend for BilledBackend<'_> {
+    fn run(&mut self, circuit: &Circuit, rng: &mut Rng) -> Result<Execution> {
+        if let Some(note) = circuit.stand_in {
+            self.ledger.admit_stand_in(note, self.simulator.is_some())?;
+        }
+        let billed = self.ledger.enter(circuit)?;
+        let Some(simulator) = &mut self.simulator else { return Ok(Execution::Counted) };
+        let mut bits = simulator.sample(&billed, rng)?;
+        // Uncomputing by measurement adds bits of its own, which come last.
+        bits.truncate(circuit.program.bit_count() as usize);
+        Ok(Execution::Measured(bits))
+    }
+}
+
+pub(super) struct Circuits<'a> {
+    settings: gibbs::Settings,
+    /// Both players of a game draw on these, in turn.
+    shared: RefCell<(BilledBackend<'a>, Rng)>,
+}
+
+impl<'a> Circuits<'a> {
+    pub(super) fn new(options: &'a EngineOptions, engine: Engine, stage: Stage) -> Result<Self> {
+        let simulator = (engine == Engine::Gates).then(sim::Sampler::default);
+        let backend = BilledBackend { simulator, ledger: Ledger::new(options, stage)? };
+        let shared = RefCell::new((backend, random::stream(options.seed, 0)));
+        Ok(Self { settings: options.settings(), shared })
+    }
+
+    pub(super) fn into_ledger(self) -> Ledger<'a> {
+        self.shared.into_inner().0.ledger
+    }
+}
+
+impl Samplers for Circuits<'_> {
+    fn open(&self, payoff: Payoff) -> Result<PlayerSampler<'_>> {
+        let mut sampler: Box<dyn GibbsSampler> = gibbs::sampler(payoff, &self.settings)?;
+        Ok(Box::new(move |query: &Query| {
+            let (backend, rng) = &mut *self.shared.borrow_mut();
+            let outcome = sampler.sample(query, backend, rng)?;
+            backend.ledger.end_sample();
+            Ok(outcome)
+        }))
+    }
+}

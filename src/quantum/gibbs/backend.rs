@@ -1,0 +1,56 @@
+//! The one interface between a sampler and whatever runs its circuits.
+
+use crate::circuit::ir::Program;
+use crate::support::error::Result;
+use crate::support::random::Rng;
+
+/// The part of the bill that a whole circuit goes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Sampling,
+    MaximumFinding,
+}
+
+/// A circuit that a sampler wants run. A repeat is a clone, so that it is exported only once.
+#[derive(Clone, Debug)]
+pub(crate) struct Circuit {
+    pub(crate) program: Program,
+    pub(crate) purpose: Purpose,
+    /// What a report must say if the circuit can be counted but not run.
+    pub(crate) stand_in: Option<&'static str>,
+    /// Roughly the nanoseconds that simulating it takes.
+    pub(crate) effort: f64,
+}
+
+/// What became of a circuit.
+#[derive(Clone, Debug)]
+pub(crate) enum Execution {
+    /// It ran once, and measured these bits.
+    Measured(Vec<bool>),
+    /// It was only billed. The sampler draws what it would have measured, failures included.
+    Counted,
+}
+
+/// Bills each circuit, and runs the circuit that it bills.
+pub(crate) trait Backend {
+    fn run(&mut self, circuit: &Circuit, rng: &mut Rng) -> Result<Execution>;
+}
+
+/// The circuits built for one query, by what tells them apart.
+pub(super) struct Built<Key>(Vec<(Key, Circuit)>);
+
+impl<Key> Default for Built<Key> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<Key: PartialEq> Built<Key> {
+    pub(super) fn get(&mut self, key: Key, build: impl FnOnce() -> Circuit) -> &Circuit {
+        let place = self.0.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+            self.0.push((key, build()));
+            self.0.len() - 1
+        });
+        &self.0[place].1
+    }
+}
