@@ -103,7 +103,11 @@ impl Report {
     pub(super) fn bill(&mut self, bill: &Bill, classical: &ClassicalWork) -> &mut Self {
         let source = match bill.engine {
             Engine::Gates => "every sample from a simulated circuit",
-            _ => "circuits counted, outcomes drawn from their exact distributions",
+            Engine::Noisy => "every shot simulated with the errors of the device",
+            Engine::External => "every shot from counts that were handed in",
+            Engine::Auto | Engine::Emulated => {
+                "circuits counted, outcomes drawn from their exact distributions"
+            }
         };
         self.line("").line("Gate bill");
         self.row("engine", format!("{} ({source})", bill.engine));

@@ -78,9 +78,14 @@ pub(crate) enum Player {
 /// Draws one player's samples. Its queries extend one strategy.
 pub(crate) type PlayerSampler<'a> = Box<dyn FnMut(&Query) -> Result<usize> + 'a>;
 
+/// Answers the rounds of one `corrective` run with a feature, or with none if it finds none.
+pub(crate) type RoundSampler<'a> = Box<dyn FnMut(&corrective::Round) -> Result<Option<usize>> + 'a>;
+
 /// Where a solver's samples come from.
 pub(crate) trait Samplers {
     fn open(&self, payoff: Payoff) -> Result<PlayerSampler<'_>>;
+
+    fn open_rounds(&self, problem: &lp::SvmProblem) -> RoundSampler<'_>;
 }
 
 /// When a game ends, and who watches it.

@@ -12,6 +12,7 @@ use crate::circuit::count::Cost;
 use crate::circuit::ir::{BlockRef, Builder, Program, Role};
 use crate::game::payoff::Query;
 use crate::quantum::amplify::{peak_rounds, success_after};
+use crate::quantum::blocks::declare_like;
 use crate::quantum::blocks::lookup::{self, Method};
 use crate::quantum::gibbs::{self, Sampler, Settings};
 use crate::quantum::grover;
@@ -121,9 +122,7 @@ pub(crate) fn lookup(
         let blocks = lookup::candidates(&spec.values, spec.bits, method, width)?.into_iter();
         let programs = blocks.map(|(method, block)| {
             let mut builder = Builder::default();
-            let registers = block.registers().iter().filter(|register| !register.clean);
-            let qubits: Vec<_> =
-                registers.flat_map(|r| builder.register(&r.name, r.size as usize)).collect();
+            let qubits = declare_like(&mut builder, &block);
             builder.call(&block, &[&qubits]);
             (Program::new(builder.finish("main", Role::Plain), Vec::new()), method)
         });

@@ -5,9 +5,11 @@ use std::cell::RefCell;
 use super::ledger::{Ledger, Stage};
 use super::{Engine, EngineOptions};
 use crate::backend::sim;
+use crate::game::corrective::Round;
+use crate::game::lp::SvmProblem;
 use crate::game::payoff::{Payoff, Query};
-use crate::game::{PlayerSampler, Samplers};
-use crate::quantum::gibbs::{self, Backend, Circuit, Execution, GibbsSampler};
+use crate::game::{PlayerSampler, RoundSampler, Samplers};
+use crate::quantum::gibbs::{self, Backend, Circuit, Execution};
 use crate::support::error::Result;
 use crate::support::random::{self, Rng};
 
@@ -52,12 +54,22 @@ impl<'a> Circuits<'a> {
 
 impl Samplers for Circuits<'_> {
     fn open(&self, payoff: Payoff) -> Result<PlayerSampler<'_>> {
-        let mut sampler: Box<dyn GibbsSampler> = gibbs::sampler(payoff, &self.settings)?;
+        let mut sampler = gibbs::sampler(payoff, &self.settings)?;
         Ok(Box::new(move |query: &Query| {
             let (backend, rng) = &mut *self.shared.borrow_mut();
             let outcome = sampler.sample(query, backend, rng)?;
-            backend.ledger.end_sample();
+            backend.ledger.end_sample(true);
             Ok(outcome)
         }))
+    }
+
+    fn open_rounds(&self, problem: &SvmProblem) -> RoundSampler<'_> {
+        let mut sampler = gibbs::feature_sampler(problem, &self.settings);
+        Box::new(move |round: &Round| {
+            let (backend, rng) = &mut *self.shared.borrow_mut();
+            let feature = sampler.propose(round, backend, rng)?;
+            backend.ledger.end_sample(feature.is_some());
+            Ok(feature)
+        })
     }
 }

@@ -6,8 +6,9 @@ use std::cell::RefCell;
 use super::load::Load;
 use crate::circuit::count::DepthCache;
 use crate::circuit::ir::Program;
+use crate::game::lp::SvmProblem;
 use crate::game::payoff::{ExactScores, Payoff, Query};
-use crate::game::{PlayerSampler, Samplers};
+use crate::game::{PlayerSampler, RoundSampler, Samplers};
 use crate::quantum::gibbs::{self, Backend, Circuit, Execution, GibbsSampler, Sampler, Settings};
 use crate::support::error::{Error, Result};
 use crate::support::random::{self, Rng, weighted_index};
@@ -141,5 +142,11 @@ impl Samplers for Probing {
         let scores = ExactScores::default();
         let mut side = Side { shared: &self.0, payoff, scores, step: 0.0, drawn: 0, samplers };
         Ok(Box::new(move |query: &Query| Ok(side.sample(query))))
+    }
+
+    fn open_rounds(&self, _: &SvmProblem) -> RoundSampler<'_> {
+        Box::new(|_| {
+            Err(Error::input("the bill of ⟦solver=corrective⟧ is not projected from probes"))
+        })
     }
 }

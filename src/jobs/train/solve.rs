@@ -4,7 +4,7 @@ use super::{Solver, TrainOptions, Training};
 use crate::game::lp::SvmProblem;
 use crate::game::{Certificate, Rules, Samplers, corrective, paper, saddle};
 use crate::jobs::engine::Bill;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::support::progress::Progress;
 
 impl Training {
@@ -39,9 +39,10 @@ impl TrainOptions {
             Solver::Exact => Ok(Certificate::exact(problem, progress)),
             // There is nothing to sample, and no weights are the optimum.
             _ if problem.is_blank() => Ok(Certificate::exact(problem, progress)),
-            Solver::Corrective => corrective::play(problem, &rules, |_| {
-                Err(Error::internal("no sampler answers the rounds of ⟦solver=corrective⟧"))
-            }),
+            Solver::Corrective => {
+                let mut sampler = samplers.open_rounds(problem);
+                corrective::play(problem, &rules, |round| sampler(round).map(Vec::from_iter))
+            }
             Solver::Saddle => saddle::play(problem, &rules, samplers),
             Solver::Paper => paper::play(problem, self.radius, &rules, samplers),
         }

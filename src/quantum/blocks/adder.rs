@@ -7,20 +7,67 @@ use crate::circuit::ir::{Builder, Kind, Qubit};
 
 /// `target += addend`, modulo `target`'s size. The addend is unsigned and may be shorter.
 pub(crate) fn add(builder: &mut Builder, addend: &[Qubit], target: &[Qubit]) {
+    ripple(builder, addend, target, Kind::Ccx);
+}
+
+/// [`add`] with up to 3 CX less and a sign, for a computation that is undone or measured.
+pub(crate) fn add_up_to_sign(builder: &mut Builder, addend: &[Qubit], target: &[Qubit]) {
+    ripple(builder, addend, target, Kind::Margolus);
+}
+
+/// `target += constant`, modulo `target`'s size, at 7 CX a bit.
+pub(crate) fn add_constant(builder: &mut Builder, constant: u64, target: &[Qubit]) {
+    let zeros = (constant.trailing_zeros() as usize).min(target.len());
+    if let [low, higher @ ..] = &target[zeros..] {
+        add_constant_with_carry(builder, *low, constant >> zeros >> 1, higher);
+        builder.gate(Kind::X, &[*low]);
+    }
+}
+
+fn add_constant_with_carry(builder: &mut Builder, carry: Qubit, constant: u64, target: &[Qubit]) {
+    let &[low, ref higher @ ..] = target else { return };
+    // Beside a 1 of the constant, the next carry is an OR: an AND between complements.
+    let complement = |builder: &mut Builder, qubits: &[Qubit]| {
+        builder.each(Kind::X, if constant & 1 == 1 { qubits } else { &[] });
+    };
+    if !higher.is_empty() {
+        builder.with_ancillas(1, |builder, next| {
+            builder.within(
+                |builder| {
+                    complement(builder, &[carry, low]);
+                    builder.gate(Kind::And, &[carry, low, next[0]]);
+                    complement(builder, next);
+                },
+                |builder| add_constant_with_carry(builder, next[0], constant >> 1, higher),
+            );
+        });
+    }
+    builder.cx(carry, low);
+    complement(builder, &[low]);
+}
+
+/// A `top` gate carries into the target's highest bit, where no later gate undoes it.
+fn ripple(builder: &mut Builder, addend: &[Qubit], target: &[Qubit], top: Kind) {
     let addend = &addend[..addend.len().min(target.len())];
     let ([a, higher_addend @ ..], [b, higher_target @ ..]) = (addend, target) else { return };
     if higher_addend.is_empty() {
-        return increment(builder, *a, target);
+        return increment(builder, *a, target, top);
     }
     builder.with_ancillas(1, |builder, carry| {
         builder.gate(Kind::And, &[*a, *b, carry[0]]);
-        add_with_carry(builder, carry[0], higher_addend, higher_target);
+        add_with_carry(builder, carry[0], higher_addend, higher_target, top);
         builder.gate(Kind::Unand, &[*a, *b, carry[0]]);
     });
     builder.cx(*a, *b);
 }
 
-fn add_with_carry(builder: &mut Builder, carry: Qubit, addend: &[Qubit], target: &[Qubit]) {
+fn add_with_carry(
+    builder: &mut Builder,
+    carry: Qubit,
+    addend: &[Qubit],
+    target: &[Qubit],
+    top: Kind,
+) {
     match (addend, target) {
         (&[a], &[b]) => {
             builder.cx(a, b);
@@ -28,12 +75,12 @@ fn add_with_carry(builder: &mut Builder, carry: Qubit, addend: &[Qubit], target:
         }
         (&[a, ref higher_addend @ ..], &[b, ref higher_target @ ..]) => {
             majority(builder, carry, b, a);
-            add_with_carry(builder, a, higher_addend, higher_target);
+            add_with_carry(builder, a, higher_addend, higher_target, top);
             builder.gate(Kind::Margolus, &[carry, b, a]);
             builder.cx(a, carry);
             builder.cx(carry, b);
         }
-        _ => increment(builder, carry, target),
+        _ => increment(builder, carry, target, top),
     }
 }
 
@@ -45,14 +92,14 @@ pub(super) fn majority(builder: &mut Builder, carry: Qubit, b: Qubit, a: Qubit) 
 }
 
 /// `target += control`.
-fn increment(builder: &mut Builder, control: Qubit, target: &[Qubit]) {
+fn increment(builder: &mut Builder, control: Qubit, target: &[Qubit], top: Kind) {
     match *target {
         [] => return,
         [_] => {}
-        [low, high] => builder.gate(Kind::Ccx, &[control, low, high]),
+        [low, high] => builder.gate(top, &[control, low, high]),
         [low, ref higher @ ..] => builder.with_ancillas(1, |builder, carry| {
             builder.gate(Kind::And, &[control, low, carry[0]]);
-            increment(builder, carry[0], higher);
+            increment(builder, carry[0], higher, top);
             builder.gate(Kind::Unand, &[control, low, carry[0]]);
         }),
     }
@@ -90,6 +137,14 @@ mod tests {
 
     proptest! {
         #![proptest_config(cases(48))]
+
+        #[test]
+        fn constants_are_added(w in 1..40usize, constant: u64, zeros in 0..12u32, inputs: [u128; 4]) {
+            let constant = constant << zeros;
+            let adder = block([w], |builder, [target]| add_constant(builder, constant, target));
+            let model = |input| (input + u128::from(constant)) % (1 << w);
+            assert_permutes(&adder, inputs.map(|input| input % (1 << w)), model);
+        }
 
         #[test]
         fn wide_adders_add(n in 1..40usize, w in 1..40usize, inputs: [u128; 4]) {

@@ -3,11 +3,13 @@
 //! Registers list their lowest bit first. Functions that take a [`Builder`](crate::circuit::ir::Builder)
 //! write gates into it and borrow their own ancillas.
 
+pub(crate) mod accumulate;
 pub(crate) mod adder;
 pub(crate) mod comparator;
 pub(crate) mod controlled;
 pub(crate) mod dicke;
 pub(crate) mod entry_oracle;
+pub(crate) mod heap;
 pub(crate) mod kickback;
 pub(crate) mod lookup;
 pub(crate) mod multiplexor;
@@ -17,7 +19,7 @@ pub(crate) mod qcram;
 #[cfg(test)]
 pub(crate) mod testing;
 
-use crate::circuit::ir::{Builder, Kind, Qubit};
+use crate::circuit::ir::{Block, Builder, Kind, Qubit};
 
 /// The most qubits that a circuit takes unless it is given a limit. More would save few gates.
 pub(crate) const DEFAULT_QUBITS: usize = 512;
@@ -30,6 +32,12 @@ pub(crate) fn address_bits(size: usize) -> usize {
 /// The bits that hold `value`.
 pub(crate) fn bit_length(value: u128) -> usize {
     (u128::BITS - value.leading_zeros()) as usize
+}
+
+/// Declares the registers of `block` but for its ancillas, and returns their qubits.
+pub(crate) fn declare_like(builder: &mut Builder, block: &Block) -> Vec<Qubit> {
+    let registers = block.registers().iter().filter(|register| !register.clean);
+    registers.flat_map(|r| builder.register(&r.name, r.size as usize)).collect()
 }
 
 /// The qubits of `register` at which `mask` has a 1.

@@ -89,7 +89,7 @@ impl Multiplier {
 }
 
 /// The non-adjacent form, as (position, negative): the fewest digits of ±1, lowest first.
-fn signed_digits(factor: i64) -> impl Iterator<Item = (usize, bool)> {
+pub(crate) fn signed_digits(factor: i64) -> impl Iterator<Item = (usize, bool)> {
     let mut rest = i128::from(factor);
     std::iter::from_fn(move || {
         let position = (rest != 0).then(|| rest.trailing_zeros())?;

@@ -1,12 +1,16 @@
 //! The `direct` sampler: the scores are worked out classically and only loaded into a state.
 
-use super::{Backend, Circuit, Execution, GibbsSampler, Purpose};
+use super::{Backend, Circuit, Execution, FeatureSampler, GibbsSampler, Purpose};
 use crate::circuit::ir::{Builder, Kind};
+use crate::game::corrective::Round;
 use crate::game::payoff::{ExactScores, Payoff, Query};
 use crate::quantum::blocks::{address_bits, prepare};
 use crate::quantum::{measured, number};
 use crate::support::error::Result;
 use crate::support::random::{Rng, weighted_index};
+
+/// From λ to the best score, the weight of a feature rises by this many nats.
+const PRICING_NATS: f64 = 6.0;
 
 pub(super) struct Direct {
     payoff: Payoff,
@@ -30,6 +34,29 @@ impl GibbsSampler for Direct {
     }
 }
 
+/// Answers the rounds of the `corrective` solver. Where no feature passes, no circuit is needed.
+pub(super) struct DirectPricing;
+
+impl FeatureSampler for DirectPricing {
+    fn propose(
+        &mut self,
+        round: &Round,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<Option<usize>> {
+        let mut scores = round.problem.correlations(round.alpha);
+        round.entered.iter().chain(round.rejected).for_each(|&feature| scores[feature] = 0.0);
+        let best = scores.iter().fold(0.0, |best, score| score.abs().max(best));
+        if best <= round.bar {
+            return Ok(None);
+        }
+        let step = PRICING_NATS / (best - round.problem.lambda);
+        let weight =
+            |score: &f64| f64::from(score.abs() > round.bar) * (step * (score.abs() - best)).exp();
+        draw(&scores.iter().map(weight).collect::<Vec<_>>(), backend, rng).map(Some)
+    }
+}
+
 /// Measures outcome i with probability ∝ `weights[i]`, and always accepts it.
 pub(super) fn circuit(weights: &[f64]) -> Circuit {
     let mut builder = Builder::default();
@@ -42,7 +69,7 @@ pub(super) fn circuit(weights: &[f64]) -> Circuit {
     Circuit { program, purpose: Purpose::Sampling, stand_in: None, effort }
 }
 
-pub(super) fn draw(weights: &[f64], backend: &mut dyn Backend, rng: &mut Rng) -> Result<usize> {
+fn draw(weights: &[f64], backend: &mut dyn Backend, rng: &mut Rng) -> Result<usize> {
     let circuit = circuit(weights);
     loop {
         let outcome = match backend.run(&circuit, rng)? {

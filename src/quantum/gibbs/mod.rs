@@ -7,7 +7,9 @@ mod acceptance;
 mod backend;
 mod ceiling;
 mod direct;
+mod one_shot;
 mod oracle;
+mod pricing;
 mod qsvt;
 mod rounds;
 mod scores;
@@ -16,7 +18,9 @@ mod tests;
 
 use serde::Serialize;
 
-use crate::circuit::ir::Program;
+use crate::circuit::ir::{BlockRef, Program};
+use crate::game::corrective::Round;
+use crate::game::lp::SvmProblem;
 use crate::game::payoff::{Payoff, Query};
 use crate::quantum::blocks::DEFAULT_QUBITS;
 use crate::support::error::{Error, Result, ensure};
@@ -79,6 +83,11 @@ impl Settings {
         self.max_qubits.unwrap_or(DEFAULT_QUBITS)
     }
 
+    /// What a shared block goes through when it is made.
+    fn polish(&self) -> fn(&BlockRef) -> BlockRef {
+        if self.optimize { crate::backend::opt::reversible } else { BlockRef::clone }
+    }
+
     pub(crate) fn check_width(&self, program: &Program) -> Result<()> {
         let (qubits, limit) = (program.qubits(), self.qubit_limit());
         if qubits as usize > limit {
@@ -107,6 +116,28 @@ pub(crate) fn sampler(payoff: Payoff, settings: &Settings) -> Result<Box<dyn Gib
         Sampler::Qsvt => Box::new(qsvt::EstimatedCeiling::new(payoff, settings)?),
         Sampler::Direct => Box::new(direct::Direct::new(payoff)),
     })
+}
+
+/// Answers the rounds of one `corrective` run.
+pub(crate) trait FeatureSampler {
+    /// A feature that a circuit measured and accepted, or None once the search is given up.
+    fn propose(
+        &mut self,
+        round: &Round,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<Option<usize>>;
+}
+
+pub(crate) fn feature_sampler(
+    problem: &SvmProblem,
+    settings: &Settings,
+) -> Box<dyn FeatureSampler> {
+    match settings.sampler {
+        Sampler::Oracle => Box::new(pricing::OraclePricing::new(problem, settings)),
+        Sampler::Qsvt => Box::new(qsvt::QsvtPricing(*settings)),
+        Sampler::Direct => Box::new(direct::DirectPricing),
+    }
 }
 
 /// The `oracle` sampler's circuit in a game, with one round of amplification, to be priced.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::acceptance::Acceptance;
 use super::backend::Built;
 use super::scores::{ScoreCircuit, Subtraction};
-use super::{Backend, Circuit, Execution, Purpose, Settings};
-use crate::circuit::ir::{BlockRef, Builder, Kind, Op, Program, Role};
+use super::{Backend, Circuit, Execution, Purpose, Settings, one_shot};
+use crate::circuit::ir::{BlockRef, Builder, Kind, Op, Program, Qubit, Role};
 use crate::game::payoff::{ExactScores, Payoff, Query};
 use crate::quantum::amplify::{self, Start, peak_rounds, success_after};
-use crate::quantum::blocks::{address_bits, bit_length, controlled};
+use crate::quantum::blocks::{address_bits, bit_length, controlled, declare_like};
 use crate::quantum::{measured, number};
 use crate::support::error::{Error, Result};
 use crate::support::random::Rng;
@@ -88,17 +88,24 @@ pub(super) struct OracleCircuits<'a> {
 }
 
 /// The parts of a sampling circuit that only the step and the deficit's width change.
-struct Sampling {
+pub(super) struct Sampling {
     step: f64,
     acceptance: Acceptance,
     start: Start,
     /// The block on (deficit, near) that sets `near`.
     window: BlockRef,
     mark: BlockRef,
+    index_bits: usize,
 }
 
 impl Sampling {
-    fn new(payoff: &Payoff, width: usize, signed: bool, step: f64, tolerance: f64) -> Self {
+    pub(super) fn new(
+        payoff: &Payoff,
+        width: usize,
+        signed: bool,
+        step: f64,
+        tolerance: f64,
+    ) -> Self {
         let acceptance = Acceptance::new(width, signed, step, payoff.outcomes(), tolerance);
         let mut builder = Builder::default();
         let flags = builder.register("flags", acceptance.flags());
@@ -109,7 +116,76 @@ impl Sampling {
         let near = builder.register("near", acceptance.near_qubits());
         acceptance.test_window(&mut builder, &deficit, &near);
         let window = builder.finish("test_window", Role::Plain);
-        Self { step, start: start(payoff, flags.len()), acceptance, window, mark }
+        let index_bits = address_bits(payoff.rows()) + usize::from(payoff.is_mirrored());
+        Self { step, start: start(payoff, flags.len()), acceptance, window, mark, index_bits }
+    }
+
+    pub(super) fn near_qubits(&self) -> usize {
+        self.acceptance.near_qubits()
+    }
+
+    /// The qubits of the index, the flags and the ancillas, beside a deficit of `width` bits.
+    pub(super) fn qubits_beside_deficit(&self, width: usize) -> usize {
+        let flags = self.acceptance.flags();
+        let ancillas = self.start.ancillas().max(width.saturating_sub(2));
+        self.index_bits + flags + usize::from(flags > 1) + self.near_qubits() + ancillas
+    }
+
+    pub(super) fn chance(&self, deficit: i64) -> f64 {
+        self.acceptance.chance(deficit)
+    }
+
+    pub(super) fn test_window(&self, builder: &mut Builder, deficit: &[Qubit], near: &[Qubit]) {
+        if !near.is_empty() {
+            builder.call(&self.window, &[deficit, near]);
+        }
+    }
+
+    /// `deficits` is a block on (index, ..., near) that leaves them on its qubits `deficit`.
+    /// The last pass is never undone: what it leaves behind does not change what is measured.
+    fn circuit(
+        &self,
+        deficits: &BlockRef,
+        deficit: &[Qubit],
+        rounds: u64,
+        measure_deficit: bool,
+    ) -> Program {
+        let Self { acceptance, start, mark, .. } = self;
+        let mut builder = Builder::default();
+        let wires = declare_like(&mut builder, deficits);
+        let (index, near) = (&wires[..self.index_bits], &wires[wires.len() - self.near_qubits()..]);
+        let flags = builder.register("flags", acceptance.flags());
+        let all_flags = builder.register("all_flags", usize::from(flags.len() > 1));
+        let weigh = |builder: &mut Builder| {
+            builder.call(deficits, &[&wires]);
+            builder.call(acceptance.rotation(), &[deficit, near, &flags]);
+        };
+        start.amplify(&mut builder, index, &flags, rounds, |builder| {
+            builder.within(weigh, |builder| builder.call(mark, &[&flags]));
+        });
+        weigh(&mut builder);
+        match (&flags[..], &all_flags[..]) {
+            (&[a, b], &[all]) => builder.gate(Kind::And, &[a, b, all]),
+            (_, &[all]) => controlled::flip_if_all(&mut builder, &flags, all),
+            _ => {}
+        }
+        let accept = if all_flags.is_empty() { &flags } else { &all_flags };
+        let registers = [("index", index), ("accept", accept), ("deficit", deficit)];
+        measured(builder, &registers[..2 + usize::from(measure_deficit)])
+    }
+
+    /// The circuit with the fewest two-qubit gates for each accepted sample, and its chance of
+    /// success, from a chance of `initial` without amplification.
+    pub(super) fn cheapest(
+        &self,
+        deficits: &BlockRef,
+        deficit: &[Qubit],
+        initial: f64,
+    ) -> (Program, f64) {
+        let circuit = |rounds| {
+            (self.circuit(deficits, deficit, rounds, false), success_after(initial, rounds))
+        };
+        (1..=peak_rounds(initial)).map(circuit).fold(circuit(0), cheaper)
     }
 }
 
@@ -149,21 +225,15 @@ impl Oracle {
         width: usize,
         lookups: usize,
     ) -> Self {
-        let (bits, acceptance) = (payoff.encoding().bits, &sampling.acceptance);
-        let index = address_bits(payoff.rows()) + usize::from(payoff.is_mirrored());
-        let flags =
-            acceptance.flags() + usize::from(acceptance.flags() > 1) + acceptance.near_qubits();
-        let ancillas = sampling.start.ancillas().max(width.saturating_sub(2));
-        let spare = settings.qubit_limit().saturating_sub(index + width + bits + flags + ancillas);
-        let polish =
-            if settings.optimize { crate::backend::opt::reversible } else { BlockRef::clone };
+        let taken = sampling.qubits_beside_deficit(width) + width + payoff.encoding().bits;
+        let spare = settings.qubit_limit().saturating_sub(taken);
         let bound = |column| payoff.column(column).iter().map(|entry| entry.unsigned_abs()).max();
         Self {
             settings: *settings,
             column_bounds: (0..payoff.columns())
                 .map(|column| bound(column).unwrap_or(0).into())
                 .collect(),
-            scores: ScoreCircuit::new(&payoff, lookups, spare, polish),
+            scores: ScoreCircuit::new(&payoff, lookups, spare, settings.polish()),
             sampling,
             searching: start(&payoff, 0),
             frames: Vec::new(),
@@ -207,9 +277,7 @@ impl Oracle {
         let near = builder
             .register("near", usize::from(sampling) * self.sampling.acceptance.near_qubits());
         self.scores.write_deficit(&mut builder, &wires, subtraction, test.reference());
-        if !near.is_empty() {
-            builder.call(&self.sampling.window, &[&wires.deficit, &near]);
-        }
+        self.sampling.test_window(&mut builder, &wires.deficit, &near);
         builder.finish("compute_deficit", Role::Plain)
     }
 
@@ -223,7 +291,9 @@ impl Oracle {
             frame.with_main(frame.main.with_ops(ops))
         } else {
             let program = match purpose {
-                Purpose::Sampling => self.sampling_circuit(deficits, rounds, true),
+                Purpose::Sampling => {
+                    self.sampling.circuit(deficits, &self.deficit_qubits(), rounds, true)
+                }
                 Purpose::MaximumFinding => self.searching_circuit(deficits, rounds),
             };
             self.frames.push(((purpose, rounds), program.clone(), deficits.clone()));
@@ -233,31 +303,8 @@ impl Oracle {
         Circuit { program, purpose, stand_in: None, effort }
     }
 
-    /// The last pass is never undone: what it leaves behind does not change what is measured.
-    fn sampling_circuit(&self, deficits: &BlockRef, rounds: u64, measure_deficit: bool) -> Program {
-        let Sampling { acceptance, start, mark, .. } = &self.sampling;
-        let mut builder = Builder::default();
-        let wires = self.scores.declare(&mut builder);
-        let near = builder.register("near", acceptance.near_qubits());
-        let flags = builder.register("flags", acceptance.flags());
-        let all_flags = builder.register("all_flags", usize::from(flags.len() > 1));
-        let weigh = |builder: &mut Builder| {
-            builder.call(deficits, &[&wires.all(), &near]);
-            builder.call(acceptance.rotation(), &[&wires.deficit, &near, &flags]);
-        };
-        start.amplify(&mut builder, &wires.index, &flags, rounds, |builder| {
-            builder.within(weigh, |builder| builder.call(mark, &[&flags]));
-        });
-        weigh(&mut builder);
-        match (&flags[..], &all_flags[..]) {
-            (&[a, b], &[all]) => builder.gate(Kind::And, &[a, b, all]),
-            (_, &[all]) => controlled::flip_if_all(&mut builder, &flags, all),
-            _ => {}
-        }
-        let accept = if all_flags.is_empty() { &flags } else { &all_flags };
-        let registers =
-            [("index", &wires.index[..]), ("accept", accept), ("deficit", &wires.deficit)];
-        measured(builder, &registers[..2 + usize::from(measure_deficit)])
+    fn deficit_qubits(&self) -> Vec<Qubit> {
+        self.scores.declare(&mut Builder::default()).deficit
     }
 
     /// A score is above the threshold exactly when its deficit is negative.
@@ -357,6 +404,7 @@ pub(super) fn standalone(
         exact.scores().iter().fold((i64::MAX, i64::MIN), |(l, c), &s| (l.min(s), c.max(s)));
     let width = deficit_width(ceiling.abs_diff(least).into(), false)?;
     let sampling = Sampling::new(&payoff, width, false, query.step, settings.tolerance);
+    let wide = one_shot::circuit(&payoff, query, &exact.gibbs_weights(query.step), settings);
     let mut oracle =
         Oracle::planned(payoff, settings, sampling, width, query.strategy.support().len());
     let mut posed = oracle.pose_at_width(query, width)?;
@@ -364,10 +412,13 @@ pub(super) fn standalone(
     let test = Test::Gibbs { ceiling };
     let initial = posed.chances(test).1 / exact.scores().len() as f64;
     let deficits = posed.oracle.deficits(&posed.subtraction, test);
-    let circuits = (0..=peak_rounds(initial)).map(|rounds| {
-        (oracle.sampling_circuit(&deficits, rounds, false), success_after(initial, rounds))
-    });
+    let narrow = oracle.sampling.cheapest(&deficits, &oracle.deficit_qubits(), initial);
+    Ok(wide.into_iter().fold(narrow, cheaper))
+}
+
+/// Of two circuits with their chances of success, the one with fewer gates for each sample.
+fn cheaper(first: (Program, f64), second: (Program, f64)) -> (Program, f64) {
     let price =
         |(program, success): &(Program, f64)| program.main.tally().two_qubit as f64 / success;
-    Ok(circuits.min_by(|a, b| price(a).total_cmp(&price(b))).expect("zero rounds is a candidate"))
+    if price(&second) < price(&first) { second } else { first }
 }

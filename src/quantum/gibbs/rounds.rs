@@ -26,7 +26,12 @@ pub(super) struct Rounds {
 
 impl Rounds {
     pub(super) fn new(outcomes: usize) -> Self {
-        let depth = (outcomes as f64).ln() + REACH_NATS;
+        Self::reaching(outcomes, REACH_NATS)
+    }
+
+    /// For chances down to `nats` below that of one outcome in `outcomes`.
+    pub(super) fn reaching(outcomes: usize, nats: f64) -> Self {
+        let depth = (outcomes as f64).ln() + nats;
         let cells = (depth / CELL_NATS).ceil() as usize;
         let mean_success = |rounds: u64, cell: usize| {
             let nats =

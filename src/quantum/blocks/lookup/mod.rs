@@ -45,6 +45,12 @@ struct Table {
 }
 
 impl Table {
+    fn new(values: &[u64], bits: usize) -> Self {
+        let mut values = values.to_vec();
+        values.resize(1 << address_bits(values.len()), 0);
+        Self { values, bits }
+    }
+
     fn address_bits(&self) -> usize {
         self.values.len().ilog2() as usize
     }
@@ -60,11 +66,8 @@ impl Table {
     /// Variants of `method` that may fit in `ancillas`.
     fn variants(&self, method: Method, ancillas: usize) -> Vec<BlockRef> {
         match method {
-            Method::Auto => unreachable!("`candidates` names each method"),
-            Method::Unary => {
-                vec![self.block(|b, address, data| unary::write(b, &self.values, address, data))]
-            }
-            Method::Anf => anf::cheapest(self, ancillas).into_iter().collect(),
+            Method::Unary => vec![by_unary_iteration(&self.values, self.bits)],
+            Method::Auto | Method::Anf => anf::cheapest(self, ancillas).into_iter().collect(),
             Method::Walsh => {
                 vec![self.block(|b, address, data| walsh::write(b, &self.values, address, data))]
             }
@@ -76,6 +79,12 @@ impl Table {
     }
 }
 
+/// The lookup that is quickest to build, on (address, data, an ancilla for each address bit).
+pub(crate) fn by_unary_iteration(values: &[u64], bits: usize) -> BlockRef {
+    let table = Table::new(values, bits);
+    table.block(|builder, address, data| unary::write(builder, &table.values, address, data))
+}
+
 /// For each method that `method` allows, its cheapest lookup on at most `max_qubits` qubits.
 /// The blocks act on (address, data, ancillas). There is at least one, and the cheapest is first.
 pub(crate) fn candidates(
@@ -84,8 +93,7 @@ pub(crate) fn candidates(
     method: Method,
     max_qubits: usize,
 ) -> Result<Vec<(Method, BlockRef)>> {
-    let mut table = Table { values: values.to_vec(), bits };
-    table.values.resize(1 << address_bits(values.len()), 0);
+    let table = Table::new(values, bits);
     let bare = table.address_bits() + bits;
     let ancillas = max_qubits.checked_sub(bare).ok_or_else(|| {
         Error::input(format!(

@@ -3,12 +3,17 @@
 //! The decoder computes the products of the low address bits, every XOR within small groups of
 //! them, and the products of the high bits. A lookup then takes one CX for each group. Its
 //! Margolus gates leave signs, so it belongs inside a computation that is undone or measured.
+//!
+//! In a long table, the top bits of the address can be kept apart from the other high bits. Each
+//! lookup then makes the products of both kinds itself, on one wire.
 
 use super::super::{address_bits, xor_constant};
 use super::anf::{compute_product, moebius_transform};
-use crate::circuit::ir::{BlockRef, Builder, Kind, Qubit, Role};
+use crate::circuit::ir::{BlockRef, Builder, Gate, Kind, Qubit, Role};
 
-const LARGEST_GROUP: usize = 4;
+/// Games count on few lookups a pass; more of them repay larger groups.
+const LARGEST_GROUP_IN_GAMES: usize = 4;
+const LARGEST_GROUP: usize = 8;
 /// A cofactor is one machine word.
 const MOST_LOW_BITS: usize = 6;
 
@@ -18,7 +23,9 @@ pub(crate) struct AddressDecoder {
     low_bits: usize,
     /// The wire of each product, by the mask of its address bits; entry 0 is unused.
     low_products: Vec<Qubit>,
+    /// A power of two of them, if there are top bits.
     high_products: Vec<Qubit>,
+    top_products: Vec<Qubit>,
     /// For each group of low products, the wire of each XOR of them, by mask.
     groups: Vec<Vec<Qubit>>,
     group_size: usize,
@@ -34,19 +41,42 @@ impl AddressDecoder {
         lookups: usize,
         qubits: usize,
     ) -> Option<Self> {
-        let splits = 1..=address_bits(size).min(MOST_LOW_BITS);
+        Self::cheapest_among(size, bits, lookups, qubits, (LARGEST_GROUP_IN_GAMES, &[0]))
+    }
+
+    /// [`Self::cheapest`], with larger groups and with top bits on offer as well.
+    pub(crate) fn cheapest_of_all(
+        size: usize,
+        bits: usize,
+        lookups: usize,
+        qubits: usize,
+    ) -> Option<Self> {
+        let top_bits: Vec<usize> = (0..=address_bits(size) / 2).collect();
+        Self::cheapest_among(size, bits, lookups, qubits, (LARGEST_GROUP, &top_bits))
+    }
+
+    fn cheapest_among(
+        size: usize,
+        bits: usize,
+        lookups: usize,
+        qubits: usize,
+        (largest_group, top_bits): (usize, &[usize]),
+    ) -> Option<Self> {
+        let all = address_bits(size);
+        let splits = (1..=all.min(MOST_LOW_BITS))
+            .flat_map(|low| top_bits.iter().map(move |&top| (low, top)));
         splits
-            .filter(|low_bits| size >> low_bits <= qubits + address_bits(size))
-            .flat_map(|low_bits| {
-                (1..=LARGEST_GROUP).map(move |group| Self::new(size, low_bits, group))
+            .filter(|&(low, top)| {
+                (top == 0 || low + top < all) && size >> (low + top) <= qubits + all
             })
+            .flat_map(|split| (1..=largest_group).map(move |group| Self::new(size, split, group)))
             .filter(|decoder| decoder.qubits() <= qubits)
             .map(|decoder| (decoder.expected_gates(bits, lookups), decoder))
             .min_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(_, decoder)| decoder)
     }
 
-    fn new(size: usize, low_bits: usize, group_size: usize) -> Self {
+    fn new(size: usize, (low_bits, top_bits): (usize, usize), group_size: usize) -> Self {
         let mut wires = address_bits(size) as Qubit;
         // Wires by mask: single bits are `given`, and every other mask takes a new wire.
         let mut assign = |count: usize, given: &dyn Fn(usize) -> Qubit| -> Vec<Qubit> {
@@ -58,12 +88,24 @@ impl AddressDecoder {
             (0..count).map(wire).collect()
         };
         let low_products = assign(size.min(1 << low_bits), &|bit| bit as Qubit);
-        let high_products = assign(size.div_ceil(1 << low_bits), &|bit| (low_bits + bit) as Qubit);
+        let below_top = address_bits(size) - top_bits;
+        let high = size.min(1 << below_top).div_ceil(1 << low_bits);
+        let high_products = assign(high, &|bit| (low_bits + bit) as Qubit);
+        let top_products = assign(size.div_ceil(1 << below_top), &|bit| (below_top + bit) as Qubit);
         let groups = low_products[1..].chunks(group_size);
         let groups = groups.map(|group| assign(1 << group.len(), &|bit| group[bit])).collect();
-        // Cofactors of high products are summed in one more wire.
-        wires += Qubit::from(high_products.len() > 1);
-        Self { size, low_bits, low_products, high_products, groups, group_size, wires }
+        // Cofactors of high products are summed in the last wire; the one before joins top to high.
+        wires += Qubit::from(high_products.len() > 1) + Qubit::from(top_products.len() > 1);
+        Self {
+            size,
+            low_bits,
+            low_products,
+            high_products,
+            top_products,
+            groups,
+            group_size,
+            wires,
+        }
     }
 
     /// The size of the `products` register.
@@ -74,9 +116,13 @@ impl AddressDecoder {
     /// Only ranks decoders, for random tables; bills are counted from the blocks.
     fn expected_gates(&self, bits: usize, lookups: usize) -> f64 {
         let terms: f64 = self.groups.iter().map(|xors| 1.0 - 1.0 / xors.len() as f64).sum();
-        let high = self.high_products.len() as f64;
+        let high = self.size.div_ceil(1 << self.low_bits) as f64;
+        let joined =
+            (high + 1.0 - (self.high_products.len() + self.top_products.len()) as f64).max(0.0);
         let per_bit = high * terms + (high - 1.0) * 3.5;
-        self.block().tally().two_qubit as f64 + per_bit * (bits * lookups) as f64
+        self.block().tally().two_qubit as f64
+            + per_bit * (bits * lookups) as f64
+            + 6.0 * joined * lookups as f64
     }
 
     fn builder(&self) -> Builder {
@@ -90,7 +136,7 @@ impl AddressDecoder {
     pub(crate) fn block(&self) -> BlockRef {
         let mut builder = self.builder();
         let composite = |wires: &[Qubit]| (0..wires.len()).filter(|mask| mask.count_ones() > 1);
-        for wires in [&self.low_products, &self.high_products] {
+        for wires in [&self.low_products, &self.high_products, &self.top_products] {
             composite(wires).for_each(|product| compute_product(&mut builder, wires, product));
         }
         for xors in &self.groups {
@@ -111,7 +157,8 @@ impl AddressDecoder {
         let data = builder.register("data", bits);
         let (sum, mut held) = (self.wires - 1, 0);
         for (high, terms) in values.chunks(1 << self.low_bits).enumerate() {
-            let product = (high > 0).then(|| self.high_products[high]);
+            let (product, join) = self.high_product(high);
+            builder.extend(join.map(|qubits| Gate::fixed(Kind::And, &qubits).into()));
             xor_constant(&mut builder, product, terms[0], &data);
             for (bit, &target) in data.iter().enumerate() {
                 let cofactor =
@@ -126,9 +173,23 @@ impl AddressDecoder {
                     }
                 }
             }
+            builder.extend(join.map(|qubits| Gate::fixed(Kind::Unand, &qubits).into()));
         }
         self.xor_products(&mut builder, held, sum);
         builder.finish(name, Role::Lookup)
+    }
+
+    /// The wire for the product of the bits in `mask`, and the AND that must first be put on it.
+    fn high_product(&self, mask: usize) -> (Option<Qubit>, Option<[Qubit; 3]>) {
+        match (mask / self.high_products.len(), mask % self.high_products.len()) {
+            (0, 0) => (None, None),
+            (0, high) => (Some(self.high_products[high]), None),
+            (top, 0) => (Some(self.top_products[top]), None),
+            (top, high) => {
+                let joint = self.wires - 2;
+                (Some(joint), Some([self.top_products[top], self.high_products[high], joint]))
+            }
+        }
     }
 
     /// XORs into `target` the low products that `mask` names, counting from product 1.
@@ -159,9 +220,10 @@ mod tests {
             values in prop::collection::vec(0..32u64, 1..150),
             low_bits in 1..=MOST_LOW_BITS,
             group_size in 1..=LARGEST_GROUP,
+            top_bits in 0..3usize,
         ) {
             let n = address_bits(values.len());
-            let decoder = AddressDecoder::new(values.len(), low_bits.min(n), group_size);
+            let decoder = AddressDecoder::new(values.len(), (low_bits.min(n), top_bits.min(n.saturating_sub(low_bits + 1))), group_size);
             let lookup = decoder.lookup("lookup".into(), values.clone(), 5);
             let whole = block([n, 5, decoder.qubits()], |builder, [address, data, products]| {
                 builder.within(

@@ -6,6 +6,7 @@ mod ceiling;
 mod encoding;
 mod estimation;
 mod phases;
+mod pricing;
 mod sequence;
 mod sizing;
 #[cfg(test)]
@@ -27,6 +28,7 @@ pub(super) use ceiling::EstimatedCeiling;
 use encoding::{Encoder, Weights};
 use estimation::{Bins, Estimator, amplified_draw, phase_bits};
 use phases::Polynomial;
+pub(super) use pricing::QsvtPricing;
 use sequence::{Phases, Sequence};
 pub(crate) use sizing::Sizes;
 use window::Window;

@@ -1,0 +1,125 @@
+//! The `oracle` sampler's answer to a round of the `corrective` solver: a Gibbs sample over all
+//! features, with no weight at or below the bar.
+//!
+//! Its precision, ceiling and rounds follow from earlier samples and from whether full checks
+//! failed. It never sees the score of a feature that no circuit has measured.
+
+mod circuits;
+mod lookups;
+mod ramp;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use super::rounds::Rounds;
+use super::{Backend, FeatureSampler, Settings};
+use crate::game::corrective::Round;
+use crate::game::lp::SvmProblem;
+use crate::support::error::Result;
+use crate::support::random::Rng;
+use circuits::{Gibbs, ScoreBuilder, Scores};
+use table::RoundedTable;
+
+// The *lead* is how far above λ the next feature is expected to score.
+
+/// The first lead, as a share of what a feature could score.
+const FIRST_LEAD: f64 = 0.2;
+/// The lead moves this share of the way to each feature's that enters, on a logarithmic scale.
+const FOLLOW: f64 = 0.4;
+/// A feature that barely enters counts as having at least this share of the lead.
+const LEAST_SHARE: f64 = 0.1;
+/// What is left of the lead after a sample that did not enter, or a search that found none.
+const SINK: f64 = 0.6;
+/// The rounding noise allowed in a score, in leads. Each failed check halves it, up to a limit.
+const NOISE: f64 = 0.7;
+const MOST_HALVINGS: f64 = 3.0;
+/// Each failed check lowers the bar by this many standard deviations of the noise, so that rounding
+/// cannot hide a feature for ever.
+const LOWERING: f64 = 0.7;
+/// The ceiling is this many leads above the bar, and a score there has this many nats more weight.
+const WINDOW: f64 = 2.0;
+const NATS: f64 = 3.0;
+/// Times √p, the passes for a sample under the ceiling, and then for one with the ceiling at the bar.
+const SHARP_PATIENCE: f64 = 1.0;
+const FLAT_PATIENCE: f64 = 2.3;
+/// Rounds are chosen for chances down to this many nats below one in p.
+const REACH_NATS: f64 = 0.5;
+
+pub(super) struct OraclePricing {
+    table: RoundedTable,
+    builder: ScoreBuilder,
+    rounds: Rounds,
+    /// The scores last built, by the round's number and their level.
+    scores: Option<((u64, i32), Scores)>,
+    /// About how far above λ the next feature will score, and the round that this is for.
+    lead: Option<(f64, u64)>,
+}
+
+impl OraclePricing {
+    pub(super) fn new(problem: &SvmProblem, settings: &Settings) -> Self {
+        Self {
+            table: RoundedTable::new(problem),
+            builder: ScoreBuilder::new(problem, settings),
+            rounds: Rounds::reaching(problem.features, REACH_NATS),
+            scores: None,
+            lead: None,
+        }
+    }
+
+    /// Follows the features that entered, and sinks when a sample was rejected or none was found.
+    fn update_lead(&mut self, round: &Round) -> Result<f64> {
+        let lambda = round.problem.lambda;
+        let lead = match (self.lead, round.best_read) {
+            (None, _) => FIRST_LEAD * self.table.reach(round)?,
+            (Some((lead, number)), Some(read)) if number != round.number => {
+                let read = (read - lambda).max(lead * LEAST_SHARE);
+                lead * (read / lead).powf(FOLLOW)
+            }
+            (Some((lead, _)), _) => lead * SINK,
+        };
+        let lead = lead.max(round.bar - lambda);
+        self.lead = Some((lead, round.number));
+        Ok(lead)
+    }
+}
+
+impl FeatureSampler for OraclePricing {
+    fn propose(
+        &mut self,
+        round: &Round,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<Option<usize>> {
+        let lead = self.update_lead(round)?;
+        let failed = f64::from(round.failed_checks);
+        let noise = NOISE * lead / failed.min(MOST_HALVINGS).exp2();
+        let level = self.table.level(round, noise);
+        let scores = match self.scores.take() {
+            Some((built_for, scores)) if built_for == (round.number, level) => scores,
+            _ => self.builder.scores(self.table.sum(round, level)?),
+        };
+        let (_, scores) = self.scores.insert(((round.number, level), scores));
+        let bar = round.bar - scores.noise() * failed * LOWERING;
+        let known = &[round.entered, round.rejected].concat();
+        let root = (round.problem.features as f64).sqrt();
+        self.rounds.drift();
+        // After a failed check, whatever is left lies close to the bar.
+        let sharp = (round.failed_checks == 0).then_some((WINDOW * lead, SHARP_PATIENCE));
+        let (mut passes, mut allowed) = (0, 0.0);
+        for (window, patience) in sharp.into_iter().chain([(0.0, FLAT_PATIENCE)]) {
+            let mut circuits =
+                self.builder.circuits(scores, &Gibbs { bar, window, nats: NATS, known });
+            allowed += patience * root;
+            while (passes as f64) < allowed {
+                let rounds = self.rounds.choose();
+                let feature = circuits.run(rounds, backend, rng)?;
+                self.rounds.observe(rounds, feature.is_some());
+                if feature.is_some() {
+                    return Ok(feature);
+                }
+                passes += 2 * rounds + 1;
+            }
+        }
+        Ok(None)
+    }
+}

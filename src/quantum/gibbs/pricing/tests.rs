@@ -1,0 +1,144 @@
+use proptest::prelude::*;
+use rand::RngExt;
+
+use super::super::tests::{Scripted, Simulating, accepted, assert_emulates, distance};
+use super::super::{Sampler, feature_sampler};
+use super::*;
+use crate::game::{Rules, corrective};
+use crate::support::progress::Silent;
+use crate::support::random;
+use crate::support::testing::cases;
+
+/// Entries between −2 and 2, shifted so that later features tell the classes apart better.
+fn problem(rows: usize, features: usize, seed: u64) -> SvmProblem {
+    let mut rng = random::stream(seed, 0);
+    let entry =
+        |at: usize| rng.random_range(-2.0..2.0) + 0.6 * (at % features) as f64 / features as f64;
+    SvmProblem::from_rows(features, (0..rows * features).map(entry).collect(), 0.05)
+}
+
+fn round<'a>(problem: &'a SvmProblem, alpha: &'a [f64]) -> Round<'a> {
+    let (entered, rejected, best_read) = (&[], &[], None);
+    Round {
+        problem,
+        number: 0,
+        alpha,
+        objective: 1.0,
+        bar: 0.05,
+        entered,
+        rejected,
+        best_read,
+        failed_checks: 0,
+    }
+}
+
+/// Rows at 0, at their cap and in between.
+fn mixed_alpha(problem: &SvmProblem) -> Vec<f64> {
+    let shares = [1.0, 0.37, 0.0, 1.0, 0.021, 1.0, 0.8].into_iter().cycle();
+    problem.caps().iter().zip(shares).map(|(cap, share)| cap * share).collect()
+}
+
+fn scores(round: &Round, noise: f64, settings: &Settings) -> (ScoreBuilder, Scores) {
+    let (mut table, mut builder) =
+        (RoundedTable::new(round.problem), ScoreBuilder::new(round.problem, settings));
+    let level = table.level(round, noise);
+    let scores = builder.scores(table.sum(round, level).unwrap());
+    (builder, scores)
+}
+
+#[test]
+fn rounding_stays_near_the_noise_that_was_asked_for() {
+    let weights: Vec<f64> = (0..70).map(|row| f64::from(1 + row % 3)).collect();
+    let problem = problem(70, 400, 1).weighted(&weights);
+    let alpha = mixed_alpha(&problem);
+    let (round, exact) = (round(&problem, &alpha), problem.correlations(&alpha));
+    for noise in [0.03, 1e-3, 1e-5] {
+        let mut table = RoundedTable::new(&problem);
+        let level = table.level(&round, noise);
+        let sum = table.sum(&round, level).unwrap();
+        let errors = sum
+            .scores(400)
+            .into_iter()
+            .zip(&exact)
+            .map(|(s, exact)| (s as f64 + 0.5) * sum.unit - exact);
+        let rms = (errors.map(|error| error * error).sum::<f64>() / 400.0).sqrt();
+        assert!(sum.noise <= noise && (0.5..1.1).contains(&(rms / sum.noise)), "{rms} at {noise}");
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn a_circuit_draws_gibbs_samples_above_the_bar(
+        (rows, features) in (1..12usize, 2..40usize),
+        seed: u64,
+        limit in prop_oneof![Just(512), 60..200usize],
+        rounds in 0..3u64,
+    ) {
+        let problem = problem(rows, features, seed);
+        let alpha = mixed_alpha(&problem);
+        let settings = Settings { max_qubits: Some(limit), ..Settings::default() };
+        let (builder, scores) = scores(&round(&problem, &alpha), 2e-5, &settings);
+        let (bar, window, nats) = (0.1, 0.25, 3.0);
+        let mut backend = Scripted::counting();
+        let mut circuits = builder.circuits(&scores, &Gibbs { bar, window, nats, known: &[1] });
+        circuits.run(rounds, &mut backend, &mut random::stream(0, 0)).unwrap();
+        let program = backend.last.unwrap().program;
+        prop_assert!(program.qubits() as usize <= limit);
+
+        let found = accepted(&program, features);
+        let excesses: Vec<f64> = problem.correlations(&alpha).iter().map(|s| s.abs() - bar).collect();
+        prop_assume!(excesses.iter().all(|excess| excess.abs() > 2e-4));
+        let passing: Vec<usize> = (0..features).filter(|&j| j != 1 && excesses[j] > 0.0).collect();
+        prop_assert!((0..features).all(|j| passing.contains(&j) || found[j] < 1e-12));
+        let found: Vec<f64> = passing.iter().map(|&j| found[j]).collect();
+        let scores: Vec<i64> = passing.iter().map(|&j| (1e6 * excesses[j].min(window)) as i64).collect();
+        prop_assert!(rounds > 0 || found.iter().all(|&chance| chance > 0.0));
+        if found.iter().sum::<f64>() > 1e-9 {
+            prop_assert!(distance(&found, &scores, nats / window / 1e6) <= settings.tolerance);
+        }
+    }
+}
+
+#[test]
+fn emulation_draws_what_the_circuits_measure() {
+    let problem = problem(20, 11, 2);
+    let alpha = mixed_alpha(&problem);
+    let (builder, scores) = scores(&round(&problem, &alpha), 0.02, &Settings::default());
+    for (window, rounds) in [(0.2, 0), (0.2, 2), (0.0, 1)] {
+        let gibbs = Gibbs { bar: 0.15, window, nats: 3.0, known: &[10] };
+        let mut circuits = builder.circuits(&scores, &gibbs);
+        assert_emulates(|backend, rng| circuits.run(rounds, backend, rng));
+    }
+}
+
+fn certify(
+    problem: &SvmProblem,
+    settings: &Settings,
+    backend: &mut dyn Backend,
+) -> crate::game::Certificate {
+    let rules = Rules { epsilon: 1e-3, max_iterations: 1000, seed: 0, progress: &Silent };
+    let (mut sampler, mut rng) = (feature_sampler(problem, settings), random::stream(0, 0));
+    let answer = |round: &Round| Ok(Vec::from_iter(sampler.propose(round, backend, &mut rng)?));
+    corrective::play(problem, &rules, answer).unwrap()
+}
+
+#[test]
+fn simulated_circuits_certify_the_optimum() {
+    let problem = problem(30, 12, 3);
+    let optimum = crate::game::Certificate::exact(&problem, &Silent).objective;
+    for (sampler, limit) in [(Sampler::Oracle, 512), (Sampler::Oracle, 48), (Sampler::Direct, 8)] {
+        let settings = Settings { sampler, max_qubits: Some(limit), ..Settings::default() };
+        let certificate = certify(&problem, &settings, &mut Simulating::default());
+        assert!(certificate.gap() <= 1e-3 && certificate.objective - optimum <= 1e-3);
+    }
+}
+
+#[test]
+fn a_wide_table_is_certified_from_few_of_its_columns() {
+    let problem = problem(16, 1500, 4);
+    let certificate = certify(&problem, &Settings::default(), &mut Scripted::counting());
+    assert!(certificate.gap() <= 1e-3);
+    assert!(certificate.work.columns_read < 150 && certificate.work.full_checks <= 20);
+}

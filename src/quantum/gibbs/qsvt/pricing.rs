@@ -1,0 +1,66 @@
+//! The `qsvt` sampler's answer to a round of the `corrective` solver.
+//!
+//! It can give no feature exactly zero weight, so those that are known are left out of the table,
+//! and a sample below the bar is rejected when its column is read. Each rejection sharpens the next.
+
+use super::super::{Backend, FeatureSampler, GibbsSampler, Settings};
+use super::EstimatedCeiling;
+use crate::game::corrective::Round;
+use crate::game::payoff::{Payoff, Query, Strategy};
+use crate::support::error::Result;
+use crate::support::random::Rng;
+
+/// Rejected samples after which a round is given up.
+const PATIENCE: usize = 3;
+const WEIGHT_LEVELS: f64 = 4096.0;
+const ENTRY_BITS: std::ops::RangeInclusive<f64> = 3.0..=20.0;
+
+pub(in crate::quantum::gibbs) struct QsvtPricing(pub(in crate::quantum::gibbs) Settings);
+
+impl FeatureSampler for QsvtPricing {
+    fn propose(
+        &mut self,
+        round: &Round,
+        backend: &mut dyn Backend,
+        rng: &mut Rng,
+    ) -> Result<Option<usize>> {
+        let (problem, rejected) = (round.problem, round.rejected.len());
+        let known = [round.entered, round.rejected].concat();
+        if rejected >= PATIENCE * (round.failed_checks as usize + 1)
+            || known.len() == problem.features
+        {
+            return Ok(None);
+        }
+        // The best score is expected this far above λ, and must outweigh all that are that far below it.
+        let last = round.best_read.map_or(problem.lambda, |read| read - problem.lambda);
+        let lead = (last / (rejected as f64).exp2()).max(round.bar - problem.lambda);
+        let step = (2.0 * problem.features as f64).ln() / lead;
+
+        let support: Vec<usize> = (0..problem.rows).filter(|&row| round.alpha[row] > 0.0).collect();
+        let mut entries: Vec<f64> = support.iter().flat_map(|&row| problem.row(row)).collect();
+        for row in entries.chunks_mut(problem.features) {
+            known.iter().for_each(|&feature| row[feature] = 0.0);
+        }
+        let largest =
+            entries.iter().fold(f64::MIN_POSITIVE, |largest, entry| entry.abs().max(largest));
+        // Rounding then moves a score by about a quarter of the lead.
+        let norm = round.alpha.iter().map(|alpha| alpha * alpha).sum::<f64>().sqrt();
+        let bits = (2.0 * largest * norm / lead)
+            .log2()
+            .ceil()
+            .clamp(*ENTRY_BITS.start(), *ENTRY_BITS.end());
+        let unit = largest / ((bits - 1.0).exp2() - 1.0);
+        let entries = entries.iter().map(|entry| (entry / unit).round() as i32).collect();
+
+        let share = round.alpha.iter().copied().fold(0.0, f64::max) / WEIGHT_LEVELS;
+        let mut strategy = Strategy::empty(support.len());
+        for (column, &row) in support.iter().enumerate() {
+            strategy.add(column, (round.alpha[row] / share).round() as i64);
+        }
+        let query = Query { strategy: &strategy, step: step * unit * share, bonus: 0 };
+        let mut sampler =
+            EstimatedCeiling::new(Payoff::new(problem.features, entries, true), &self.0)?;
+        let feature = sampler.sample(&query, backend, rng)? % problem.features;
+        Ok((!known.contains(&feature)).then_some(feature))
+    }
+}
