@@ -70,7 +70,7 @@ impl Command {
         pipeline.optimize.approximate = arguments.approximate.unwrap_or(0.0);
         pipeline.optimize.zero_input = arguments.zero_input;
         pipeline.optimize.allow_permutation = arguments.allow_permutation;
-        // A circuit may be optimized in place.
+        files::allow_in_place(&arguments.file);
         files::check_outputs(&[&arguments.output], &[])?;
         let program = qasm::read(&arguments.file)?;
         let before = count(&program)?;

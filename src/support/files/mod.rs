@@ -1,0 +1,82 @@
+//! Reading input files, and writing output whole or not at all.
+
+mod guard;
+mod output;
+mod temporary;
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use serde::de::DeserializeOwned;
+
+use super::error::{Error, Result};
+pub(crate) use guard::{allow_in_place, check_outputs, protect_inputs};
+pub(crate) use output::{write, write_with};
+pub(crate) use temporary::{Temporary, remove_temporaries};
+
+/// The most bytes of any input, which is read whole.
+const MAX_BYTES: u64 = 2 << 30;
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Reads a file, or standard input where `path` is `-`.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let too_large = || Error::limit(format!("{} is past the limit of 2 GiB", path.display()));
+    let failed = |cause: io::Error| Error::io("read", path, cause);
+    let mut bytes = Vec::new();
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        let file = fs::File::open(path).map_err(failed)?;
+        let size = file.metadata().map_err(failed)?.len();
+        if size > MAX_BYTES {
+            return Err(too_large());
+        }
+        guard::note_input(path)?;
+        bytes.try_reserve_exact(size as usize).map_err(|cause| failed(cause.into()))?;
+        Box::new(file)
+    };
+    let size = source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
+    if size as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// A byte-order mark overrides `encoding`.
+fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
+    match encoding.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, used, true) => {
+            Err(Error::input(format!("{} is not {} text", path.display(), used.name())))
+        }
+    }
+}
+
+pub(crate) fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    decode(path, bytes, UTF_8).map_err(|e| e.with_help("save it again with the encoding UTF-8"))
+}
+
+/// Decodes for a job that takes an encoding's `label`; without one, as UTF-8.
+pub(crate) fn decode_as(path: &Path, bytes: &[u8], label: Option<&str>) -> Result<String> {
+    let label = label.unwrap_or("utf-8");
+    Encoding::for_label(label.as_bytes())
+        .ok_or_else(|| Error::input(format!("there is no encoding called '{label}'")))
+        .and_then(|encoding| decode(path, bytes, encoding))
+        .map_err(|error| {
+            error.with_help(
+                "name the file's encoding with ⟦encoding⟧, such as windows-1252 or shift_jis",
+            )
+        })
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    decode_text(path, &read_bytes(path)?)
+}
+
+/// Reads JSON; `what` completes "PATH is not …", as "a lookup spec" does.
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
+    serde_json::from_str(&read_text(path)?)
+        .map_err(|cause| Error::input(format!("{} is not {what}: {cause}", path.display())))
+}
