@@ -20,7 +20,7 @@ pub(super) enum Command {
     /// List the built-in devices, or describe one device
     #[command(after_help = "Example:\n  qgibbs devices grid:3x4:iqm -o device.json")]
     Devices {
-        /// A built-in device, a device file, or IBM's conf_*.json or its folder
+        /// A built-in device, a device file, Braket's capabilities, or IBM's conf_*.json or its folder
         #[arg(value_name = "NAME|FILE")]
         device: Option<String>,
         /// Write the device as a JSON file, to edit and give to --device
@@ -46,6 +46,7 @@ impl Command {
         match self {
             Self::Devices { device: None, .. } => list(),
             Self::Devices { device: Some(name), output } => {
+                files::check_outputs(&[&output], &[])?;
                 let device = Device::load(&name)?;
                 session.warn_all(device.caveat.as_deref());
                 if let Some(path) = output {
@@ -84,7 +85,7 @@ fn list() -> Result<Output> {
         .line("")
         .line(format!("Any size: {}.", device::FAMILIES.join(", ")))
         .line("Add :GATES for other gates than IBM's CZ, as in grid:3x4:iqm.")
-        .line("Their error rates are nominal. For a machine's own, give a device file or IBM's.");
+        .line("Their error rates are nominal. For a machine's own, give IBM's or Braket's files.");
     Output::new(report, &Catalog { devices, families: device::FAMILIES })
 }
 

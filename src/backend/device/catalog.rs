@@ -35,6 +35,7 @@ pub(super) fn named(typed: &str) -> Result<Device> {
         return of_family(&plain, family, rest).ok_or_else(|| unknown(typed))?;
     }
     let short = plain.trim_start_matches("fake").trim_start_matches('-');
+    let short = short.strip_suffix("-1-108q").unwrap_or(short);
     let answers = |name: &&str| *name == short || name.split('-').any(|word| word == short);
     let name = NAMES.into_iter().find(answers).ok_or_else(|| unknown(typed))?;
     let rows = |count, columns| vec![0..columns; count];
@@ -49,26 +50,37 @@ pub(super) fn named(typed: &str) -> Result<Device> {
         }
         "iqm-garnet" => (Lattice::square([1..3, 0..5, 0..5, 0..5, 1..4]), GateSet::Iqm),
         "rigetti-ankaa" => (Lattice::grid(12, 7), GateSet::RigettiIswap),
-        "rigetti-cepheus" => (Lattice::grid(6, 6), GateSet::RigettiCz),
+        "rigetti-cepheus" => (Lattice::grid(12, 9), GateSet::RigettiCz),
         "ionq-aria" => (Lattice::complete(25), GateSet::IonqMs),
         "ionq-forte" => (Lattice::complete(36), GateSet::IonqZz),
         _ => (Lattice::complete(56), GateSet::Quantinuum),
     };
     let mut device = nominal(name, lattice, gates)?;
     device.dynamic &= name != "ibm-miami";
-    device.caveat = match (gates, gates.vendor()) {
-        (GateSet::IbmEcr, _) => Some(
-            "each machine has its own ECR directions and dead couplers, and will refuse this \
-             file; give ⟦device⟧ its conf_*.json and props_*.json"
-                .into(),
+    if name == "rigetti-cepheus" {
+        // Braket offers 107 of Cepheus-1-108Q's qubits.
+        device.sites[8].dead = true;
+    }
+    device.caveat = match name {
+        "rigetti-ankaa" => {
+            Some("Ankaa-3 is retired; Rigetti's machine on Braket is rigetti-cepheus")
+        }
+        "ionq-aria" => Some("both Arias are retired; IonQ's machines on Braket are ionq-forte"),
+        "ibm-eagle" => Some(
+            "IBM is retiring its Eagles, and each has its own ECR directions and dead couplers, so \
+             it will refuse this file; give ⟦device⟧ its conf_*.json and props_*.json",
         ),
-        (_, Vendor::Ibm) => Some(
+        _ if gates.vendor() == Vendor::Ibm => Some(
             "the error rates are nominal and no coupler is marked dead; for a real run give \
-             ⟦device⟧ the machine's conf_*.json and props_*.json"
-                .into(),
+             ⟦device⟧ the machine's conf_*.json and props_*.json",
+        ),
+        _ if gates.vendor() == Vendor::Rigetti => Some(
+            "the error rates are nominal and couplers fail from day to day; for a real run give \
+             ⟦device⟧ the machine's capabilities from Braket",
         ),
         _ => None,
-    };
+    }
+    .map(String::from);
     Ok(device)
 }
 
@@ -111,7 +123,8 @@ fn nominal(name: &str, lattice: Lattice, gates: GateSet) -> Result<Device> {
 
 fn unknown(typed: &str) -> Error {
     Error::input(format!("there is no device or file called `{typed}`")).with_help(format!(
-        "the built-in devices are {}, and {}; for any other IBM machine give its conf_*.json",
+        "the built-in devices are {}, and {}; for any other machine give IBM's conf_*.json \
+         or Braket's capabilities",
         NAMES.join(", "),
         FAMILIES.join(", ")
     ))
@@ -136,6 +149,7 @@ mod tests {
         for typed in ["torino", "ibm_torino", "FakeTorino", "fake_torino"] {
             assert_eq!(named(typed).unwrap().name, "ibm-torino");
         }
+        assert_eq!(named("Cepheus-1-108Q").unwrap().usable_qubits().len(), 107);
         assert_eq!(named("grid:2x3:iqm").unwrap().usable_qubits(), [1, 2, 3, 4, 5, 6]);
         for typed in ["", "line:0", "line:2x2", "grid:99999x99999", "line:3:cnot", "ring:4"] {
             assert!(named(typed).is_err(), "{typed}");

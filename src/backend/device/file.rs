@@ -1,11 +1,11 @@
-//! Our own device file, and telling it from IBM's.
+//! Our own device file, and telling it from IBM's and Braket's.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Coupler, Device, Durations, GateSet, Site, check_size, ibm};
+use super::{Coupler, Device, Durations, GateSet, Site, braket, check_size, ibm};
 use crate::support::error::{Error, Result, bail, ensure};
 use crate::support::files;
 
@@ -81,7 +81,14 @@ pub(super) fn read(path: &Path) -> Result<Device> {
     parse(json).map_err(|error| error.within(path.display()))
 }
 
+pub(super) fn from_text(text: &str) -> Result<Device> {
+    parse(serde_json::from_str(text).map_err(|e| Error::input(format!("not a device: {e}")))?)
+}
+
 fn parse(json: Value) -> Result<Device> {
+    if braket::is_capabilities(&json) {
+        return braket::read(json);
+    }
     if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION) {
         bail!("the device file has version {version}, and this qgibbs reads up to {VERSION}");
     }

@@ -94,6 +94,10 @@ impl GateSet {
     pub(crate) fn native_gates(self) -> &'static str {
         self.facts().2
     }
+
+    pub(super) fn entangler_name(self) -> &'static str {
+        self.native_gates().split(' ').next().unwrap_or_default()
+    }
 }
 
 /// Stand-ins for a calibration: the right order of magnitude, and no more.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Coupler, Device, Durations, GateSet, Vendor, check_size, median};
+use super::{Coupler, Device, Durations, GateSet, Vendor, check_size, in_seconds, median};
 use crate::support::error::{Error, Result, bail, ensure};
 use crate::support::files;
 
@@ -49,13 +49,7 @@ struct Record {
 /// The value of the record called `name`; a time is given in seconds.
 fn value_of(records: &[Record], name: &str) -> Option<f64> {
     let record = records.iter().find(|record| record.name == name)?;
-    let scale = match record.unit.as_str() {
-        "ns" => 1e-9,
-        "us" | "µs" => 1e-6,
-        "ms" => 1e-3,
-        _ => 1.0,
-    };
-    record.value.map(|value| value * scale)
+    record.value.map(|value| in_seconds(value, &record.unit))
 }
 
 fn rate_of(records: &[Record], name: &str) -> Option<f64> {

@@ -1,5 +1,6 @@
 //! Quantum devices: their qubits, couplers, native gates and error rates.
 
+mod braket;
 mod catalog;
 mod file;
 mod gate_set;
@@ -89,8 +90,12 @@ pub(crate) struct Summary {
 }
 
 impl Device {
-    /// A built-in device by name, or one from a file of ours, IBM's files or their folder.
+    /// A built-in device by name, or one from a file of ours, Braket's capabilities, IBM's files
+    /// or their folder. The first two kinds may also be given as JSON text.
     pub(crate) fn load(name: &str) -> Result<Self> {
+        if name.starts_with('{') {
+            return file::from_text(name);
+        }
         let path = Path::new(name);
         // A folder that happens to share a built-in name must not hide it.
         match (catalog::named(name), path.exists()) {
@@ -223,6 +228,16 @@ fn check_size(qubits: u64) -> Result<()> {
         return Err(Error::limit(message));
     }
     Ok(())
+}
+
+/// A time in `unit` as seconds; a figure with any other unit stays as it is.
+fn in_seconds(value: f64, unit: &str) -> f64 {
+    match unit.to_lowercase().as_str() {
+        "ns" => value * 1e-9,
+        "us" | "µs" => value * 1e-6,
+        "ms" => value * 1e-3,
+        _ => value,
+    }
 }
 
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {

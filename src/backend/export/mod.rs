@@ -15,7 +15,7 @@ use crate::circuit::ir::{Program, Qubit};
 use crate::circuit::qasm::{self, Dialect};
 use crate::support::error::{Result, ensure};
 use crate::support::warning::Warnings;
-pub(crate) use counts::BitOrder;
+pub(crate) use counts::{BitOrder, Readout};
 pub(crate) use fit::Fit;
 pub(crate) use results::{Results, read_results};
 

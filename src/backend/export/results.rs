@@ -6,15 +6,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::counts::{BitOrder, Readout};
+use super::{BitOrder, Readout};
 use crate::backend::sim;
-use crate::circuit::ir::{BitRegister, BitRole, Dialect, Op, Program, flatten};
+use crate::circuit::ir::{BitRegister, BitRole, Program};
 use crate::circuit::qasm;
-use crate::support::error::{ErrorKind, Result, ensure};
-use crate::support::files;
+use crate::support::error::{ErrorKind, Result};
 use crate::support::warning::Warnings;
-
-const MAX_STEPS: usize = 1 << 23;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Results {
@@ -61,27 +58,13 @@ pub(crate) fn read_results(
     counts: &Path,
     order: Option<BitOrder>,
 ) -> Result<Results> {
-    let text = files::read_text(circuit)?;
-    let program = qasm::parse(&circuit.display().to_string(), &text)?;
-    let for_braket = program.source == Some(Dialect::Braket);
-    let order = order.unwrap_or(if for_braket { BitOrder::Braket } else { BitOrder::Qiskit });
-    let mut sources = BTreeMap::new();
-    for op in flatten(program.main.ops(), program.qubits(), MAX_STEPS)? {
-        op.for_each_nested(&mut |op| {
-            if let &Op::Measure { qubit, bit } = op {
-                sources.insert(bit, qubit);
-            }
-        });
-    }
-    ensure!(!sources.is_empty(), "{} measures nothing, so it has no counts", circuit.display());
-    let readout = Readout { registers: &program.bits, sources, order };
-    let json = files::read_json(counts, "a JSON file of counts")?;
-    let (found, bit_order) = readout.read(&json).map_err(|error| error.within(counts.display()))?;
+    let program = qasm::read(circuit)?;
+    let readout = Readout::of(&program, order).map_err(|error| error.within(circuit.display()))?;
+    let (found, bit_order) = readout.read_file(counts)?;
     let text_of =
         |bits: &[bool]| bits.iter().rev().map(|&bit| if bit { '1' } else { '0' }).collect();
     let found: Vec<(String, u64)> = found.iter().map(|(bits, &n)| (text_of(bits), n)).collect();
-    ensure!(found.iter().any(|outcome| outcome.1 > 0), "{} holds no shots", counts.display());
-    decode(&program, found, readout.sources.len(), bit_order)
+    decode(&program, found, readout.measured_bits(), bit_order)
 }
 
 /// Each register with its part of `bits`, in which bit 0 is rightmost.

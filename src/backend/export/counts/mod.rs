@@ -1,18 +1,20 @@
 //! Reads a device's counts, in the forms that Qiskit, Braket and pytket save them.
 
-use std::collections::BTreeMap;
-use std::io::Read;
+mod braket;
+mod ibm;
+mod pytket;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::read::ZlibDecoder;
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::circuit::ir::{Bit, BitRegister, Qubit};
+use crate::circuit::ir::{Bit, BitRegister, Dialect, Op, Program, Qubit, flatten};
 use crate::support::error::{Error, Result, bail, ensure};
+use crate::support::files;
 
-/// A compressed array may unpack to no more than this.
-const MAX_PACKED_BYTES: u64 = 1 << 24;
+const MAX_STEPS: usize = 1 << 23;
 
 /// Which end of a plain bit string is bit 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -27,24 +29,52 @@ pub(crate) enum BitOrder {
 }
 
 /// How often each outcome came up. An outcome lists the circuit's bits, bit 0 first.
-pub(super) type Counts = BTreeMap<Vec<bool>, u64>;
+pub(crate) type Counts = BTreeMap<Vec<bool>, u64>;
 
 /// What a file's outcomes are matched with.
-pub(super) struct Readout<'a> {
-    pub(super) registers: &'a [BitRegister],
+pub(crate) struct Readout<'a> {
+    registers: &'a [BitRegister],
     /// The qubit last measured into each bit that has one.
-    pub(super) sources: BTreeMap<Bit, Qubit>,
+    sources: BTreeMap<Bit, Qubit>,
     /// For bit strings that do not show their order.
-    pub(super) order: BitOrder,
+    order: BitOrder,
 }
 
-impl Readout<'_> {
+impl<'a> Readout<'a> {
+    /// Without `order`, plain bit strings are read as the vendor of the program's dialect writes them.
+    pub(crate) fn of(program: &'a Program, order: Option<BitOrder>) -> Result<Self> {
+        let for_braket = program.source == Some(Dialect::Braket);
+        let order = order.unwrap_or(if for_braket { BitOrder::Braket } else { BitOrder::Qiskit });
+        let mut sources = BTreeMap::new();
+        for op in flatten(program.main.ops(), program.qubits(), MAX_STEPS)? {
+            op.for_each_nested(&mut |op| {
+                if let &Op::Measure { qubit, bit } = op {
+                    sources.insert(bit, qubit);
+                }
+            });
+        }
+        ensure!(!sources.is_empty(), "the circuit measures nothing, so it has no counts");
+        Ok(Self { registers: &program.bits, sources, order })
+    }
+
+    pub(super) fn measured_bits(&self) -> usize {
+        self.sources.len()
+    }
+
+    /// The counts in the file `path`, and the order in which they were read.
+    pub(crate) fn read_file(&self, path: &Path) -> Result<(Counts, BitOrder)> {
+        let json = files::read_json(path, "a JSON file of counts")?;
+        let (counts, order) = self.read(&json).map_err(|error| error.within(path.display()))?;
+        ensure!(counts.values().any(|&count| count > 0), "{} holds no shots", path.display());
+        Ok((counts, order))
+    }
+
     fn width(&self) -> usize {
         self.registers.iter().map(|register| register.size as usize).sum()
     }
 
     /// The counts in `json`, and the order in which they were read.
-    pub(super) fn read(&self, json: &Value) -> Result<(Counts, BitOrder)> {
+    pub(crate) fn read(&self, json: &Value) -> Result<(Counts, BitOrder)> {
         if let Some(qubits) = json.get("measuredQubits").or(json.get("measured_qubits")) {
             return Ok((self.braket_task(json, qubits)?, BitOrder::Braket));
         }
@@ -52,18 +82,21 @@ impl Readout<'_> {
             let data = &only(results)?["data"];
             let counts = match data["counts"].as_object() {
                 Some(counts) => self.strings(counts, BitOrder::Qiskit)?,
-                None => {
-                    self.by_register(|register| hex_samples(&data[&register.name], register))?
-                }
+                None => self.by_register(data, ibm::hex_shots)?,
             };
             return Ok((counts, BitOrder::Qiskit));
         }
         if json["__type__"] == "PrimitiveResult" {
             let fields = &only(&json["__value__"]["pub_results"])?["__value__"]["data"]["__value__"]
                 ["fields"];
-            let counts =
-                self.by_register(|register| packed_samples(&fields[&register.name], register))?;
-            return Ok((counts, BitOrder::Qiskit));
+            return Ok((self.by_register(fields, ibm::numpy_shots)?, BitOrder::Qiskit));
+        }
+        if json.get("schema_version").is_some() {
+            let fields = &only(&json["data"])?["results"];
+            return Ok((self.by_register(fields, ibm::executor_shots)?, BitOrder::Qiskit));
+        }
+        if json.get("bits").is_some() {
+            return Ok((self.pytket_result(json)?, BitOrder::Braket));
         }
         if json.is_array() {
             return self.read(only(json)?);
@@ -86,6 +119,9 @@ impl Readout<'_> {
         let outcome = |key: &str| {
             if key.starts_with("0x") {
                 return hex_bits(key, self.width());
+            }
+            if key.starts_with('(') {
+                return self.tuple(key);
             }
             let mut bits = bit_string(key)?;
             if order == BitOrder::Qiskit {
@@ -111,51 +147,6 @@ impl Readout<'_> {
         let mut bits = vec![false; self.width()];
         self.sources.keys().enumerate().for_each(|(place, &bit)| bits[bit as usize] = value(place));
         bits
-    }
-
-    /// Braket's `results.json`, whose columns are qubits, in any order.
-    fn braket_task(&self, json: &Value, qubits: &Value) -> Result<Counts> {
-        let qubits = qubits.as_array().map_or(&[][..], Vec::as_slice);
-        let column = |&qubit: &Qubit| {
-            qubits.iter().position(|listed| *listed == qubit).ok_or_else(|| {
-                Error::input(format!("the circuit measures qubit {qubit}, and the task does not"))
-                    .with_help("give the very file that was submitted")
-            })
-        };
-        let columns = self.sources.values().map(column).collect::<Result<Vec<_>>>()?;
-        let outcome = |text: &str| {
-            let row = bit_string(text)?;
-            ensure!(row.len() == qubits.len(), "`{text}` is not one bit for each measured qubit");
-            Ok(self.scatter(|place| row[columns[place]]))
-        };
-        if let Some(rows) = json["measurements"].as_array() {
-            return add_up(rows.iter().map(|row| Ok((outcome(&row.to_string())?, 1))));
-        }
-        if let Some(counts) = json["measurement_counts"].as_object() {
-            return add_up(counts.iter().map(|(key, n)| Ok((outcome(key)?, whole_count(key, n)?))));
-        }
-        let (Some(shares), Some(shots)) =
-            (json["measurementProbabilities"].as_object(), json["taskMetadata"]["shots"].as_f64())
-        else {
-            bail!("the task has neither `measurements` nor `measurementProbabilities` and `shots`");
-        };
-        add_up(shares.iter().map(|(key, share)| {
-            let count = Value::from(share.as_f64().map(|share| (share * shots).round()));
-            Ok((outcome(key)?, whole_count(key, &count)?))
-        }))
-    }
-
-    /// Joins the shots of each register, as IBM's sampler reports them.
-    fn by_register(
-        &self,
-        shots_of: impl Fn(&BitRegister) -> Result<Vec<Vec<bool>>>,
-    ) -> Result<Counts> {
-        let registers = self.registers.iter().map(shots_of).collect::<Result<Vec<_>>>()?;
-        let shots = registers.first().map_or(0, Vec::len);
-        ensure!(registers.iter().all(|r| r.len() == shots), "the registers differ in their shots");
-        let outcome =
-            |shot: usize| registers.iter().flat_map(|r| r[shot].iter().copied()).collect();
-        add_up((0..shots).map(|shot| Ok((outcome(shot), 1))))
     }
 }
 
@@ -201,49 +192,4 @@ fn hex_bits(text: &str, width: usize) -> Result<Vec<bool>> {
     ensure!(!bits.iter().skip(width).any(|&bit| bit), "`{text}` does not fit in {width} bits");
     bits.resize(width, false);
     Ok(bits)
-}
-
-fn missing(register: &BitRegister) -> Error {
-    Error::input(format!("it has no samples for the register `{}`", register.name))
-}
-
-/// One register's shots as IBM's web API gives them.
-fn hex_samples(field: &Value, register: &BitRegister) -> Result<Vec<Vec<bool>>> {
-    let samples = field["samples"].as_array().ok_or_else(|| missing(register))?;
-    samples
-        .iter()
-        .map(|s| hex_bits(s.as_str().unwrap_or_default(), register.size as usize))
-        .collect()
-}
-
-/// One register's shots as `RuntimeEncoder` saves them: a compressed NumPy file, in which each
-/// shot is a big-endian number of whole bytes.
-fn packed_samples(field: &Value, register: &BitRegister) -> Result<Vec<Vec<bool>>> {
-    let (field, size) = (&field["__value__"], register.size as usize);
-    let encoded = field["array"]["__value__"].as_str().filter(|_| field["num_bits"] == size);
-    let encoded = encoded.ok_or_else(|| missing(register))?;
-    let damaged = || Error::input(format!("the samples of `{}` are damaged", register.name));
-    let compressed = BASE64_STANDARD.decode(encoded).map_err(|_| damaged())?;
-    let mut file = Vec::new();
-    let mut inflated = ZlibDecoder::new(&compressed[..]).take(MAX_PACKED_BYTES + 1);
-    if inflated.read_to_end(&mut file).map_err(|_| damaged())? as u64 > MAX_PACKED_BYTES {
-        return Err(Error::limit(format!("the samples take over {MAX_PACKED_BYTES} bytes"))
-            .with_help("save `result[0].join_data().get_counts()` as JSON"));
-    }
-    let [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _, low, high, ref rest @ ..] = file[..] else {
-        return Err(damaged());
-    };
-    let header_length = u16::from_le_bytes([low, high]).into();
-    let (header, bytes) = rest.split_at_checked(header_length).ok_or_else(damaged)?;
-    let (header, width) = (String::from_utf8_lossy(header), size.div_ceil(8).max(1));
-    let shots = bytes.len() / width;
-    ensure!(
-        header.contains(&format!("({shots}, {width})")),
-        "the samples of `{}` are not those of one run",
-        register.name
-    );
-    let by_column = header.contains("'fortran_order': True");
-    let byte = |shot, k| bytes[if by_column { k * shots + shot } else { shot * width + k }];
-    let bit = |shot, bit: usize| byte(shot, width - 1 - bit / 8) >> (bit % 8) & 1 == 1;
-    Ok((0..shots).map(|shot| (0..size).map(|place| bit(shot, place)).collect()).collect())
 }
