@@ -6,14 +6,15 @@ use serde_json::{Map, Value};
 
 use super::game_args::{EngineArgs, decimal};
 use super::output::Report;
+use super::table_args::LayoutArgs;
 use super::{Output, Session};
 use crate::cli::spelling::named;
 use crate::game::Solver;
-use crate::game::lp::LinearProgram;
+use crate::game::lp::{LinearProgram, Sense};
 use crate::jobs::solve::{self, GameSummary, ProgramSummary, Run, SolveOptions, Status};
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
-use crate::table::{Conventions, DecimalMark, Matrix};
+use crate::table::Matrix;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -31,18 +32,18 @@ impl Command {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum ProblemKind {
     /// A linear program in MPS form
     Lp,
     /// A table of what the row player wins
     Game,
 }
 
-impl Kind {
+impl ProblemKind {
     fn of(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("mps") => Ok(Self::Lp),
-            Some("csv" | "tsv" | "xlsx" | "xls" | "ods") => Ok(Self::Game),
+            Some("csv" | "tsv" | "txt" | "xlsx" | "xls" | "ods") => Ok(Self::Game),
             _ => Err(Error::input(format!("cannot tell what {} holds", path.display())).with_help(
                 "give an LP in MPS form (.mps, or --kind lp) or payoffs (.csv, or --kind game)",
             )),
@@ -56,10 +57,10 @@ pub(super) struct Solve {
     file: PathBuf,
     /// What the file holds [default: by its extension]
     #[arg(long, value_enum)]
-    kind: Option<Kind>,
-    /// The decimal mark, for payoffs like 44.900 that could have either
-    #[arg(long, value_name = "MARK", value_parser = named::<DecimalMark>())]
-    decimal: Option<DecimalMark>,
+    kind: Option<ProblemKind>,
+    /// Whether the objective, or the row player, minimizes or maximizes [default: the file's; max in a game]
+    #[arg(long, ignore_case = true, value_parser = named::<Sense>())]
+    sense: Option<Sense>,
     /// Stop once the answer is certified to be this close to the optimum, in its own units
     #[arg(long, default_value_t = SolveOptions::default().epsilon, value_name = "E", allow_negative_numbers = true)]
     epsilon: f64,
@@ -77,12 +78,24 @@ pub(super) struct Solve {
     polish: bool,
     #[command(flatten)]
     engine: EngineArgs,
+    #[command(flatten)]
+    layout: LayoutArgs,
 }
 
 impl Solve {
     fn run(self, session: &Session) -> Result<Output> {
-        let Self { file, kind, decimal, epsilon, solver, max_iterations, radius, polish, engine } =
-            self;
+        let Self {
+            file,
+            kind,
+            sense,
+            epsilon,
+            solver,
+            max_iterations,
+            radius,
+            polish,
+            engine,
+            layout,
+        } = self;
         let engine = engine.options(session)?;
         let options = SolveOptions { epsilon, solver, max_iterations, radius, polish, engine };
         options.check()?;
@@ -93,21 +106,23 @@ impl Solve {
                 session.catch_interrupts();
             }
         };
-        match kind.map_or_else(|| Kind::of(&file), Ok)? {
-            Kind::Lp => {
-                let program = LinearProgram::read_mps(&file, &mut warnings)?;
+        match kind.map_or_else(|| ProblemKind::of(&file), Ok)? {
+            ProblemKind::Lp => {
+                let encoding = layout.options().encoding;
+                let program =
+                    LinearProgram::read_mps(&file, encoding.as_deref(), sense, &mut warnings)?;
                 begin(warnings);
                 let summary = solve::solve_program(&program, &options, session)?;
                 session.warn_all(&summary.run.warnings);
                 Output::new(program_report(&program, &summary), &summary)
             }
-            Kind::Game => {
-                let conventions = Conventions { decimal, dates: None };
-                let payoffs = Matrix::read(&file, conventions, &mut warnings)?;
+            ProblemKind::Game => {
+                let payoffs = Matrix::read(&file, layout.options(), &mut warnings)?;
                 begin(warnings);
-                let summary = solve::solve_game(&payoffs, &options, session)?;
+                let sense = sense.unwrap_or(Sense::Max);
+                let summary = solve::solve_game_for(sense, payoffs, &options, session)?;
                 session.warn_all(&summary.run.warnings);
-                Output::new(game_report(&summary), &summary)
+                Output::new(game_report(&summary, sense), &summary)
             }
         }
     }
@@ -151,10 +166,10 @@ fn program_report(program: &LinearProgram, summary: &ProgramSummary) -> Report {
     report
 }
 
-fn game_report(summary: &GameSummary) -> Report {
+fn game_report(summary: &GameSummary, sense: Sense) -> Report {
     let (mut report, run) = (Report::default(), &summary.run);
     let (rows, columns) = (summary.row_strategy.len(), summary.column_strategy.len());
-    report.line(format!("Zero-sum game of {rows} by {columns}; the row player maximizes"));
+    report.line(format!("Zero-sum game of {rows} by {columns}; the row player {sense}imizes"));
     report.solver(run.solver, run.converged, run.iterations).row("value", decimal(summary.value));
     report.row("lower bound", decimal(summary.lower_bound));
     report.row("upper bound", decimal(summary.upper_bound));

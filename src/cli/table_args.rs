@@ -12,7 +12,7 @@ use crate::table::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Ro
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct TableArgs {
-    /// A CSV, TSV, Excel or LIBSVM file, or - for standard input
+    /// A CSV, TSV, Excel, ARFF or LIBSVM file, or - for standard input
     pub(super) data: PathBuf,
     #[command(flatten)]
     pub(super) columns: ColumnArgs,
@@ -49,42 +49,71 @@ impl ColumnArgs {
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
         };
-        let table = self.form.read(path, session)?;
+        let (options, conventions) = (self.form.options(), self.form.conventions());
         let mut warnings = Warnings::default();
-        let data = Dataset::from_table(&table, &roles, self.form.conventions(), &mut warnings);
+        let data = Table::read(path, &options, &mut warnings)
+            .and_then(|table| Dataset::from_table(&table, &roles, conventions, &mut warnings));
         session.warn_all(warnings);
         data
     }
 }
 
-/// How a file is laid out and where it does not show that itself.
+/// How a table is laid out and spelled, where it does not show that itself.
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct FormArgs {
-    /// The decimal mark, for columns like 44.900 that could have either
-    #[arg(long, value_name = "MARK", help_heading = "Table options", value_parser = named::<DecimalMark>())]
-    decimal: Option<DecimalMark>,
+    #[command(flatten)]
+    layout: LayoutArgs,
     /// The order, for columns of dates like 01/02/2024 that could have either
     #[arg(long, value_name = "ORDER", help_heading = "Table options", value_parser = named::<DateOrder>())]
     dates: Option<DateOrder>,
+    /// The words that mean missing, in place of NA, null, ? and the like; '' leaves only empty cells
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        help_heading = "Table options"
+    )]
+    missing: Option<Vec<String>>,
+}
+
+impl FormArgs {
+    pub(super) fn conventions(&self) -> Conventions {
+        Conventions { decimal: self.layout.decimal, dates: self.dates }
+    }
+
+    pub(super) fn options(&self) -> ReadOptions {
+        ReadOptions { missing: self.missing.clone(), ..self.layout.options() }
+    }
+}
+
+/// The part of [`FormArgs`] that a table of nothing but numbers needs too.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct LayoutArgs {
+    /// The decimal mark, for columns like 44.900 that could have either
+    #[arg(long, value_name = "MARK", help_heading = "Table options", value_parser = named::<DecimalMark>())]
+    decimal: Option<DecimalMark>,
     /// The row of the column names, or 0 to name the columns 1, 2, 3, ... [default: found]
     #[arg(long, value_name = "N", help_heading = "Table options")]
     header_row: Option<usize>,
     /// The sheet of a workbook [default: the first with data]
     #[arg(long, value_name = "NAME", help_heading = "Table options")]
     sheet: Option<String>,
+    /// The encoding of a text file, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "LABEL", help_heading = "Table options")]
+    encoding: Option<String>,
 }
 
-impl FormArgs {
-    pub(super) fn conventions(&self) -> Conventions {
-        Conventions { decimal: self.decimal, dates: self.dates }
-    }
-
-    pub(super) fn read(&self, path: &Path, session: &Session) -> Result<Table> {
-        let options = ReadOptions { sheet: self.sheet.clone(), header_row: self.header_row };
-        let mut warnings = Warnings::default();
-        let table = Table::read(path, &options, &mut warnings);
-        session.warn_all(warnings);
-        table
+impl LayoutArgs {
+    pub(super) fn options(&self) -> ReadOptions {
+        ReadOptions {
+            sheet: self.sheet.clone(),
+            header_row: self.header_row,
+            encoding: self.encoding.clone(),
+            decimal: self.decimal,
+            ..ReadOptions::default()
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::labels::fold;
+use super::labels::{self, fold};
 use crate::support::error::{Error, Result, ensure, nearest_name};
 
 /// Strings packed end to end, which spares an allocation for each cell.
@@ -12,12 +12,47 @@ use crate::support::error::{Error, Result, ensure, nearest_name};
 pub(super) struct Texts {
     text: String,
     ends: Vec<usize>,
+    /// The cells that a workbook stores as numbers, up to the last of them.
+    numbers: Vec<Option<f64>>,
+    /// Whether only an empty cell is missing, and words such as NA stand for themselves.
+    is_literal: bool,
+    /// Whether the file declares the cells to be categories, even if they look like numbers.
+    pub(super) is_nominal: bool,
 }
 
 impl Texts {
     pub(super) fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.ends.push(self.text.len());
+    }
+
+    /// A cell whose value no decimal mark can change.
+    pub(super) fn push_number(&mut self, number: f64) {
+        self.numbers.resize(self.ends.len(), None);
+        self.numbers.push(Some(number));
+        self.push(&number.to_string());
+    }
+
+    pub(super) fn number(&self, row: usize) -> Option<f64> {
+        *self.numbers.get(row)?
+    }
+
+    /// Whether `cell` is missing, in a column of numbers.
+    pub(super) fn is_gap_among_numbers(&self, cell: &str) -> bool {
+        if self.is_literal { cell.is_empty() } else { labels::is_gap_among_numbers(cell) }
+    }
+
+    /// The cells with those emptied that `is_missing` names, and the others taken literally.
+    fn emptied(&self, is_missing: impl Fn(&str) -> bool) -> Self {
+        let mut kept = Self { is_literal: true, is_nominal: self.is_nominal, ..Self::default() };
+        for (row, cell) in self.iter().enumerate() {
+            match self.number(row) {
+                _ if is_missing(cell) => kept.push(""),
+                Some(number) => kept.push_number(number),
+                None => kept.push(cell),
+            }
+        }
+        kept
     }
 
     pub(super) fn get(&self, row: usize) -> &str {
@@ -68,6 +103,14 @@ impl Column {
         }
     }
 
+    /// Whether `cell` is missing, in a column of labels.
+    pub(super) fn is_gap(&self, cell: &str) -> bool {
+        match &self.cells {
+            Cells::Text(texts) if texts.is_literal => cell.is_empty(),
+            _ => labels::is_gap(cell),
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
         match &self.cells {
             Cells::Numbers(values) => values.len(),
@@ -87,6 +130,14 @@ pub(super) enum Origin {
     Libsvm,
 }
 
+/// What stands along a table's top and side.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Margins {
+    pub(super) has_header: bool,
+    /// The unnamed first column of a payoff matrix.
+    pub(super) index: Option<Texts>,
+}
+
 /// At least one row and one column, each column with its own name.
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
@@ -95,6 +146,9 @@ pub(crate) struct Table {
     /// Each row's number in messages: its line in the file.
     pub(super) lines: Vec<usize>,
     pub(super) origin: Origin,
+    pub(super) margins: Margins,
+    /// The words that mean missing, where they are not the usual ones.
+    pub(super) missing: Option<Vec<String>>,
     by_name: FxHashMap<String, usize>,
 }
 
@@ -123,7 +177,19 @@ impl Table {
                     .with_help("the header row must give each column its own name"));
             }
         }
-        Ok(Self { name: name.to_owned(), columns, lines, origin, by_name })
+        let (name, margins) = (name.to_owned(), Margins::default());
+        Ok(Self { name, columns, lines, origin, margins, missing: None, by_name })
+    }
+
+    /// Makes `words` mean missing, in place of the usual ones. An empty cell always does.
+    pub(super) fn with_missing(mut self, words: &[String]) -> Self {
+        let is_missing = |cell: &str| words.iter().any(|word| labels::spells(cell, word.trim()));
+        for column in &mut self.columns {
+            if let Cells::Text(texts) = &mut column.cells {
+                *texts = texts.emptied(is_missing);
+            }
+        }
+        Self { missing: Some(words.to_vec()), ..self }
     }
 
     pub(crate) fn rows(&self) -> usize {

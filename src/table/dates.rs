@@ -1,5 +1,7 @@
 //! Dates as spreadsheets count them: days since 30 December 1899.
 
+use jiff::civil::Date;
+
 use super::values::Reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +14,7 @@ pub(crate) enum DateOrder {
     MonthFirst,
 }
 
+const DAY_ZERO: Date = Date::constant(1899, 12, 30);
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 
@@ -81,15 +84,7 @@ fn day_number(year: &str, month: &str, day: &str) -> Option<f64> {
         let index = MONTHS.split(' ').position(|full| name.len() >= 3 && full.starts_with(&name));
         Some(index? as u32 + 1)
     })?;
-    let day = digits(day)?;
-    // Counting from March puts the leap day last in its year.
-    let first_of = |month: u32| {
-        let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-        let (year, month) = (year + month / 12, month % 12);
-        365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5
-    };
-    let valid =
-        (1..=12).contains(&month) && (1..=first_of(month + 1) - first_of(month)).contains(&day);
-    const DECEMBER_30_1899: f64 = 693_900.0;
-    valid.then(|| f64::from(first_of(month) + day) - DECEMBER_30_1899)
+    let date =
+        Date::new(year as i16, month.try_into().ok()?, digits(day)?.try_into().ok()?).ok()?;
+    Some(f64::from((date - DAY_ZERO).get_days()))
 }

@@ -11,13 +11,22 @@ use super::Column;
 pub(super) fn is_gap(cell: &str) -> bool {
     const GAPS: [&str; 10] =
         ["", "na", "n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "\\n", "?"];
-    cell.len() <= 6 && GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap))
+    // "Nan" is a name.
+    ["nan", "NaN"].contains(&cell)
+        || cell.len() <= 6 && GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap))
 }
 
 /// Among numbers these are gaps too; among words "None" and "-" are real levels.
 pub(super) fn is_gap_among_numbers(cell: &str) -> bool {
-    const GAPS: [&str; 9] = ["none", "nil", "missing", "nat", "-", "--", "–", "—", "."];
+    const GAPS: [&str; 11] =
+        ["nan", "-nan", "none", "nil", "missing", "nat", "-", "--", "–", "—", "."];
     is_gap(cell) || GAPS.iter().any(|gap| cell.eq_ignore_ascii_case(gap))
+}
+
+/// Whether `cell` is `word` in any letter case, or the same number, as -999.0 is -999.
+pub(super) fn spells(cell: &str, word: &str) -> bool {
+    cell.eq_ignore_ascii_case(word)
+        || word.parse::<f64>().is_ok_and(|word| cell.parse() == Ok(word))
 }
 
 pub(super) fn truth(cell: &str) -> Option<f64> {
@@ -30,9 +39,9 @@ fn look(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
-/// A name without its case, spacing and letter widths.
+/// A name without its case, spacing, letter widths and the `#` that may start a header.
 pub(super) fn fold(name: &str) -> String {
-    look(&name.replace('_', " ")).nfkc().collect::<String>().to_lowercase()
+    look(&name.trim_start_matches('#').replace('_', " ")).nfkc().collect::<String>().to_lowercase()
 }
 
 fn value(label: &str) -> Option<f64> {
@@ -86,9 +95,9 @@ impl Levels {
         };
         let first_codes: Vec<Option<usize>> = (0..column.len())
             .map(|row| {
-                *by_spelling.entry(column.cell(row)).or_insert_with_key(|cell| {
-                    (!is_gap(cell) && !["nan", "NaN"].contains(&&**cell)).then(|| code_of(cell))
-                })
+                *by_spelling
+                    .entry(column.cell(row))
+                    .or_insert_with_key(|cell| (!column.is_gap(cell)).then(|| code_of(cell)))
             })
             .collect();
 

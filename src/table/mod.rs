@@ -31,7 +31,7 @@ pub(crate) use features::{FeatureView, Features};
 pub(crate) use fit::Roles;
 pub(crate) use matrix::Matrix;
 pub(crate) use numbers::DecimalMark;
-pub(crate) use read::{ReadOptions, line_end};
+pub(crate) use read::{Purpose, ReadOptions, line_end};
 pub(crate) use standardize::Standardizer;
 pub(crate) use target::{Classes, Target};
 pub(crate) use values::Conventions;

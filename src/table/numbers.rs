@@ -40,7 +40,7 @@ pub(super) fn read(cell: &str) -> Reading {
         return [None; 2];
     }
     let plain = with_zero_cents(cell.chars().map(to_ascii).collect());
-    let (digits, sign, divisor) = undress(&plain);
+    let (digits, sign, divisor) = strip_sign_and_unit(&plain);
     // Accounting formats write a zero amount as `$ -`.
     if digits.is_empty() && plain.contains('-') && is_money(cell) {
         return [Some(0.0); 2];
@@ -101,7 +101,7 @@ fn strip_minus(text: &str) -> Option<&str> {
 }
 
 /// Takes one sign and one unit off, in either order: the digits, the sign, and 100 for percent.
-fn undress(text: &str) -> (&str, f64, f64) {
+fn strip_sign_and_unit(text: &str) -> (&str, f64, f64) {
     let text = text.strip_prefix('+').unwrap_or(text);
     let outside = strip_minus(text);
     let text = outside.unwrap_or(text).trim();

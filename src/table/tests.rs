@@ -157,7 +157,6 @@ fn errors_name_the_place() {
     let texts = [
         CLEAN.replace(",Oslo", ""),
         CLEAN.replace("New York", "York, New").replace('\n', "\r\n\r\n"),
-        CLEAN.replace("44900", "NaN"),
         CLEAN.replace("44900", "-inf"),
         CLEAN.replace("44900", "$44900").replace("1200.5", "€1200.5"),
         CLEAN.replace("New York", "\"New York"),
@@ -173,7 +172,6 @@ fn errors_name_the_place() {
     insta::assert_snapshot!(texts.map(message).join("\n"), @r"
     row 5 has 4 fields, but the header has 5
     row 5 has 6 fields, but the header has 5
-    t: row 3, column 'pay': 'NaN' is not a finite number within ±1e100
     t: row 3, column 'pay': '-inf' is not a finite number within ±1e100
     t: row 3, column 'pay': '$44900' is in another currency than '€1200.5' above it
     row 3 opens a quote that is never closed
@@ -230,31 +228,6 @@ fn libsvm_leaves_out_zeros() {
 }
 
 #[test]
-fn a_matrix_may_have_names_on_either_side() {
-    let read = |text| {
-        let options = ReadOptions { header_row: Some(0), sheet: None };
-        let grid = Table::parse("t", text, &options, &mut Default::default())?;
-        Matrix::from_grid(&grid, Conventions::default(), &mut Default::default())
-    };
-    for (text, last_row, last_column) in [
-        ("1,2\n3,-4.5\n", "2", "2"),
-        ("1 2\n3  -4.5\n", "2", "2"),
-        ("l,r\n1,2\n3,-4.5\n", "2", "r"),
-        ("up;1;2\ndown;3;-4,5\n", "down", "2"),
-        ("move,l,r\nup,1,2\ndown,3,-4.5\n", "down", "r"),
-        (",0,1\n0,1,2\n1,3,-4.5\n", "1", "1"),
-    ] {
-        let matrix = read(text).unwrap();
-        assert_eq!(matrix.entries, [1.0, 2.0, 3.0, -4.5], "{text}");
-        assert_eq!((&*matrix.row_names[1], &*matrix.column_names[1]), (last_row, last_column));
-    }
-    assert_eq!(
-        read("1,2,x\n3,4,5\n").unwrap_err().to_string(),
-        "row 1, column '3': 'x' is not a number"
-    );
-}
-
-#[test]
 fn formulas_are_written_as_text() {
     let column = Column::text("=name", ["=1+1", "@cmd", "-2+x", "+1", "-", "a\"b\nc"]);
     assert_eq!(to_csv(&[column]).unwrap(), "'=name\n'=1+1\n'@cmd\n'-2+x\n+1\n-\n\"a\"\"b\nc\"\n");
@@ -284,9 +257,6 @@ proptest! {
     fn no_text_causes_a_panic(text in "(y|a|[-0-9,;:\t\n\r\" .é€(/T]|NA|total|,y\n|2020-01-){0,60}") {
         if let Ok((data, _)) = load(&text) {
             prop_assert!(columns(data.features()).iter().flatten().all(|value| value.is_finite()));
-        }
-        if let Ok(grid) = Table::parse("t", &text, &ReadOptions { header_row: Some(0), sheet: None }, &mut Default::default()) {
-            let _ = Matrix::from_grid(&grid, Conventions::default(), &mut Default::default());
         }
     }
 

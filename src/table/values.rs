@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::columns::{Cells, Origin, Texts, quoted};
-use super::labels::{is_gap_among_numbers, truth};
+use super::labels::truth;
 use super::{DateOrder, DecimalMark, Table, dates, numbers};
 use crate::support::error::{Error, Result};
 
@@ -54,7 +54,8 @@ impl Values {
         let (mut values, mut strays) = (Vec::with_capacity(rows), Vec::new());
         let (mut votes, mut ambiguous) = ([0_usize; 2], None);
         for (row, cell) in texts.iter().enumerate() {
-            let reading = scale.read(cell);
+            let stored = texts.number(row).filter(|_| scale == Scale::Number);
+            let reading = stored.map_or_else(|| scale.read(cell), |number| [Some(number); 2]);
             match reading {
                 [Some(_), None] => votes[0] += 1,
                 [None, Some(_)] => votes[1] += 1,
@@ -62,11 +63,9 @@ impl Values {
                 _ => {}
             }
             values.push(match reading[convention] {
-                // A NaN that is spelled out is refused with the infinities, not taken for a gap.
-                Some(value) if value.is_nan() => f64::INFINITY,
-                Some(value) => value,
-                None if is_gap_among_numbers(cell) => f64::NAN,
-                None => {
+                Some(value) if !value.is_nan() => value,
+                _ if texts.is_gap_among_numbers(cell) => f64::NAN,
+                _ => {
                     strays.push(row);
                     f64::NAN
                 }
@@ -147,6 +146,7 @@ pub(super) fn read_columns(
 
 fn read_column(table: &Table, column: usize, expected: bool) -> Option<Values> {
     let texts = match &table.columns[column].cells {
+        Cells::Text(texts) if texts.is_nominal && !expected => return None,
         Cells::Text(texts) => texts,
         Cells::Numbers(values) => {
             let values = values.iter().map(|&x| if x.is_nan() { f64::INFINITY } else { x });
@@ -207,11 +207,11 @@ fn check_values(table: &Table, column: usize, values: &Values) -> Result<()> {
     }
     let (Cells::Text(texts), Scale::Number) = (&cells.cells, values.scale) else { return Ok(()) };
     let plain = |c: u8| c.is_ascii_digit() || b"+-.".contains(&c);
-    let dressed = texts.iter().enumerate().filter(|&(row, cell)| {
+    let adorned = texts.iter().enumerate().filter(|&(row, cell)| {
         let bare = cell.bytes().next().is_some_and(plain) && cell.bytes().last().is_some_and(plain);
         !bare && !values.values[row].is_nan() && truth(cell).is_none()
     });
-    let mut priced = dressed.filter(|(_, cell)| numbers::is_money(cell));
+    let mut priced = adorned.filter(|(_, cell)| numbers::is_money(cell));
     let Some((_, first)) = priced.next() else { return Ok(()) };
     match priced.find(|(_, cell)| numbers::unit(cell) != numbers::unit(first)) {
         Some((row, cell)) => Err(Error::input(format!(

@@ -11,7 +11,7 @@ use crate::support::error::Result;
 use crate::support::files;
 use crate::support::warning::Warnings;
 use crate::table::model::{Model, Predictions};
-use crate::table::to_csv;
+use crate::table::{Purpose, ReadOptions, Table, to_csv};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -47,10 +47,13 @@ impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         files::check_outputs(&[&self.output], &[&self.model, &self.data])?;
         let model = Model::load(&self.model)?;
-        let table = self.form.read(&self.data, session)?;
         let (conventions, mut warnings) = (self.form.conventions(), Warnings::default());
-        let features = model.encoding().encode(&table, conventions, &mut warnings)?;
+        let options = ReadOptions { purpose: Purpose::Prediction, ..self.form.options() };
+        let read = Table::read(&self.data, &options, &mut warnings).and_then(|table| {
+            Ok((model.encoding().encode(&table, conventions, &mut warnings)?, table))
+        });
         session.warn_all(warnings);
+        let (features, table) = read?;
         let predictions = model.predict(&features);
 
         let truth = model.encoding().target_of(&table, self.target.as_deref(), conventions);

@@ -5,6 +5,15 @@ use microlp::{ComparisonOp, OptimizationDirection, Problem, SolveOutcome};
 use super::exact::solved;
 use crate::support::error::Result;
 
+/// Which way an objective is better.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Sense {
+    Min,
+    Max,
+}
+
 /// Optimize `offset + Σ cost·x`. A side without a bound is infinite.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct LinearProgram {

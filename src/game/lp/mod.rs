@@ -12,7 +12,7 @@ mod svm;
 mod tests;
 
 pub(crate) use exact::{SCORE_TOLERANCE, SvmSolution};
-pub(crate) use general::{Constraint, LinearProgram, LpVerdict, Variable};
+pub(crate) use general::{Constraint, LinearProgram, LpVerdict, Sense, Variable};
 pub(crate) use norms::Norms;
 pub(crate) use payoff::solve_game;
 pub(crate) use restricted::RestrictedLp;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Constraint, LinearProgram, Variable};
+use super::{Constraint, LinearProgram, Sense, Variable};
 use crate::support::error::{Error, Result, bail, ensure, nearest_name};
 use crate::support::files;
 use crate::support::warning::Warnings;
@@ -20,28 +20,34 @@ const NOT_LINEAR: [&str; 8] =
     ["QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX", "CSECTION", "SOS", "SETS", "INDICATORS"];
 
 impl LinearProgram {
-    pub(crate) fn read_mps(path: &Path, warnings: &mut Warnings) -> Result<Self> {
-        Self::parse_mps(&files::read_text(path)?, warnings).map_err(|e| e.within(path.display()))
+    /// A `sense` overrides the file's.
+    pub(crate) fn read_mps(
+        path: &Path,
+        encoding: Option<&str>,
+        sense: Option<Sense>,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let text = files::decode_as(path, &files::read_bytes(path)?, encoding)?;
+        Self::parse_mps(&text, sense, warnings).map_err(|error| error.within(path.display()))
     }
 
-    pub(crate) fn parse_mps(text: &str, warnings: &mut Warnings) -> Result<Self> {
+    pub(crate) fn parse_mps(
+        text: &str,
+        sense: Option<Sense>,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
         // Only names with spaces need the fixed form, and they always fail in the free one.
         let reader = Reader::run(text, free_fields).or_else(|(line, error)| {
             Reader::run(text, fixed_fields)
                 .map_err(|fixed| if fixed.0 > line { fixed.1 } else { error })
         })?;
-        reader.finish(warnings)
+        let maximize = sense.map(|sense| sense == Sense::Max).or(reader.maximize);
+        Reader { maximize, ..reader }.finish(warnings)
     }
 }
 
 fn free_fields(line: &str) -> Option<Vec<&str>> {
-    let words = line.split_whitespace().enumerate();
-    Some(
-        words
-            .take_while(|(place, word)| *place < 2 || !word.starts_with('$'))
-            .map(|w| w.1)
-            .collect(),
-    )
+    Some(line.split_whitespace().collect())
 }
 
 /// `None` if anything stands between the fields.
@@ -114,7 +120,8 @@ impl<'a> Reader<'a> {
         let mut words = line.split_whitespace();
         let Some(first) = words.next() else { return Ok(()) };
         if line.starts_with('*') || line.trim_start().starts_with("* ") {
-            self.comment_says_maximize |= line.eq_ignore_ascii_case("*SENSE:Maximize");
+            self.comment_says_maximize |=
+                line.to_lowercase().replace(' ', "").starts_with("*sense:max");
             return Ok(());
         }
         // Free-form data need not be indented, and a set is often itself named RHS.
@@ -136,9 +143,21 @@ impl<'a> Reader<'a> {
                 .map_or(Ok(()), |word| self.read_data(&[word]));
         }
         match split(line) {
-            Some(fields) => self.read_data(&fields),
+            Some(fields) => self.read_data(self.without_comment(&fields)),
             None => bail!("the fields are not in their fixed columns"),
         }
+    }
+
+    /// A later field that starts with `$` starts a comment, unless a row or column has that name.
+    fn without_comment<'f>(&self, fields: &'f [&'a str]) -> &'f [&'a str] {
+        let names = if self.section == "BOUNDS" { &self.variable_places } else { &self.row_places };
+        let is_comment = |&place: &usize| {
+            let has_value = fields.get(place + 1).is_some_and(|value| number(value).is_ok());
+            let is_name =
+                names.contains_key(fields[place]) && (has_value || self.section == "BOUNDS");
+            fields[place].starts_with('$') && !is_name
+        };
+        &fields[..(2..fields.len()).find(is_comment).unwrap_or(fields.len())]
     }
 
     fn read_data(&mut self, fields: &[&'a str]) -> Result<()> {
@@ -256,7 +275,7 @@ impl<'a> Reader<'a> {
         };
         if self.comment_says_maximize && self.maximize.is_none() {
             warnings.push(
-                "a comment says to maximize, but without OBJSENSE MAX the objective is minimized",
+                "a comment says to maximize, but without OBJSENSE MAX the objective is minimized; pass ⟦sense=max⟧ to maximize it",
             );
         }
         if let Some(set) = self.other_sets.first() {

@@ -80,7 +80,7 @@ proptest! {
     #[test]
     fn a_damaged_mps_file_never_panics(start in 0..FREE.len(), length in 0..12_usize, filler in "[ \nA-Z0-9é.*'-]{0,6}") {
         let text = format!("{}{filler}{}", &FREE[..start], &FREE[(start + length).min(FREE.len())..]);
-        if let Ok(program) = LinearProgram::parse_mps(&text, &mut Default::default()) {
+        if let Ok(program) = LinearProgram::parse_mps(&text, None, &mut Default::default()) {
             prop_assert!(program.solve_exact().is_ok());
         }
     }
@@ -140,7 +140,7 @@ const FREE: &str = "NAME demo\nOBJSENSE\n MAX\nROWS\n N gain\n L cap\n G gap\n E
 RHS cap 4 gap 1\n RHS mix 2 gain -10\nRANGES\n cap 2 mix -1\nBOUNDS\n UP BND x 3\n FR BND z\nENDATA\n";
 
 fn outcome(text: &str) -> LpVerdict {
-    LinearProgram::parse_mps(text, &mut Default::default()).unwrap().solve_exact().unwrap()
+    LinearProgram::parse_mps(text, None, &mut Default::default()).unwrap().solve_exact().unwrap()
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn mps_errors_name_the_line_and_the_cause() {
         ("NAME demo", "Maximize"),
     ];
     let message = |(old, new)| {
-        LinearProgram::parse_mps(&FREE.replace(old, new), &mut Default::default())
+        LinearProgram::parse_mps(&FREE.replace(old, new), None, &mut Default::default())
             .unwrap_err()
             .to_string()
     };

@@ -8,13 +8,15 @@ mod zero_sum;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::game::lp::Sense;
 use crate::game::{ClassicalWork, Rules, Solver};
 use crate::jobs::engine::{self, Bill, Billing};
 use crate::support::error::{Result, ensure};
 use crate::support::progress::Progress;
 use crate::support::warning::{Warning, WarningKind, Warnings};
+use crate::table::Matrix;
 pub(crate) use program::{ProgramSummary, Status, solve_program};
-pub(crate) use zero_sum::{GameSummary, solve_game};
+pub(crate) use zero_sum::GameSummary;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SolveOptions {
@@ -103,6 +105,26 @@ impl Run {
             )));
         }
     }
+}
+
+/// Solves a game whose row player wants the most of `payoffs`, or the least.
+pub(crate) fn solve_game_for(
+    sense: Sense,
+    mut payoffs: Matrix,
+    options: &SolveOptions,
+    progress: &dyn Progress,
+) -> Result<GameSummary> {
+    if sense == Sense::Max {
+        return zero_sum::solve_game(&payoffs, options, progress);
+    }
+    payoffs.entries.iter_mut().for_each(|entry| *entry = -*entry);
+    let negated = zero_sum::solve_game(&payoffs, options, progress)?;
+    Ok(GameSummary {
+        value: 0.0 - negated.value,
+        lower_bound: 0.0 - negated.upper_bound,
+        upper_bound: 0.0 - negated.lower_bound,
+        ..negated
+    })
 }
 
 const INTERRUPTED: &str = "the run was interrupted";

@@ -1,18 +1,33 @@
-//! Reads a table from CSV and its relatives, a workbook or a LIBSVM file.
+//! Reads a table from CSV and its relatives, a workbook, an ARFF file or a LIBSVM file.
 
+mod arff;
 mod delimited;
+mod header;
 mod layout;
 mod libsvm;
+mod row;
+#[cfg(test)]
+mod tests;
 mod workbook;
 
 use std::path::Path;
 
-use super::Table;
-use crate::support::error::{Error, Result};
+use super::{DecimalMark, Table};
+use crate::support::error::Result;
 use crate::support::files;
 use crate::support::warning::Warnings;
 
-const MAX_BYTES: u64 = 2 << 30;
+/// What a table is read for, which decides the rows that count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Empty rows and totals are left out.
+    #[default]
+    Learning,
+    /// Every row stays, so that each answer lines up with its row.
+    Prediction,
+    /// The header is optional, and an unnamed first column names the rows.
+    Payoffs,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReadOptions {
@@ -20,6 +35,13 @@ pub(crate) struct ReadOptions {
     pub(crate) sheet: Option<String>,
     /// The header's row, from 1, or 0 for none; by default it is found.
     pub(crate) header_row: Option<usize>,
+    /// A label of the WHATWG Encoding Standard, such as `windows-1252`; by default UTF-8.
+    pub(crate) encoding: Option<String>,
+    /// The words that mean missing, in place of the usual ones.
+    pub(crate) missing: Option<Vec<String>>,
+    /// Tells one column with decimal commas from two columns.
+    pub(crate) decimal: Option<DecimalMark>,
+    pub(crate) purpose: Purpose,
 }
 
 impl Table {
@@ -34,14 +56,11 @@ impl Table {
         } else {
             path.display().to_string()
         };
-        if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
-            return Err(Error::limit(format!("{name} is past the limit of 2 GiB for a table")));
-        }
         let bytes = files::read_bytes(path)?;
         let table = if workbook::is_workbook(&bytes) {
-            workbook::parse(&name, &bytes, options, warnings)
+            workbook::parse(&name, &bytes, options, warnings).map(|table| options.apply(table))
         } else {
-            let text = files::decode_text(path, &bytes)?;
+            let text = files::decode_as(path, &bytes, options.encoding.as_deref())?;
             drop(bytes);
             Self::parse(&name, &text, options, warnings)
         };
@@ -54,10 +73,22 @@ impl Table {
         options: &ReadOptions,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        if libsvm::is_libsvm(text) {
+        let table = if arff::is_arff(text) {
+            arff::parse(name, text)
+        } else if libsvm::is_libsvm(text) {
             libsvm::parse(name, text)
         } else {
             delimited::parse(name, text, options, warnings)
+        };
+        table.map(|table| options.apply(table))
+    }
+}
+
+impl ReadOptions {
+    fn apply(&self, table: Table) -> Table {
+        match &self.missing {
+            Some(words) => table.with_missing(words),
+            None => table,
         }
     }
 }

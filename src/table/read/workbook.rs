@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Range, Reader, Sheets};
+use calamine::{Data, Dimensions, Range, Reader, Sheets};
 
-use super::ReadOptions;
-use super::layout::{self, Row};
+use super::row::Row;
+use super::{ReadOptions, layout};
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
 use crate::table::columns::{Origin, listed, quoted};
@@ -36,14 +36,17 @@ pub(super) fn parse(
         options.sheet.as_ref().is_none_or(|name| name.to_lowercase() == sheet.to_lowercase())
     };
     for sheet in sheets.iter().filter(wanted) {
-        let range = read_sheet(&mut workbook, sheet)?;
+        let mut range = read_sheet(&mut workbook, sheet)?;
         let Some((first_row, _)) = range.start() else { continue };
         if sheets.len() > 1 && options.sheet.is_none() {
             warnings.push(format!("reading the sheet '{sheet}' of {all}; ⟦sheet⟧ names another"));
         }
-        let rows = (first_row as usize + 1..).zip(range.rows());
-        let rows =
-            rows.map(|(line, cells)| Ok(Row { line, cells: cells.iter().map(text).collect() }));
+        spread_merged_cells(&mut range, &merged_regions(&mut workbook, sheet)?);
+        let rows = (first_row as usize + 1..).zip(range.rows()).map(|(line, cells)| {
+            let numbers = cells.iter().map(number).collect();
+            let cells = cells.iter().map(text).collect();
+            Ok(Row { line, cells, numbers, blank_lines: 0, starts_whole: true })
+        });
         return layout::assemble(name, rows, Origin::Plain, options, warnings);
     }
     let named = options.sheet.as_ref().map_or(String::new(), |name| format!(" named '{name}'"));
@@ -77,22 +80,61 @@ fn read_sheet(workbook: &mut Workbook, sheet: &str) -> Result<Range<Data>> {
     Range::from_sparse(cells).map_err(unreadable)
 }
 
-fn text(cell: &Data) -> String {
-    match cell {
-        // A fourth decimal keeps 1.234 from being mistaken for 1234.
-        Data::Float(value) => match value.to_string() {
-            text if text.bytes().rev().nth(3) == Some(b'.') => text + "0",
-            text => text,
-        },
-        Data::DateTime(moment) if moment.is_datetime() && moment.as_f64() >= 1.0 => {
-            match moment.to_ymd_hms_milli() {
-                (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
-                (year, month, day, hour, minute, second, _) => {
-                    format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
-                }
+/// calamine does not report those of an OpenDocument sheet.
+fn merged_regions(workbook: &mut Workbook, sheet: &str) -> Result<Vec<Dimensions>> {
+    match workbook {
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(sheet).map_err(unreadable),
+        Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(sheet).map_err(unreadable),
+        Sheets::Xls(book) => book.merge_cells_by_sheet_name(sheet).map_err(unreadable),
+        Sheets::Ods(_) => Ok(Vec::new()),
+    }
+}
+
+/// Gives each cell of a merged region the value that it shows, which a file stores only once.
+/// Titles and columns that are merged only to be wider stay single.
+fn spread_merged_cells(range: &mut Range<Data>, regions: &[Dimensions]) {
+    let (Some(origin), Some(corner)) = (range.start(), range.end()) else { return };
+    let (mut in_row, mut in_column) = (vec![0; range.height()], vec![0; range.width()]);
+    for (row, column, _) in range.used_cells() {
+        in_row[row] += 1;
+        in_column[column] += 1;
+    }
+    for &Dimensions { start, end } in regions {
+        let Some(value) = range.get_value(start).filter(|v| **v != Data::Empty).cloned() else {
+            continue;
+        };
+        if in_row[(start.0 - origin.0) as usize] == 1 && end.1 > start.1 {
+            continue;
+        }
+        let columns = start.1..=end.1.min(corner.1);
+        for column in columns.filter(|column| in_column[(column - origin.1) as usize] > 0) {
+            for row in start.0..=end.0.min(corner.0) {
+                range.set_value((row, column), value.clone());
             }
         }
-        Data::DateTime(span) => text(&Data::Float(span.as_f64())),
+    }
+}
+
+fn is_date(cell: &calamine::ExcelDateTime) -> bool {
+    cell.is_datetime() && cell.as_f64() >= 1.0
+}
+
+fn number(cell: &Data) -> Option<f64> {
+    match cell {
+        Data::Float(value) => Some(*value),
+        Data::DateTime(span) if !is_date(span) => Some(span.as_f64()),
+        _ => None,
+    }
+}
+
+fn text(cell: &Data) -> String {
+    match cell {
+        Data::DateTime(moment) if is_date(moment) => match moment.to_ymd_hms_milli() {
+            (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
+            (year, month, day, hour, minute, second, _) => {
+                format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+            }
+        },
         other => other.to_string(),
     }
 }
