@@ -9,7 +9,7 @@ from sparse_svm import table_arguments
 @pytest.mark.parametrize("name", ["breast_cancer.csv", "heart_scale", "ionosphere.csv"])
 def test_the_projection_is_within_a_factor_of_two(shared, name):
     table = table_arguments(shared / "data" / name)
-    whole = qgibbs("train", *table, "--engine", "emulated")["cost"]
+    whole = qgibbs("train", *table, "--solver", "saddle", "--engine", "emulated")["cost"]
     projected = qgibbs("estimate", *table, "--max-iterations", 3000)["cost"]
     for key in ["two_qubit_gates", "oracle_queries"]:
         assert 0.5 <= projected[key] / whole[key] <= 2

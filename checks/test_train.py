@@ -16,9 +16,10 @@ CANCER = ROOT / "fixtures/breast_cancer.csv"
 def test_the_highs_optimum_lies_within_the_certified_gap(shared, name):
     path = shared / "data" / name
     best = optimum(signed_features(path))
-    game = qgibbs("train", *table_arguments(path), "--engine", "emulated")
-    assert game["converged"] and game["objective"] - game["lower_bound"] <= 0.05
-    assert game["lower_bound"] <= best <= game["objective"]
+    for solver, gap in [("corrective", 0.001), ("saddle", 0.05)]:
+        game = qgibbs("train", *table_arguments(path), "--solver", solver, "--engine", "emulated")
+        assert game["converged"] and game["objective"] - game["lower_bound"] <= gap
+        assert game["lower_bound"] - 1e-8 <= best <= game["objective"] + 1e-8
     exact = qgibbs("train", *table_arguments(path), "--solver", "exact")
     assert exact["objective"] == pytest.approx(best, abs=1e-6)
     assert exact["lower_bound"] == pytest.approx(best, abs=1e-6)
@@ -41,6 +42,7 @@ def test_the_reported_weights_have_the_reported_objective_and_accuracy():
     ("dialect", "flags"),
     [
         ("qasm2", ["--engine", "gates"]),
+        ("qasm2", ["--engine", "gates", "--solver", "saddle"]),
         ("qasm2", ["--engine", "emulated", "--no-optimize"]),
         ("qasm3", ["--sampler", "direct"]),
         ("qasm3", ["--max-iterations", "1"]),

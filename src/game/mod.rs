@@ -25,9 +25,9 @@ pub(crate) use guarantee::{FAILURE, GameSize, Guarantee, check_game_size};
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Solver {
     /// Circuits sample features, and each is answered with the best weights on those found so far
+    #[default]
     Corrective,
     /// Many small steps, in which circuits sample features and rows are classical
-    #[default]
     Saddle,
     /// The published algorithm: bisection over games in which circuits sample for both players
     Paper,

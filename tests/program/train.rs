@@ -18,8 +18,9 @@ fn number(result: &Value, pointer: &str) -> f64 {
 }
 
 #[test]
-fn the_main_job_simulates_every_circuit_and_brackets_the_optimum() {
-    let (game, exact) = (with(CANCER, &[]), with(CANCER, &["--solver", "exact"]));
+fn saddle_simulates_every_circuit_and_brackets_the_optimum() {
+    let (game, exact) =
+        (with(CANCER, &["--solver", "saddle"]), with(CANCER, &["--solver", "exact"]));
     assert_eq!((&game["engine"], &game["converged"]), (&"gates".into(), &true.into()));
     let (lower, upper) = (number(&game, "/lower_bound"), number(&game, "/objective"));
     assert!(upper - lower <= 0.05 && (lower..=upper).contains(&number(&exact, "/objective")));
@@ -27,6 +28,7 @@ fn the_main_job_simulates_every_circuit_and_brackets_the_optimum() {
         game["cost"]["by_part"].as_object().unwrap().values().map(|part| part.as_u64().unwrap());
     assert!(parts.clone().all(|part| part > 0));
     assert_eq!(parts.sum::<u64>(), game["cost"]["two_qubit_gates"]);
+    assert_eq!(game["cost"]["two_qubit_gates"], 931_484_458);
     assert_eq!(exact["cost"]["two_qubit_gates"], 0);
     let features = |result: &Value| result["weights"].as_object().unwrap().len();
     assert!(features(&game) <= features(&exact) + 2);
@@ -48,7 +50,7 @@ fn test_accuracy_is_within_two_points_of_the_exact_solvers() {
 
 #[test]
 fn polishing_reaches_the_optimum() {
-    let polished = with(CANCER, &["--engine", "emulated", "--polish"]);
+    let polished = with(CANCER, &["--solver", "saddle", "--engine", "emulated", "--polish"]);
     let exact = with(CANCER, &["--solver", "exact"]);
     assert!((number(&polished, "/objective") - number(&exact, "/objective")).abs() < 1e-4);
 }
@@ -56,8 +58,15 @@ fn polishing_reaches_the_optimum() {
 #[test]
 fn the_engines_agree_in_gates_and_in_results_over_many_seeds() {
     let runs = |engine: &str| -> Vec<Value> {
-        let flags = ["--engine", engine, "--epsilon", "1e-9", "--max-iterations", "24", "--seed"];
-        (0..48).map(|seed| with(TOY, &[&flags[..], &[&seed.to_string()]].concat())).collect()
+        let flags = ["--engine", engine, "--epsilon", "1e-9", "--max-iterations", "24"];
+        (0..48)
+            .map(|seed| {
+                with(
+                    TOY,
+                    &[&flags[..], &["--solver", "saddle", "--seed", &seed.to_string()]].concat(),
+                )
+            })
+            .collect()
     };
     let (gates, emulated) = (runs("gates"), runs("emulated"));
     for key in [
@@ -108,10 +117,10 @@ fn three_classes_train_one_against_the_rest_and_predict() {
 
 #[test]
 fn a_run_out_of_iterations_keeps_its_best_model() {
-    let output = run(&[&CANCER[..], &["--max-iterations", "20", "--json"]].concat());
+    let output = run(&[&CANCER[..], &["--max-iterations", "5", "--json"]].concat());
     let result: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(output.status.success() && text(&output.stderr).contains("not converged"));
-    assert_eq!((&result["converged"], &result["iterations"]), (&false.into(), &20.into()));
+    assert_eq!((&result["converged"], &result["iterations"]), (&false.into(), &5.into()));
     assert!(number(&result, "/objective") < 0.6);
 }
 
@@ -123,6 +132,8 @@ fn ctrl_c_returns_the_best_model_so_far() {
     let scratch = Scratch::new();
     let model = scratch.path("model.json");
     let flags = [
+        "--solver",
+        "saddle",
         "--epsilon",
         "1e-9",
         "--engine",
@@ -173,7 +184,8 @@ fn the_manifest_keeps_its_first_format_and_adds_up_to_the_bill() {
 #[test]
 fn huge_output_is_refused_before_anything_is_written() {
     let scratch = Scratch::new();
-    let flags = ["--epsilon", "0.001", "--emit-circuits", &scratch.path("run")];
+    let flags =
+        ["--solver", "saddle", "--epsilon", "0.001", "--emit-circuits", &scratch.path("run")];
     assert!(failure(&[&CANCER[..], &flags].concat()).contains("--max-iterations"));
     assert!(scratch.entries().is_empty());
 }
@@ -195,7 +207,7 @@ fn bad_input_is_named_and_touches_no_output() {
         (good.clone(), &["--target", "y", "--lambda", "0"]),
         (good.clone(), &["--target", "y", "--lambda", "-1"]),
         (good.clone(), &["--target", "y", "--epsilon", "nan"]),
-        (good, &["--target", "y", "--max-qubits", "9"]),
+        (good, &["--target", "y", "--solver", "saddle", "--max-qubits", "9"]),
     ];
     let messages =
         cases.map(|(data, flags)| failure(&[&["train", &data, "--model", &model], flags].concat()));

@@ -15,7 +15,7 @@ use crate::circuit::ir::{BlockRef, Builder, Kind, Op, Qubit, Role};
 use crate::game::lp::SvmProblem;
 use crate::quantum::amplify::{self, Start};
 use crate::quantum::blocks::accumulate::{Accumulator, Adders};
-use crate::quantum::blocks::{adder, address_bits, bit_length, controlled, declare_like};
+use crate::quantum::blocks::{adder, address_bits, controlled, declare_like};
 use crate::quantum::{measured, number};
 use crate::support::error::Result;
 use crate::support::random::Rng;
@@ -40,7 +40,6 @@ pub(super) struct Scores {
     block: BlockRef,
     /// The block's qubits that hold the score, sign last, without the bits that are only noise.
     score: Vec<Qubit>,
-    dropped: usize,
     /// For emulation.
     exact: OnceCell<Vec<i64>>,
 }
@@ -49,9 +48,8 @@ pub(super) struct Scores {
 pub(super) struct Gibbs<'a> {
     /// Features with no greater score get no weight.
     pub(super) bar: f64,
-    /// About how far above the bar the weight reaches 1, and how many nats lower it starts.
+    /// About how far above the bar the weight reaches 1.
     pub(super) window: f64,
-    pub(super) nats: f64,
     /// They get no weight either.
     pub(super) known: &'a [usize],
 }
@@ -63,7 +61,7 @@ impl Scores {
 
     /// The score that the lowest bit read stands for.
     fn unit(&self) -> f64 {
-        self.sum.unit * (self.dropped as f64).exp2()
+        self.sum.unit * (self.sum.noise_bits() as f64).exp2()
     }
 }
 
@@ -79,18 +77,25 @@ impl ScoreBuilder {
         Self { features, settings: *settings, lookups, adders: Adders::new(settings.polish()) }
     }
 
+    /// The qubits that the limit leaves for the accumulator of `sum`.
+    fn spare_qubits(&self, sum: &RoundedSum) -> usize {
+        let (address, read) = (address_bits(self.features), sum.width() - sum.noise_bits());
+        let flags = Ramp::new(read - 1, self.settings.tolerance).flags();
+        let ancillas = (sum.width() - 2).max(address + flags - 1);
+        let taken = address + self.lookups.products() + sum.data_bits() + VERDICT_QUBITS + flags;
+        self.settings.qubit_limit().saturating_sub(taken + ancillas)
+    }
+
+    pub(super) fn fits(&self, sum: &RoundedSum) -> bool {
+        sum.width() <= self.spare_qubits(sum)
+    }
+
     pub(super) fn scores(&mut self, sum: RoundedSum) -> Scores {
-        let width = bit_length(sum.bound().into()).max(1) + 1;
-        let dropped = (((sum.noise / sum.unit / 2.0).log2().max(0.0)) as usize).min(width - 2);
-        let data_bits = sum.terms.last().map_or(0, |(row, _)| row.bits());
+        let (width, dropped, spare) = (sum.width(), sum.noise_bits(), self.spare_qubits(&sum));
         let mut builder = Builder::default();
         let address = builder.register("q", address_bits(self.features));
         let products = builder.register("products", self.lookups.products());
-        let data = builder.register("data", data_bits);
-        let flags = Ramp::new(width, 6.0, self.settings.tolerance).flags();
-        let ancillas = width.max(address.len() + flags);
-        let taken = address.len() + products.len() + data_bits + VERDICT_QUBITS + flags + ancillas;
-        let spare = self.settings.qubit_limit().saturating_sub(taken);
+        let data = builder.register("data", sum.data_bits());
         let accumulator = Accumulator::plan(&sum.addends(), sum.constant as u64, width, spare);
         let wires = builder.register("sum", accumulator.wires());
 
@@ -113,7 +118,7 @@ impl ScoreBuilder {
         };
         let score = accumulator.write(&mut builder, &mut self.adders, [&data, &wires], load);
         let block = builder.finish("sum_scores", Role::Plain);
-        Scores { sum, block, score: score[dropped..].to_vec(), dropped, exact: OnceCell::new() }
+        Scores { sum, block, score: score[dropped..].to_vec(), exact: OnceCell::new() }
     }
 
     pub(super) fn circuits<'a>(&self, scores: &'a Scores, gibbs: &Gibbs<'a>) -> SampleCircuits<'a> {
@@ -121,7 +126,7 @@ impl ScoreBuilder {
         let bar = ((gibbs.bar / scores.unit()).round().max(0.0) as u64).min(1 << magnitude_bits);
         let top =
             ((gibbs.window / scores.unit()).log2().round().max(0.0) as usize).min(magnitude_bits);
-        let ramp = Ramp::new(top, gibbs.nats, self.settings.tolerance);
+        let ramp = Ramp::new(top, self.settings.tolerance);
 
         let mut builder = Builder::default();
         let wires = Wires::declare(&mut builder, scores, &ramp);
@@ -281,7 +286,8 @@ impl SampleCircuits<'_> {
     }
 
     fn exact_chances(&self) -> (Vec<f64>, f64) {
-        let Scores { sum, dropped, exact, .. } = self.scores;
+        let Scores { sum, exact, .. } = self.scores;
+        let dropped = sum.noise_bits();
         let chance = |&score: &i64| {
             let magnitude = (score ^ score >> 63) as u64 >> dropped;
             magnitude.checked_sub(self.bar).map_or(0.0, |excess| self.ramp.chance(excess))

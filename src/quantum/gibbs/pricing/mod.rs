@@ -31,14 +31,15 @@ const LEAST_SHARE: f64 = 0.1;
 /// What is left of the lead after a sample that did not enter, or a search that found none.
 const SINK: f64 = 0.6;
 /// The rounding noise allowed in a score, in leads. Each failed check halves it, up to a limit.
-const NOISE: f64 = 0.7;
+const NOISE: f64 = 1.1;
 const MOST_HALVINGS: f64 = 3.0;
+/// The noise, as a share of λ, that a qubit limit may force. With more, a sample would say little.
+const MOST_FORCED_NOISE: f64 = 0.25;
 /// Each failed check lowers the bar by this many standard deviations of the noise, so that rounding
 /// cannot hide a feature for ever.
 const LOWERING: f64 = 0.7;
-/// The ceiling is this many leads above the bar, and a score there has this many nats more weight.
-const WINDOW: f64 = 2.0;
-const NATS: f64 = 3.0;
+/// The ceiling is this many leads above the bar.
+const WINDOW: f64 = 1.0;
 /// Times √p, the passes for a sample under the ceiling, and then for one with the ceiling at the bar.
 const SHARP_PATIENCE: f64 = 1.0;
 const FLAT_PATIENCE: f64 = 2.3;
@@ -63,6 +64,18 @@ impl OraclePricing {
             rounds: Rounds::reaching(problem.features, REACH_NATS),
             scores: None,
             lead: None,
+        }
+    }
+
+    /// The scores at `level`, or at a coarser one if that is what the qubits allow.
+    fn fitting_scores(&mut self, round: &Round, mut level: i32) -> Result<Scores> {
+        loop {
+            let sum = self.table.sum(round, level)?;
+            if self.builder.fits(&sum) || 2.0 * sum.noise > MOST_FORCED_NOISE * round.problem.lambda
+            {
+                return Ok(self.builder.scores(sum));
+            }
+            level += 1;
         }
     }
 
@@ -96,7 +109,7 @@ impl FeatureSampler for OraclePricing {
         let level = self.table.level(round, noise);
         let scores = match self.scores.take() {
             Some((built_for, scores)) if built_for == (round.number, level) => scores,
-            _ => self.builder.scores(self.table.sum(round, level)?),
+            _ => self.fitting_scores(round, level)?,
         };
         let (_, scores) = self.scores.insert(((round.number, level), scores));
         let bar = round.bar - scores.noise() * failed * LOWERING;
@@ -107,8 +120,7 @@ impl FeatureSampler for OraclePricing {
         let sharp = (round.failed_checks == 0).then_some((WINDOW * lead, SHARP_PATIENCE));
         let (mut passes, mut allowed) = (0, 0.0);
         for (window, patience) in sharp.into_iter().chain([(0.0, FLAT_PATIENCE)]) {
-            let mut circuits =
-                self.builder.circuits(scores, &Gibbs { bar, window, nats: NATS, known });
+            let mut circuits = self.builder.circuits(scores, &Gibbs { bar, window, known });
             allowed += patience * root;
             while (passes as f64) < allowed {
                 let rounds = self.rounds.choose();

@@ -8,6 +8,9 @@ use std::ops::Range;
 use crate::circuit::ir::{Angle, Builder, Qubit};
 use crate::quantum::blocks::multiplexor;
 
+/// How much more weight a score has at the ceiling than at the bar. A sharper ramp needs fewer
+/// samples, but rejects so many more that the bill rises.
+pub(super) const NATS: f64 = 2.0;
 const MOST_BITS_A_FLAG: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,9 +22,9 @@ pub(super) struct Ramp {
 }
 
 impl Ramp {
-    /// The weight falls by `nats` from the ceiling to the bar. With no `top` bits, it is always 1.
-    pub(super) fn new(top: usize, nats: f64, tolerance: f64) -> Self {
-        let step = nats / (top as f64).exp2();
+    /// With no `top` bits, the weight is always 1.
+    pub(super) fn new(top: usize, tolerance: f64) -> Self {
+        let step = NATS / (top as f64).exp2();
         // Weights off by a factor within e^x move a distribution by at most x/4.
         let harmless = |&bits: &usize| step * ((bits as f64).exp2() - 1.0) / 4.0 <= tolerance;
         let dropped = (0..=top).rev().find(harmless).unwrap_or(0);

@@ -22,6 +22,9 @@ const MOST_TABLE_BITS: usize = 50_000_000;
 const MOST_SUM_BITS: i32 = 28;
 /// The variance that rounded multipliers may add, as a share of that from rounded entries.
 const MULTIPLIER_VARIANCE: f64 = 0.5;
+/// The same for a row's clipped entries, and the most units that clipping may move one.
+const CLIPPING_VARIANCE: f64 = 1.5;
+const MOST_CLIPPED: u32 = 4;
 
 /// A row and the level that it is rounded at.
 pub(super) type RowKey = (usize, i32);
@@ -76,10 +79,21 @@ impl RoundedSum {
         self.terms.iter().map(addend).collect()
     }
 
-    /// No score has a greater magnitude. It follows from the rows' ranges, and from no score.
-    pub(super) fn bound(&self) -> u64 {
-        let most: u64 = self.addends().iter().map(|addend| addend.largest * addend.factor).sum();
-        self.constant.unsigned_abs().max((self.constant + most as i64).unsigned_abs())
+    /// The bits of a score, sign included. They follow from the rows' ranges, and from no score.
+    pub(super) fn width(&self) -> usize {
+        let most: u64 =
+            self.terms.iter().map(|(row, factor)| u64::from(row.largest) * factor).sum();
+        let bound = self.constant.unsigned_abs().max((self.constant + most as i64).unsigned_abs());
+        bit_length(bound.into()).max(1) + 1
+    }
+
+    /// The low bits of a score that are only noise, and are not read.
+    pub(super) fn noise_bits(&self) -> usize {
+        ((self.noise / self.unit / 2.0).log2() as usize).min(self.width() - 2)
+    }
+
+    pub(super) fn data_bits(&self) -> usize {
+        self.terms.last().map_or(0, |(row, _)| row.bits())
     }
 
     pub(super) fn scores(&self, features: usize) -> Vec<i64> {
@@ -196,10 +210,29 @@ impl RoundedTable {
         let dither: f64 = random::stream(row as u64, level as u64).random();
         let cap = self.problem.caps()[row];
         let rounded = |entry: f64| ((cap * entry - least) / unit + dither) as u32;
-        let values: Vec<u32> = self.problem.row(row).into_iter().map(rounded).collect();
+        let mut values: Vec<u32> = self.problem.row(row).into_iter().map(rounded).collect();
+        let raised = clip(&mut values);
         let largest = values.iter().copied().max().unwrap_or(0);
-        RoundedRow { key, values, largest, offset: least / unit + 0.5 - dither }
+        RoundedRow { key, values, largest, offset: least / unit + f64::from(raised) + 0.5 - dither }
     }
+}
+
+/// Saves `values` a bit where clipping their few extremes does, and returns what it took off all.
+fn clip(values: &mut [u32]) -> u32 {
+    let largest = values.iter().copied().max().unwrap_or(0);
+    let span = (1 << bit_length(largest.into()).saturating_sub(1)) - 1;
+    let squares = |floor: u32| {
+        let clipped = values.iter().map(|&value| value.abs_diff(value.clamp(floor, floor + span)));
+        clipped.map(|error| u64::from(error * error)).sum::<u64>()
+    };
+    let floors = (largest - span).saturating_sub(MOST_CLIPPED)..=(largest - span).min(MOST_CLIPPED);
+    let best = floors.map(|floor| (squares(floor), floor)).min();
+    let harmless = |&(squares, _): &(u64, u32)| {
+        squares as f64 <= CLIPPING_VARIANCE * values.len() as f64 / 12.0
+    };
+    let Some((_, floor)) = best.filter(harmless) else { return 0 };
+    values.iter_mut().for_each(|value| *value = (*value).clamp(floor, floor + span) - floor);
+    floor
 }
 
 fn check_size(bits_a_feature: usize, features: usize) -> Result<()> {

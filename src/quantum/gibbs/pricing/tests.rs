@@ -80,9 +80,9 @@ proptest! {
         let alpha = mixed_alpha(&problem);
         let settings = Settings { max_qubits: Some(limit), ..Settings::default() };
         let (builder, scores) = scores(&round(&problem, &alpha), 2e-5, &settings);
-        let (bar, window, nats) = (0.1, 0.25, 3.0);
+        let (bar, window) = (0.1, 0.25);
         let mut backend = Scripted::counting();
-        let mut circuits = builder.circuits(&scores, &Gibbs { bar, window, nats, known: &[1] });
+        let mut circuits = builder.circuits(&scores, &Gibbs { bar, window, known: &[1] });
         circuits.run(rounds, &mut backend, &mut random::stream(0, 0)).unwrap();
         let program = backend.last.unwrap().program;
         prop_assert!(program.qubits() as usize <= limit);
@@ -96,7 +96,7 @@ proptest! {
         let scores: Vec<i64> = passing.iter().map(|&j| (1e6 * excesses[j].min(window)) as i64).collect();
         prop_assert!(rounds > 0 || found.iter().all(|&chance| chance > 0.0));
         if found.iter().sum::<f64>() > 1e-9 {
-            prop_assert!(distance(&found, &scores, nats / window / 1e6) <= settings.tolerance);
+            prop_assert!(distance(&found, &scores, ramp::NATS / window / 1e6) <= settings.tolerance);
         }
     }
 }
@@ -107,7 +107,7 @@ fn emulation_draws_what_the_circuits_measure() {
     let alpha = mixed_alpha(&problem);
     let (builder, scores) = scores(&round(&problem, &alpha), 0.02, &Settings::default());
     for (window, rounds) in [(0.2, 0), (0.2, 2), (0.0, 1)] {
-        let gibbs = Gibbs { bar: 0.15, window, nats: 3.0, known: &[10] };
+        let gibbs = Gibbs { bar: 0.15, window, known: &[10] };
         let mut circuits = builder.circuits(&scores, &gibbs);
         assert_emulates(|backend, rng| circuits.run(rounds, backend, rng));
     }
