@@ -3,3 +3,4 @@
 pub(crate) mod bqm;
 pub(crate) mod embed;
 pub(crate) mod samplers;
+pub(crate) mod subset;

@@ -1,8 +1,8 @@
 //! What every command shares while it runs: the seed, warnings, the progress bar and Ctrl-C.
 
 use std::io::Write;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -16,17 +16,24 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub(super) struct Session {
     pub(super) seed: u64,
     bar: OnceLock<ProgressBar>,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Session {
     pub(super) fn new(seed: u64) -> Self {
-        Self { seed, bar: OnceLock::new() }
+        Self { seed, bar: OnceLock::new(), warnings: Mutex::default() }
     }
 
     pub(super) fn warn(&self, warning: impl IntoWarning) {
         let warning = warning.into_warning().spelled(as_flag);
         let print = || drop(writeln!(std::io::stderr(), "warning: {warning}"));
         self.bar.get().map_or_else(print, |bar| bar.suspend(print));
+        self.warnings.lock().expect("no holder of the lock panics").push(warning);
+    }
+
+    /// Every warning so far, for a page to repeat.
+    pub(super) fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().expect("no holder of the lock panics").clone()
     }
 
     pub(super) fn warn_all(&self, warnings: impl IntoIterator<Item = impl IntoWarning>) {

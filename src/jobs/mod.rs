@@ -6,4 +6,5 @@ pub(crate) mod compile;
 pub(crate) mod engine;
 pub(crate) mod estimate;
 pub(crate) mod solve;
+pub(crate) mod svm;
 pub(crate) mod train;

@@ -30,6 +30,105 @@ fn a_feature_is_not_paired_with_its_copy() {
 }
 
 #[test]
+fn a_dominant_value_keeps_its_neighbours_apart() {
+    let table = ["select", "fixtures/annealing/mostly_zero_signed.csv", "--target=y", "-k1"];
+    for flags in [&[][..], &["--binning=width"], &["--bins=4"], &["--method=jmi"]] {
+        let found = json(&[&table[..], flags].concat());
+        assert!(
+            found["features"] == json!(["gain"]) && near(&found["score"], 0.365924),
+            "{flags:?}"
+        );
+    }
+}
+
+#[test]
+fn integer_labels_are_classes_whatever_the_bins() {
+    let table = ["select", "fixtures/annealing/int_classes.csv", "--target=y", "-k1"];
+    for flags in [&[][..], &["--bins=10"], &["--paper"]] {
+        let found = json(&[&table[..], flags].concat());
+        assert!(found["features"] == json!(["parity"]) && near(&found["score"], 1.0), "{flags:?}");
+    }
+}
+
+#[test]
+fn bins_follow_the_rows_unless_the_published_method_is_asked_for() {
+    let bins =
+        |table: &[&str], flags: &[&str]| json(&[table, &["-k2"], flags].concat())["bins"].clone();
+    let iris = ["select", "fixtures/iris.csv", "--target=species"];
+    let found = [bins(&CANCER, &[]), bins(&iris, &["--bins=auto"]), bins(&iris, &["--paper"])];
+    assert_eq!(found, [7, 3, 10]);
+}
+
+#[test]
+fn every_criterion_is_proven_and_is_the_ground_state_of_every_export() {
+    let scratch = Scratch::new();
+    let table = ["select", "fixtures/iris.csv", "--target=species"];
+    for (method, k, ending) in [
+        ("jmi", 1, "json"),
+        ("jmi", 3, "cqm"),
+        ("mrmr", 2, "lp"),
+        ("mrmr", 3, "coo"),
+        ("miqubo", 2, "bqm"),
+    ] {
+        let (model, size) = (scratch.path(&format!("m.{ending}")), k.to_string());
+        let chosen = json(&[&table[..], &["--method", method, "-k", &size, "-o", &model]].concat());
+        let lowest = json(&["anneal", &model, "--sampler=exact"]);
+        assert!(
+            chosen["proven_optimal"] == true
+                && near(&lowest["energy"], -chosen["score"].as_f64().unwrap())
+        );
+        let set = lowest["sample"].as_object().unwrap().values().filter(|&value| value == 1);
+        assert_eq!(set.count(), k, "{method}");
+    }
+}
+
+#[test]
+fn an_unknown_ending_never_gets_another_format_in_silence() {
+    let scratch = Scratch::new();
+    let write = |name: &str| run(&[&CANCER[..], &["-k2", "-o", &scratch.path(name)]].concat());
+    assert_eq!(write("m.mps").status.code(), Some(1));
+    assert!(scratch.entries().is_empty());
+    assert!(text(&write("m.model").stderr).contains("gets bqm-json"));
+    assert!(write("m.CQM").status.success());
+    assert!(std::fs::read(scratch.path("m.CQM")).unwrap().starts_with(b"DIMODCQM"));
+}
+
+#[test]
+fn lp_and_qbsolv_files_and_a_constrained_solvers_samples_are_read() {
+    let lp = json(&["anneal", "fixtures/annealing/dimod_qubo.lp"]);
+    assert_eq!((&lp["energy"], &lp["sample"]), (&json!(-1.0), &json!({"a": 1, "b": 0, "c": 0})));
+    let qbsolv = json(&["anneal", "fixtures/annealing/qbsolv.qubo"]);
+    assert_eq!(
+        (&qbsolv["energy"], &qbsolv["sample"]),
+        (&json!(-1.0), &json!({"0": 1, "1": 0, "2": 0}))
+    );
+    let (model, samples) =
+        ("fixtures/annealing/cqm_model.json", "fixtures/annealing/cqm_samples.json");
+    let decoded = json(&["decode", model, samples]);
+    assert_eq!((&decoded["energy"], &decoded["sample"]), (&json!(-2.0), &json!({"a": 1, "b": 1})));
+    let scratch = Scratch::new();
+    let constrained =
+        std::fs::read_to_string(samples).unwrap().replace("true, true]", "true, false]");
+    assert_eq!(json(&["decode", model, &scratch.file("s.json", constrained)])["energy"], -1.0);
+}
+
+#[test]
+fn the_page_draws_accuracy_and_repeats_the_warnings() {
+    let scratch = Scratch::new();
+    let path = scratch.path("p.html");
+    report(
+        &[&CANCER[..], &["-k1..3", "--preselect=8", "--evaluate", "--splits=2", "--report", &path]]
+            .concat(),
+    );
+    let page = std::fs::read_to_string(path).unwrap();
+    for part in
+        ["Test accuracy against k", "mRMR", "preselection kept the 8", "of the target's 0.95 bits"]
+    {
+        assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
 fn columns_that_fool_the_score_get_warnings() {
     let row = |i: u32| format!("{},7,{},{},{}\n", 500 + i * 37 % 101, i % 2 * 10, i % 3, i % 2);
     let scratch = Scratch::new();
@@ -123,7 +222,7 @@ fn evaluation_tells_useful_features_from_chance() {
     let found = json(&[&CANCER[..], &["-k", "3", "--evaluate", "--splits", "3"]].concat());
     let mean = |scores: &Value| scores["mean"].as_f64().unwrap();
     assert!((mean(&found["evaluation"]["chance"]) - 357.0 / 569.0).abs() < 0.01);
-    for method in ["miqubo", "mi", "pca"] {
+    for method in ["miqubo", "mi", "jmi", "mrmr", "pca"] {
         assert!(mean(&found["evaluation"]["by_k"][0][method]) > 0.88, "{method}");
     }
 }

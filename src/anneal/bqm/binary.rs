@@ -13,7 +13,7 @@ const LABELS_MAGIC: &[u8] = b"VARS";
 const ALIGNMENT: usize = 64;
 
 #[derive(Deserialize)]
-struct Header {
+struct BqmHeader {
     dtype: String,
     itype: String,
     ntype: String,
@@ -24,18 +24,18 @@ struct Header {
 }
 
 /// The part of the file that is not yet read.
-struct Rest<'a>(&'a [u8]);
+pub(super) struct Rest<'a>(pub(super) &'a [u8]);
 
 impl<'a> Rest<'a> {
-    fn take(&mut self, count: usize) -> Result<&'a [u8]> {
+    pub(super) fn take(&mut self, count: usize) -> Result<&'a [u8]> {
         self.0.split_off(..count).ok_or_else(|| Error::input("the file is truncated"))
     }
 
-    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
         Ok(self.take(N)?.try_into().expect("N bytes were taken"))
     }
 
-    fn index(&mut self, kind: &str) -> Result<u64> {
+    pub(super) fn index(&mut self, kind: &str) -> Result<u64> {
         Ok(match kind {
             "int32" | "uint32" => u32::from_le_bytes(self.array()?).into(),
             "int64" | "uint64" => u64::from_le_bytes(self.array()?),
@@ -43,7 +43,7 @@ impl<'a> Rest<'a> {
         })
     }
 
-    fn bias(&mut self, kind: &str) -> Result<f64> {
+    pub(super) fn bias(&mut self, kind: &str) -> Result<f64> {
         Ok(match kind {
             "float32" => f32::from_le_bytes(self.array()?).into(),
             "float64" => f64::from_le_bytes(self.array()?),
@@ -52,7 +52,7 @@ impl<'a> Rest<'a> {
     }
 
     /// JSON that follows its own length.
-    fn section<T: serde::de::DeserializeOwned>(&mut self, what: &str) -> Result<T> {
+    pub(super) fn section<T: serde::de::DeserializeOwned>(&mut self, what: &str) -> Result<T> {
         let length = u32::from_le_bytes(self.array()?);
         parse_json(&String::from_utf8_lossy(self.take(length as usize)?), what)
     }
@@ -65,7 +65,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Bqm> {
         major <= 2,
         "version {major}.{minor} of dimod's binary file is newer than qgibbs reads"
     );
-    let header: Header = rest.section("the header of a BQM")?;
+    let header: BqmHeader = rest.section("the header of a BQM")?;
     let (variables, interactions) = header.shape;
     let offset = rest.bias(&header.dtype)?;
     // Nothing is reserved from the header's counts, which a damaged file may exaggerate.
@@ -110,7 +110,7 @@ pub(super) fn write(model: &Bqm, file: &mut dyn Write) -> io::Result<()> {
         model.quadratic.len(),
         model.vartype.name()
     );
-    write_section(file, &[MAGIC, &[2, 0]].concat(), &header)?;
+    write_section(file, &[MAGIC, &[2, 0]].concat(), header.as_bytes())?;
     file.write_all(&model.offset.to_le_bytes())?;
     let neighbours = model.neighbours();
     let mut record = |index: u32, bias: f64| {
@@ -126,17 +126,29 @@ pub(super) fn write(model: &Bqm, file: &mut dyn Write) -> io::Result<()> {
     }
     if labelled {
         let labels: Vec<_> = model.labels.iter().map(ascii_json).collect();
-        write_section(file, LABELS_MAGIC, &format!("[{}]", labels.join(", ")))?;
+        write_section(file, LABELS_MAGIC, format!("[{}]", labels.join(", ")).as_bytes())?;
     }
     Ok(())
 }
 
-fn write_section(file: &mut dyn Write, magic: &[u8], text: &str) -> io::Result<()> {
-    let before = magic.len() + size_of::<u32>();
-    let length = (before + text.len()).next_multiple_of(ALIGNMENT) - before;
+/// `magic`, a length and `data`, padded with spaces.
+pub(super) fn write_section(file: &mut dyn Write, magic: &[u8], data: &[u8]) -> io::Result<()> {
+    write_wide_section(file, magic, size_of::<u32>(), data)
+}
+
+/// A section whose length takes `width` bytes.
+pub(super) fn write_wide_section(
+    file: &mut dyn Write,
+    magic: &[u8],
+    width: usize,
+    data: &[u8],
+) -> io::Result<()> {
+    let before = magic.len() + width;
+    let length = (before + data.len()).next_multiple_of(ALIGNMENT) - before;
     file.write_all(magic)?;
-    file.write_all(&(length as u32).to_le_bytes())?;
-    write!(file, "{text}{}", " ".repeat(length - text.len()))
+    file.write_all(&(length as u64).to_le_bytes()[..width])?;
+    file.write_all(data)?;
+    file.write_all(&[b' '; ALIGNMENT][..length - data.len()])
 }
 
 /// JSON with every other character escaped, for dimod decodes these files as ASCII.

@@ -3,14 +3,22 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{Bqm, Vartype, binary, json, text};
+use super::{Bqm, Vartype, binary, constrained, coo, json, lp, qbsolv};
 use crate::support::error::{Error, Result};
 use crate::support::files;
+use crate::support::warning::Warnings;
 
+/// Endings that promise a format in which no model is written.
+const FOREIGN_ENDINGS: [&str; 20] = [
+    "csv", "dqm", "gz", "h5", "mat", "mps", "mtx", "nl", "npy", "npz", "pickle", "pkl", "qasm",
+    "qm", "qubo", "tsv", "xlsx", "xml", "yaml", "zip",
+];
+
+/// The forms in which a model is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum Format {
+pub(crate) enum BqmFormat {
     /// dimod's JSON, over 0 and 1
     BqmJson,
     /// dimod's JSON, over -1 and +1
@@ -21,23 +29,39 @@ pub(crate) enum Format {
     Coo,
     /// The LP text that CPLEX, Gurobi and dimod read
     Lp,
+    /// dimod's constrained model, with k as a constraint in place of the penalty
+    Cqm,
 }
 
-impl Format {
-    /// The format that a file's ending suggests, or else `json`.
-    pub(crate) fn of_path(path: &Path, json: Self) -> Self {
-        match path.extension().map(|ending| ending.to_ascii_lowercase()) {
-            Some(ending) if ending == "bqm" => Self::Bqm,
-            Some(ending) if ending == "coo" => Self::Coo,
-            Some(ending) if ending == "lp" => Self::Lp,
-            _ => json,
-        }
+impl BqmFormat {
+    /// The format that a file's ending names. One that names nothing gets `json`, with a warning.
+    pub(crate) fn of_path(path: &Path, json: Self, warnings: &mut Warnings) -> Result<Self> {
+        const ADVICE: &str = "end the name in .json, .bqm, .cqm, .coo or .lp, or pass ⟦format⟧";
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        Ok(match ending.as_str() {
+            "" | "json" => json,
+            "bqm" => Self::Bqm,
+            "coo" => Self::Coo,
+            "lp" => Self::Lp,
+            "cqm" => Self::Cqm,
+            foreign if FOREIGN_ENDINGS.contains(&foreign) => {
+                let message = format!("{}: a model is not written as .{ending}", path.display());
+                return Err(Error::input(message).with_help(ADVICE));
+            }
+            _ => {
+                warnings.push(format!(
+                    "the ending .{ending} names no format, so {} gets {json}; {ADVICE}",
+                    path.display()
+                ));
+                json
+            }
+        })
     }
 }
 
 impl Bqm {
-    /// Reads dimod's JSON, binary or COO form, whatever the file is called. `vartype` serves a
-    /// COO file that does not state its own.
+    /// Reads dimod's JSON or binary files, or COO, LP or qbsolv text, whatever the file is called.
+    /// `vartype` serves a COO file that does not state its own.
     pub(crate) fn read(path: &Path, vartype: Option<Vartype>) -> Result<Self> {
         Self::from_bytes(path, &files::read_bytes(path)?, vartype)
     }
@@ -45,12 +69,19 @@ impl Bqm {
     pub(crate) fn from_bytes(path: &Path, bytes: &[u8], vartype: Option<Vartype>) -> Result<Self> {
         let model = if bytes.starts_with(binary::MAGIC) {
             binary::read(bytes)
+        } else if bytes.starts_with(constrained::MAGIC) {
+            constrained::read(bytes)
         } else {
-            let contents = files::decode_text(path, bytes)?;
+            let mut contents = files::decode_text(path, bytes)?;
+            if contents.contains('\r') {
+                contents = contents.replace("\r\n", "\n").replace('\r', "\n");
+            }
             match contents.trim_start().chars().next() {
                 None => Err(Error::input("the file is empty")),
                 Some('{' | '[') => json::read(&contents),
-                Some(_) => text::read_coo(&contents, vartype),
+                Some(_) if lp::is_lp(&contents) => lp::read(&contents),
+                Some(_) if qbsolv::is_qbsolv(&contents) => qbsolv::read(&contents),
+                Some(_) => coo::read(&contents, vartype),
             }
         };
         model
@@ -65,23 +96,24 @@ impl Bqm {
             .map_err(|error| error.within(path.display()))
     }
 
-    pub(crate) fn write(&self, path: &Path, format: Format) -> Result<()> {
+    pub(crate) fn write(&self, path: &Path, format: BqmFormat) -> Result<()> {
         files::write_with(path, |file| self.write_to(file, format))
     }
 
-    pub(crate) fn write_to(&self, file: &mut dyn Write, format: Format) -> io::Result<()> {
+    pub(crate) fn write_to(&self, file: &mut dyn Write, format: BqmFormat) -> io::Result<()> {
         let wanted = match format {
-            Format::BqmJson | Format::Lp => Vartype::Binary,
-            Format::IsingJson => Vartype::Spin,
-            Format::Bqm | Format::Coo => self.vartype,
+            BqmFormat::BqmJson | BqmFormat::Lp | BqmFormat::Cqm => Vartype::Binary,
+            BqmFormat::IsingJson => Vartype::Spin,
+            BqmFormat::Bqm | BqmFormat::Coo => self.vartype,
         };
         let converted = (wanted != self.vartype).then(|| self.to_vartype(wanted));
         let model = converted.as_ref().unwrap_or(self);
         match format {
-            Format::BqmJson | Format::IsingJson => json::write(model, file),
-            Format::Bqm => binary::write(model, file),
-            Format::Coo => text::write_coo(model, file),
-            Format::Lp => text::write_lp(model, file),
+            BqmFormat::BqmJson | BqmFormat::IsingJson => json::write(model, file),
+            BqmFormat::Bqm => binary::write(model, file),
+            BqmFormat::Coo => coo::write(model, file),
+            BqmFormat::Lp => lp::write(model, file),
+            BqmFormat::Cqm => constrained::write(model, file),
         }
     }
 }

@@ -4,20 +4,20 @@ use std::io::{self, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::{Bqm, Label, Vartype};
+use super::{Bqm, Label, Notes, Vartype};
 use crate::support::error::{Error, Result, ensure};
 
 const TYPE: &str = "BinaryQuadraticModel";
 
 #[derive(Serialize, Deserialize)]
-struct Body {
+struct ModelFields {
     variable_labels: Vec<Label>,
     variable_type: Vartype,
     offset: f64,
     #[serde(default)]
-    info: Option<Map<String, Value>>,
+    info: Option<Notes>,
     linear_biases: Vec<f64>,
     quadratic_biases: Vec<f64>,
     quadratic_head: Vec<i64>,
@@ -74,7 +74,7 @@ pub(super) fn parse_dimod<T: DeserializeOwned>(text: &str, kind: &str, schema: &
 }
 
 pub(super) fn read(text: &str) -> Result<Bqm> {
-    let body: Body = parse_dimod(text, TYPE, "bqm_schema")?;
+    let body: ModelFields = parse_dimod(text, TYPE, "bqm_schema")?;
     let (heads, tails, biases) = (body.quadratic_head, body.quadratic_tail, body.quadratic_biases);
     ensure!(
         heads.len() == biases.len() && tails.len() == biases.len(),
@@ -93,16 +93,16 @@ pub(super) fn read(text: &str) -> Result<Bqm> {
         .collect::<Result<_>>()?;
     let (labels, linear) = (body.variable_labels, body.linear_biases);
     let model = Bqm::new(labels, body.variable_type, linear, quadratic, body.offset)?;
-    Ok(Bqm { info: body.info.unwrap_or_default(), ..model })
+    Ok(model.with_notes(body.info.unwrap_or_default()))
 }
 
 pub(super) fn write(model: &Bqm, file: &mut dyn Write) -> io::Result<()> {
     #[derive(Serialize)]
-    struct Whole {
+    struct ModelFile {
         #[serde(flatten)]
         heading: Value,
         #[serde(flatten)]
-        body: Body,
+        body: ModelFields,
     }
     let heading = json!({
         "type": TYPE,
@@ -113,16 +113,16 @@ pub(super) fn write(model: &Bqm, file: &mut dyn Write) -> io::Result<()> {
         "num_variables": model.variables(),
         "num_interactions": model.quadratic.len(),
     });
-    let body = Body {
+    let body = ModelFields {
         variable_labels: model.labels.clone(),
         variable_type: model.vartype,
         offset: model.offset,
-        info: Some(model.info.clone()),
+        info: Some(model.notes.clone()),
         linear_biases: model.linear.clone(),
         quadratic_biases: model.quadratic.iter().map(|term| term.2).collect(),
         quadratic_head: model.quadratic.iter().map(|term| term.0.into()).collect(),
         quadratic_tail: model.quadratic.iter().map(|term| term.1.into()).collect(),
     };
-    serde_json::to_writer(&mut *file, &Whole { heading, body })?;
+    serde_json::to_writer(&mut *file, &ModelFile { heading, body })?;
     writeln!(file)
 }

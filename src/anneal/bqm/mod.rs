@@ -3,26 +3,31 @@
 //! A state is one `bool` a variable: `true` is x = 1 or s = +1, `false` is x = 0 or s = −1.
 
 mod binary;
+mod constrained;
+mod coo;
 mod file;
 mod json;
 mod label;
+mod lp;
+mod notes;
+mod qbsolv;
 mod samples;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
-mod text;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::support::error::{Result, ensure};
-pub(crate) use file::Format;
+pub(crate) use file::BqmFormat;
 pub(crate) use json::parse_json;
 pub(crate) use label::{Label, keys_of};
+pub(crate) use lp::lp_names;
+pub(crate) use notes::Notes;
 pub(crate) use samples::{Sample, SampleSet};
-pub(crate) use text::lp_names;
 
 /// Sums and squares of biases up to this size stay finite.
 const MAX_BIAS: f64 = 1e100;
@@ -67,8 +72,8 @@ pub(crate) struct Bqm {
     linear: Vec<f64>,
     quadratic: Vec<Interaction>,
     offset: f64,
-    /// Notes that travel with the model in its JSON and COO files.
-    pub(crate) info: Map<String, Value>,
+    /// These travel with the model in its text files.
+    notes: Notes,
 }
 
 impl Bqm {
@@ -110,7 +115,28 @@ impl Bqm {
             }
             same
         });
-        Ok(Self { labels, vartype, linear, quadratic, offset, info: Map::new() })
+        Ok(Self { labels, vartype, linear, quadratic, offset, notes: Notes::default() })
+    }
+
+    pub(crate) fn with_notes(self, notes: Notes) -> Self {
+        Self { notes, ..self }
+    }
+
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    /// Says that only states with exactly `k` variables set are answers.
+    pub(crate) fn with_cardinality(mut self, k: usize) -> Result<Self> {
+        let count = self.variables();
+        ensure!((1..=count).contains(&k), "k is {k}, but must be from 1 to the {count} variables");
+        self.notes.set("k", &k);
+        Ok(self)
+    }
+
+    /// The k of a selection.
+    pub(crate) fn cardinality(&self) -> Option<usize> {
+        self.notes.get("k").filter(|k| (1..=self.variables()).contains(k))
     }
 
     pub(crate) fn variables(&self) -> usize {
@@ -177,9 +203,9 @@ impl Bqm {
         rows
     }
 
-    /// A state as a JSON object from label to value.
-    pub(crate) fn named_values(&self, state: &[bool]) -> Map<String, Value> {
-        let values = state.iter().map(|&set| self.vartype.value(set).into());
+    /// A state from label to value.
+    pub(crate) fn named_values(&self, state: &[bool]) -> IndexMap<String, i8> {
+        let values = state.iter().map(|&set| self.vartype.value(set));
         keys_of(&self.labels).into_iter().zip(values).collect()
     }
 }

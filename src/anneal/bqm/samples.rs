@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::json::parse_dimod;
-use super::{Bqm, Label, Vartype, check_distinct};
+use super::{Bqm, Label, Notes, Vartype, check_distinct};
 use crate::support::error::{Result, bail, ensure};
 use crate::support::files;
 
@@ -19,6 +19,8 @@ pub(crate) struct Sample {
     pub(crate) occurrences: u64,
     /// The share of broken chains, where Ocean's embedding composite recorded it.
     pub(crate) chain_break_fraction: Option<f64>,
+    /// Whether it meets every constraint, where a constrained solver recorded that.
+    pub(crate) is_feasible: Option<bool>,
 }
 
 /// At least one sample, over the variables `labels`.
@@ -27,17 +29,27 @@ pub(crate) struct SampleSet {
     pub(crate) labels: Vec<Label>,
     pub(crate) vartype: Vartype,
     pub(crate) samples: Vec<Sample>,
-    pub(crate) info: Map<String, Value>,
+    pub(crate) notes: Notes,
 }
 
 #[derive(Deserialize)]
-struct Body {
+struct SampleSetFields {
     sample_data: Array<Vec<Cell>>,
     sample_packed: Option<bool>,
     vectors: Vectors,
     variable_labels: Vec<Label>,
-    variable_type: Vartype,
-    info: Option<Map<String, Value>>,
+    variable_type: SampleType,
+    info: Option<Notes>,
+}
+
+/// A constrained solver calls its samples integers or reals, even of binary variables.
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum SampleType {
+    Binary,
+    Spin,
+    #[serde(alias = "REAL", alias = "DISCRETE")]
+    Integer,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +57,7 @@ struct Vectors {
     energy: Array<f64>,
     num_occurrences: Option<Array<u64>>,
     chain_break_fraction: Option<Array<f64>>,
+    is_feasible: Option<Array<bool>>,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +65,7 @@ struct Array<T> {
     data: Vec<T>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(untagged, expecting = "a sample must hold numbers")]
 enum Cell {
     Number(f64),
@@ -68,10 +81,16 @@ impl SampleSet {
             energy: model.energy(&same[0]),
             occurrences: same.len() as u64,
             chain_break_fraction: None,
+            is_feasible: None,
         };
         let mut samples: Vec<Sample> = states.chunk_by(|a, b| a == b).map(sample).collect();
         samples.sort_by(|a, b| a.energy.total_cmp(&b.energy));
-        Self { labels: model.labels.clone(), vartype: model.vartype, samples, info: Map::new() }
+        Self {
+            labels: model.labels.clone(),
+            vartype: model.vartype,
+            samples,
+            notes: Notes::default(),
+        }
     }
 
     /// The first of the samples with the lowest energy.
@@ -84,17 +103,26 @@ impl SampleSet {
         Self::parse(&files::read_text(path)?).map_err(|error| error.within(path.display()))
     }
 
-    pub(super) fn parse(text: &str) -> Result<Self> {
-        let body: Body = parse_dimod(text, "SampleSet", "sampleset_schema")?;
-        let (labels, vartype, rows) =
-            (body.variable_labels, body.variable_type, body.sample_data.data);
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        let body: SampleSetFields = parse_dimod(text, "SampleSet", "sampleset_schema")?;
+        let (labels, rows) = (body.variable_labels, body.sample_data.data);
+        let has_spins = || rows.iter().flatten().any(|&cell| cell == Cell::Number(-1.0));
+        let (vartype, usually_packed) = match body.variable_type {
+            SampleType::Binary => (Vartype::Binary, true),
+            SampleType::Spin => (Vartype::Spin, true),
+            SampleType::Integer => {
+                (if has_spins() { Vartype::Spin } else { Vartype::Binary }, false)
+            }
+        };
         check_distinct(&labels)?;
         ensure!(!rows.is_empty(), "the sample set has no samples");
         let energies = body.vectors.energy.data;
         let counts = body.vectors.num_occurrences.map_or(vec![1; rows.len()], |array| array.data);
         let breaks = body.vectors.chain_break_fraction.map(|array| array.data);
+        let feasible = body.vectors.is_feasible.map(|array| array.data);
+        let optional = [breaks.as_ref().map(Vec::len), feasible.as_ref().map(Vec::len)];
         for length in
-            [energies.len(), counts.len()].into_iter().chain(breaks.as_ref().map(Vec::len))
+            [energies.len(), counts.len()].into_iter().chain(optional.into_iter().flatten())
         {
             ensure!(
                 length == rows.len(),
@@ -103,7 +131,7 @@ impl SampleSet {
             );
         }
         ensure!(counts.iter().any(|&count| count > 0), "no sample occurs even once");
-        let packed = body.sample_packed.unwrap_or(true);
+        let packed = body.sample_packed.unwrap_or(usually_packed);
         let sample = |(at, row): (usize, &Vec<Cell>)| {
             let state = state_of(row, labels.len(), vartype, packed)
                 .map_err(|error| error.within(format!("sample {}", at + 1)))?;
@@ -113,10 +141,11 @@ impl SampleSet {
                 energy: energies[at],
                 occurrences: counts[at],
                 chain_break_fraction,
+                is_feasible: feasible.as_ref().map(|feasible| feasible[at]),
             })
         };
         let samples = rows.iter().enumerate().map(sample).collect::<Result<_>>()?;
-        Ok(Self { labels, vartype, samples, info: body.info.unwrap_or_default() })
+        Ok(Self { labels, vartype, samples, notes: body.info.unwrap_or_default() })
     }
 
     /// Writes the JSON, with 32 variables to a word if `packed`, as dimod does by default.
@@ -130,16 +159,16 @@ impl SampleSet {
     pub(crate) fn serializable(&self, packed: bool) -> impl Serialize {
         // The rows stay out of `Value`, which takes 72 bytes a number.
         #[derive(Serialize)]
-        struct Rows {
+        struct SampleRows {
             #[serde(flatten)]
             heading: Value,
             data: Vec<Vec<i64>>,
         }
         #[derive(Serialize)]
-        struct Whole {
+        struct SampleSetFile {
             #[serde(flatten)]
             heading: Value,
-            sample_data: Rows,
+            sample_data: SampleRows,
         }
         let array = |kind: &str, shape: &[usize]| json!({"type": "array", "data_type": kind, "shape": shape, "use_bytes": false});
         let vector = |kind: &str, value: fn(&Sample) -> Value| {
@@ -168,9 +197,9 @@ impl SampleSet {
             },
             "variable_labels": self.labels,
             "variable_type": self.vartype,
-            "info": self.info,
+            "info": self.notes,
         });
-        Whole { heading, sample_data: Rows { heading: rows, data } }
+        SampleSetFile { heading, sample_data: SampleRows { heading: rows, data } }
     }
 }
 

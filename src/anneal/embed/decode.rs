@@ -1,12 +1,12 @@
 //! Turns a sampler's answers back into the model's variables.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use super::embedding::{self, Embedding};
 use crate::anneal::bqm::{Bqm, Label, Sample, SampleSet, Vartype, lp_names};
-use crate::anneal::samplers::ising::{Ising, Walker};
+use crate::anneal::samplers::ising::{FlipCosts, Ising};
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
 
@@ -19,7 +19,7 @@ pub(crate) struct Decoded {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) features: Option<Vec<String>>,
     /// The best sample: the lowest in energy of those with k features, if the model names a k.
-    pub(crate) sample: Map<String, Value>,
+    pub(crate) sample: IndexMap<String, i8>,
     /// Its energy, computed afresh on the model.
     pub(crate) energy: f64,
     /// Broken chains as a share of all chains in all reads.
@@ -55,7 +55,7 @@ pub(crate) fn decode(
             chains.iter().map(|chain| 2 * ups(chain) >= chain.len()).collect();
         let broken = chains.iter().filter(|chain| ups(chain) % chain.len() != 0).count();
         if let Some(ising) = &ising {
-            let mut walker = Walker::new(ising, &state);
+            let mut walker = FlipCosts::new(ising, &state);
             walker.descend();
             state = walker.state();
         }
@@ -64,6 +64,7 @@ pub(crate) fn decode(
             energy: model.energy(&state),
             state,
             occurrences: answer.occurrences,
+            is_feasible: answer.is_feasible.filter(|_| !polish),
             chain_break_fraction: Some(share.max(answer.chain_break_fraction.unwrap_or(0.0))),
         }
     };
@@ -86,9 +87,10 @@ pub(crate) fn decode(
         ));
     }
 
-    let k = model.info.get("k").and_then(Value::as_u64);
-    let size = |sample: &Sample| sample.state.iter().filter(|&&set| set).count() as u64;
-    let feasible = |sample: &Sample| k.is_none_or(|k| size(sample) == k);
+    let k = model.cardinality();
+    let size = |sample: &Sample| sample.state.iter().filter(|&&set| set).count();
+    let feasible =
+        |sample: &Sample| sample.is_feasible != Some(false) && k.is_none_or(|k| size(sample) == k);
     let best = samples.iter().find(|sample| feasible(sample)).unwrap_or(&samples[0]);
     if let Some(k) = k.filter(|_| !feasible(best)) {
         let remedy = if polish { "the penalty is too small" } else { "⟦polish⟧ mends that" };
@@ -111,7 +113,7 @@ pub(crate) fn decode(
             labels: model.labels().to_vec(),
             vartype: model.vartype(),
             samples,
-            info: answers.info.clone(),
+            notes: answers.notes.clone(),
         },
         warnings,
     })
@@ -141,7 +143,7 @@ fn columns(
         })
         .map(|columns| columns.into_iter().map(|column| vec![column]).collect::<Vec<_>>());
     let same_size = answers.labels.len() == model.variables();
-    if model.info.get("format").is_some_and(|format| format == embedding::FORMAT) {
+    if model.notes().get::<String>("format").is_some_and(|format| format == embedding::FORMAT) {
         return Err(Error::input("this is the embedded model, whose variables are qubits")
             .with_help(
                 "name the model from before `embed` first, and this file after ⟦embedding⟧",

@@ -9,7 +9,7 @@ use super::clique;
 use super::embedding::{self, Embedding};
 use super::graph::{Limits, WorkingGraph};
 use crate::anneal::bqm::{Bqm, Interaction, Label, Vartype};
-use crate::support::error::{Error, Result, bail, ensure};
+use crate::support::error::{Result, bail, ensure};
 use crate::support::files;
 use crate::support::warning::Warnings;
 
@@ -106,9 +106,7 @@ pub(crate) fn embed(model: &Bqm, graph: &WorkingGraph, options: &EmbedOptions) -
         )?,
         warnings,
     };
-    embedded.model.info = serde_json::to_value(&embedded)
-        .and_then(serde_json::from_value)
-        .map_err(|cause| Error::internal(format!("cannot describe the embedding: {cause}")))?;
+    embedded.model = embedded.model.clone().with_notes(crate::anneal::bqm::Notes::of(&embedded));
     Ok(embedded)
 }
 

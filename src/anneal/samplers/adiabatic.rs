@@ -8,7 +8,7 @@ use rand::distr::weighted::WeightedIndex;
 use serde::Serialize;
 
 use super::ising::Ising;
-use super::{AnnealOptions, Schedule, exact, gap};
+use super::{AnnealOptions, AnnealSchedule, exact, gap};
 use crate::support::error::{Error, Result, ensure};
 use crate::support::progress::Progress;
 use crate::support::random::stream;
@@ -84,7 +84,7 @@ pub(super) fn run(
 /// Yoshida's fourth-order product of three symmetric splittings a step.
 fn evolve(
     energies: &[f64],
-    schedule: &Schedule,
+    schedule: &AnnealSchedule,
     time: f64,
     steps: usize,
     progress: &dyn Progress,

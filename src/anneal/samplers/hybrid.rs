@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use rand::RngExt;
 use serde::Serialize;
 
-use super::ising::{Ising, Walker, spin};
+use super::ising::{FlipCosts, Ising, spin};
 use super::lanes::LaneModel;
 use super::{AnnealOptions, quantum, tabu, thermal};
 use crate::support::progress::{Progress, Tasks};
 use crate::support::random::{Rng, stream};
 
 const MAX_ROUNDS: usize = 100;
-/// Rounds without a better state that end the run.
+/// HybridRounds without a better state that end the run.
 const PATIENCE: usize = 3;
 /// A clique of this size fits every current annealer.
 const SUBPROBLEM_SIZE: usize = 50;
@@ -23,9 +23,9 @@ const SWEEP_RANGE: (usize, usize) = (200, 10_000);
 
 /// How a hybrid run went.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Rounds {
+pub(crate) struct HybridRounds {
     pub(crate) rounds: usize,
-    /// Rounds in which each branch found the new best state.
+    /// HybridRounds in which each branch found the new best state.
     pub(crate) tabu_wins: usize,
     pub(crate) annealing_wins: usize,
     pub(crate) subproblem_wins: usize,
@@ -33,7 +33,7 @@ pub(crate) struct Rounds {
     pub(crate) qpu_stand_in: &'static str,
 }
 
-impl Rounds {
+impl HybridRounds {
     fn new([rounds, tabu_wins, annealing_wins, subproblem_wins]: [usize; 4]) -> Self {
         let qpu_stand_in = "simulated quantum annealing";
         Self { rounds, tabu_wins, annealing_wins, subproblem_wins, qpu_stand_in }
@@ -87,7 +87,7 @@ fn choose_subproblem(model: &Ising, state: &[bool], recently_solved: &mut [bool]
     if solved * 10 > model.len() * 3 || model.len() - solved < SUBPROBLEM_SIZE {
         recently_solved.fill(false);
     }
-    let costs = Walker::new(model, state).costs;
+    let costs = FlipCosts::new(model, state).costs;
     let mut by_impact: Vec<usize> = (0..model.len()).collect();
     by_impact.sort_by(|&a, &b| costs[b].abs().total_cmp(&costs[a].abs()));
     let (mut roots, mut queue, mut chosen) = (by_impact.into_iter(), VecDeque::new(), Vec::new());

@@ -65,14 +65,14 @@ impl Ising {
 }
 
 /// A state that knows its energy and what flipping each spin would add to it.
-pub(crate) struct Walker<'a> {
+pub(crate) struct FlipCosts<'a> {
     model: &'a Ising,
     spins: Vec<f64>,
     pub(crate) costs: Vec<f64>,
     pub(crate) energy: f64,
 }
 
-impl<'a> Walker<'a> {
+impl<'a> FlipCosts<'a> {
     pub(crate) fn new(model: &'a Ising, state: &[bool]) -> Self {
         let spins: Vec<f64> = state.iter().map(|&up| spin(up)).collect();
         let cost = |i: usize| -2.0 * spins[i] * (model.fields[i] + model.coupled_field(i, state));

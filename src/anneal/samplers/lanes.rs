@@ -6,7 +6,7 @@
 use multiversion::multiversion;
 use rand::RngExt;
 
-use super::ising::{Ising, Walker};
+use super::ising::{FlipCosts, Ising};
 use crate::support::random::{Rng, stream};
 
 pub(super) const LANES: usize = 16;
@@ -49,7 +49,7 @@ impl LaneModel {
 fn freezing_range(model: &Ising) -> (f64, f64) {
     let mut barriers = Vec::new();
     for probe in 0..PROBES {
-        let mut walker = Walker::new(model, &model.random_state(&mut stream(0, probe)));
+        let mut walker = FlipCosts::new(model, &model.random_state(&mut stream(0, probe)));
         walker.descend();
         barriers.extend(walker.costs.into_iter().filter(|&cost| cost > model.tolerance));
     }

@@ -13,19 +13,19 @@ mod tabu;
 mod tests;
 mod thermal;
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use crate::anneal::bqm::{Bqm, SampleSet};
 use crate::support::error::{Error, Result, ensure};
 use crate::support::progress::{Progress, Tasks};
 use crate::support::random::{Rng, stream};
 pub(crate) use adiabatic::Evolution;
-pub(crate) use hybrid::Rounds;
+pub(crate) use hybrid::HybridRounds;
 use ising::Ising;
 use lanes::{LANES, LaneModel};
-pub(crate) use schedule::Schedule;
+pub(crate) use schedule::AnnealSchedule;
 
 const MAX_READS: usize = 1_000_000;
 /// Reads times variables: the bytes that the samples take.
@@ -35,7 +35,7 @@ const MAX_SAMPLED_VALUES: usize = 1 << 30;
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Sampler {
+pub(crate) enum SamplerName {
     /// Tabu search, annealing and subproblems side by side; sqa stands in for the QPU
     #[default]
     Hybrid,
@@ -51,7 +51,7 @@ pub(crate) enum Sampler {
     Exact,
 }
 
-impl Sampler {
+impl SamplerName {
     fn default_reads(self) -> usize {
         match self {
             Self::Hybrid | Self::Exact => 1,
@@ -65,14 +65,14 @@ impl Sampler {
 
 #[derive(Clone, Debug)]
 pub(crate) struct AnnealOptions {
-    pub(crate) sampler: Sampler,
+    pub(crate) sampler: SamplerName,
     /// Independent runs, measurements of the evolved state, or lowest states to list.
     pub(crate) reads: Option<usize>,
     /// Passes over the variables in one read.
     pub(crate) sweeps: Option<usize>,
     /// The first and last inverse temperature of simulated annealing.
     pub(crate) beta_range: Option<(f64, f64)>,
-    pub(crate) schedule: Schedule,
+    pub(crate) schedule: AnnealSchedule,
     /// How long the Schrödinger evolution lasts, in ħ over the largest Ising bias.
     pub(crate) time: f64,
     pub(crate) seed: u64,
@@ -81,11 +81,11 @@ pub(crate) struct AnnealOptions {
 impl Default for AnnealOptions {
     fn default() -> Self {
         Self {
-            sampler: Sampler::default(),
+            sampler: SamplerName::default(),
             reads: None,
             sweeps: None,
             beta_range: None,
-            schedule: Schedule::default(),
+            schedule: AnnealSchedule::default(),
             time: 20.0,
             seed: 0,
         }
@@ -94,11 +94,11 @@ impl Default for AnnealOptions {
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Annealed {
-    pub(crate) sampler: Sampler,
+    pub(crate) sampler: SamplerName,
     /// The lowest energy found.
     pub(crate) energy: f64,
     /// The state with that energy, from label to value.
-    pub(crate) sample: Map<String, Value>,
+    pub(crate) sample: IndexMap<String, i8>,
     pub(crate) proven_optimal: bool,
     pub(crate) reads: usize,
     /// How many reads ended at `energy`.
@@ -106,7 +106,7 @@ pub(crate) struct Annealed {
     #[serde(flatten)]
     pub(crate) evolution: Option<Evolution>,
     #[serde(flatten)]
-    pub(crate) rounds: Option<Rounds>,
+    pub(crate) rounds: Option<HybridRounds>,
     #[serde(skip)]
     pub(crate) samples: SampleSet,
 }
@@ -121,49 +121,49 @@ pub(crate) fn sample(
     check(model, options, reads)?;
     let ising = Ising::new(model);
     let sweeps = |default: usize| options.sweeps.unwrap_or(default);
-    let job = Job { seed: options.seed, progress };
+    let job = ReadPool { seed: options.seed, progress };
     let (mut evolution, mut rounds) = (None, None);
     let states = match options.sampler {
-        Sampler::Sa => {
+        SamplerName::Sa => {
             let lanes = LaneModel::new(&ising, options.beta_range);
             job.in_lanes(reads, |rng, watch| thermal::anneal(&lanes, sweeps(1000), rng, watch))
         }
-        Sampler::Sqa => {
+        SamplerName::Sqa => {
             let lanes = LaneModel::new(&ising, None);
             job.in_lanes(reads, |rng, watch| {
                 quantum::anneal(&ising, &lanes, &options.schedule, sweeps(300), rng, watch)
             })
         }
-        Sampler::Tabu => job.each(reads, |rng, watch| {
+        SamplerName::Tabu => job.each(reads, |rng, watch| {
             tabu::search(&ising, ising.random_state(rng), sweeps(tabu::SWEEPS), rng, watch)
         }),
-        Sampler::Hybrid => {
+        SamplerName::Hybrid => {
             let lanes = LaneModel::new(&ising, options.beta_range);
             let runs =
                 job.each(reads, |rng, watch| hybrid::run(&ising, &lanes, options, rng, watch));
-            rounds = Some(Rounds::total(runs.iter().map(|run| &run.1)));
+            rounds = Some(HybridRounds::total(runs.iter().map(|run| &run.1)));
             runs.into_iter().map(|run| run.0).collect()
         }
-        Sampler::Adiabatic => {
+        SamplerName::Adiabatic => {
             let (states, found) = adiabatic::run(&ising, options, reads, progress)?;
             evolution = Some(found);
             states
         }
-        Sampler::Exact => exact::lowest_states(&ising, reads, progress)?,
+        SamplerName::Exact => exact::lowest_states(&ising, reads, progress)?,
     };
     if progress.interrupted() {
         return Err(Error::interrupted());
     }
     let reads = states.len();
     let mut samples = SampleSet::from_states(model, states);
-    samples.info.insert("sampler".into(), serde_json::json!(options.sampler));
+    samples.notes.set("sampler", &options.sampler);
     let best = samples.lowest();
     let tied = samples.samples.iter().filter(|it| it.energy <= best.energy + ising.tolerance);
     Ok(Annealed {
         sampler: options.sampler,
         energy: best.energy,
         sample: model.named_values(&best.state),
-        proven_optimal: options.sampler == Sampler::Exact,
+        proven_optimal: options.sampler == SamplerName::Exact,
         reads,
         hits: tied.map(|sample| sample.occurrences).sum(),
         evolution,
@@ -190,12 +190,12 @@ fn check(model: &Bqm, options: &AnnealOptions, reads: usize) -> Result<()> {
 }
 
 /// Shares reads among threads, each task with its own stream of random numbers.
-struct Job<'a> {
+struct ReadPool<'a> {
     seed: u64,
     progress: &'a dyn Progress,
 }
 
-impl Job<'_> {
+impl ReadPool<'_> {
     fn each<T: Send>(
         &self,
         tasks: usize,

@@ -1,6 +1,6 @@
 //! Simulated quantum annealing: path-integral Monte Carlo of the transverse-field Ising model.
 
-use super::Schedule;
+use super::AnnealSchedule;
 use super::ising::Ising;
 use super::lanes::{LANES, LaneModel, LaneRng, Lanes, Replicas};
 use crate::support::progress::Progress;
@@ -13,7 +13,7 @@ const SLICES: usize = 16;
 pub(super) fn anneal(
     ising: &Ising,
     model: &LaneModel,
-    schedule: &Schedule,
+    schedule: &AnnealSchedule,
     sweeps: usize,
     rng: &mut Rng,
     progress: &dyn Progress,

@@ -4,15 +4,15 @@ use std::str::FromStr;
 
 /// Straight lines between points (share of the time, s).
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Schedule(Vec<(f64, f64)>);
+pub(crate) struct AnnealSchedule(Vec<(f64, f64)>);
 
-impl Default for Schedule {
+impl Default for AnnealSchedule {
     fn default() -> Self {
         Self(vec![(0.0, 1.0), (1.0, 0.0)])
     }
 }
 
-impl Schedule {
+impl AnnealSchedule {
     /// s after `share` of the time. Outside 0 to 1 the end segments carry on.
     pub(super) fn at(&self, share: f64) -> f64 {
         let next = self.0.partition_point(|point| point.0 < share).clamp(1, self.0.len() - 1);
@@ -22,7 +22,7 @@ impl Schedule {
 }
 
 /// Points `time:s` between commas. Times are in any unit.
-impl FromStr for Schedule {
+impl FromStr for AnnealSchedule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {

@@ -3,7 +3,7 @@
 use multiversion::multiversion;
 use rand::RngExt;
 
-use super::ising::{Ising, Walker};
+use super::ising::{FlipCosts, Ising};
 use crate::support::progress::Progress;
 use crate::support::random::Rng;
 
@@ -39,7 +39,7 @@ pub(super) fn search(
 /// Takes the cheapest flip that is not tabu, until that stops finding better states.
 fn walk(model: &Ising, start: &[bool], moves: &mut usize, rng: &mut Rng) -> Vec<bool> {
     let size = model.len();
-    let mut walker = Walker::new(model, start);
+    let mut walker = FlipCosts::new(model, start);
     walker.descend();
     let (mut best, mut best_energy) = (walker.state(), walker.energy);
     // Models differ in the tenure that suits them, so each walk draws its own.

@@ -9,15 +9,19 @@ use crate::anneal::bqm::{Label, Vartype};
 use crate::support::progress::Silent;
 use crate::support::testing::cases;
 
-fn run(model: &Bqm, sampler: Sampler) -> Annealed {
-    let sweeps = (sampler != Sampler::Tabu).then_some(60);
+fn run(model: &Bqm, sampler: SamplerName) -> Annealed {
+    let sweeps = (sampler != SamplerName::Tabu).then_some(60);
     sample(model, &AnnealOptions { sampler, sweeps, ..AnnealOptions::default() }, &Silent).unwrap()
 }
 
 fn evolve(model: &Bqm, time: f64, schedule: &str) -> Evolution {
     let schedule = schedule.parse().unwrap();
-    let options =
-        AnnealOptions { sampler: Sampler::Adiabatic, time, schedule, ..AnnealOptions::default() };
+    let options = AnnealOptions {
+        sampler: SamplerName::Adiabatic,
+        time,
+        schedule,
+        ..AnnealOptions::default()
+    };
     sample(model, &options, &Silent).unwrap().evolution.unwrap()
 }
 
@@ -28,7 +32,7 @@ proptest! {
     fn every_search_finds_the_ground_state(variables in 1..14usize, seed in 0..1000u64) {
         let model = random_model(variables, 0.7, seed);
         let ground = spectrum(&model)[0];
-        for sampler in [Sampler::Sa, Sampler::Tabu, Sampler::Sqa, Sampler::Hybrid, Sampler::Exact] {
+        for sampler in [SamplerName::Sa, SamplerName::Tabu, SamplerName::Sqa, SamplerName::Hybrid, SamplerName::Exact] {
             prop_assert!((run(&model, sampler).energy - ground).abs() < 1e-9, "{sampler:?}");
         }
     }
@@ -36,7 +40,7 @@ proptest! {
     #[test]
     fn exact_search_lists_the_lowest_states(variables in 1..15usize, seed in 0..1000u64) {
         let model = random_model(variables, 0.5, seed);
-        let options = AnnealOptions { sampler: Sampler::Exact, reads: Some(20), ..AnnealOptions::default() };
+        let options = AnnealOptions { sampler: SamplerName::Exact, reads: Some(20), ..AnnealOptions::default() };
         let listed = sample(&model, &options, &Silent).unwrap().samples.samples;
         prop_assert_eq!(listed.len(), 20.min(1 << variables));
         for (sample, energy) in listed.iter().zip(spectrum(&model)) {
@@ -48,7 +52,7 @@ proptest! {
 #[test]
 fn no_sampler_loses_a_difference_that_single_precision_would() {
     let model = Bqm::read(Path::new("fixtures/annealing/precision.bqm.json"), None).unwrap();
-    for &sampler in Sampler::all() {
+    for &sampler in SamplerName::all() {
         let best = run(&model, sampler).samples.lowest().clone();
         assert_eq!((best.state, best.energy), (vec![false, true], -1.0), "{sampler:?}");
     }
@@ -57,7 +61,7 @@ fn no_sampler_loses_a_difference_that_single_precision_would() {
 #[test]
 fn a_model_with_no_biases_is_sampled_too() {
     let model = Bqm::new(Label::range(3), Vartype::Spin, vec![0.0; 3], vec![], 2.0).unwrap();
-    for &sampler in Sampler::all() {
+    for &sampler in SamplerName::all() {
         assert_eq!(run(&model, sampler).energy, 2.0, "{sampler:?}");
     }
 }
@@ -84,6 +88,6 @@ fn slower_evolution_stays_nearer_the_ground_state() {
 #[test]
 fn a_schedule_must_run_from_the_driver_to_the_problem() {
     for text in ["", "0:1", "0:0,20:1", "0:1,5:2,9:0", "0:1,5:0.5,5:0", "0:1,inf:0", "0:1,nan:0"] {
-        assert!(text.parse::<Schedule>().is_err(), "{text}");
+        assert!(text.parse::<AnnealSchedule>().is_err(), "{text}");
     }
 }

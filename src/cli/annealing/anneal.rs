@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{ModelArgs, Output, Report, Session, report_sample, rounded};
-use crate::anneal::samplers::{self, AnnealOptions, Annealed, Sampler, Schedule};
+use super::{ModelArgs, Output, Report, Session, report_sample, rounded, warn_unless_json};
+use crate::anneal::samplers::{self, AnnealOptions, AnnealSchedule, Annealed, SamplerName};
 use crate::cli::spelling::named;
 use crate::support::error::Result;
 use crate::support::files;
@@ -13,8 +13,8 @@ use crate::support::files;
 pub(in crate::cli) struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    #[arg(long, default_value_t, value_parser = named::<Sampler>())]
-    sampler: Sampler,
+    #[arg(long, default_value_t, value_parser = named::<SamplerName>())]
+    sampler: SamplerName,
     /// Samples to take [default: hybrid 1, sa 64, tabu 8, sqa 16, adiabatic 1000, exact 1]
     #[arg(long, value_name = "N")]
     reads: Option<usize>,
@@ -26,7 +26,7 @@ pub(in crate::cli) struct Args {
     beta_range: Option<(f64, f64)>,
     /// Points TIME:S of H = s·H_I + (1−s)·H_F for sqa and adiabatic [default: 0:1,1:0]
     #[arg(long, value_name = "POINTS")]
-    schedule: Option<Schedule>,
+    schedule: Option<AnnealSchedule>,
     /// Length of the adiabatic evolution, in ħ over the largest Ising bias [default: 20]
     #[arg(long, value_name = "T")]
     time: Option<f64>,
@@ -46,8 +46,9 @@ fn parse_pair(text: &str) -> Result<(f64, f64), &'static str> {
 
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        use Sampler::{Adiabatic, Exact, Hybrid, Sa, Sqa};
+        use SamplerName::{Adiabatic, Exact, Hybrid, Sa, Sqa};
         files::check_outputs(&[&self.output], &[&self.model.bqm])?;
+        warn_unless_json(&self.output, session);
         let model = self.model.load()?;
         for (flag, given, used) in [
             ("--sweeps", self.sweeps.is_some(), !matches!(self.sampler, Adiabatic | Exact)),

@@ -9,11 +9,11 @@ use crate::learn::svm::{self, KernelName};
 #[group(skip)]
 #[command(next_help_heading = "Evaluation options")]
 pub(super) struct Args {
-    /// Compare an SVM's test score on MIQUBO, MI ranking, PCA and all features
+    /// Compare an SVM's test score on MIQUBO, MI ranking, JMI, mRMR, PCA and all features
     #[arg(long)]
     evaluate: bool,
-    /// The published settings: gamma = C = 1, tube 0.001 and bins of equal width
-    #[arg(long, requires = "evaluate")]
+    /// The published settings: gamma = C = 1, tube 0.001 and ten bins of equal width
+    #[arg(long)]
     pub(super) paper: bool,
     /// Random splits into training and test rows
     #[arg(long, default_value_t = EvaluateOptions::default().splits, value_name = "N", requires = "evaluate")]
@@ -54,21 +54,23 @@ impl Args {
 
 pub(super) fn add_to(report: &mut Report, evaluation: &Evaluation) {
     let spread = |scores: &Scores| format!("{:.3} ± {:.3}", scores.mean, scores.deviation);
-    let metric = if evaluation.metric == "r2" { "R²" } else { evaluation.metric };
+    let metric = evaluation.metric;
     report.line(format!(
         "\nTest {metric} of an SVM over {} splits, mean ± deviation",
         evaluation.splits
     ));
-    report.line("   k  MIQUBO          MI ranking      PCA (variance)         MIQUBO − ranking ± standard error");
+    report.line("   k  MIQUBO          MI ranking      JMI             mRMR            PCA (variance)         MIQUBO − ranking ± standard error");
     for row in &evaluation.by_k {
         let pca = row.pca.as_ref().zip(row.explained_variance);
         let pca = pca.map(|(pca, share)| format!("{} ({:.0}%)", spread(pca), 100.0 * share));
         let gain = &row.miqubo_minus_mi;
         report.line(format!(
-            "{:>4}  {:<14}  {:<14}  {:<21}  {:+.3} ± {:.3}, {} won, {} lost",
+            "{:>4}  {:<14}  {:<14}  {:<14}  {:<14}  {:<21}  {:+.3} ± {:.3}, {} won, {} lost",
             row.k,
             spread(&row.miqubo),
             spread(&row.mi),
+            spread(&row.jmi),
+            spread(&row.mrmr),
             pca.unwrap_or_default(),
             gain.mean,
             gain.standard_error,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{ModelArgs, Output, Report, Session, report_sample, rounded};
-use crate::anneal::bqm::{Format, SampleSet};
+use crate::anneal::bqm::{BqmFormat, SampleSet};
 use crate::anneal::embed::{self, EmbedOptions, Embedding, WorkingGraph};
 use crate::support::error::Result;
 use crate::support::files;
@@ -57,7 +57,10 @@ impl EmbedArgs {
         session.warn_all(&embedded.warnings);
         session.catch_interrupts();
         if let Some(path) = &self.output {
-            embedded.model.write(path, Format::of_path(path, Format::IsingJson))?;
+            embedded.model.write(
+                path,
+                BqmFormat::of_path(path, BqmFormat::IsingJson, &mut Default::default())?,
+            )?;
         }
         if let Some(path) = &self.save_embedding {
             embedded.save_embedding(path)?;

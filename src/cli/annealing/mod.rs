@@ -5,15 +5,16 @@ mod evaluate;
 mod hardware;
 mod select;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
+use indexmap::IndexMap;
 
 use super::output::Report;
 use super::{Output, Session};
-use crate::anneal::bqm::{Bqm, Vartype};
+use crate::anneal::bqm::{Bqm, BqmFormat, Vartype};
 use crate::cli::spelling::named;
 use crate::support::error::Result;
+use crate::support::warning::Warnings;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -52,7 +53,7 @@ impl Command {
 #[derive(clap::Args)]
 #[group(skip)]
 struct ModelArgs {
-    /// A binary quadratic model: dimod's JSON, its binary file, or COO text
+    /// A binary quadratic model: dimod's JSON, BQM or CQM file, or COO, LP or qbsolv text
     bqm: PathBuf,
     /// The variables of a COO file that has no `# vartype=` line
     #[arg(long, ignore_case = true, value_parser = named::<Vartype>())]
@@ -65,13 +66,36 @@ impl ModelArgs {
     }
 }
 
+/// Where a model is to be written, and in which format: the one `asked` for, or else its ending's.
+pub(super) fn model_output<'a>(
+    path: &'a Option<PathBuf>,
+    asked: Option<BqmFormat>,
+    json: BqmFormat,
+    session: &Session,
+) -> Result<Option<(&'a Path, BqmFormat)>> {
+    let Some(path) = path else { return Ok(None) };
+    let mut warnings = Warnings::default();
+    let format = asked.map_or_else(|| BqmFormat::of_path(path, json, &mut warnings), Ok)?;
+    session.warn_all(warnings);
+    Ok(Some((path, format)))
+}
+
+/// Samples and embeddings have one format, whatever their file's ending promises.
+fn warn_unless_json(path: &Option<PathBuf>, session: &Session) {
+    if let Some(path) = path
+        && path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("json"))
+    {
+        session.warn(format!("{} is written as JSON, whatever its ending", path.display()));
+    }
+}
+
 /// More names than this are left to the JSON.
 const NAMES_SHOWN: usize = 40;
 
 /// A row with the variables of `sample` that are 1.
-fn report_sample(report: &mut Report, sample: &Map<String, Value>) {
+fn report_sample(report: &mut Report, sample: &IndexMap<String, i8>) {
     let set: Vec<&str> =
-        sample.iter().filter(|entry| entry.1 == 1).map(|entry| entry.0.as_str()).collect();
+        sample.iter().filter(|entry| *entry.1 == 1).map(|entry| entry.0.as_str()).collect();
     let more = if set.len() > NAMES_SHOWN { ", ... (--json lists all)" } else { "" };
     let names = set[..set.len().min(NAMES_SHOWN)].join(", ");
     report.row(format!("set to 1 ({} of {})", set.len(), sample.len()), format!("{names}{more}"));

@@ -5,13 +5,15 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::{NAMES_SHOWN, Output, Report, Session};
-use crate::anneal::bqm::Format;
+use super::{NAMES_SHOWN, Output, Report, Session, model_output};
+use crate::anneal::bqm::BqmFormat;
 use crate::cli::output::PageArgs;
 use crate::cli::spelling::named;
 use crate::cli::table_args::TableArgs;
 use crate::learn::evaluate::{Evaluation, evaluate};
-use crate::learn::select::{self, Binning, Choice, Method, Penalty, SelectOptions, Selection};
+use crate::learn::select::{
+    self, Binning, Bins, Choice, Criterion, Penalty, SelectOptions, Selection,
+};
 use crate::support::error::{Result, ensure};
 use crate::support::files;
 
@@ -24,11 +26,11 @@ pub(in crate::cli) struct Args {
     /// How many features to choose: 5, a range such as 1..10, or a list such as 2,4,8
     #[arg(short, long, value_name = "K")]
     k: Sizes,
-    #[arg(long, default_value_t, value_parser = named::<Method>())]
-    method: Method,
-    /// Bins for each numeric column, and for a numeric target
-    #[arg(long, default_value_t = SelectOptions::BINS, value_name = "N")]
-    bins: usize,
+    #[arg(long, default_value_t, value_parser = named::<Criterion>())]
+    method: Criterion,
+    /// Bins for each numeric column, and for a measured target: `auto` takes 2 to 10, as the rows allow [default: auto]
+    #[arg(long, value_name = "N|auto")]
+    bins: Option<Bins>,
     /// [default: quantile]
     #[arg(long, value_parser = named::<Binning>())]
     binning: Option<Binning>,
@@ -47,9 +49,9 @@ pub(in crate::cli) struct Args {
     /// Write the QUBO
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The form of that file [default: by its ending .bqm, .coo or .lp, else bqm-json]
-    #[arg(long, requires = "output", value_parser = named::<Format>())]
-    format: Option<Format>,
+    /// The form of that file [default: by its ending .json, .bqm, .cqm, .coo or .lp]
+    #[arg(long, requires = "output", value_parser = named::<BqmFormat>())]
+    format: Option<BqmFormat>,
     #[command(flatten)]
     page: PageArgs,
     #[command(flatten)]
@@ -101,12 +103,16 @@ impl Args {
             "a QUBO is for one k, so -o cannot go with several"
         );
         files::check_outputs(&[&self.output, &self.page.report], &[&self.table.data])?;
+        let output = model_output(&self.output, self.format, BqmFormat::BqmJson, session)?;
         let data = self.table.load(session)?;
-        let usual_binning = if self.evaluation.paper { Binning::Width } else { Binning::default() };
+        let (usual_bins, usual_binning) = match self.evaluation.paper {
+            true => (Bins::Count(Bins::PUBLISHED), Binning::Width),
+            false => Default::default(),
+        };
         let options = SelectOptions {
             sizes: self.k.0,
             method: self.method,
-            bins: self.bins,
+            bins: self.bins.unwrap_or(usual_bins),
             binning: self.binning.unwrap_or(usual_binning),
             miller_madow: self.miller_madow,
             preselect: self.preselect,
@@ -125,12 +131,12 @@ impl Args {
             session.warn_all(&evaluation.warnings);
             super::evaluate::add_to(&mut report, evaluation);
         }
-        if let Some(path) = &self.output {
-            selection
-                .bqm()?
-                .write(path, self.format.unwrap_or(Format::of_path(path, Format::BqmJson)))?;
+        if let Some((path, format)) = output {
+            selection.write(path, format)?;
         }
-        self.page.write(&report, |text| crate::cli::pages::selection(&selection, text))?;
+        self.page.write(&report, |text| {
+            crate::cli::pages::selection(&selection, evaluation.as_ref(), &session.warnings(), text)
+        })?;
         Output::new(report, &Json { selection: &selection, evaluation })
     }
 }
@@ -144,20 +150,26 @@ fn report(selection: &Selection) -> Report {
         table_by_k(&mut report, selection);
     }
     report.line("");
-    let score = format!("{:.4} bits, {}", choice.subset.score, standing(selection, choice));
+    let score = format!("{:.4}, {}", choice.subset.score, optimality(selection, choice));
     report.row(format!("score at k = {}", choice.k), score);
-    if selection.method == Method::Miqubo {
-        report.row("score of plain MI ranking", format!("{:.4} bits", choice.ranking.score));
+    if selection.method != Criterion::Mi {
+        report.row("score of plain MI ranking", format!("{:.4}", choice.ranking.score));
     }
     let (candidates, features) = (selection.candidates.len(), selection.information.len());
     let how = if candidates < features { ", preselected by MI" } else { "" };
     report.row("candidates", format!("{candidates} of {features} features{how}"));
+    report.row("bins", selection.bins);
     report.row("entropy of the target", format!("{:.4} bits", selection.target_entropy));
     report.row("penalty in the QUBO", format!("{:.4}", selection.penalty));
+    if choice.k > 1 {
+        report.line(
+            "A score adds up every pair, so it is not the information that the subset holds.",
+        );
+    }
     report
 }
 
-fn standing(selection: &Selection, choice: &Choice) -> String {
+fn optimality(selection: &Selection, choice: &Choice) -> String {
     let among = if selection.preselected.is_some() { " of the candidates" } else { "" };
     if choice.proven_optimal {
         "proven optimal".into()
@@ -175,7 +187,7 @@ fn side_by_side(report: &mut Report, selection: &Selection) {
     let cell = |features: &[String], indices: &[usize], place: usize| {
         format!("{:.4}  {:<width$}", selection.information[indices[place]], features[place])
     };
-    let compared = selection.method == Method::Miqubo;
+    let compared = selection.method != Criterion::Mi;
     let heading = if compared { "MI      plain MI ranking" } else { "" };
     report.line(format!("MI      {:<width$}  {heading}", "chosen feature"));
     for place in 0..*k {
@@ -219,7 +231,9 @@ fn table_by_k(report: &mut Report, selection: &Selection) {
     report.line("   k      score    ranking");
     for choice in &selection.by_k {
         let (k, score, ranking) = (choice.k, choice.subset.score, choice.ranking.score);
-        report
-            .line(format!("{k:>4} {score:>10.4} {ranking:>10.4}  {}", standing(selection, choice)));
+        report.line(format!(
+            "{k:>4} {score:>10.4} {ranking:>10.4}  {}",
+            optimality(selection, choice)
+        ));
     }
 }

@@ -6,15 +6,15 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::support::error::{Error, Result};
 
-const WIDTH: u32 = 500;
-const FONT: (&str, u32) = ("sans-serif", 16);
+pub(super) const WIDTH: u32 = 500;
+pub(super) const FONT: (&str, u32) = ("sans-serif", 16);
 const COLOURS: [RGBColor; 2] = [RGBColor(31, 99, 178), RGBColor(214, 112, 22)];
-const GRID: RGBColor = RGBColor(226, 230, 236);
-const LABEL_WIDTH: u32 = 185;
+pub(super) const GRID: RGBColor = RGBColor(226, 230, 236);
+pub(super) const LABEL_WIDTH: u32 = 185;
 const LONGEST_LABEL: usize = 27;
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scale {
@@ -41,7 +41,7 @@ impl Scale {
 /// A name and its points.
 pub(super) struct Series<'a>(pub(super) &'a str, pub(super) Vec<(f64, f64)>);
 
-fn svg(height: u32, draw: impl FnOnce(&Area) -> Drawn) -> Result<String> {
+pub(super) fn svg(height: u32, draw: impl FnOnce(&Area) -> Drawn) -> Result<String> {
     let mut text = String::new();
     let area = SVGBackend::with_string(&mut text, (WIDTH, height)).into_drawing_area();
     draw(&area)
@@ -52,14 +52,14 @@ fn svg(height: u32, draw: impl FnOnce(&Area) -> Drawn) -> Result<String> {
 }
 
 /// The range of `values`, widened if it is a single point.
-fn span(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
+pub(super) fn span(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
     let (least, greatest) =
         values.fold((f64::MAX, f64::MIN), |(l, g), value| (l.min(value), g.max(value)));
     least..if greatest > least { greatest + (greatest - least) * 0.05 } else { least + 1.0 }
 }
 
 /// Writes a name on one line, ending just left of `at`.
-fn label(area: &Area, name: &str, (x, y): (i32, i32), size: u32) -> Drawn {
+pub(super) fn label(area: &Area, name: &str, (x, y): (i32, i32), size: u32) -> Drawn {
     let mut shown: String =
         name.chars().take(LONGEST_LABEL).map(|c| if c.is_control() { ' ' } else { c }).collect();
     if name.chars().count() > LONGEST_LABEL {
@@ -133,30 +133,5 @@ pub(super) fn bars(items: &[(&str, f64)], unit: &str, scale: Scale) -> Result<St
             )?;
         }
         Ok(())
-    })
-}
-
-/// A square of cells whose rows and columns are both `labels`, darker for more.
-pub(super) fn heat_map(
-    labels: &[&str],
-    cell: impl Fn(usize, usize) -> f64,
-    unit: &str,
-) -> Result<String> {
-    let (count, side) = (labels.len(), WIDTH - LABEL_WIDTH - 5);
-    let cells = || (0..count).flat_map(|row| (0..count).map(move |column| (row, column)));
-    let greatest = cells().map(|(row, column)| cell(row, column)).fold(f64::MIN_POSITIVE, f64::max);
-    let edge = |index: usize| (index as u32 * side / count as u32) as i32;
-    svg(side + 40, |area| {
-        for (row, column) in cells() {
-            let corner = |step| (LABEL_WIDTH as i32 + edge(column + step), 4 + edge(row + step));
-            let shade = COLOURS[0].mix((cell(row, column) / greatest).clamp(0.0, 1.0));
-            area.draw(&Rectangle::new([corner(0), corner(1)], shade.filled()))?;
-        }
-        for (row, name) in labels.iter().enumerate() {
-            let middle = 4 + (edge(row) + edge(row + 1)) / 2;
-            label(area, name, (LABEL_WIDTH as i32, middle), (edge(1) as u32 + 3).min(FONT.1))?;
-        }
-        let key = format!("columns as rows; white is 0 and the darkest {greatest:.3} {unit}");
-        area.draw(&Text::new(key, (100, side as i32 + 16), FONT))
     })
 }

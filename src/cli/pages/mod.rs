@@ -3,6 +3,7 @@
 mod charts;
 mod page;
 mod selection;
+mod selection_charts;
 
 use crate::jobs::estimate::Estimate;
 use crate::jobs::train::Summary;

@@ -1,50 +1,126 @@
 //! The page of `select`.
 
-use super::MOST_BARS;
-use super::charts::{self, Scale, Series};
 use super::page::Page;
-use crate::learn::select::Selection;
+use super::selection_charts::{self as charts, Curve, Feature};
+use crate::learn::evaluate::{Evaluation, Scores, ScoresAtSize};
+use crate::learn::select::{Choice, Criterion, Selection};
+use crate::learn::svm::Metric;
 use crate::support::error::Result;
+use crate::support::named::Named;
 
-/// The heat map has at most this many cells a side.
-const MOST_CELLS: usize = 24;
+/// A chart shows the chosen features, and the best of the others until it has this many.
+const FEATURES_SHOWN: usize = 24;
+/// More rows than this cannot be read.
+const MOST_SHOWN: usize = 40;
 
-pub(crate) fn selection(selection: &Selection, text: &str) -> Result<String> {
+pub(crate) fn selection(
+    selection: &Selection,
+    evaluation: Option<&Evaluation>,
+    warnings: &[String],
+    text: &str,
+) -> Result<String> {
     let (mut page, choice) = (Page::new("Feature selection"), &selection.choice);
-    let proof = if choice.proven_optimal { "proven optimal" } else { "not proven optimal" };
-    page.lead(&format!("{} features score {:.4} bits, {proof}.", choice.k, choice.subset.score));
-
-    let names = selection.mutual_information.keys().map(String::as_str);
-    let mut ranked: Vec<(&str, f64)> = names.zip(selection.information.iter().copied()).collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    ranked.truncate(MOST_BARS);
-    let title = format!("Mutual information with the target: the top {}", ranked.len());
-    page.figure(&title, &charts::bars(&ranked, "bits", Scale::Linear)?);
-
-    let objective = &selection.objective;
-    let mut shown: Vec<usize> = (0..objective.len()).collect();
-    shown.sort_by(|&a, &b| objective.linear[b].total_cmp(&objective.linear[a]));
-    shown.truncate(MOST_CELLS);
-    let labels: Vec<&str> = shown.iter().map(|&i| selection.candidates[i].as_str()).collect();
-    let cell = |i: usize, j: usize| {
-        if i == j { objective.linear[shown[i]] } else { objective.row(shown[i])[shown[j]] }
-    };
-    let title = format!("The QUBO's rewards before its penalty: the top {} features", shown.len());
-    page.figure(&title, &charts::heat_map(&labels, cell, "bits")?);
-
-    if selection.by_k.len() > 1 {
-        let scores = |score: fn(&crate::learn::select::Choice) -> f64| {
-            selection.by_k.iter().map(|c| (c.k as f64, score(c))).collect()
-        };
-        let series = [
-            Series("chosen", scores(|c| c.subset.score)),
-            Series("MI ranking", scores(|c| c.ranking.score)),
-        ];
-        page.figure("The score by k, in bits", &charts::lines(&series, "k", Scale::Linear)?);
+    page.lead(&summary(selection));
+    page.lead(&evaluation.map_or_else(
+        || "Add --evaluate, with a range such as -k 1..10, to draw how well they predict.".into(),
+        |evaluation| verdict(selection, evaluation),
+    ));
+    if !warnings.is_empty() {
+        page.table("Warnings", &[], warnings.iter().map(|warning| vec![warning.clone()]));
     }
-    let row = |c: &crate::learn::select::Choice| {
-        vec![c.k.to_string(), format!("{:.4}", c.subset.score), c.subset.features.join(", ")]
+    if let Some(evaluation) = evaluation {
+        let title =
+            format!("Test {} against k, over {} splits", evaluation.metric, evaluation.splits);
+        let curves = accuracy_curves(evaluation, selection.method);
+        let levels =
+            [("all features", evaluation.all_features.mean), ("chance", evaluation.chance.mean)];
+        page.figure(&title, &charts::against_k(&curves, &levels)?);
+    }
+    if selection.by_k.len() > 1 {
+        let curve = |name, score: fn(&Choice) -> f64| Curve {
+            name,
+            points: selection.by_k.iter().map(|it| (it.k, score(it))).collect(),
+        };
+        let curves =
+            [curve("chosen", |it| it.subset.score), curve("MI ranking", |it| it.ranking.score)];
+        page.figure("The score against k: a sum over pairs", &charts::against_k(&curves, &[])?);
+    }
+
+    let shown = shown_features(selection);
+    let features: Vec<Feature> = shown.iter().map(|&(_, feature)| feature).collect();
+    page.figure("Mutual information with the target", &charts::information(&features)?);
+    let pair = |i: usize, j: usize| selection.objective.row(shown[i].0)[shown[j].0];
+    if selection.method != Criterion::Mi && choice.k > 1 {
+        let title = format!("What each pair adds to {}'s score", selection.method.title());
+        page.figure(&title, &charts::pairs(&features, &pair)?);
+    }
+    let row = |it: &Choice| {
+        vec![it.k.to_string(), format!("{:.4}", it.subset.score), it.subset.features.join(", ")]
     };
     page.table("The features by k", &["k", "score", "features"], selection.by_k.iter().map(row));
     Ok(page.finish(text))
+}
+
+fn summary(selection: &Selection) -> String {
+    let Choice { k, subset, proven_optimal, .. } = &selection.choice;
+    let proof = if *proven_optimal { "proven" } else { "not proven" };
+    format!(
+        "{} chose {k} of {} features, {proof} the best by its score. The strongest, {}, alone \
+         tells {:.2} of the target's {:.2} bits.",
+        selection.method.title(),
+        selection.information.len(),
+        subset.features[0],
+        selection.information[subset.indices[0]],
+        selection.target_entropy,
+    )
+}
+
+fn verdict(selection: &Selection, evaluation: &Evaluation) -> String {
+    let shown = |scores: &Scores| match evaluation.metric {
+        Metric::Accuracy => format!("{:.1}%", 100.0 * scores.mean),
+        Metric::R2 => format!("{:.3}", scores.mean),
+    };
+    let largest = &evaluation.by_k[evaluation.by_k.len() - 1];
+    format!(
+        "On held-out rows, an SVM's {} is {} with {} features chosen this way, {} with all of \
+         them and {} by chance.",
+        evaluation.metric,
+        shown(largest.of(selection.method)),
+        largest.k,
+        shown(&evaluation.all_features),
+        shown(&evaluation.chance),
+    )
+}
+
+/// The curve of the `chosen` criterion comes first.
+fn accuracy_curves(evaluation: &Evaluation, chosen: Criterion) -> Vec<Curve> {
+    let curve = |name, scores: &dyn Fn(&ScoresAtSize) -> Option<f64>| Curve {
+        name,
+        points: evaluation.by_k.iter().filter_map(|it| Some((it.k, scores(it)?))).collect(),
+    };
+    let others = Criterion::all().iter().copied().filter(|&it| it != chosen);
+    let criteria = [chosen].into_iter().chain(others);
+    let mut curves: Vec<Curve> =
+        criteria.map(|way| curve(way.title(), &|it| Some(it.of(way).mean))).collect();
+    curves.push(curve("PCA", &|it| Some(it.pca.as_ref()?.mean)));
+    curves
+}
+
+/// Each with its place among the candidates, the most informative first.
+fn shown_features(selection: &Selection) -> Vec<(usize, Feature<'_>)> {
+    let Choice { subset, k, .. } = &selection.choice;
+    let mut features: Vec<(usize, Feature)> = (selection.candidates.iter())
+        .map(|name| Feature {
+            name,
+            information: selection.mutual_information[name],
+            is_chosen: subset.features.contains(name),
+        })
+        .enumerate()
+        .collect();
+    let by_information =
+        |a: &(usize, Feature), b: &(usize, Feature)| b.1.information.total_cmp(&a.1.information);
+    features.sort_by(|a, b| b.1.is_chosen.cmp(&a.1.is_chosen).then(by_information(a, b)));
+    features.truncate((k + 4).clamp(FEATURES_SHOWN, MOST_SHOWN));
+    features.sort_by(by_information);
+    features
 }

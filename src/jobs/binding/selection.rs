@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::tables::{Columns, dataset};
 use super::{Warned, json};
-use crate::anneal::bqm::{Bqm, Format};
+use crate::anneal::bqm::{Bqm, BqmFormat};
 use crate::anneal::samplers;
 use crate::learn::select;
 use crate::support::error::{Error, Result};
@@ -37,7 +37,7 @@ pub fn select(
             .push(format!("k={} is more than the {features} features, so all are kept", given.k));
     }
     let options = select::SelectOptions {
-        bins: given.bins,
+        bins: select::Bins::Count(given.bins),
         binning: Named::from_name("binning", &given.binning)?,
         method: Named::from_name("method", &given.method)?,
         seed: given.random_state,
@@ -47,7 +47,7 @@ pub fn select(
     let mut model = Vec::new();
     selection
         .bqm()?
-        .write_to(&mut model, Format::BqmJson)
+        .write_to(&mut model, BqmFormat::BqmJson)
         .map_err(|cause| Error::internal(cause.to_string()))?;
     warnings.extend(selection.warnings.iter().cloned());
     Ok(((json(&selection)?, String::from_utf8_lossy(&model).into_owned()), warnings.to_vec()))

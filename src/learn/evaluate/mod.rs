@@ -1,6 +1,7 @@
 //! Whether selected features help a model: an SVM's test score over repeated splits.
 //!
-//! Binning, selection, principal components and scaling see a split's training rows alone.
+//! Medians, levels, bins, selection, principal components and scaling all come from a split's
+//! training rows alone.
 
 mod pca;
 mod summary;
@@ -9,8 +10,8 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::learn::select::{self, Selection};
-use crate::learn::svm;
+use crate::learn::select::{self, Criterion, Selection, Survey};
+use crate::learn::svm::{self, Metric};
 use crate::support::error::{Error, Result, ensure};
 use crate::support::progress::{Progress, Tasks};
 use crate::support::random::stream;
@@ -37,8 +38,7 @@ impl Default for EvaluateOptions {
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Evaluation {
-    /// `r2` or `accuracy`.
-    pub(crate) metric: &'static str,
+    pub(crate) metric: Metric,
     pub(crate) splits: usize,
     pub(crate) test_size: f64,
     /// The Gini coefficient of I(X;Y): 0 if all features tell as much, near 1 if one tells all.
@@ -46,16 +46,18 @@ pub(crate) struct Evaluation {
     /// Always answering the training rows' mean, or their commonest class.
     pub(crate) chance: Scores,
     pub(crate) all_features: Scores,
-    pub(crate) by_k: Vec<Comparison>,
+    pub(crate) by_k: Vec<ScoresAtSize>,
     #[serde(skip)]
     pub(crate) warnings: Warnings,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Comparison {
+pub(crate) struct ScoresAtSize {
     pub(crate) k: usize,
     pub(crate) miqubo: Scores,
     pub(crate) mi: Scores,
+    pub(crate) jmi: Scores,
+    pub(crate) mrmr: Scores,
     /// Absent for a table too large to decompose.
     pub(crate) pca: Option<Scores>,
     /// The mean share of the standardized features' variance in the k components.
@@ -63,16 +65,29 @@ pub(crate) struct Comparison {
     /// The share of the summed I(X;Y) that the k highest-ranked features hold.
     pub(crate) mi_share: f64,
     pub(crate) miqubo_minus_mi: Difference,
+    pub(crate) miqubo_minus_jmi: Difference,
+    pub(crate) miqubo_minus_mrmr: Difference,
     pub(crate) miqubo_minus_pca: Option<Difference>,
     pub(crate) miqubo_minus_all: Difference,
+}
+
+impl ScoresAtSize {
+    pub(crate) fn of(&self, criterion: Criterion) -> &Scores {
+        match criterion {
+            Criterion::Miqubo => &self.miqubo,
+            Criterion::Mi => &self.mi,
+            Criterion::Jmi => &self.jmi,
+            Criterion::Mrmr => &self.mrmr,
+        }
+    }
 }
 
 /// One split's test scores; the lists have an entry for each k.
 struct Trial {
     chance: f64,
     all_features: f64,
-    miqubo: Vec<f64>,
-    mi: Vec<f64>,
+    /// Of MIQUBO, ranking, JMI and mRMR.
+    selections: Vec<[f64; 4]>,
     /// Scores with their explained variance.
     pca: Option<Vec<(f64, f64)>>,
 }
@@ -87,12 +102,11 @@ pub(crate) fn evaluate(
 ) -> Result<Evaluation> {
     ensure!((2..=MAX_SPLITS).contains(&options.splits), "⟦splits⟧ must be from 2 to {MAX_SPLITS}");
     let regression = data.target().is_continuous();
-    let kind = if regression { svm::Kind::EpsilonSvr } else { svm::Kind::CSvc };
+    let kind = if regression { svm::SvmKind::EpsilonSvr } else { svm::SvmKind::CSvc };
     let machine = svm::SvmOptions { kind, ..options.svm.clone() };
     // A proof costs more than the search, and seldom changes its answer.
     let budget = selecting.budget / 100;
-    let selecting =
-        select::SelectOptions { method: select::Method::Miqubo, budget, ..selecting.clone() };
+    let selecting = select::SelectOptions { budget, ..selecting.clone() };
     let tally = Tasks::new(options.splits * (1 + whole.by_k.len()), "evaluating splits", progress);
     let run = |split: usize| {
         if progress.interrupted() {
@@ -112,20 +126,25 @@ pub(crate) fn evaluate(
     information.sort_by(|a, b| b.total_cmp(a));
     let total = information.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     let compare = |(place, choice): (usize, &select::Choice)| {
-        let (miqubo, mi) = (scores(&|trial| trial.miqubo[place]), scores(&|trial| trial.mi[place]));
+        let [miqubo, mi, jmi, mrmr] =
+            [0, 1, 2, 3].map(|way| scores(&|trial| trial.selections[place][way]));
         let both: Option<(Vec<f64>, Vec<f64>)> =
             trials.iter().map(|trial| Some(trial.pca.as_ref()?[place])).collect();
         let (pca, explained) = both.map(|(a, b)| (Scores::new(a), Scores::new(b).mean)).unzip();
         let minus = |other: &Scores| Difference::new(&miqubo, other, options.test_size);
-        Comparison {
+        ScoresAtSize {
             k: choice.k,
             explained_variance: explained,
             mi_share: information[..choice.k].iter().sum::<f64>() / total,
             miqubo_minus_mi: minus(&mi),
+            miqubo_minus_jmi: minus(&jmi),
+            miqubo_minus_mrmr: minus(&mrmr),
             miqubo_minus_pca: pca.as_ref().map(minus),
             miqubo_minus_all: minus(&all_features),
             miqubo,
             mi,
+            jmi,
+            mrmr,
             pca,
         }
     };
@@ -135,7 +154,7 @@ pub(crate) fn evaluate(
         .is_none()
         .then(|| format!("PCA is left out, because both rows and features pass {}", pca::MAX_SIDE));
     Ok(Evaluation {
-        metric: if regression { "r2" } else { "accuracy" },
+        metric: if regression { Metric::R2 } else { Metric::Accuracy },
         splits: options.splits,
         test_size: options.test_size,
         mi_concentration: summary::gini(&information),
@@ -155,20 +174,29 @@ struct Split<'a> {
 
 impl Split<'_> {
     fn trial(&self, selecting: &select::SelectOptions) -> Result<Trial> {
-        let selection = select::select(self.train, selecting, self.tally)?;
-        let components = Components::fit(self.train.features(), selection.choice.k);
+        let survey = Survey::new(self.train, selecting)?;
+        let choose = |it| survey.choose(it, &survey.measure(it, self.tally), self.tally);
+        let (miqubo, jmi, mrmr) =
+            (choose(Criterion::Miqubo)?, choose(Criterion::Jmi)?, choose(Criterion::Mrmr)?);
+        let components = Components::fit(self.train.features(), miqubo[miqubo.len() - 1].k);
         let all_features = self.score(self.train, self.test.features())?;
         ensure!(
             all_features.is_finite(),
             "a split's test rows are too few to score; raise ⟦test_size⟧"
         );
         self.tally.advance();
-        let (mut miqubo, mut mi, mut pca) = (Vec::new(), Vec::new(), Vec::new());
-        for choice in &selection.by_k {
-            let (chosen, ranked) = (&choice.subset.indices, &choice.ranking.indices);
-            let score = self.score_of(chosen)?;
-            miqubo.push(score);
-            mi.push(if chosen == ranked { score } else { self.score_of(ranked)? });
+        let (mut selections, mut pca) = (Vec::new(), Vec::new());
+        for ((choice, jmi), mrmr) in miqubo.iter().zip(&jmi).zip(&mrmr) {
+            let subsets = [&choice.subset, &choice.ranking, &jmi.subset, &mrmr.subset];
+            let mut scores = [0.0; 4];
+            for (way, subset) in subsets.iter().enumerate() {
+                scores[way] =
+                    match subsets[..way].iter().position(|it| it.indices == subset.indices) {
+                        Some(same) => scores[same],
+                        None => self.score_of(&subset.indices)?,
+                    };
+            }
+            selections.push(scores);
             if let Some(components) = &components {
                 let [train, test] =
                     [self.train, self.test].map(|it| components.project(it.features(), choice.k));
@@ -177,11 +205,11 @@ impl Split<'_> {
             }
             self.tally.advance();
         }
-        Ok(Trial { chance: self.chance()?, all_features, miqubo, mi, pca: components.map(|_| pca) })
+        Ok(Trial { chance: self.chance()?, all_features, selections, pca: components.map(|_| pca) })
     }
 
     fn regresses(&self) -> bool {
-        self.machine.kind == svm::Kind::EpsilonSvr
+        self.machine.kind == svm::SvmKind::EpsilonSvr
     }
 
     fn score_of(&self, features: &[usize]) -> Result<f64> {

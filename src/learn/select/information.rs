@@ -7,12 +7,14 @@ use std::f64::consts::LN_2;
 use std::ops::Range;
 
 use multiversion::multiversion;
+use ndarray::Array2;
 use rayon::prelude::*;
 
+use super::Criterion;
 use super::binning::Binned;
 use crate::support::progress::{Progress, Tasks};
 
-pub(super) struct Estimator {
+pub(super) struct InformationEstimator {
     /// The rows, class by class.
     order: Vec<usize>,
     /// Each class's stretch of `order`.
@@ -31,6 +33,13 @@ struct Sorted {
     bits: Option<(Vec<u64>, Vec<u32>)>,
 }
 
+/// What is left to learn of the target once some features are known, and their own entropy.
+#[derive(Clone, Copy)]
+struct Entropies {
+    remaining: f64,
+    own: f64,
+}
+
 /// Counts by cell, within one class and over all of them. Both are zero between uses.
 #[derive(Default)]
 struct Counts {
@@ -38,7 +47,7 @@ struct Counts {
     overall: Vec<u32>,
 }
 
-impl Estimator {
+impl InformationEstimator {
     pub(super) fn new(target: &[usize], miller_madow: bool) -> Self {
         let mut order: Vec<usize> = (0..target.len()).collect();
         order.sort_by_key(|&row| target[row]);
@@ -64,36 +73,51 @@ impl Estimator {
     pub(super) fn with_target(&self, features: &[Binned]) -> Vec<f64> {
         let entropy = self.target_entropy();
         let information = |counts: &mut Counts, feature: &Binned| {
-            let cell = |row: usize| usize::from(feature.codes[self.order[row]]);
-            self.rounded(entropy - self.remaining(counts, feature.levels, cell))
+            self.rounded(entropy - self.after_one(counts, feature).remaining)
         };
         features.par_iter().map_init(Counts::default, information).collect()
     }
 
-    /// The symmetric matrix W, row after row, given each feature's I(X;Y).
+    /// What `criterion` gives each pair of features.
     pub(super) fn pairs(
         &self,
         features: &[&Binned],
-        alone: &[f64],
+        criterion: Criterion,
         progress: &dyn Progress,
-    ) -> Vec<f64> {
+    ) -> Array2<f64> {
         let size = features.len();
-        let sorted: Vec<Sorted> = features.par_iter().map(|feature| self.sort(feature)).collect();
+        let prepare =
+            |counts: &mut Counts, it: &&Binned| (self.sort(it), self.after_one(counts, it));
+        let (sorted, singles): (Vec<Sorted>, Vec<Entropies>) =
+            features.par_iter().map_init(Counts::default, prepare).unzip();
         let (entropy, tally) =
             (self.target_entropy(), Tasks::new(size, "measuring pairs", progress));
-        let mut matrix = vec![0.0; size * size];
+        let alone: Vec<f64> =
+            singles.iter().map(|it| self.rounded(entropy - it.remaining)).collect();
+        let mut entries = vec![0.0; size * size];
         let fill = |counts: &mut Counts, (i, row): (usize, &mut [f64])| {
             for j in (0..i).take_while(|_| !progress.interrupted()) {
-                // By the chain rule, I(Xⱼ;Y|Xᵢ) = I(Xᵢ,Xⱼ;Y) − I(Xᵢ;Y).
-                let together = entropy - self.remaining_after_pair(counts, &sorted[i], &sorted[j]);
-                row[j] = self.rounded(2.0 * together - alone[i] - alone[j]);
+                let both = self.after_pair(counts, &sorted[i], &sorted[j]);
+                let together = entropy - both.remaining;
+                row[j] = match criterion {
+                    // By the chain rule, I(Xⱼ;Y|Xᵢ) = I(Xᵢ,Xⱼ;Y) − I(Xᵢ;Y).
+                    Criterion::Miqubo | Criterion::Mi => {
+                        self.rounded(2.0 * together - alone[i] - alone[j])
+                    }
+                    Criterion::Jmi => self.rounded(together),
+                    Criterion::Mrmr => {
+                        let shared = self.rounded(singles[i].own + singles[j].own - both.own);
+                        alone[i] + alone[j] - shared
+                    }
+                };
             }
             tally.advance();
         };
-        matrix.par_chunks_mut(size).enumerate().for_each_init(Counts::default, fill);
+        entries.par_chunks_mut(size).enumerate().for_each_init(Counts::default, fill);
+        let mut matrix = Array2::from_shape_vec([size; 2], entries).expect("the size is its own");
         for i in 0..size {
             for j in 0..i {
-                matrix[j * size + i] = matrix[i * size + j];
+                matrix[[j, i]] = matrix[[i, j]];
             }
         }
         matrix
@@ -117,36 +141,49 @@ impl Estimator {
         Sorted { codes, levels: feature.levels, bits }
     }
 
-    /// H(Y|Xᵢ,Xⱼ).
-    fn remaining_after_pair(&self, counts: &mut Counts, first: &Sorted, second: &Sorted) -> f64 {
+    fn after_one(&self, counts: &mut Counts, feature: &Binned) -> Entropies {
+        self.after(counts, feature.levels, |row| usize::from(feature.codes[self.order[row]]))
+    }
+
+    fn after_pair(&self, counts: &mut Counts, first: &Sorted, second: &Sorted) -> Entropies {
         if let (Some(first), Some(second)) = (&first.bits, &second.bits) {
-            return remaining_after_bits(self, first, second);
+            return after_bits(self, first, second);
         }
         let (high, low, levels) = (&first.codes[..], &second.codes[..], second.levels);
         let cell = |row: usize| usize::from(high[row]) * levels + usize::from(low[row]);
-        self.remaining(counts, first.levels * levels, cell)
+        self.after(counts, first.levels * levels, cell)
     }
 
-    /// The entropy left in the target once each row's `cell` is known.
-    fn remaining(&self, counts: &mut Counts, cells: usize, cell: impl Fn(usize) -> usize) -> f64 {
+    /// The entropies once each row's `cell` is known.
+    fn after(&self, counts: &mut Counts, cells: usize, cell: impl Fn(usize) -> usize) -> Entropies {
         let Counts { in_class, overall } = counts;
         if in_class.len() < cells {
             in_class.resize(cells, 0);
             overall.resize(cells, 0);
         }
-        let mut sum = 0.0;
+        let (mut by_class, mut by_cell) = (0.0, 0.0);
         for rows in &self.classes {
             rows.clone().for_each(|row| in_class[cell(row)] += 1);
             visit_filled(rows.clone(), cells, &cell, |cell| {
                 let count = std::mem::take(&mut in_class[cell]);
                 overall[cell] += count;
-                sum -= self.terms[count as usize];
+                by_class += self.terms[count as usize];
             });
         }
         visit_filled(0..self.order.len(), cells, &cell, |cell| {
-            sum += self.terms[std::mem::take(&mut overall[cell]) as usize];
+            by_cell += self.terms[std::mem::take(&mut overall[cell]) as usize];
         });
-        sum / self.order.len() as f64
+        self.entropies(by_class, by_cell)
+    }
+
+    /// From Σt(count) over the cells of each class, and over the cells of all rows.
+    #[inline]
+    fn entropies(&self, by_class: f64, by_cell: f64) -> Entropies {
+        let rows = self.order.len();
+        Entropies {
+            remaining: (by_cell - by_class) / rows as f64,
+            own: (self.terms[rows] - by_cell) / rows as f64,
+        }
     }
 }
 
@@ -161,14 +198,14 @@ fn visit_filled(
     if rows.len() < cells { rows.map(cell).for_each(visit) } else { (0..cells).for_each(visit) }
 }
 
-/// H(Y|Xᵢ,Xⱼ) for two binary features: one count of common bits gives a class's four cells.
+/// For two binary features, one count of common bits gives a class's four cells.
 #[multiversion(targets = "simd")]
-fn remaining_after_bits(
-    estimator: &Estimator,
+fn after_bits(
+    estimator: &InformationEstimator,
     first: &(Vec<u64>, Vec<u32>),
     second: &(Vec<u64>, Vec<u32>),
-) -> f64 {
-    let (mut sum, mut overall, mut start) = (0.0, [0; 4], 0);
+) -> Entropies {
+    let (mut by_class, mut overall, mut start) = (0.0, [0; 4], 0);
     for (class, rows) in estimator.classes.iter().enumerate() {
         let end = start + rows.len().div_ceil(64);
         let mut both = 0;
@@ -179,11 +216,10 @@ fn remaining_after_bits(
         for (cell, count) in
             [both, a - both, b - both, rows.len() + both - a - b].into_iter().enumerate()
         {
-            sum -= estimator.terms[count];
+            by_class += estimator.terms[count];
             overall[cell] += count;
         }
         start = end;
     }
-    (sum + overall.iter().map(|&count| estimator.terms[count]).sum::<f64>())
-        / estimator.order.len() as f64
+    estimator.entropies(by_class, overall.iter().map(|&count| estimator.terms[count]).sum())
 }

@@ -1,56 +1,78 @@
-//! Feature selection by mutual information, as a QUBO (MIQUBO).
+//! Feature selection by mutual information, as a QUBO.
 //!
-//! In bits, aᵢ = I(Xᵢ;Y) and Wᵢⱼ = I(Xⱼ;Y|Xᵢ) + I(Xᵢ;Y|Xⱼ). A subset scores Σaᵢ + Σ_{i<j} Wᵢⱼ.
+//! In bits, aᵢ = I(Xᵢ;Y) and Wᵢⱼ = I(Xⱼ;Y|Xᵢ) + I(Xᵢ;Y|Xⱼ). MIQUBO gives a subset the score
+//! Σaᵢ + Σ_{i<j} Wᵢⱼ. JMI and mRMR are sums over its pairs alone.
 
 mod binning;
-mod bound;
 mod information;
-mod objective;
-mod penalty;
 mod review;
-mod swap;
+mod survey;
 #[cfg(test)]
 mod tests;
 
-use rayon::prelude::*;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use std::path::Path;
 
-use crate::anneal::bqm::{Bqm, Label};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::anneal::bqm::{Bqm, BqmFormat, Label, Notes};
+pub(crate) use crate::anneal::subset::Penalty;
+use crate::anneal::subset::{Objective, SizePenalty};
 use crate::support::error::{Error, Result, ensure};
 use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
 use crate::table::Dataset;
-pub(crate) use binning::Binning;
-use binning::{MAX_BINS, bin, bin_target};
-use information::Estimator;
-pub(crate) use objective::Objective;
-use penalty::Constraint;
-pub(crate) use penalty::Penalty;
+use binning::MAX_BINS;
+pub(crate) use binning::{Binning, Bins};
+pub(crate) use survey::Survey;
 
 /// The matrix of this many candidates takes 800 MB.
 const MAX_CANDIDATES: usize = 10_000;
-/// Scores closer than this many bits count as equal.
-const TOLERANCE: f64 = 1e-9;
 
+/// What makes one subset of features better than another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Method {
+pub(crate) enum Criterion {
     /// The subset with the most mutual and conditional mutual information
     #[default]
     Miqubo,
     /// The features with the most mutual information, each on its own
     Mi,
+    /// Joint mutual information: the subset whose pairs tell the most
+    Jmi,
+    /// Minimum redundancy, maximum relevance: features that tell much and share little
+    Mrmr,
+}
+
+impl Criterion {
+    /// As the literature writes it.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Miqubo => "MIQUBO",
+            Self::Mi => "MI ranking",
+            Self::Jmi => "JMI",
+            Self::Mrmr => "mRMR",
+        }
+    }
+
+    /// The objective for subsets of `k`, from the one that [`Survey::measure`] gave. A lone
+    /// feature has no pairs, so every criterion goes by its own information.
+    fn at_size(self, measured: &Objective, k: usize) -> Objective {
+        match self {
+            Self::Jmi | Self::Mrmr if k > 1 => measured.without_linear(),
+            _ => measured.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct SelectOptions {
     /// How many features to choose. Each size gets its own subset; the largest is the result.
     pub(crate) sizes: Vec<usize>,
-    pub(crate) method: Method,
-    pub(crate) bins: usize,
+    pub(crate) method: Criterion,
+    pub(crate) bins: Bins,
     pub(crate) binning: Binning,
     pub(crate) miller_madow: bool,
     /// Of more features than this, only so many, with the most information, are candidates.
@@ -62,7 +84,6 @@ pub(crate) struct SelectOptions {
 }
 
 impl SelectOptions {
-    pub(crate) const BINS: usize = 10;
     pub(crate) const PRESELECT: usize = 2000;
     pub(crate) const BUDGET: u64 = 100_000_000;
 
@@ -70,8 +91,8 @@ impl SelectOptions {
     pub(crate) fn new(k: usize) -> Self {
         Self {
             sizes: vec![k],
-            method: Method::default(),
-            bins: Self::BINS,
+            method: Criterion::default(),
+            bins: Bins::default(),
             binning: Binning::default(),
             miller_madow: false,
             preselect: Self::PRESELECT,
@@ -111,9 +132,10 @@ pub(crate) struct Selection {
     /// The choice at the largest size.
     #[serde(flatten)]
     pub(crate) choice: Choice,
-    pub(crate) method: Method,
+    pub(crate) method: Criterion,
     /// P in the model's P(|x| − k)².
     pub(crate) penalty: f64,
+    /// The number of bins that was used, also where the table's rows decided it.
     pub(crate) bins: usize,
     pub(crate) binning: Binning,
     pub(crate) miller_madow: bool,
@@ -122,11 +144,11 @@ pub(crate) struct Selection {
     pub(crate) preselected: Option<usize>,
     pub(crate) by_k: Vec<Choice>,
     /// Every feature's name and I(X;Y), in the data set's order.
-    pub(crate) mutual_information: Map<String, Value>,
+    pub(crate) mutual_information: IndexMap<String, f64>,
     /// The same values, by index.
     #[serde(skip)]
     pub(crate) information: Vec<f64>,
-    /// The candidates' names, and below, their a and W.
+    /// The candidates' names, and below, the score that the QUBO stands for.
     #[serde(skip)]
     pub(crate) candidates: Vec<String>,
     #[serde(skip)]
@@ -134,26 +156,43 @@ pub(crate) struct Selection {
     #[serde(skip)]
     pub(crate) warnings: Warnings,
     #[serde(skip)]
-    constraint: Constraint,
+    size_penalty: SizePenalty,
+}
+
+/// The `info` of an exported model.
+#[derive(Serialize)]
+struct Provenance {
+    k: usize,
+    method: Criterion,
+    bins: usize,
+    binning: Binning,
+    miller_madow: bool,
+    penalty: f64,
+    preselected: Option<usize>,
 }
 
 impl Selection {
-    /// The model whose energy on every k-subset is minus its score. For [`Method::Mi`] that is
+    /// The model whose energy on every k-subset is minus its score. For [`Criterion::Mi`] that is
     /// the sum of mutual information alone.
     pub(crate) fn bqm(&self) -> Result<Bqm> {
+        self.model(&self.size_penalty)
+    }
+
+    /// Writes the QUBO, or for [`BqmFormat::Cqm`] the bare score with k as a constraint.
+    pub(crate) fn write(&self, path: &Path, format: BqmFormat) -> Result<()> {
+        match format {
+            BqmFormat::Cqm => self.model(&SizePenalty::none(self.choice.k))?,
+            _ => self.bqm()?,
+        }
+        .write(path, format)
+    }
+
+    fn model(&self, size_penalty: &SizePenalty) -> Result<Bqm> {
+        let Self { method, bins, binning, miller_madow, penalty, preselected, .. } = *self;
+        let k = self.choice.k;
+        let notes = Provenance { k, method, bins, binning, miller_madow, penalty, preselected };
         let labels = self.candidates.iter().cloned().map(Label::from).collect();
-        let mut model = self.constraint.model(&self.objective, labels)?;
-        let info = json!({
-            "k": self.choice.k,
-            "method": self.method,
-            "bins": self.bins,
-            "binning": self.binning,
-            "miller_madow": self.miller_madow,
-            "penalty": self.penalty,
-            "preselected": self.preselected,
-        });
-        model.info = info.as_object().cloned().unwrap_or_default();
-        Ok(model)
+        Ok(size_penalty.model(&self.objective, labels)?.with_notes(Notes::of(&notes)))
     }
 }
 
@@ -163,83 +202,33 @@ pub(crate) fn select(
     options: &SelectOptions,
     progress: &dyn Progress,
 ) -> Result<Selection> {
-    let names = data.feature_names();
-    check(options, names.len())?;
-    let target = bin_target(data.target(), options)?;
-    let binned: Vec<_> = (0..names.len())
-        .into_par_iter()
-        .map(|feature| bin(&data.column(feature), options.bins, options.binning))
-        .collect();
-    let estimator = Estimator::new(&target, options.miller_madow);
-    let information = estimator.with_target(&binned);
-    let mut warnings =
-        review::columns(data, &binned, &information, estimator.target_entropy(), options);
-
-    let mut ranked: Vec<usize> = (0..names.len()).collect();
-    ranked.sort_by(|&a, &b| information[b].total_cmp(&information[a]));
-    ranked.truncate(options.preselect);
-    let preselected = (ranked.len() < names.len()).then_some(ranked.len());
-    if let Some(kept) = preselected {
-        warnings.push(format!(
-            "preselection kept the {kept} of {} features with the most mutual information, so a \
-             feature that helps only beside another may be missed; ⟦preselect⟧ changes that",
-            names.len()
-        ));
-    }
-    let mut candidates = ranked.clone();
-    candidates.sort_unstable();
-    let ranking: Vec<usize> =
-        ranked.iter().map(|&it| candidates.partition_point(|&c| c < it)).collect();
-    let linear: Vec<f64> = candidates.iter().map(|&feature| information[feature]).collect();
-    let columns: Vec<_> = candidates.iter().map(|&feature| &binned[feature]).collect();
-    let mut objective = Objective::new(estimator.pairs(&columns, &linear, progress), linear);
-
-    let subset = |places: &[usize]| {
-        let mut indices: Vec<usize> = places.iter().map(|&place| candidates[place]).collect();
-        indices.sort_by(|&a, &b| information[b].total_cmp(&information[a]).then(a.cmp(&b)));
-        let features = indices.iter().map(|&feature| names[feature].clone()).collect();
-        Subset { features, indices, score: objective.score(places) }
-    };
-    progress.report(1.0, "searching subsets");
-    let choose = |&k: &usize| {
-        let found = swap::search(&objective, &ranking[..k], options.seed, progress);
-        let (best, upper_bound) = bound::prove(&objective, found, options.budget, progress);
-        let chosen = subset(if options.method == Method::Mi { &ranking[..k] } else { &best });
-        let proven_optimal = preselected.is_none() && upper_bound <= chosen.score + TOLERANCE;
-        Choice { k, subset: chosen, proven_optimal, upper_bound, ranking: subset(&ranking[..k]) }
-    };
-    let mut by_k: Vec<Choice> = options.sizes.par_iter().map(choose).collect();
-    by_k.sort_by_key(|choice| choice.k);
-    if progress.interrupted() {
-        return Err(Error::interrupted());
-    }
+    let survey = Survey::new(data, options)?;
+    let measured = survey.measure(options.method, progress);
+    let by_k = survey.choose(options.method, &measured, progress)?;
     let choice = by_k[by_k.len() - 1].clone();
-    warnings.extend(review::chosen(names, &binned, &choice.subset.indices));
-
-    if options.method == Method::Mi {
-        objective.drop_pairs();
-    }
-    let constraint = Constraint::new(&objective, choice.k, options.penalty, &mut warnings);
+    let mut warnings = survey.review(&choice.subset);
+    let objective = match options.method {
+        Criterion::Mi => measured.without_pairs(),
+        method => method.at_size(&measured, choice.k),
+    };
+    let size_penalty = SizePenalty::new(&objective, choice.k, options.penalty, &mut warnings);
+    let names = data.feature_names();
     Ok(Selection {
         choice,
         method: options.method,
-        penalty: constraint.strength,
-        bins: options.bins,
+        penalty: size_penalty.strength,
+        bins: survey.bins,
         binning: options.binning,
         miller_madow: options.miller_madow,
-        target_entropy: estimator.target_entropy(),
-        preselected,
+        target_entropy: survey.target_entropy(),
+        preselected: survey.preselected(),
         by_k,
-        mutual_information: names
-            .iter()
-            .cloned()
-            .zip(information.iter().map(|&it| it.into()))
-            .collect(),
-        information,
-        candidates: candidates.iter().map(|&feature| names[feature].clone()).collect(),
+        mutual_information: names.iter().cloned().zip(survey.information.iter().copied()).collect(),
+        candidates: survey.candidates.iter().map(|&feature| names[feature].clone()).collect(),
+        information: survey.information,
         objective,
         warnings,
-        constraint,
+        size_penalty,
     })
 }
 
@@ -255,7 +244,9 @@ fn check(options: &SelectOptions, features: usize) -> Result<()> {
         "k is {largest}, but ⟦preselect⟧ keeps only {} features",
         options.preselect
     );
-    ensure!((2..=MAX_BINS).contains(&options.bins), "⟦bins⟧ must be between 2 and {MAX_BINS}");
+    if let Bins::Count(bins) = options.bins {
+        ensure!((2..=MAX_BINS).contains(&bins), "⟦bins⟧ must be between 2 and {MAX_BINS}");
+    }
     if let Penalty::Fixed(strength) = options.penalty {
         ensure!((0.0..1e50).contains(&strength), "⟦penalty⟧ must be 0 or more, and below 1e50");
     }

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::SelectOptions;
 use super::binning::Binned;
+use super::{Bins, SelectOptions};
 use crate::support::warning::Warnings;
 use crate::table::Dataset;
 
@@ -48,10 +48,11 @@ pub(super) fn columns(
     .filter_map(|(fault, found)| Some(format!("{fault}; consider ⟦ignore⟧: {}", list(found)?)))
     .collect();
     let most_levels = binned.iter().map(|feature| feature.levels).max().unwrap_or(0);
-    if most_levels > 2 && most_levels.pow(2) > data.rows() && !options.miller_madow {
+    let unguarded = options.bins != Bins::Auto && !options.miller_madow;
+    if unguarded && most_levels > 2 && most_levels.pow(2) > data.rows() {
         warnings.push(format!(
             "{} rows are few for pairs of {most_levels} bins, so scores are inflated and favour \
-             many-valued features; consider fewer ⟦bins⟧ or ⟦miller_madow⟧",
+             many-valued features; consider ⟦bins=auto⟧ or ⟦miller_madow⟧",
             data.rows()
         ));
     }

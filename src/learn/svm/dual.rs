@@ -5,7 +5,7 @@ use std::cell::Cell;
 use libsvm_rs::qmatrix::QMatrix;
 use libsvm_rs::solver::{Solver, SolverVariant};
 
-use super::Machine;
+use super::Solved;
 use super::gram::{Doubled, Gram};
 use crate::table::model::{Kernel, Scorer};
 
@@ -46,16 +46,16 @@ impl<'a> Dual<'a> {
     }
 
     /// Starts from the feasible `multipliers` and leaves the optimal ones there.
-    pub(super) fn classify(&self, signs: &[i8], c: f64, multipliers: &mut [f64]) -> Machine {
+    pub(super) fn classify(&self, signs: &[i8], c: f64, multipliers: &mut [f64]) -> Solved {
         let gram = Gram::new(&self.points, signs, self.kernel, &self.requests);
         self.solve(SolverVariant::Standard, gram, &vec![-1.0; signs.len()], signs, c, multipliers)
     }
 
-    pub(super) fn regress_by_tube(&self, values: &[f64], c: f64, tube: f64) -> Machine {
+    pub(super) fn regress_by_tube(&self, values: &[f64], c: f64, tube: f64) -> Solved {
         self.regress(SolverVariant::Standard, values, c, tube, vec![0.0; values.len()])
     }
 
-    pub(super) fn regress_by_share(&self, values: &[f64], c: f64, nu: f64) -> Machine {
+    pub(super) fn regress_by_share(&self, values: &[f64], c: f64, nu: f64) -> Solved {
         // The solver keeps the sum of the multipliers that it starts from.
         let full_rows = nu * values.len() as f64 / 2.0;
         let start = (0..values.len()).map(|row| c * (full_rows - row as f64).clamp(0.0, 1.0));
@@ -69,7 +69,7 @@ impl<'a> Dual<'a> {
         c: f64,
         tube: f64,
         start: Vec<f64>,
-    ) -> Machine {
+    ) -> Solved {
         let rows = values.len();
         let signs = [vec![1; rows], vec![-1; rows]].concat();
         let costs = signs.iter().zip(values.iter().cycle()).map(|(&s, y)| tube - f64::from(s) * y);
@@ -86,7 +86,7 @@ impl<'a> Dual<'a> {
         signs: &[i8],
         c: f64,
         multipliers: &mut [f64],
-    ) -> Machine {
+    ) -> Solved {
         let (size, matrix, tolerance) = (signs.len(), Box::new(matrix), self.tolerance);
         let solution =
             Solver::solve(variant, size, matrix, costs, signs, multipliers, c, c, tolerance, true);
@@ -95,7 +95,7 @@ impl<'a> Dual<'a> {
             weights[variable % self.rows.len()] += multiplier * f64::from(sign);
         }
         let requests_a_step = if variant == SolverVariant::Nu { 4 } else { 3 };
-        Machine {
+        Solved {
             scorer: self.scorer(weights, -solution.rho),
             converged: self.requests.take() < requests_a_step * MAX_STEPS,
         }

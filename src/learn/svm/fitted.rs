@@ -1,24 +1,23 @@
 //! A trained SVM, and what is reported about it.
 
+use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde::ser::SerializeMap;
 
-use super::{Kind, Machine, Training};
+use super::{KernelProblem, Solved, SvmKind};
 use crate::support::error::{Result, ensure};
-use crate::table::Dataset;
 use crate::table::model::{Kernel, KernelMachine, Model, Predictor, Scorer, class_pairs};
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Fitted {
-    pub(crate) kind: Kind,
+pub(crate) struct FittedSvm {
+    pub(crate) kind: SvmKind,
     pub(crate) kernel: Kernel,
     pub(crate) converged: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) classes: Vec<String>,
     pub(crate) support_vectors: usize,
-    /// `train_accuracy` or `train_r2`, and the same for a test set once one is graded.
     #[serde(flatten)]
-    pub(crate) grades: Map<String, Value>,
+    pub(crate) grades: Grades,
     /// With a linear kernel, for two classes or a regression.
     #[serde(flatten)]
     pub(crate) hyperplane: Option<Hyperplane>,
@@ -29,13 +28,44 @@ pub(crate) struct Fitted {
     pub(crate) model: Model,
 }
 
+/// How predictions are graded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Metric {
+    #[strum(to_string = "accuracy")]
+    Accuracy,
+    #[strum(to_string = "R²")]
+    R2,
+}
+
+/// In JSON, `train_accuracy` or `train_r2`, and the same for a test set where there is one.
+#[derive(Debug)]
+pub(crate) struct Grades {
+    pub(crate) metric: Metric,
+    pub(crate) train: f64,
+    pub(crate) test: Option<f64>,
+}
+
+impl Serialize for Grades {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (train, test) = match self.metric {
+            Metric::Accuracy => ("train_accuracy", "test_accuracy"),
+            Metric::R2 => ("train_r2", "test_r2"),
+        };
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry(train, &self.train)?;
+        self.test.iter().try_for_each(|grade| map.serialize_entry(test, grade))?;
+        map.end()
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub(crate) struct Hyperplane {
     /// The margin's full width 2/‖w‖, in the units that the kernel sees.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) margin: Option<f64>,
     /// By name, in the data's own units.
-    pub(crate) weights: Map<String, Value>,
+    pub(crate) weights: IndexMap<String, f64>,
     pub(crate) intercept: f64,
 }
 
@@ -47,12 +77,12 @@ pub(crate) struct Pair {
     pub(crate) hyperplane: Hyperplane,
 }
 
-impl Fitted {
-    pub(super) fn new(training: &Training, machines: Vec<Machine>) -> Result<Self> {
-        let Training { data, options, kernel, .. } = *training;
+impl FittedSvm {
+    pub(super) fn new(training: &KernelProblem, machines: Vec<Solved>) -> Result<Self> {
+        let KernelProblem { data, options, kernel, .. } = *training;
         let classes = match options.kind {
-            Kind::CSvc | Kind::HardMargin => data.target().classes()?.labels.clone(),
-            Kind::EpsilonSvr | Kind::NuSvr => Vec::new(),
+            SvmKind::CSvc | SvmKind::HardMargin => data.target().classes()?.labels.clone(),
+            SvmKind::EpsilonSvr | SvmKind::NuSvr => Vec::new(),
         };
         let converged = machines.iter().all(|machine| machine.converged);
         let mut scorers: Vec<Scorer> = machines.into_iter().map(|machine| machine.scorer).collect();
@@ -85,30 +115,24 @@ impl Fitted {
             classes: [classes[a].clone(), classes[b].clone()],
             hyperplane,
         });
-        let mut fitted = Self {
+        let model = Model::new(data.encoding().clone(), classes.clone(), predictor);
+        let metric = if classes.is_empty() { Metric::R2 } else { Metric::Accuracy };
+        Ok(Self {
             kind: options.kind,
             kernel,
             converged,
             support_vectors: support.len(),
-            grades: Map::new(),
+            grades: Grades { metric, train: model.accuracy(data), test: None },
             hyperplane,
             pairs: pairs.collect(),
-            model: Model::new(data.encoding().clone(), classes.clone(), predictor),
+            model,
             classes,
-        };
-        fitted.grade("train", data);
-        Ok(fitted)
-    }
-
-    /// Records the model's accuracy or R² on `data`, under a key that starts with `name`.
-    pub(crate) fn grade(&mut self, name: &str, data: &Dataset) {
-        let measure = if self.classes.is_empty() { "r2" } else { "accuracy" };
-        self.grades.insert(format!("{name}_{measure}"), self.model.accuracy(data).into());
+        })
     }
 }
 
 /// Sums a linear kernel's support vectors into one weight for each feature.
-fn collapse(training: &Training, scorer: &Scorer, has_margin: bool) -> (Scorer, Hyperplane) {
+fn collapse(training: &KernelProblem, scorer: &Scorer, has_margin: bool) -> (Scorer, Hyperplane) {
     let names = training.data.feature_names();
     let mut weights = vec![0.0; names.len()];
     for &(row, factor) in &scorer.weights {
@@ -117,8 +141,7 @@ fn collapse(training: &Training, scorer: &Scorer, has_margin: bool) -> (Scorer, 
     let norm = weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
     let (weights, intercept) = training.standardizer.to_own_units(&weights, scorer.intercept);
     let scorer = Scorer::new(weights.into_iter().enumerate(), intercept);
-    let weights =
-        scorer.weights.iter().map(|&(j, weight)| (names[j].clone(), weight.into())).collect();
+    let weights = scorer.weights.iter().map(|&(j, weight)| (names[j].clone(), weight)).collect();
     let margin = (has_margin && norm > 0.0).then_some(2.0 / norm);
     (scorer, Hyperplane { margin, weights, intercept })
 }

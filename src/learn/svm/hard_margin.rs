@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Machine;
+use super::Solved;
 use super::dual::Dual;
 use super::hulls;
 use crate::support::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::table::model::Kernel;
 /// Past a C of 10 to this power times the usual one, single-precision kernel values give noise.
 const MAX_POWER: i32 = 7;
 
-pub(super) fn solve(dual: &Dual, signs: &[i8], [first, second]: [&str; 2]) -> Result<Machine> {
+pub(super) fn solve(dual: &Dual, signs: &[i8], [first, second]: [&str; 2]) -> Result<Solved> {
     let inseparable = |how: &str| {
         Error::input(format!("the classes '{first}' and '{second}' cannot be separated{how}"))
             .with_help("⟦kind=c-svc⟧ lets some rows cross the margin")
@@ -26,7 +26,7 @@ pub(super) fn solve(dual: &Dual, signs: &[i8], [first, second]: [&str; 2]) -> Re
     if dual.kernel == Kernel::Linear && width < signs.len() && width <= hulls::MAX_WIDTH {
         return match hulls::separate(&dual.points, signs) {
             Some((weights, intercept)) => {
-                Ok(Machine { scorer: dual.scorer(weights, intercept), converged: true })
+                Ok(Solved { scorer: dual.scorer(weights, intercept), converged: true })
             }
             None => Err(inseparable(" by a hyperplane, so there is no hard margin")),
         };

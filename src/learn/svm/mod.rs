@@ -19,8 +19,8 @@ use crate::support::progress::Progress;
 use crate::table::model::{Kernel, Scorer, class_pairs};
 use crate::table::{Dataset, Features, Standardizer};
 use dual::Dual;
-pub(crate) use fitted::{Fitted, Hyperplane};
-pub(crate) use qubo::{Coding, Qubo};
+pub(crate) use fitted::{FittedSvm, Hyperplane, Metric};
+pub(crate) use qubo::{Coding, Qubo, SampledQubo};
 
 /// The solver's time grows with the square of the rows, or faster.
 const MAX_ROWS: usize = 200_000;
@@ -31,15 +31,15 @@ const MAX_CLASSES: usize = 200;
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
+pub(crate) enum SvmKind {
     /// Classes, with a soft margin
     #[default]
     CSvc,
     /// Classes, with no row inside the margin
     HardMargin,
-    /// Numbers, where errors within --tube are free
+    /// Numbers, where errors within the tube are free
     EpsilonSvr,
-    /// Numbers, with a tube that leaves at most the share --nu of the rows outside
+    /// Numbers, with a tube that leaves at most the share nu of the rows outside
     NuSvr,
 }
 
@@ -59,7 +59,7 @@ pub(crate) enum KernelName {
 /// The defaults are scikit-learn's, behind a `StandardScaler`.
 #[derive(Clone, Debug)]
 pub(crate) struct SvmOptions {
-    pub(crate) kind: Kind,
+    pub(crate) kind: SvmKind,
     pub(crate) kernel: KernelName,
     pub(crate) c: f64,
     /// By default one over the features' number and their variance.
@@ -77,7 +77,7 @@ pub(crate) struct SvmOptions {
 impl Default for SvmOptions {
     fn default() -> Self {
         Self {
-            kind: Kind::default(),
+            kind: SvmKind::default(),
             kernel: KernelName::default(),
             c: 1.0,
             gamma: None,
@@ -114,7 +114,7 @@ impl SvmOptions {
             "⟦nu⟧ must be above 0 and at most 1, not {}",
             self.nu
         );
-        ensure!(self.coef0.is_finite(), "--coef0 must be finite, not {}", self.coef0);
+        ensure!(self.coef0.is_finite(), "⟦coef0⟧ must be finite, not {}", self.coef0);
         ensure!(self.degree > 0, "⟦degree⟧ must be 1 or more");
         Ok(())
     }
@@ -135,7 +135,7 @@ impl SvmOptions {
 }
 
 /// A dataset as the kernel sees it.
-struct Training<'a> {
+struct KernelProblem<'a> {
     data: &'a Dataset,
     options: &'a SvmOptions,
     standardizer: Standardizer,
@@ -143,7 +143,7 @@ struct Training<'a> {
     kernel: Kernel,
 }
 
-impl<'a> Training<'a> {
+impl<'a> KernelProblem<'a> {
     fn new(data: &'a Dataset, options: &'a SvmOptions) -> Result<Self> {
         options.check()?;
         if data.rows() > MAX_ROWS {
@@ -170,7 +170,7 @@ impl<'a> Training<'a> {
     }
 
     /// One machine for each two classes, in parallel.
-    fn classify(&self, progress: &dyn Progress) -> Result<Vec<Machine>> {
+    fn classify(&self, progress: &dyn Progress) -> Result<Vec<Solved>> {
         let classes = self.data.target().classes()?;
         let count = classes.labels.len();
         if count > MAX_CLASSES {
@@ -190,8 +190,8 @@ impl<'a> Training<'a> {
             let machine = if signs.iter().all(|&sign| sign == signs[0]) {
                 // A subset of the rows may lack a class, which then loses all its votes.
                 let intercept = signs.first().map_or(0.0, |&sign| sign.into());
-                Machine { scorer: Scorer::new([], intercept), converged: true }
-            } else if self.options.kind == Kind::HardMargin {
+                Solved { scorer: Scorer::new([], intercept), converged: true }
+            } else if self.options.kind == SvmKind::HardMargin {
                 let names = [first, second].map(|class| classes.labels[class].as_str());
                 hard_margin::solve(&self.dual(rows), &signs, names)?
             } else {
@@ -206,7 +206,7 @@ impl<'a> Training<'a> {
     }
 
     /// A machine that scores in the target's own units.
-    fn regress(&self) -> Result<Machine> {
+    fn regress(&self) -> Result<Solved> {
         let target = self.data.target();
         let Some(values) = target.numbers() else {
             return Err(Error::input(format!(
@@ -222,7 +222,7 @@ impl<'a> Training<'a> {
         let SvmOptions { kind, c, tube, nu, .. } = *self.options;
         let dual = self.dual((0..self.points.len()).collect());
         let mut machine = match kind {
-            Kind::NuSvr => dual.regress_by_share(&values.column(0), c, nu),
+            SvmKind::NuSvr => dual.regress_by_share(&values.column(0), c, nu),
             _ => dual.regress_by_tube(&values.column(0), c, tube),
         };
         let Scorer { weights, intercept } = &mut machine.scorer;
@@ -240,16 +240,20 @@ fn standardizer(features: &Features, options: &SvmOptions) -> Standardizer {
 }
 
 /// A scorer over the kernel's values at the training rows.
-struct Machine {
+struct Solved {
     scorer: Scorer,
     converged: bool,
 }
 
-pub(crate) fn fit(data: &Dataset, options: &SvmOptions, progress: &dyn Progress) -> Result<Fitted> {
-    let training = Training::new(data, options)?;
+pub(crate) fn fit(
+    data: &Dataset,
+    options: &SvmOptions,
+    progress: &dyn Progress,
+) -> Result<FittedSvm> {
+    let training = KernelProblem::new(data, options)?;
     let machines = match options.kind {
-        Kind::CSvc | Kind::HardMargin => training.classify(progress)?,
-        Kind::EpsilonSvr | Kind::NuSvr => vec![training.regress()?],
+        SvmKind::CSvc | SvmKind::HardMargin => training.classify(progress)?,
+        SvmKind::EpsilonSvr | SvmKind::NuSvr => vec![training.regress()?],
     };
-    Fitted::new(&training, machines)
+    FittedSvm::new(&training, machines)
 }

@@ -3,10 +3,11 @@
 //! Each multiplier is αᵢ = step·Σₖ 2ᵏ aᵢₖ, and the energy is
 //! ½ Σ αᵢαⱼyᵢyⱼK(i, j) − Σ αᵢ + penalty·(Σ αᵢyᵢ)².
 
+use ndarray::Array2;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Fitted, Kind, Machine, SvmOptions, Training};
+use super::{FittedSvm, KernelProblem, Solved, SvmKind, SvmOptions};
 use crate::anneal::bqm::{Bqm, Label, SampleSet, Vartype};
 use crate::support::error::{Error, Result, ensure};
 use crate::table::Dataset;
@@ -29,29 +30,33 @@ impl Default for Coding {
     }
 }
 
-#[derive(Serialize)]
-pub(crate) struct Qubo<'a> {
+/// The QUBO of an SVM, and the lowest energy among its samples.
+#[derive(Debug, Serialize)]
+pub(crate) struct SampledQubo {
     pub(crate) variables: usize,
     pub(crate) bits: usize,
     pub(crate) penalty: f64,
     /// C, or less where the bits are too few to reach C in useful steps.
     pub(crate) largest_multiplier: f64,
-    /// That of the decoded sample.
-    pub(crate) energy: Option<f64>,
+    pub(crate) energy: f64,
     #[serde(skip)]
     pub(crate) model: Bqm,
-    #[serde(skip)]
-    training: Training<'a>,
-    #[serde(skip)]
+}
+
+pub(crate) struct Qubo<'a> {
+    pub(crate) model: Bqm,
+    bits: usize,
+    penalty: f64,
+    largest_multiplier: f64,
+    training: KernelProblem<'a>,
     signs: Vec<f64>,
-    #[serde(skip)]
-    kernel_matrix: Vec<Vec<f64>>,
+    kernel_matrix: Array2<f64>,
 }
 
 impl<'a> Qubo<'a> {
     pub(crate) fn new(data: &'a Dataset, options: &'a SvmOptions, coding: Coding) -> Result<Self> {
         let (rows, bits) = (data.rows(), usize::from(coding.bits));
-        ensure!(options.kind == Kind::CSvc, "a QUBO is built only for ⟦kind=c-svc⟧");
+        ensure!(options.kind == SvmKind::CSvc, "a QUBO is built only for ⟦kind=c-svc⟧");
         ensure!((1..=16).contains(&bits), "⟦bits⟧ must be from 1 to 16, not {bits}");
         let variables = rows * bits;
         if variables > MAX_VARIABLES {
@@ -67,7 +72,7 @@ impl<'a> Qubo<'a> {
         let signs: Vec<f64> =
             classes.indices.iter().map(|&class| 2.0 * class as f64 - 1.0).collect();
 
-        let training = Training::new(data, options)?;
+        let training = KernelProblem::new(data, options)?;
         let size = training.dual((0..rows).collect()).kernel_size();
         let penalty = coding.penalty.unwrap_or(size / 2.0);
         ensure!(
@@ -79,36 +84,26 @@ impl<'a> Qubo<'a> {
         let largest_multiplier = options.c.min(steps / (2.0 * size));
 
         let points = Points::new(data.feature_names().len(), training.points.iter());
-        let mut kernel_matrix = vec![vec![0.0; rows]; rows];
-        for (point, row) in training.points.iter().zip(&mut kernel_matrix) {
-            training.kernel.row(point, &points, 0, row);
+        let mut kernel_matrix = Array2::zeros([rows; 2]);
+        for (point, row) in training.points.iter().zip(kernel_matrix.rows_mut()) {
+            training.kernel.row(point, &points, 0, row.into_slice().expect("rows are contiguous"));
         }
         let worth =
             |variable: usize| largest_multiplier / steps * f64::from(1 << (variable % bits));
         let product = |u: usize, v: usize| {
             let (i, j) = (u / bits, v / bits);
-            worth(u) * worth(v) * signs[i] * signs[j] * (kernel_matrix[i][j] + 2.0 * penalty)
+            worth(u) * worth(v) * signs[i] * signs[j] * (kernel_matrix[[i, j]] + 2.0 * penalty)
         };
         let linear = (0..variables).map(|u| product(u, u) / 2.0 - worth(u)).collect();
         let pairs = (0..variables).flat_map(|u| (u + 1..variables).map(move |v| (u, v)));
         let quadratic = pairs.map(|(u, v)| (u as u32, v as u32, product(u, v))).collect();
         let labels = (0..variables).map(|u| Label::from(format!("a{}_{}", u / bits, u % bits)));
         let model = Bqm::new(labels.collect(), Vartype::Binary, linear, quadratic, 0.0)?;
-        Ok(Self {
-            variables,
-            bits,
-            penalty,
-            largest_multiplier,
-            energy: None,
-            model,
-            training,
-            signs,
-            kernel_matrix,
-        })
+        Ok(Self { bits, penalty, largest_multiplier, model, training, signs, kernel_matrix })
     }
 
     /// The SVM of the sample that has the lowest energy in this model.
-    pub(crate) fn decode(&mut self, samples: &SampleSet) -> Result<Fitted> {
+    pub(crate) fn decode(self, samples: &SampleSet) -> Result<(FittedSvm, SampledQubo)> {
         let places: FxHashMap<&Label, usize> = samples.labels.iter().zip(0..).collect();
         // A COO file loses the labels, and its samples come back numbered.
         let place = |(label, index)| places.get(label).or_else(|| places.get(&Label::from(index)));
@@ -117,14 +112,13 @@ impl<'a> Qubo<'a> {
         let Some(places) = places.filter(|places| places.len() == samples.labels.len()) else {
             return Err(Error::input(format!(
                 "the samples are not over this QUBO's {} variables, a0_0 and so on",
-                self.variables
+                self.model.variables()
             ))
             .with_help("pass the table and the flags that the QUBO was built with"));
         };
         let states = samples.samples.iter().map(|s| places.iter().map(|&p| s.state[p]).collect());
         let samples = SampleSet::from_states(&self.model, states.collect());
         let best = samples.lowest();
-        self.energy = Some(best.energy);
 
         let step = self.largest_multiplier / f64::from((1_u32 << self.bits) - 1);
         let count =
@@ -133,21 +127,18 @@ impl<'a> Qubo<'a> {
         let weights: Vec<f64> = rows.map(|(digits, sign)| sign * step * count(digits)).collect();
         let intercept = self.best_intercept(&weights);
         let scorer = Scorer::new(weights.into_iter().enumerate(), intercept);
-        Fitted::new(&self.training, vec![Machine { scorer, converged: true }])
-    }
-
-    /// Whether the least energy that `samples` state is the decoded one, as it is for this model's.
-    pub(crate) fn explains(&self, samples: &SampleSet) -> bool {
-        let stated = samples.lowest().energy;
-        self.energy.is_some_and(|energy| (energy - stated).abs() <= 1e-4 * (1.0 + energy.abs()))
+        let fitted = FittedSvm::new(&self.training, vec![Solved { scorer, converged: true }])?;
+        let Self { model, bits, penalty, largest_multiplier, .. } = self;
+        let (variables, energy) = (model.variables(), best.energy);
+        Ok((fitted, SampledQubo { variables, bits, penalty, largest_multiplier, energy, model }))
     }
 
     /// The intercept with the least hinge loss. Rounded multipliers meet no margin exactly, so the
     /// usual average over the rows on the margin would be noise.
     fn best_intercept(&self, weights: &[f64]) -> f64 {
-        let score = |row: &Vec<f64>| row.iter().zip(weights).map(|(k, w)| k * w).sum::<f64>();
-        let rows = self.kernel_matrix.iter().zip(&self.signs);
-        let mut kinks: Vec<f64> = rows.map(|(row, sign)| sign - score(row)).collect();
+        let scores = self.kernel_matrix.dot(&ndarray::aview1(weights));
+        let mut kinks: Vec<f64> =
+            self.signs.iter().zip(scores).map(|(sign, it)| sign - it).collect();
         kinks.sort_by(f64::total_cmp);
         // The loss starts with a slope of minus the positive rows, and each kink adds one.
         let positives = self.signs.iter().filter(|&&sign| sign > 0.0).count();

@@ -20,7 +20,7 @@ fn dataset(points: &[[f64; 2]], y: &[f64]) -> Dataset {
         .unwrap()
 }
 
-fn raw(kind: Kind, kernel: KernelName) -> SvmOptions {
+fn raw(kind: SvmKind, kernel: KernelName) -> SvmOptions {
     let options = SvmOptions { gamma: Some(0.5), coef0: 1.0, ..SvmOptions::default() };
     SvmOptions { kind, kernel, standardize: false, ..options }
 }
@@ -35,12 +35,12 @@ proptest! {
         kernel in 0..3_usize,
     ) {
         let (kind, svm_type) = [
-            (Kind::CSvc, SvmType::CSvc), (Kind::EpsilonSvr, SvmType::EpsilonSvr), (Kind::NuSvr, SvmType::NuSvr),
+            (SvmKind::CSvc, SvmType::CSvc), (SvmKind::EpsilonSvr, SvmType::EpsilonSvr), (SvmKind::NuSvr, SvmType::NuSvr),
         ][kind];
         let (kernel, kernel_type) = [
             (KernelName::Linear, KernelType::Linear), (KernelName::Poly, KernelType::Polynomial), (KernelName::Rbf, KernelType::Rbf),
         ][kernel];
-        let truth = |&[a, b]: &[f64; 2]| if kind == Kind::CSvc { f64::from(a * b + a > 0.1) } else { a * b + a };
+        let truth = |&[a, b]: &[f64; 2]| if kind == SvmKind::CSvc { f64::from(a * b + a > 0.1) } else { a * b + a };
         let labels: Vec<f64> = points.iter().map(truth).collect();
         let data = dataset(&points, &labels);
         let model = fit(&data, &raw(kind, kernel), &Silent).unwrap().model;
@@ -51,7 +51,7 @@ proptest! {
         let parameter = SvmParameter { svm_type, kernel_type, gamma: 0.5, coef0: 1.0, ..SvmParameter::default() };
         let peer = libsvm_rs::train::svm_train(&problem, &parameter);
         // The driver's positive class is the one that it meets first.
-        let sign = if kind == Kind::CSvc && problem.labels[0] == 0.0 { -1.0 } else { 1.0 };
+        let sign = if kind == SvmKind::CSvc && problem.labels[0] == 0.0 { -1.0 } else { 1.0 };
         let scores = model.map_scores(data.features(), |scores| sign * scores[0]);
         for (instance, ours) in problem.instances.iter().zip(scores) {
             let mut theirs = [0.0];
@@ -67,10 +67,10 @@ fn the_hard_margin_is_the_gap_between_the_classes() {
         &[[0.0, 0.0], [0.0, 1.0], [0.01, 0.0], [0.01, 1.0], [3.0, 0.5]],
         &[0.0, 0.0, 1.0, 1.0, 1.0],
     );
-    let fitted = fit(&data, &raw(Kind::HardMargin, KernelName::Linear), &Silent).unwrap();
+    let fitted = fit(&data, &raw(SvmKind::HardMargin, KernelName::Linear), &Silent).unwrap();
     let Hyperplane { margin, weights, intercept } = fitted.hyperplane.unwrap();
     assert!((margin.unwrap() - 0.01).abs() < 1e-9 && (intercept + 1.0).abs() < 1e-6);
-    assert!((weights["a"].as_f64().unwrap() - 200.0).abs() < 1.0);
+    assert!((weights["a"] - 200.0).abs() < 1.0);
 }
 
 #[test]
@@ -78,21 +78,23 @@ fn a_hard_margin_says_when_there_is_none() {
     let corners = [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]];
     let xor = dataset(&corners, &[1.0, 1.0, 0.0, 0.0]);
     let refusal = |data, options| fit(data, &options, &Silent).unwrap_err().to_string();
-    assert!(refusal(&xor, raw(Kind::HardMargin, KernelName::Linear)).contains("by a hyperplane"));
-    let odd = SvmOptions { coef0: 0.0, ..raw(Kind::HardMargin, KernelName::Poly) };
+    assert!(
+        refusal(&xor, raw(SvmKind::HardMargin, KernelName::Linear)).contains("by a hyperplane")
+    );
+    let odd = SvmOptions { coef0: 0.0, ..raw(SvmKind::HardMargin, KernelName::Poly) };
     assert!(refusal(&xor, odd).contains("cannot be separated with this kernel"));
     let twins = dataset(&[[1.0, 2.0], [1.0, 2.0], [0.0, 0.0]], &[0.0, 1.0, 1.0]);
-    assert!(refusal(&twins, raw(Kind::HardMargin, KernelName::Rbf)).contains("same features"));
-    let curved = fit(&xor, &raw(Kind::HardMargin, KernelName::Rbf), &Silent).unwrap();
-    assert_eq!(curved.grades["train_accuracy"], 1.0);
+    assert!(refusal(&twins, raw(SvmKind::HardMargin, KernelName::Rbf)).contains("same features"));
+    let curved = fit(&xor, &raw(SvmKind::HardMargin, KernelName::Rbf), &Silent).unwrap();
+    assert_eq!(curved.grades.train, 1.0);
 }
 
 #[test]
 fn the_qubo_is_the_penalized_dual_and_its_ground_state_classifies() {
     let points = [[0.0, 0.2], [0.4, -1.0], [1.5, 1.0], [2.0, 0.1], [-0.5, 0.5]];
     let y = [-1.0, -1.0, 1.0, 1.0, -1.0];
-    let (data, options) = (dataset(&points, &y), raw(Kind::CSvc, KernelName::Rbf));
-    let mut qubo = Qubo::new(&data, &options, Coding { bits: 2, penalty: Some(0.7) }).unwrap();
+    let (data, options) = (dataset(&points, &y), raw(SvmKind::CSvc, KernelName::Rbf));
+    let qubo = Qubo::new(&data, &options, Coding { bits: 2, penalty: Some(0.7) }).unwrap();
     let states: Vec<Vec<bool>> = all_states(10).collect();
     for state in &states {
         let alpha = |i: usize| (f64::from(state[2 * i]) + 2.0 * f64::from(state[2 * i + 1])) / 3.0;
@@ -106,6 +108,7 @@ fn the_qubo_is_the_penalized_dual_and_its_ground_state_classifies() {
         }
         assert!((qubo.model.energy(state) - energy).abs() < 1e-12);
     }
-    let fitted = qubo.decode(&SampleSet::from_states(&qubo.model, states)).unwrap();
-    assert_eq!(fitted.grades["train_accuracy"], 1.0);
+    let samples = SampleSet::from_states(&qubo.model, states);
+    let (fitted, _) = qubo.decode(&samples).unwrap();
+    assert_eq!(fitted.grades.train, 1.0);
 }

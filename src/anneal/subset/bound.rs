@@ -8,13 +8,13 @@ use super::objective::{Objective, nth_largest, top_sums};
 use crate::support::progress::Progress;
 
 #[derive(Clone, Copy)]
-struct Candidate {
+struct Entrant {
     feature: usize,
     gain: f64,
     worth: f64,
 }
 
-struct Search<'a> {
+struct BranchAndBound<'a> {
     objective: &'a Objective,
     /// For each feature, the sums of its best 0 to k − 1 pairs with any others.
     best_pairs: Vec<Vec<f64>>,
@@ -28,7 +28,7 @@ struct Search<'a> {
 
 /// The best subset, starting from `found`, and a bound on the score of any: its own score if the
 /// search ends before it has read `budget` entries of the matrix.
-pub(super) fn prove(
+pub(crate) fn prove(
     objective: &Objective,
     found: Vec<usize>,
     budget: u64,
@@ -37,7 +37,7 @@ pub(super) fn prove(
     let (k, features) = (found.len(), 0..objective.len());
     let best_pairs = features.clone().map(|i| top_sums(objective.centred_row(i), k - 1)).collect();
     let best_score = objective.score(&found);
-    let mut search = Search {
+    let mut search = BranchAndBound {
         objective,
         best_pairs,
         k,
@@ -48,15 +48,15 @@ pub(super) fn prove(
         progress,
     };
     let candidate =
-        |feature| Candidate { feature, gain: objective.centred_linear(feature, k), worth: 0.0 };
-    let unexplored = search.branch(features.map(candidate).collect(), 0.0);
+        |feature| Entrant { feature, gain: objective.centred_linear(feature, k), worth: 0.0 };
+    let unexplored = search.branch(features.map(candidate).collect(), objective.constant);
     let score = objective.score(&search.best);
     (search.best, unexplored.map_or(score, |bound| bound.max(score)))
 }
 
-impl Search<'_> {
+impl BranchAndBound<'_> {
     /// Explores the ways to complete `chosen`. If the budget runs out, bounds those it left.
-    fn branch(&mut self, mut candidates: Vec<Candidate>, score: f64) -> Option<f64> {
+    fn branch(&mut self, mut candidates: Vec<Entrant>, score: f64) -> Option<f64> {
         let missing = self.k - self.chosen.len();
         if missing == 0 {
             if score > self.best_score + TOLERANCE {
@@ -87,7 +87,7 @@ impl Search<'_> {
             if self.budget == 0 || self.progress.interrupted() {
                 return Some(bound_from(place));
             }
-            let beside_taken = |other: &Candidate| Candidate {
+            let beside_taken = |other: &Entrant| Entrant {
                 gain: other.gain + self.objective.centred_pair(taken.feature, other.feature),
                 ..*other
             };
@@ -103,7 +103,7 @@ impl Search<'_> {
     }
 
     /// Drops the candidates that cannot be in a better subset than the best so far.
-    fn thin(&mut self, candidates: &mut Vec<Candidate>, missing: usize, score: f64) {
+    fn thin(&mut self, candidates: &mut Vec<Entrant>, missing: usize, score: f64) {
         self.budget = self.budget.saturating_sub(candidates.len() as u64);
         let mut worths: Vec<f64> = candidates.iter().map(|candidate| candidate.worth).collect();
         if worths.len() < missing {
@@ -116,7 +116,7 @@ impl Search<'_> {
     }
 
     /// Counts only pairs with the other candidates.
-    fn tighten(&mut self, candidates: &mut [Candidate], missing: usize) {
+    fn tighten(&mut self, candidates: &mut [Entrant], missing: usize) {
         self.budget = self.budget.saturating_sub((candidates.len() as u64).pow(2));
         let features: Vec<usize> = candidates.iter().map(|candidate| candidate.feature).collect();
         let mut pairs = Vec::with_capacity(features.len());

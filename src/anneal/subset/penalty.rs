@@ -37,15 +37,25 @@ impl FromStr for Penalty {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Constraint {
+pub(crate) struct SizePenalty {
     k: usize,
-    pub(super) strength: f64,
+    pub(crate) strength: f64,
     tilt: f64,
     centred: bool,
 }
 
-impl Constraint {
-    pub(super) fn new(
+impl SizePenalty {
+    /// No penalty, for a solver that takes k as a constraint.
+    pub(crate) fn none(k: usize) -> Self {
+        Self { k, strength: 0.0, tilt: 0.0, centred: false }
+    }
+
+    /// A penalty with this P and μ, under which other sizes may lie lower.
+    pub(crate) fn soft(k: usize, strength: f64, tilt: f64) -> Self {
+        Self { k, strength, tilt, centred: true }
+    }
+
+    pub(crate) fn new(
         objective: &Objective,
         k: usize,
         penalty: Penalty,
@@ -83,7 +93,7 @@ impl Constraint {
     }
 
     /// Minus the score, plus the penalty.
-    pub(super) fn model(&self, objective: &Objective, labels: Vec<Label>) -> Result<Bqm> {
+    pub(crate) fn model(&self, objective: &Objective, labels: Vec<Label>) -> Result<Bqm> {
         let (size, k, strength) = (objective.len(), self.k as f64, self.strength);
         let alone = |i| {
             if self.centred { objective.centred_linear(i, self.k) } else { objective.linear[i] }
@@ -96,7 +106,10 @@ impl Constraint {
             quadratic
                 .extend((i + 1..size).map(|j| (i as u32, j as u32, 2.0 * strength - paired(i, j))));
         }
-        Bqm::new(labels, Vartype::Binary, linear, quadratic, strength * k * k - self.tilt * k)
+        quadratic.retain(|term| term.2 != 0.0);
+        let offset = strength * k * k - self.tilt * k - objective.constant;
+        let model = Bqm::new(labels, Vartype::Binary, linear, quadratic, offset)?;
+        model.with_cardinality(self.k)
     }
 }
 

@@ -14,7 +14,7 @@ const SWAPS_PER_MOVE: usize = 500_000;
 const WALK_RANGE: (usize, usize) = (3, 32);
 
 /// The best subset of as many features as `ranking` has, and never one worse than it.
-pub(super) fn search(
+pub(crate) fn search(
     objective: &Objective,
     ranking: &[usize],
     seed: u64,

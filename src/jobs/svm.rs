@@ -1,0 +1,98 @@
+//! Training a kernel SVM, exactly or through its QUBO, and grading it on held-out rows.
+
+use serde::Serialize;
+
+use crate::anneal::bqm::SampleSet;
+use crate::anneal::samplers::{self, AnnealOptions, SamplerName};
+use crate::learn::svm::{self, Coding, FittedSvm, Qubo, SampledQubo, SvmOptions};
+use crate::support::error::Result;
+use crate::support::progress::Progress;
+use crate::support::warning::{Warning, WarningKind, Warnings};
+use crate::table::Dataset;
+
+pub(crate) struct SvmJob {
+    pub(crate) svm: SvmOptions,
+    /// The share of the rows to hold out.
+    pub(crate) test_size: Option<f64>,
+    /// Trains from samples of the dual's QUBO, in place of solving the dual.
+    pub(crate) qubo: Option<(Coding, SampleSource)>,
+    pub(crate) seed: u64,
+}
+
+pub(crate) enum SampleSource {
+    /// Simulated annealing on this computer.
+    Annealed { reads: Option<usize>, sweeps: Option<usize> },
+    /// Another sampler's answers, with the name by which errors refer to them.
+    Given { name: String, samples: SampleSet },
+}
+
+#[derive(Serialize)]
+pub(crate) struct TrainedSvm {
+    #[serde(flatten)]
+    pub(crate) fitted: FittedSvm,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) qubo: Option<SampledQubo>,
+    #[serde(skip)]
+    pub(crate) training_rows: usize,
+    #[serde(skip)]
+    pub(crate) warnings: Warnings,
+}
+
+impl SvmJob {
+    pub(crate) fn run(&self, data: &Dataset, progress: &dyn Progress) -> Result<TrainedSvm> {
+        let split = self.test_size.map(|size| data.split(size, self.seed)).transpose()?;
+        let train = split.as_ref().map_or(data, |(train, _)| train);
+        let mut warnings = Warnings::default();
+        let (mut fitted, qubo) = match &self.qubo {
+            None => (svm::fit(train, &self.svm, progress)?, None),
+            Some((coding, source)) => {
+                let qubo = Qubo::new(train, &self.svm, *coding)?;
+                let (fitted, qubo) = self.sample(qubo, source, &mut warnings, progress)?;
+                if qubo.largest_multiplier < self.svm.c {
+                    warnings.push(format!(
+                        "with {} bits the multipliers reach only {:.3}, which acts as C; more \
+                         ⟦bits⟧ reach further",
+                        qubo.bits, qubo.largest_multiplier
+                    ));
+                }
+                (fitted, Some(qubo))
+            }
+        };
+        fitted.grades.test = split.as_ref().map(|(_, test)| fitted.model.accuracy(test));
+        if !fitted.converged {
+            warnings.push(Warning::new(
+                WarningKind::NotConverged,
+                "the solver stopped at its limit of steps; standardize the features or lower ⟦c⟧",
+            ));
+        }
+        Ok(TrainedSvm { fitted, qubo, training_rows: train.rows(), warnings })
+    }
+
+    fn sample(
+        &self,
+        qubo: Qubo,
+        source: &SampleSource,
+        warnings: &mut Warnings,
+        progress: &dyn Progress,
+    ) -> Result<(FittedSvm, SampledQubo)> {
+        match source {
+            &SampleSource::Annealed { reads, sweeps } => {
+                let (sampler, seed) = (SamplerName::Sa, self.seed);
+                let options = AnnealOptions { sampler, reads, sweeps, seed, ..Default::default() };
+                let samples = samplers::sample(&qubo.model, &options, progress)?.samples;
+                qubo.decode(&samples)
+            }
+            SampleSource::Given { name, samples } => {
+                let (fitted, qubo) = qubo.decode(samples).map_err(|error| error.within(name))?;
+                if (qubo.energy - samples.lowest().energy).abs() > 1e-4 * (1.0 + qubo.energy.abs())
+                {
+                    warnings.push(
+                        "the samples' energies are not this QUBO's, so the model is probably \
+                         wrong; pass the table, ⟦seed⟧ and the flags that the QUBO was built with",
+                    );
+                }
+                Ok((fitted, qubo))
+            }
+        }
+    }
+}
