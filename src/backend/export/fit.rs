@@ -40,11 +40,12 @@ impl Fit {
             for &qubit in qubits {
                 let waited =
                     start - free_at[qubit as usize].replace(start + duration).unwrap_or(start);
+                let waited = waited + if matches!(op, Op::Delay { .. }) { duration } else { 0.0 };
                 idle_loss += waited / (2.0 * device.site(qubit).t2_seconds);
             }
             loss -= (1.0 - error).max(f64::MIN_POSITIVE).ln();
             seconds = seconds.max(start + duration);
-            if matches!(op, Op::Gate(_)) {
+            if matches!(op, Op::Gate(_) | Op::Unbound(_)) {
                 gates_end = seconds;
             }
         };
@@ -101,8 +102,14 @@ fn error_and_duration(op: &Op, device: &Device) -> Option<(f64, f64)> {
     let durations = &device.durations;
     match (op, op.own_qubits()) {
         (Op::Gate(gate), _) if gate.kind == Kind::Rz => None,
-        (Op::Gate(_), &[qubit]) => Some((device.site(qubit).gate_error, durations.one_qubit)),
-        (Op::Gate(_), &[a, b]) => Some((device.coupler(a, b)?.error, durations.two_qubit)),
+        (Op::Unbound(unbound), _) if unbound.kind() == Kind::Rz => None,
+        (Op::Delay { duration, .. }, _) => Some((0.0, duration.seconds()?)),
+        (Op::Gate(_) | Op::Unbound(_), &[qubit]) => {
+            Some((device.site(qubit).gate_error, durations.one_qubit))
+        }
+        (Op::Gate(_) | Op::Unbound(_), &[a, b]) => {
+            Some((device.coupler(a, b)?.error, durations.two_qubit))
+        }
         (Op::Measure { .. } | Op::Reset(_), &[qubit]) => {
             Some((device.site(qubit).mean_readout_error(), durations.readout))
         }

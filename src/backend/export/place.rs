@@ -2,23 +2,20 @@
 
 use rayon::prelude::*;
 
+use super::parking::Parking;
 use super::{Fit, Pipeline, Placement, Prepared};
 use crate::backend::device::Device;
 use crate::backend::opt;
-use crate::backend::route::{Routed, route};
+use crate::backend::route::{RouteOptions, Routed, Router};
 use crate::circuit::count::{Cost, Parts, count};
-use crate::circuit::ir::{Block, Op, Program, Qubit, Register, Role, flatten};
+use crate::circuit::ir::{Block, Program, Register, Role, flatten};
 use crate::circuit::qasm::Dialect;
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
 
 /// A device's file spells out every gate. These bound the time and memory that takes.
 const MAX_TWO_QUBIT_GATES: u128 = 500_000;
-const MAX_STEPS: usize = 4_000_000;
-
-/// The optimizer's search knows no couplers and seldom survives routing, so on a sparse device it
-/// runs one level lower, unless the circuit has at most this many two-qubit gates.
-const ALWAYS_SEARCHED: u128 = 100;
+pub(super) const MAX_STEPS: usize = 4_000_000;
 
 pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> Result<Prepared> {
     let logical = count(program)?;
@@ -30,13 +27,11 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         ))
         .with_help("no device runs so many; leave out ⟦device⟧ to count or export it"));
     }
-    let (narrow, parked) = park_idle_qubits(program, device)?;
-    let (Routed { ops, mut initial_layout, mut final_layout, .. }, form) =
-        best_route(pipeline, device, &narrow)?;
-    for (qubit, spare) in parked {
-        initial_layout.insert(qubit, spare);
-        final_layout.insert(qubit, spare);
-    }
+    let parking = Parking::of(program, device, pipeline.initial_layout.as_deref())?;
+    let (Routed { ops, initial_layout, final_layout, .. }, form) =
+        best_route(pipeline, device, &parking)?;
+    let [initial_layout, final_layout] =
+        [initial_layout, final_layout].map(|layout| parking.restored(layout));
 
     let mut used = initial_layout.clone();
     ops.iter().for_each(|op| op.for_each_nested(&mut |op| used.extend(op.own_qubits())));
@@ -75,12 +70,14 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
 fn best_route(
     pipeline: &Pipeline,
     device: &Device,
-    program: &Program,
+    parking: &Parking,
 ) -> Result<(Routed, opt::Optimized)> {
-    let level = pipeline.optimize.level;
+    let (program, level) = (&parking.program, pipeline.optimize.level);
+    let objective = pipeline.optimize.objective.unwrap_or(opt::Objective::Success);
     let form = |level| {
         let options = opt::OptimizeOptions {
             level,
+            objective: Some(objective),
             allow_permutation: true,
             keep_blocks: false,
             seed: pipeline.seed,
@@ -89,59 +86,17 @@ fn best_route(
         let form = opt::optimize(program, &options)?;
         Ok((flatten(form.program.main.ops(), program.qubits(), MAX_STEPS)?, form))
     };
-    let is_short = program.main.tally().two_qubit <= ALWAYS_SEARCHED;
-    let highest = if is_short || device.is_all_to_all() { level } else { level.saturating_sub(1) };
-    let mut levels = vec![0, level.min(1), highest.max(level.min(1))];
+    let mut levels = vec![0, level.min(1), level];
     levels.dedup();
     let (forms, mut optimized): (Vec<_>, Vec<_>) =
         levels.into_par_iter().map(form).collect::<Result<_>>()?;
-    let mut routed = route(forms, program.qubits(), device, level, pipeline.seed)?;
+    let initial_layout = parking.initial_layout.as_deref();
+    let options = RouteOptions { objective, effort: level, seed: pipeline.seed, initial_layout };
+    let mut routed = Router::new(device, program.qubits(), options).route(forms)?;
     let form = optimized.swap_remove(routed.form);
     let ends = form.permutation.iter().map(|&wire| routed.final_layout[wire as usize]);
     routed.final_layout = ends.collect();
     Ok((routed, form))
-}
-
-pub(super) fn too_wide(qubits: u32, device: &Device) -> Error {
-    let summary = device.summary();
-    let (name, all, usable) = (&summary.name, summary.qubits, summary.usable_qubits);
-    let room = match usable < all {
-        true => format!("working couplers connect only {usable} of the {all} of {name}"),
-        false => format!("{name} has {all}"),
-    };
-    Error::input(format!("the circuit needs {qubits} qubits, and {room}"))
-        .with_help("`qgibbs devices` lists larger devices; `compile` takes ⟦max_qubits⟧")
-}
-
-/// `program` without as many of its idle qubits as the device's usable part has no room for, and
-/// each of those, in order, with the cut-off qubit of the device that stands for it.
-fn park_idle_qubits(program: &Program, device: &Device) -> Result<(Program, Vec<(usize, Qubit)>)> {
-    let (width, usable) = (program.qubits(), device.usable_qubits());
-    if width as usize <= usable.len() {
-        return Ok((program.clone(), Vec::new()));
-    }
-    if width > device.qubits() {
-        return Err(too_wide(width, device));
-    }
-    let mut ops = flatten(program.main.ops(), width, MAX_STEPS)?;
-    ops.retain(|op| !matches!(op, Op::Barrier(_)));
-    let mut idle = vec![true; width as usize];
-    for op in &ops {
-        op.for_each_nested(&mut |op| {
-            op.own_qubits().iter().for_each(|&q| idle[q as usize] = false)
-        });
-    }
-    let spare = (0..device.qubits()).filter(|qubit| usable.binary_search(qubit).is_err());
-    let excess = width as usize - usable.len();
-    let parked: Vec<_> =
-        (0..idle.len()).filter(|&qubit| idle[qubit]).zip(spare).take(excess).collect();
-    if parked.len() < excess {
-        return Err(too_wide(width - parked.len() as u32, device));
-    }
-    let close_up = |qubit| qubit - parked.partition_point(|gap| gap.0 < qubit as usize) as Qubit;
-    let ops = ops.iter().map(|op| op.renamed(close_up)).collect();
-    let main = Program::from_gates(usable.len() as u32, []).main.with_ops(ops);
-    Ok((program.with_main(main), parked))
 }
 
 /// `routed` with the queries and Toffolis of `logical`, and its gates split in the same shares.

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::place::too_wide;
+use super::parking::too_wide;
 use crate::backend::device::{Device, Entangler};
-use crate::backend::route::route;
+use crate::backend::opt::Objective;
+use crate::backend::route::{RouteOptions, Router};
 use crate::circuit::ir::{Op, Program, Qubit, Tally, inverse_ops};
 use crate::support::error::Result;
 
@@ -27,7 +28,9 @@ pub(super) fn ratio(program: &Program, device: &Device, seed: u64) -> Result<f64
         excerpt.take(program.main.ops(), &binding);
     }
     let logical = Tally::of_ops(&gates).two_qubit;
-    let routed = route(vec![gates], program.qubits(), device, 1, seed)?;
+    let options =
+        RouteOptions { objective: Objective::Gates, effort: 1, seed, initial_layout: None };
+    let routed = Router::new(device, program.qubits(), options).route(vec![gates])?;
     Ok(Tally::of_ops(&routed.ops).two_qubit as f64 / logical as f64)
 }
 

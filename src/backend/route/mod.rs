@@ -3,39 +3,45 @@
 //! The routed circuit equals the input, up to a phase, from its initial layout to its final one,
 //! provided that the device's other qubits start at |0⟩. They end there too.
 
-mod beam;
+mod calibration;
+mod dag;
 mod dynamic;
-mod embed;
-mod fabric;
 mod native;
-mod net;
-mod problem;
+mod prices;
 mod replay;
 mod runs;
-mod seeding;
-mod state;
+mod search;
 #[cfg(test)]
 mod tests;
-mod trials;
-mod triple;
 
 use rayon::prelude::*;
 
 use crate::backend::device::{Device, Entangler};
+use crate::backend::opt::Objective;
 use crate::circuit::ir::{Op, Qubit, Tally};
 use crate::support::error::{Result, ensure};
-use embed::{Losses, Pattern};
-use fabric::{CouplingGraph, Site};
-use net::{Fusion, Net};
-use replay::Laid;
-use trials::Entry;
+use dag::{Dag, Fusion};
+use replay::{MappedCircuit, wire};
+use search::{
+    CouplingGraph, Entry, Layout, Numbered, Physical, Problem, Tournament, Virtual, embed,
+};
 
 /// How many plans are written out, optimized again and compared.
 const FINALISTS: usize = 4;
-/// Long circuits have fewer, with about this many nodes in all.
-const FINALIST_NODES: usize = 40_000;
-/// On a calibrated device, a plan with this share more gates still wins if its qubits are better.
-const GATES_FOR_QUALITY: f64 = 0.03;
+/// Long circuits have fewer, with about this many gates in all.
+const FINALIST_GATES: i32 = 40_000;
+/// For `success`, a plan that costs this share more still wins if its qubits are better.
+const COST_OF_QUALITY: f32 = 0.03;
+
+#[derive(Clone, Copy)]
+pub(crate) struct RouteOptions<'a> {
+    pub(crate) objective: Objective,
+    /// From 0 to 3, each of which searches longer.
+    pub(crate) effort: u8,
+    pub(crate) seed: u64,
+    /// A different usable qubit of the device for each of the circuit's.
+    pub(crate) initial_layout: Option<&'a [Qubit]>,
+}
 
 pub(crate) struct Routed {
     /// Native gates on the device's qubits.
@@ -47,123 +53,213 @@ pub(crate) struct Routed {
     pub(crate) final_layout: Vec<Qubit>,
 }
 
+/// Routes equivalent forms of one circuit, and keeps the best.
+pub(crate) struct Router<'a> {
+    device: &'a Device,
+    /// The device's own number for each physical qubit.
+    qubits: Vec<Qubit>,
+    graph: CouplingGraph,
+    width: usize,
+    options: RouteOptions<'a>,
+    pinned: Option<Layout>,
+    layer_price: f32,
+    finalists: Vec<Finalist>,
+}
+
 /// One form of the circuit, ready to be routed.
 struct Candidate {
     form: usize,
-    net: Net,
+    dag: Dag,
     measurements: Vec<Op>,
 }
 
-/// A candidate on the fabric, with its layouts by the form's qubits.
+/// A candidate on physical qubits, with its layouts by the form's qubits.
 struct Finalist {
     form: usize,
-    laid: Laid,
+    dag: Dag,
+    order: Vec<u32>,
+    measurements: Vec<Op>,
+    start: Vec<Physical>,
+    end: Vec<Physical>,
     gates: i32,
+    depth: i32,
 }
 
-/// Routes whichever of `forms`, flat circuits on `width` qubits, comes out shortest. The device
-/// must have `width` usable qubits. Each `effort` from 0 to 3 searches longer.
-pub(crate) fn route(
-    forms: Vec<Vec<Op>>,
-    width: u32,
-    device: &Device,
-    effort: u8,
-    seed: u64,
-) -> Result<Routed> {
-    let (fabric, gate) = (CouplingGraph::of(device), device.gates.entangler());
-    // Each form with its swaps made by renaming, and as written if that differs.
-    let (mut candidates, mut as_written) = (Vec::new(), Vec::new());
-    for (form, ops) in forms.into_iter().enumerate() {
-        let (body, measurements) = dynamic::split_final_measurements(ops);
-        ensure!(
-            device.dynamic || Tally::of_ops(&body).is_unitary(),
-            "the circuit has a reset, an `if` or a measurement before its end, and {} runs none of those",
-            device.name
-        );
-        let body = dynamic::narrowed(&body, false)?;
-        let candidate = |fusion| Candidate {
-            form,
-            net: Net::of(&body, width as usize, fusion),
-            measurements: measurements.clone(),
-        };
-        let renaming = candidate(Fusion::Renaming);
-        if renaming.net.has_renamed {
-            as_written.push(candidate(Fusion::Whole));
-        }
-        candidates.push(renaming);
+impl<'a> Router<'a> {
+    /// The device must have `width` usable qubits.
+    pub(crate) fn new(device: &'a Device, width: u32, options: RouteOptions<'a>) -> Self {
+        let (qubits, width) = (device.usable_qubits(), width as usize);
+        let physical = |qubit: &Qubit| qubits.binary_search(qubit).ok().map(Physical::at);
+        let pairs = device.working_couplers().map(|coupler| coupler.qubits);
+        let couplers = pairs.filter_map(|[a, b]| Some([physical(&a)?, physical(&b)?]));
+        let graph = CouplingGraph::new(qubits.len(), couplers.collect());
+        let pinned = options
+            .initial_layout
+            .map(|given| Layout::new(graph.len(), given.iter().filter_map(physical)));
+        let layer_price = prices::layer_price(options.objective, width, device);
+        Self { device, qubits, graph, width, options, pinned, layer_price, finalists: Vec::new() }
     }
-    let finalists: Vec<Finalist> = if device.is_all_to_all() {
-        let lay = |c: &Candidate| c.finish(replay::in_place(&c.net, &fabric), &fabric, gate);
-        candidates.par_iter().map(lay).collect()
-    } else {
-        let searched = candidates.len();
-        candidates.extend(as_written);
-        let lay = |entry: &Entry| {
-            let candidate = &candidates[entry.net];
-            candidate.finish(replay::replay(&candidate.net, &entry.plan, &fabric), &fabric, gate)
-        };
-        let nets: Vec<&Net> = candidates.iter().map(|candidate| &candidate.net).collect();
-        let entries = trials::best_plans(&nets, searched, &fabric, gate, effort, seed);
-        let finalists = (FINALIST_NODES / (nets[0].nodes.len() + 1)).clamp(1, FINALISTS);
-        entries.par_iter().take(finalists).map(lay).collect()
-    };
-    let (Finalist { form, laid, .. }, sites) = choose(finalists, &fabric, device);
-    let qubit = |site: Site| fabric.qubit(sites[usize::from(site)]);
-    let placed: Vec<Op> =
-        laid.ops.iter().map(|op| op.renamed(|site| qubit(site as Site))).collect();
-    let (body, measurements) = dynamic::split_final_measurements(placed);
-    Ok(Routed {
-        ops: [native::translate(&body, device), measurements].concat(),
-        form,
-        initial_layout: laid.start.into_iter().map(qubit).collect(),
-        final_layout: laid.end.into_iter().map(qubit).collect(),
-    })
-}
 
-impl Candidate {
-    /// Merges swaps into their neighbours and cancels what routing has brought together.
-    fn finish(&self, mut laid: Laid, fabric: &CouplingGraph, gate: Entangler) -> Finalist {
+    fn entangler(&self) -> Entangler {
+        self.device.gates.entangler()
+    }
+
+    /// Routes `forms`, which are flat and are numbered from 0.
+    pub(crate) fn route(mut self, forms: Vec<Vec<Op>>) -> Result<Routed> {
+        let is_free = self.device.is_all_to_all();
+        // Each form with its swaps made by renaming, and as written if that differs.
+        let read = |(form, ops)| -> Result<_> {
+            let (body, measurements) = dynamic::split_final_measurements(ops);
+            ensure!(
+                self.device.dynamic || Tally::of_ops(&body).is_unitary(),
+                "the circuit has a reset, an `if`, an assignment or a measurement before its end, and {} runs none of those",
+                self.device.name
+            );
+            let candidate = |fusion| Candidate {
+                form,
+                dag: Dag::of(&body, self.width, fusion),
+                measurements: measurements.clone(),
+            };
+            let renaming = candidate(Fusion::Renaming);
+            let as_written =
+                (renaming.dag.has_renamed && !is_free).then(|| candidate(Fusion::Whole));
+            Ok((renaming, as_written))
+        };
+        let (mut candidates, as_written): (Vec<_>, Vec<_>) =
+            forms.into_par_iter().enumerate().map(read).collect::<Result<_>>()?;
+        let searched = candidates.len();
+        candidates.extend(as_written.into_iter().flatten());
+        self.finalists = if is_free {
+            let start = self.pinned.clone().unwrap_or_else(|| self.identity(self.width));
+            let lay = |candidate: &Candidate| {
+                self.finish(
+                    candidate,
+                    replay::in_place(&candidate.dag, start.clone(), &self.graph, self.entangler()),
+                )
+            };
+            candidates.par_iter().map(lay).collect()
+        } else {
+            let lay = |entry: &Entry| {
+                let candidate = &candidates[entry.problem];
+                self.finish(
+                    candidate,
+                    replay::replay(&candidate.dag, &entry.plan, &self.graph, self.entangler()),
+                )
+            };
+            self.best_entries(&candidates, searched).par_iter().map(lay).collect()
+        };
+        Ok(self.translate_best())
+    }
+
+    fn identity(&self, width: usize) -> Layout {
+        Layout::new(self.graph.len(), Physical::all(width))
+    }
+
+    fn best_entries(&self, candidates: &[Candidate], searched: usize) -> Vec<Entry> {
+        let problem = |candidate: &Candidate| {
+            let mut problem = prices::problem_of(&candidate.dag, self.entangler());
+            problem.is_pinned = self.pinned.is_some();
+            problem
+        };
+        let problems: Vec<Problem> = candidates.par_iter().map(problem).collect();
+        let RouteOptions { effort, seed, .. } = self.options;
+        let (graph, layer_price, pinned) = (&self.graph, self.layer_price, self.pinned.as_ref());
+        let mut entries =
+            Tournament { graph, effort, seed, layer_price, pinned }.run(&problems, searched);
+        entries.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
+        entries.truncate(
+            ((FINALIST_GATES / (entries[0].plan.gates + 1)) as usize).clamp(1, FINALISTS),
+        );
+        entries
+    }
+
+    /// Merges swaps into their neighbours, cancels what routing has brought together, and orders
+    /// the gates that commute.
+    fn finish(&self, candidate: &Candidate, mapped: MappedCircuit) -> Finalist {
         /// Each round undoes one more layer of gates that mirror each other.
         const MOST_ROUNDS: usize = 6;
-        let mut gates = i32::MAX;
-        for _ in 0..MOST_ROUNDS {
-            let net = Net::of(&laid.ops, fabric.len(), Fusion::Shorten);
-            if net.pair_gates(Entangler::Cz) >= gates {
-                break;
+        let (size, entangler) = (self.graph.len(), self.entangler());
+        let again = |dag: &Dag, fusion| {
+            Dag::of(
+                &replay::in_place(dag, self.identity(size), &self.graph, entangler).ops,
+                size,
+                fusion,
+            )
+        };
+        let mut dag = Dag::of(&mapped.ops, size, Fusion::Shorten);
+        for _ in 1..MOST_ROUNDS {
+            if dag.has_merged {
+                dag = again(&dag, Fusion::Shorten);
             }
-            gates = net.pair_gates(Entangler::Cz);
-            laid.ops = replay::in_place(&net, fabric).ops;
         }
-        if !gate.is_like_cz() {
-            gates = Net::of(&laid.ops, fabric.len(), Fusion::Whole).pair_gates(gate);
+        if !entangler.is_like_cz() {
+            dag = again(&dag, native::fusion_for(entangler));
         }
-        laid.end = self.net.exits.iter().map(|&wire| laid.end[wire as usize]).collect();
-        let site = |qubit: Qubit| laid.end[qubit as usize].into();
-        laid.ops.extend(self.measurements.iter().map(|op| op.renamed(site)));
-        Finalist { form: self.form, laid, gates }
+        let problem = prices::problem_of(&dag, entangler);
+        let (order, depth) = search::shallow_order(&problem);
+        let exits = candidate.dag.exits.iter();
+        let end: Vec<Physical> =
+            exits.map(|&exit| mapped.end.place(Virtual::at(exit as usize))).collect();
+        let measurements = candidate
+            .measurements
+            .iter()
+            .map(|op| op.renamed(|qubit| wire(end[qubit as usize])))
+            .collect();
+        let start = mapped.start.places().to_vec();
+        Finalist {
+            form: candidate.form,
+            dag,
+            order,
+            measurements,
+            start,
+            end,
+            gates: problem.gates,
+            depth,
+        }
     }
-}
 
-/// The best finalist, and where each of its sites moves to.
-fn choose(
-    mut finalists: Vec<Finalist>,
-    fabric: &CouplingGraph,
-    device: &Device,
-) -> (Finalist, Vec<Site>) {
-    finalists.sort_by_key(|finalist| finalist.gates);
-    if !device.calibrated {
-        return (finalists.swap_remove(0), fabric.sites().collect());
+    /// The best finalist, and the qubit to which each of its own moves.
+    fn choose(&self) -> (&Finalist, Vec<Physical>) {
+        let idling = |finalist: &Finalist| self.layer_price * finalist.depth as f32;
+        let cost = |finalist: &Finalist| finalist.gates as f32 + idling(finalist);
+        let cheapest = self.finalists.iter().min_by(|a, b| cost(a).total_cmp(&cost(b)));
+        let cheapest = cheapest.expect("every form has a route");
+        let unmoved = (cheapest, self.graph.qubits().collect());
+        if !self.device.calibrated || self.pinned.is_some() {
+            return unmoved;
+        }
+        let slack =
+            if self.options.objective == Objective::Success { COST_OF_QUALITY } else { 0.0 };
+        let losses = calibration::losses(self.device, &self.graph, &self.qubits);
+        let gate_loss = prices::gate_loss(self.device);
+        let close = self
+            .finalists
+            .par_iter()
+            .filter(|finalist| cost(finalist) <= cost(cheapest) * (1.0 + slack));
+        let embedded = close.map(|finalist| {
+            let held = finalist.start.iter().chain(&finalist.end).copied();
+            let pattern =
+                calibration::pattern(&finalist.dag, &finalist.measurements, held, self.device);
+            let found = embed::quietest(&pattern, &self.graph, &losses);
+            (found.loss + gate_loss * f64::from(idling(finalist)), (finalist, found.places))
+        });
+        let embedded: Vec<_> = embedded.collect();
+        embedded.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(unmoved, |best| best.1)
     }
-    let most_gates = f64::from(finalists[0].gates) * (1.0 + GATES_FOR_QUALITY);
-    finalists.retain(|finalist| f64::from(finalist.gates) <= most_gates);
-    let losses = Losses::of(device, fabric);
-    let embedded = finalists.into_par_iter().map(|finalist| {
-        let Laid { ops, start, end } = &finalist.laid;
-        let mut pattern = Pattern::new(fabric.len(), start.iter().chain(end).copied());
-        ops.iter().for_each(|op| pattern.add(op));
-        (finalist, embed::quietest(&pattern, fabric, &losses))
-    });
-    let embedded: Vec<_> = embedded.collect();
-    let best = embedded.into_iter().min_by(|a, b| a.1.loss.total_cmp(&b.1.loss));
-    best.map(|(finalist, found)| (finalist, found.sites)).expect("the shortest is always kept")
+
+    fn translate_best(&self) -> Routed {
+        let (finalist, places) = self.choose();
+        let qubits: Vec<Qubit> = places.iter().map(|place| self.qubits[place.index()]).collect();
+        let mut ops =
+            native::translate(&finalist.dag, finalist.order.iter().copied(), &qubits, self.device);
+        ops.extend(finalist.measurements.iter().map(|op| op.renamed(|wire| qubits[wire as usize])));
+        let layout =
+            |places: &[Physical]| places.iter().map(|place| qubits[place.index()]).collect();
+        Routed {
+            ops,
+            form: finalist.form,
+            initial_layout: layout(&finalist.start),
+            final_layout: layout(&finalist.end),
+        }
+    }
 }

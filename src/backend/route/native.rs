@@ -2,43 +2,71 @@
 
 use std::f64::consts::FRAC_PI_4;
 
-use super::dynamic::with_arms;
-use super::net::{Action, Fusion, Net, z_rotation};
-use super::replay::interaction_gates;
-use super::runs::price;
+use super::dag::{Action, Dag, Fusion, Local, Port, z_rotation};
+use super::prices::price;
+use super::replay::{interaction_gates, parity_gates};
+use super::search::triple::TRIANGLE;
 use crate::backend::device::{Device, Entangler, Vendor};
 use crate::backend::opt::synth::{Euler, IDENTITY, Weyl, two_qubit_matrix};
-use crate::circuit::ir::{Angle, Gate, Kind, Matrix2, Op, Qubit, multiply};
+use crate::circuit::ir::{Angle, Expression, Gate, Kind, Matrix2, Op, Qubit, multiply};
 
-/// `ops`, whose two-qubit gates all lie on couplers, in native gates and equal up to a phase.
-pub(super) fn translate(ops: &[Op], device: &Device) -> Vec<Op> {
-    let (entangler, width) = (device.gates.entangler(), device.qubits() as usize);
-    let net =
-        Net::of(ops, width, if entangler.is_like_cz() { Fusion::Shorten } else { Fusion::Whole });
-    let mut writer = Writer { device, pending: vec![IDENTITY; width], ops: Vec::new() };
-    let mut played = vec![0; width];
-    for node in &net.nodes {
-        for &port in &node.ports {
-            writer.local(port.0, &net.catch_up(port, &mut played));
+/// The fusion whose nodes are cheapest to write one by one with this gate.
+pub(super) fn fusion_for(entangler: Entangler) -> Fusion {
+    if entangler.is_like_cz() { Fusion::Shorten } else { Fusion::Whole }
+}
+
+/// The nodes of `dag` in `order`, in native gates and equal up to a phase. Wire `i` is the device's
+/// qubit `qubits[i]`, and each two-qubit gate must then lie on a coupler.
+pub(super) fn translate(
+    dag: &Dag,
+    order: impl IntoIterator<Item = u32>,
+    qubits: &[Qubit],
+    device: &Device,
+) -> Vec<Op> {
+    let mut writer =
+        Writer { device, pending: vec![IDENTITY; device.qubits() as usize], ops: Vec::new() };
+    let (mut played, place) = (vec![0; dag.width()], |wire: Qubit| qubits[wire as usize]);
+    let mut catch_up = |writer: &mut Writer, port: Port| {
+        for local in dag.catch_up(port, &mut played) {
+            match local {
+                Local::Matrix(matrix) => writer.local(place(port.0), matrix),
+                Local::OpenZ(angle) => writer.open_z(place(port.0), angle.clone()),
+                Local::Fence(op) => {
+                    writer.flush(place(port.0));
+                    writer.ops.push(op.renamed(place));
+                }
+            }
         }
-        let pair = || [node.ports[0].0, node.ports[1].0];
+    };
+    let arm = |ops: Vec<Op>| {
+        let dag = Dag::of(&ops, qubits.len(), fusion_for(device.gates.entangler()));
+        translate(&dag, (0..dag.nodes.len() as u32).collect::<Vec<_>>(), qubits, device)
+    };
+    for node in order.into_iter().map(|index| &dag.nodes[index as usize]) {
+        node.ports.iter().for_each(|&port| catch_up(&mut writer, port));
+        let pair = || [0, 1].map(|side| place(node.ports[side].0));
         match &node.action {
             &Action::Zz(angle) => writer.zz(pair(), angle),
+            Action::OpenZz(angle) => writer.open_zz(pair(), angle.clone()),
             &Action::Interaction(coordinates) => writer.interaction(pair(), coordinates),
-            Action::Parities(_) => unreachable!("routing has expanded every Toffoli"),
+            &Action::Parities(angles) => {
+                let three = [0, 1, 2].map(|side| place(node.ports[side].0));
+                parity_gates(angles, three, three, &TRIANGLE)
+                    .into_iter()
+                    .for_each(|gate| writer.gate(gate));
+            }
             Action::Other(op) => {
-                node.ports.iter().for_each(|port| writer.flush(port.0));
-                writer.ops.push(match op {
-                    Op::If(branch) => with_arms(branch, |arm| translate(arm, device)),
-                    _ => op.clone(),
+                node.ports.iter().for_each(|port| writer.flush(place(port.0)));
+                writer.ops.push(if let Op::If(_) = op {
+                    op.clone().map_bodies(arm)
+                } else {
+                    op.renamed(place)
                 });
             }
         }
     }
-    for port in net.ends() {
-        writer.local(port.0, &net.catch_up(port, &mut played));
-        writer.flush(port.0);
-    }
+    dag.ends().for_each(|port| catch_up(&mut writer, port));
+    (0..device.qubits()).for_each(|qubit| writer.flush(qubit));
     writer.ops
 }
 
@@ -47,11 +75,6 @@ struct Writer<'a> {
     /// For each qubit, the one-qubit gates not yet written.
     pending: Vec<Matrix2>,
     ops: Vec<Op>,
-}
-
-/// The angle in (−π, π], exact if it is within rounding noise of a multiple of π/4.
-fn tidy(angle: Angle) -> Angle {
-    angle.eighths().map_or(angle, |eighths| Angle::QUARTER_PI * eighths.into()).wrapped()
 }
 
 impl Writer<'_> {
@@ -79,6 +102,10 @@ impl Writer<'_> {
 
     fn cz(&mut self, pair: [Qubit; 2]) {
         let entangler = self.device.gates.entangler();
+        if !entangler.is_like_cz() {
+            self.zz(pair, Angle::HALF_PI);
+            return pair.iter().for_each(|&qubit| self.fixed(Kind::Sdg, qubit));
+        }
         if entangler == Entangler::Cz {
             pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
             return self.write(Kind::Cz, &pair, &[]);
@@ -113,7 +140,7 @@ impl Writer<'_> {
             }
             Entangler::Ms => {
                 pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
-                let [first, second] = pair.map(|qubit| tidy(-self.pulses(qubit)));
+                let [first, second] = pair.map(|qubit| (-self.pulses(qubit)).tidied());
                 self.write(Kind::Ms, &pair, &[first, second, angle]);
                 pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
             }
@@ -128,6 +155,50 @@ impl Writer<'_> {
         }
     }
 
+    fn open_zz(&mut self, pair @ [a, b]: [Qubit; 2], angle: Expression) {
+        match self.device.gates.entangler() {
+            Entangler::Zz => {
+                pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
+                self.ops.push(Op::rotation(Kind::Rzz, &pair, angle));
+            }
+            Entangler::ISwap => {
+                self.by_iswaps(pair, &[Gate::cx(a, b)]);
+                self.open_z(a, angle);
+                self.by_iswaps(pair, &[Gate::cx(b, a)]);
+            }
+            _ => {
+                self.gate(Gate::cx(a, b));
+                self.open_z(b, angle);
+                self.gate(Gate::cx(a, b));
+            }
+        }
+    }
+
+    /// A Z rotation by an expression, which takes in as much of the pending gates as it can.
+    fn open_z(&mut self, qubit: Qubit, angle: Expression) {
+        let (kind, angle, after) = match self.device.gates.vendor() {
+            // A turn about X between Hadamards. Any matrix is one pulse and then such a turn.
+            Vendor::Iqm => {
+                self.fixed(Kind::H, qubit);
+                let [[a, b], [c, d]] = self.pending[qubit as usize];
+                let phase = (a * d - b * c).sqrt();
+                let turn = Angle::from_radians(2.0 * (-(a / phase).im).atan2((c / phase).re));
+                self.gate(Gate::rotation(Kind::Rx, -turn, qubit));
+                self.flush(qubit);
+                (Kind::Prx, angle + turn.tidied(), Some(Kind::H))
+            }
+            // Half turns about two axes of the equator.
+            Vendor::Ionq => {
+                self.fixed(Kind::X, qubit);
+                (Kind::Gpi, (angle + -self.pulses(qubit)) * 0.5, None)
+            }
+            _ => (Kind::Rz, angle + self.pulses(qubit), None),
+        };
+        self.ops.push(Op::rotation(kind, &[qubit], angle));
+        self.pending[qubit as usize] = IDENTITY;
+        after.into_iter().for_each(|kind| self.fixed(kind, qubit));
+    }
+
     fn interaction(&mut self, pair: [Qubit; 2], coordinates: [f64; 3]) {
         if self.device.gates.entangler() != Entangler::ISwap {
             let frames = [Some(Kind::H), Some(Kind::Sx), None];
@@ -135,7 +206,7 @@ impl Writer<'_> {
                 let into =
                     || frame.into_iter().flat_map(|kind| pair.map(|q| Gate::fixed(kind, &[q])));
                 into().for_each(|gate| self.gate(gate));
-                self.zz(pair, tidy(Angle::from_radians(-2.0 * value)));
+                self.zz(pair, Angle::from_radians(-2.0 * value).tidied());
                 into().filter_map(Gate::inverse).for_each(|gate| self.gate(gate));
             }
             return;
@@ -184,7 +255,7 @@ impl Writer<'_> {
         let is_free = matches!(self.device.gates.vendor(), Vendor::Iqm | Vendor::Quantinuum);
         match theta.eighths() {
             Some(0) => {}
-            _ if is_free => self.write(Kind::Prx, &[qubit], &[theta, tidy(axis)]),
+            _ if is_free => self.write(Kind::Prx, &[qubit], &[theta, axis.tidied()]),
             Some(2) => frame = self.pulse(qubit, Angle::HALF_PI, -axis) + axis,
             Some(4) => frame = self.pulse(qubit, Angle::PI, Angle::ZERO) + axis * 2.0,
             _ => {
@@ -193,7 +264,7 @@ impl Writer<'_> {
                 frame = frame + Angle::HALF_PI + axis;
             }
         }
-        let rest = tidy(frame + phi + lambda);
+        let rest = (frame + phi + lambda).tidied();
         self.pending[qubit as usize] = z_rotation(rest);
         rest
     }
@@ -202,7 +273,7 @@ impl Writer<'_> {
     fn pulse(&mut self, qubit: Qubit, turn: Angle, frame: Angle) -> Angle {
         let (vendor, half) = (self.device.gates.vendor(), turn == Angle::HALF_PI);
         if vendor == Vendor::Ionq {
-            self.write(if half { Kind::Gpi2 } else { Kind::Gpi }, &[qubit], &[tidy(-frame)]);
+            self.write(if half { Kind::Gpi2 } else { Kind::Gpi }, &[qubit], &[(-frame).tidied()]);
             return frame;
         }
         self.rz(qubit, frame);
@@ -215,18 +286,21 @@ impl Writer<'_> {
 
     fn rz(&mut self, qubit: Qubit, angle: Angle) {
         // Without a Z gate, two half turns about different axes make one.
-        let axes = [Angle::ZERO, tidy(angle) * 0.5];
+        let axes = [Angle::ZERO, angle.tidied() * 0.5];
         match self.device.gates.vendor() {
             _ if angle.is_zero() => {}
             Vendor::Iqm => {
                 axes.iter().for_each(|&a| self.write(Kind::Prx, &[qubit], &[Angle::PI, a]))
             }
             Vendor::Ionq => axes.iter().for_each(|&axis| self.write(Kind::Gpi, &[qubit], &[axis])),
-            _ => self.write(Kind::Rz, &[qubit], &[tidy(angle)]),
+            _ => self.write(Kind::Rz, &[qubit], &[angle.tidied()]),
         }
     }
 
     fn flush(&mut self, qubit: Qubit) {
+        if self.pending[qubit as usize] == IDENTITY {
+            return;
+        }
         let rest = self.pulses(qubit);
         self.rz(qubit, rest);
         self.pending[qubit as usize] = IDENTITY;

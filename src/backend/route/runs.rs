@@ -1,8 +1,5 @@
-//! Gathers the gates of a flat circuit into runs on one pair of qubits, and prices such runs.
+//! Gathers the gates of a flat circuit into runs on one pair of qubits.
 
-use std::f64::consts::FRAC_PI_4;
-
-use crate::backend::device::Entangler;
 use crate::circuit::ir::{Gate, Kind, Op, Qubit};
 
 pub(super) enum Piece {
@@ -12,10 +9,12 @@ pub(super) enum Piece {
 }
 
 /// The pieces of `ops` in an order that keeps their meaning. Of the three-qubit gates, only
-/// Toffolis stay whole.
-pub(super) fn gather(ops: &[Op], width: usize) -> Vec<Piece> {
+/// Toffolis stay whole. With `join_open`, unbound Z⊗Z rotations that are spelt out become whole.
+pub(super) fn gather(ops: &[Op], width: usize, join_open: bool) -> Vec<Piece> {
+    let joins = join_open && ops.iter().any(|op| matches!(op, Op::Unbound(_)));
+    let joined = joins.then(|| with_open_zz(ops, width));
     let mut runs = Runs { pieces: Vec::new(), open: vec![None; width] };
-    for op in ops {
+    for op in joined.as_deref().unwrap_or(ops) {
         match op {
             Op::Gate(gate) if gate.kind.arity() == 3 && gate.kind != Kind::Ccx => {
                 gate.definition().into_iter().flatten().for_each(|gate| runs.push(gate.into()));
@@ -53,20 +52,29 @@ impl Runs {
     }
 }
 
-/// The Weyl coordinates, up to sign and order, of the same interaction followed by a swap.
-pub(super) fn mirrored(coordinates: [f64; 3]) -> [f64; 3] {
-    coordinates.map(|value| FRAC_PI_4 - value.abs())
-}
-
-/// How many of a device's two-qubit gates an interaction takes.
-pub(super) fn price(coordinates: [f64; 3], entangler: Entangler) -> i32 {
-    let axes = coordinates.iter().filter(|&&value| value != 0.0).count() as i32;
-    let is_cz = axes == 1 && coordinates.iter().any(|value| value.abs() == FRAC_PI_4);
-    match entangler {
-        Entangler::Ms | Entangler::Zz => axes,
-        Entangler::ISwap if price(mirrored(coordinates), Entangler::Cz) == 1 => 1,
-        _ if is_cz && entangler.is_like_cz() => 1,
-        _ if axes == 1 => 2,
-        _ => axes,
+/// `ops` with each unbound Z rotation between two equal CX as the one Z⊗Z rotation that it is.
+fn with_open_zz(ops: &[Op], width: usize) -> Vec<Op> {
+    let mut kept: Vec<Option<Op>> = Vec::with_capacity(ops.len());
+    // For each qubit, its last operation and the one before that.
+    let mut recent = vec![[None::<usize>; 2]; width];
+    for op in ops {
+        if let (Op::Gate(gate @ Gate { kind: Kind::Cx, .. }), &[a, b]) = (op, op.own_qubits())
+            && let [Some(middle), Some(first)] = recent[b as usize]
+            && recent[a as usize][0] == Some(first)
+            && matches!(&kept[first], Some(Op::Gate(earlier)) if earlier == gate)
+            && let Some(Op::Unbound(turn)) = &kept[middle]
+            && turn.kind() == Kind::Rz
+        {
+            kept[first] = Some(Op::rotation(Kind::Rzz, &[a, b], turn.angle.clone()));
+            kept[middle] = None;
+            continue;
+        }
+        op.for_each_nested(&mut |op| {
+            for &qubit in op.own_qubits() {
+                recent[qubit as usize] = [Some(kept.len()), recent[qubit as usize][0]];
+            }
+        });
+        kept.push(Some(op.clone()));
     }
+    kept.into_iter().flatten().collect()
 }

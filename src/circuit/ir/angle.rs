@@ -44,6 +44,11 @@ impl Angle {
         ((self.0 - nearest / 4.0).abs() < NOISE).then(|| nearest.rem_euclid(8.0) as u8)
     }
 
+    /// The angle in (−π, π], and exactly a multiple of π/4 if it is within rounding noise of one.
+    pub(crate) fn tidied(self) -> Self {
+        self.eighths().map_or(self, |eighths| Self::QUARTER_PI * eighths.into()).wrapped()
+    }
+
     /// Whether this is a whole number of turns.
     pub(crate) fn is_zero(self) -> bool {
         self.eighths() == Some(0)

@@ -9,23 +9,21 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::fabric::{CouplingGraph, Site};
-
 /// The shortest network of all.
-pub(super) const FEWEST_GATES: usize = 7;
+pub(crate) const FEWEST_GATES: usize = 7;
 
 /// A network for three qubits that all touch, as (control, target).
-pub(super) const TRIANGLE: [[usize; 2]; 6] = [[1, 2], [0, 2], [1, 2], [0, 2], [0, 1], [0, 1]];
+pub(crate) const TRIANGLE: [[usize; 2]; 6] = [[1, 2], [0, 2], [1, 2], [0, 2], [0, 1], [0, 1]];
 
-pub(super) struct Network {
+pub(crate) struct Network {
     /// The order it leaves the qubits in, as swaps of places `k` and `k + 1` of the path.
-    pub(super) swaps: &'static [usize],
+    pub(crate) swaps: &'static [usize],
     /// Places along the path, as (control, target).
-    pub(super) gates: Vec<[usize; 2]>,
+    pub(crate) gates: Vec<[usize; 2]>,
 }
 
 impl Network {
-    pub(super) fn extra_gates(&self) -> i32 {
+    pub(crate) fn extra_gates(&self) -> i32 {
         (self.gates.len() - FEWEST_GATES) as i32
     }
 
@@ -54,18 +52,11 @@ impl Network {
     }
 }
 
-pub(super) fn networks() -> &'static [Network] {
+pub(crate) fn networks() -> &'static [Network] {
     static NETWORKS: LazyLock<[Network; 6]> = LazyLock::new(|| {
         [&[0][..], &[1], &[], &[0, 1], &[1, 0], &[0, 1, 0]].map(Network::shortest)
     });
     &*NETWORKS
-}
-
-/// Three sites that form a path, in its order.
-#[inline]
-pub(super) fn path(fabric: &CouplingGraph, sites: [Site; 3]) -> [Site; 3] {
-    let middle = fabric.middle(sites).expect("the router has put these sites on a path");
-    [2, 0, 1].map(|offset| sites[(middle + offset) % 3])
 }
 
 #[cfg(test)]

@@ -8,10 +8,11 @@ use std::f64::consts::FRAC_PI_4;
 
 use rustc_hash::FxHashMap;
 
-use super::runs::{self, Piece, mirrored, price};
+use super::prices::{in_cx, mirrored, price};
+use super::runs::{self, Piece};
 use crate::backend::device::Entangler;
 use crate::backend::opt::synth::{IDENTITY, Weyl, two_qubit_matrix};
-use crate::circuit::ir::{Angle, Gate, Kind, Matrix2, Op, Qubit, multiply};
+use crate::circuit::ir::{Angle, Expression, Gate, Kind, Matrix2, Op, Qubit, Unbound, multiply};
 
 /// Matrix entries below this are rounding noise.
 const NOISE: f64 = 1e-12;
@@ -19,11 +20,13 @@ const NOISE: f64 = 1e-12;
 pub(super) enum Action {
     /// exp(−iθ Z⊗Z/2), with θ in (−π/2, π/2] and not 0.
     Zz(Angle),
+    /// The same by an angle that is not yet a number.
+    OpenZz(Expression),
     /// A two-qubit gate that is diagonal in no basis, by its Weyl coordinates.
     Interaction([f64; 3]),
     /// A Z rotation on each parity of three wires, indexed by the mask of the wires in it.
     Parities([Angle; 8]),
-    /// A measurement, reset, barrier or `if`, on the net's wires.
+    /// A measurement, an assignment, an `if` or a barrier, on the DAG's wires.
     Other(Op),
 }
 
@@ -33,13 +36,24 @@ impl Action {
         match *self {
             Self::Zz(Angle::HALF_PI) => Some([FRAC_PI_4, 0.0, 0.0]),
             Self::Zz(angle) => Some([angle.radians().abs() / 2.0, 0.0, 0.0]),
+            // Any angle that is not special has the same price.
+            Self::OpenZz(_) => Some([FRAC_PI_4 / 2.0, 0.0, 0.0]),
             Self::Interaction(coordinates) => Some(coordinates),
             _ => None,
         }
     }
 }
 
-/// A wire, and how many of its one-qubit matrices come first.
+/// What happens on one wire between its nodes.
+pub(super) enum Local {
+    Matrix(Matrix2),
+    /// A Z rotation by an angle that is not yet a number.
+    OpenZ(Expression),
+    /// A reset, a delay or a barrier, on the DAG's wire.
+    Fence(Box<Op>),
+}
+
+/// A wire, and how many of its locals come first.
 pub(super) type Port = (Qubit, u32);
 
 pub(super) struct Node {
@@ -47,14 +61,16 @@ pub(super) struct Node {
     pub(super) ports: Vec<Port>,
 }
 
-pub(super) struct Net {
+pub(super) struct Dag {
     pub(super) nodes: Vec<Node>,
-    /// For each wire, the matrices that part its eras, and the one after the last.
-    pub(super) locals: Vec<Vec<Matrix2>>,
+    /// For each wire, what parts its eras and what follows the last.
+    locals: Vec<Vec<Local>>,
     /// The wire on which each of the input's qubits ends.
     pub(super) exits: Vec<Qubit>,
     /// Whether any swap was made by renaming wires.
     pub(super) has_renamed: bool,
+    /// Whether any gates merged or vanished, which may have brought others together.
+    pub(super) has_merged: bool,
 }
 
 /// What becomes of a run of gates on one pair.
@@ -68,22 +84,23 @@ pub(super) enum Fusion {
     Renaming,
 }
 
-impl Net {
+impl Dag {
     pub(super) fn of(ops: &[Op], width: usize, fusion: Fusion) -> Self {
-        let mut builder = NetBuilder {
+        let mut builder = DagBuilder {
             nodes: Vec::new(),
-            locals: vec![Vec::new(); width],
+            locals: (0..width).map(|_| Vec::new()).collect(),
+            open: vec![None; width],
             pending: vec![IDENTITY; width],
             sealed: vec![false; width],
             by_ports: FxHashMap::default(),
+            has_merged: false,
         };
         let mut exits: Vec<Qubit> = (0..width as Qubit).collect();
         let mut has_renamed = false;
-        for piece in runs::gather(ops, width) {
+        for piece in runs::gather(ops, width, fusion != Fusion::Shorten) {
             let rename = |qubit: Qubit| exits[qubit as usize];
             match piece {
-                Piece::Single(Op::Gate(gate)) => builder.gate(gate.mapped(rename)),
-                Piece::Single(op) => builder.other(op.renamed(rename)),
+                Piece::Single(op) => builder.op(op.renamed(rename)),
                 Piece::Run(pair, mut gates) => {
                     gates.iter_mut().for_each(|gate| *gate = gate.mapped(rename));
                     if builder.run(pair.map(rename), gates, fusion) {
@@ -99,20 +116,22 @@ impl Net {
             locals: builder.locals,
             exits,
             has_renamed,
+            has_merged: builder.has_merged,
         }
     }
 
-    /// The two-qubit gates of its two-qubit nodes.
-    pub(super) fn pair_gates(&self, entangler: Entangler) -> i32 {
-        let pairs = self.nodes.iter().filter_map(|node| node.action.coordinates());
-        pairs.map(|coordinates| price(coordinates, entangler)).sum()
+    pub(super) fn width(&self) -> usize {
+        self.locals.len()
     }
 
-    /// The product of the matrices of a wire before `era` that `played` does not yet count.
-    pub(super) fn catch_up(&self, (wire, era): Port, played: &mut [u32]) -> Matrix2 {
+    /// The locals of a wire before `era` that `played` does not yet count.
+    pub(super) fn catch_up(&self, (wire, era): Port, played: &mut [u32]) -> &[Local] {
         let from = std::mem::replace(&mut played[wire as usize], era);
-        let due = &self.locals[wire as usize][from as usize..era as usize];
-        due.iter().fold(IDENTITY, |product, local| multiply(local, &product))
+        &self.locals[wire as usize][from as usize..era as usize]
+    }
+
+    pub(super) fn locals(&self, wire: Qubit) -> &[Local] {
+        &self.locals[wire as usize]
     }
 
     /// A port on each wire that lies after everything.
@@ -121,15 +140,17 @@ impl Net {
     }
 }
 
-struct NetBuilder {
+struct DagBuilder {
     nodes: Vec<Option<Node>>,
-    locals: Vec<Vec<Matrix2>>,
-    /// For each wire, the matrix that follows all its nodes so far.
+    locals: Vec<Vec<Local>>,
+    /// For each wire, the open Z rotation and then the matrix that follow all its nodes so far.
+    open: Vec<Option<Expression>>,
     pending: Vec<Matrix2>,
     /// Whether a wire's last node commutes with nothing.
     sealed: Vec<bool>,
     /// The diagonal node that a rotation of these two ports can join.
     by_ports: FxHashMap<[Port; 2], usize>,
+    has_merged: bool,
 }
 
 fn sorted([a, b]: [Port; 2]) -> [Port; 2] {
@@ -140,7 +161,7 @@ pub(super) fn z_rotation(angle: Angle) -> Matrix2 {
     [IDENTITY[0], [IDENTITY[1][0], num_complex::Complex64::cis(angle.radians())]]
 }
 
-impl NetBuilder {
+impl DagBuilder {
     fn local(&mut self, wire: Qubit, matrix: &Matrix2) {
         self.pending[wire as usize] = multiply(matrix, &self.pending[wire as usize]);
     }
@@ -178,12 +199,7 @@ impl NetBuilder {
 
     /// Returns whether the run leaves its qubits on each other's wires.
     fn run(&mut self, wires: [Qubit; 2], mut gates: Vec<Gate>, fusion: Fusion) -> bool {
-        let in_cx = |gate: &Gate| match gate.kind {
-            Kind::Cx | Kind::Cz | Kind::Ecr => 1,
-            Kind::Swap => 3,
-            kind => 2 * (kind.arity() - 1),
-        };
-        let written: usize = gates.iter().map(in_cx).sum();
+        let written: usize = gates.iter().map(|gate| in_cx(gate.kind)).sum();
         let matrix = (written > 1).then(|| two_qubit_matrix(&gates, wires));
         let worthwhile = |matrix: &_| fusion != Fusion::Shorten || Weyl::cx_bound(matrix) < written;
         let Some(mut weyl) = matrix.filter(worthwhile).as_ref().map(Weyl::of) else {
@@ -197,6 +213,7 @@ impl NetBuilder {
             weyl = Weyl::of(&two_qubit_matrix(&gates, wires));
         }
         let [xx, yy, _] = weyl.coordinates;
+        self.has_merged |= weyl.cx_count() < 2;
         if fusion == Fusion::Shorten && yy != 0.0 {
             weyl.gates(wires).into_iter().for_each(|gate| self.gate(gate));
             return false;
@@ -213,9 +230,37 @@ impl NetBuilder {
         swapped
     }
 
-    fn other(&mut self, op: Op) {
-        let wires = op.touched_qubits();
-        self.sealed_node(Action::Other(op), &wires);
+    fn op(&mut self, op: Op) {
+        match (&op, op.own_qubits()) {
+            (Op::Gate(gate), _) => self.gate(*gate),
+            (Op::Unbound(unbound), _) => self.unbound(unbound),
+            (Op::Barrier(_), []) => {}
+            (Op::Reset(_) | Op::Delay { .. } | Op::Barrier(_), &[wire]) => {
+                self.new_era(wire);
+                self.locals[wire as usize].push(Local::Fence(Box::new(op)));
+            }
+            _ => {
+                let wires = op.touched_qubits();
+                self.sealed_node(Action::Other(op), &wires);
+            }
+        }
+    }
+
+    fn unbound(&mut self, unbound: &Unbound) {
+        let signed = |flipped: bool| unbound.angle.clone() * if flipped { -1.0 } else { 1.0 };
+        match (unbound.kind(), unbound.qubits()) {
+            (Kind::Rz, &[wire]) => {
+                let angle = signed(self.diagonal_port(wire).1);
+                let open = &mut self.open[wire as usize];
+                *open = Some(open.take().into_iter().fold(angle, |sum, earlier| earlier + sum));
+            }
+            (Kind::Rzz, &[a, b]) => {
+                let [(a, a_flipped), (b, b_flipped)] = [a, b].map(|wire| self.diagonal_port(wire));
+                let action = Action::OpenZz(signed(a_flipped != b_flipped));
+                self.nodes.push(Some(Node { action, ports: vec![a, b] }));
+            }
+            _ => unbound.in_z_basis().into_iter().for_each(|op| self.op(op)),
+        }
     }
 
     fn sealed_node(&mut self, action: Action, wires: &[Qubit]) {
@@ -226,7 +271,8 @@ impl NetBuilder {
 
     fn new_era(&mut self, wire: Qubit) -> Port {
         let locals = &mut self.locals[wire as usize];
-        locals.push(std::mem::replace(&mut self.pending[wire as usize], IDENTITY));
+        locals.extend(self.open[wire as usize].take().map(Local::OpenZ));
+        locals.push(Local::Matrix(std::mem::replace(&mut self.pending[wire as usize], IDENTITY)));
         self.sealed[wire as usize] = false;
         (wire, locals.len() as u32)
     }
@@ -255,10 +301,13 @@ impl NetBuilder {
                 angles[mask] = angles[mask] + angle;
                 return;
             }
-            Some(Node { action: Action::Zz(earlier), .. }) => angle = angle + *earlier,
+            Some(Node { action: Action::Zz(earlier), .. }) => {
+                angle = angle + *earlier;
+                self.has_merged = true;
+            }
             _ => {}
         }
-        let exact = angle.eighths().map_or(angle, |eighths| Angle::QUARTER_PI * eighths.into());
+        let exact = angle.tidied();
         let rest = (exact * 2.0).wrapped() * 0.5;
         // Half a turn about Z⊗Z is a Z on each wire.
         if !(exact - rest).is_zero() {

@@ -1,0 +1,26 @@
+//! The search for a layout and swaps. It knows a circuit only as a [`Problem`], and no gates.
+
+pub(super) mod embed;
+mod front;
+mod graph;
+mod lines;
+mod network;
+mod parallel;
+mod plan;
+mod problem;
+mod qubits;
+mod schedule;
+mod seeding;
+mod serial;
+mod state;
+#[cfg(test)]
+mod tests;
+mod tournament;
+pub(super) mod triple;
+
+pub(super) use graph::CouplingGraph;
+pub(super) use plan::{Move, Plan};
+pub(super) use problem::{Adjacency, Prices, Problem};
+pub(super) use qubits::{Layout, Numbered, Physical, Virtual};
+pub(super) use schedule::shallow_order;
+pub(super) use tournament::{Entry, Tournament};
