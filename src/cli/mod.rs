@@ -13,6 +13,7 @@ mod optimizing;
 mod output;
 mod pages;
 mod session;
+mod signals;
 mod simulating;
 mod solving;
 mod spelling;
@@ -106,6 +107,7 @@ const MAX_THREADS: usize = 1024;
 pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments = Arguments::parse_from(arguments);
     files::protect_inputs();
+    signals::clean_up_on_termination();
     let session = Session::new(arguments.seed);
     let threads = arguments.threads.map_or(0, |threads| threads.get().min(MAX_THREADS));
     let outcome = rayon::ThreadPoolBuilder::new()

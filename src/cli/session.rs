@@ -1,17 +1,16 @@
 //! What every command shares while it runs: the seed, warnings, the progress bar and Ctrl-C.
 
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::signals;
 use super::spelling::as_flag;
 use crate::support::progress::Progress;
 use crate::support::warning::IntoWarning;
 
 const BAR_STEPS: u64 = 1000;
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub(super) struct Session {
     pub(super) seed: u64,
@@ -43,12 +42,7 @@ impl Session {
     /// From now on Ctrl-C asks the job to stop, through [`Progress::interrupted`], and only a
     /// second Ctrl-C ends the process. Call it before a job that asks, or before writing files.
     pub(super) fn catch_interrupts(&self) {
-        // Where no handler can be set, Ctrl-C simply keeps its usual meaning.
-        let _ = ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(130);
-            }
-        });
+        signals::catch_interrupts();
     }
 
     pub(super) fn clear_progress(&self) {
@@ -70,6 +64,6 @@ impl Progress for Session {
     }
 
     fn interrupted(&self) -> bool {
-        INTERRUPTED.load(Ordering::Relaxed)
+        signals::is_interrupted()
     }
 }

@@ -79,15 +79,15 @@ fn is_circuit_file(name: &str) -> bool {
 
 pub(crate) struct Emitter {
     folder: PathBuf,
-    staging: TempDir,
+    staging: files::Temporary<TempDir>,
     circuits: Vec<Entry>,
 }
 
 impl Emitter {
     pub(crate) fn new(folder: &Path) -> Result<Self> {
         let beside = folder.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."));
-        let staging =
-            tempfile::tempdir_in(beside).map_err(|e| Error::io("write to", folder, e.kind()))?;
+        let staging = files::Temporary::folder_in(beside)
+            .map_err(|e| Error::io("write to", folder, e.kind()))?;
         Ok(Self { folder: folder.to_owned(), staging, circuits: Vec::new() })
     }
 

@@ -77,6 +77,10 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 
 /// Reads JSON; `what` completes "PATH is not …", as "a lookup spec" does.
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
-    serde_json::from_str(&read_text(path)?)
+    parse_json(path, &read_text(path)?, what)
+}
+
+pub(crate) fn parse_json<T: DeserializeOwned>(path: &Path, text: &str, what: &str) -> Result<T> {
+    serde_json::from_str(text)
         .map_err(|cause| Error::input(format!("{} is not {what}: {cause}", path.display())))
 }
