@@ -1,0 +1,82 @@
+//! Selecting features, and writing their model for an annealer.
+
+use std::path::Path;
+
+use super::{BqmFormat, Criterion, Table};
+use crate::learn::select::{self, Bins, SelectOptions, Selection};
+use crate::support::error::Result;
+use crate::support::progress::Silent;
+use crate::support::warning::Warning;
+
+/// How to choose `k` features by mutual information. The defaults are those of `qgibbs select`.
+///
+/// ```
+/// let table = qgibbs::Table::read("fixtures/iris.csv", "species")?;
+/// let selected = qgibbs::FeatureSelector::new(2).select(&table)?;
+/// assert!(selected.features().len() == 2 && selected.is_proven_optimal());
+/// # Ok::<(), qgibbs::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct FeatureSelector(SelectOptions);
+
+impl FeatureSelector {
+    /// The defaults, for choosing `k` features.
+    pub fn new(k: usize) -> Self {
+        Self(SelectOptions::new(k))
+    }
+
+    /// What makes one subset better than another.
+    pub fn method(mut self, method: Criterion) -> Self {
+        self.0.method = method.core();
+        self
+    }
+
+    /// The bins for each measurement, in place of a number that follows the rows.
+    pub fn bins(mut self, bins: usize) -> Self {
+        self.0.bins = Bins::Count(bins);
+        self
+    }
+
+    /// Fixes the result, whatever the number of threads.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.0.seed = seed;
+        self
+    }
+
+    /// Finds the best subset of `table`'s features.
+    pub fn select(&self, table: &Table) -> Result<SelectedFeatures> {
+        select::select(&table.data, &self.0, &Silent).map(SelectedFeatures)
+    }
+}
+
+/// The best subset that was found, and the model whose minimum it is.
+#[derive(Clone, Debug)]
+pub struct SelectedFeatures(Selection);
+
+impl SelectedFeatures {
+    /// Their names, the one with the most mutual information first.
+    pub fn features(&self) -> &[String] {
+        &self.0.choice.subset.features
+    }
+
+    /// The subset's score, which is minus its energy in the model.
+    pub fn score(&self) -> f64 {
+        self.0.choice.subset.score
+    }
+
+    /// Whether no other subset of this size scores more.
+    pub fn is_proven_optimal(&self) -> bool {
+        self.0.choice.proven_optimal
+    }
+
+    /// Doubts about the data or the selection.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.warnings
+    }
+
+    /// Writes the binary quadratic model, with a penalty that keeps its minimum at `k` features.
+    pub fn write_bqm(&self, path: impl AsRef<Path>, format: BqmFormat) -> Result<()> {
+        self.0.bqm()?.write(path.as_ref(), format.core())
+    }
+}

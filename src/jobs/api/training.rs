@@ -1,0 +1,146 @@
+//! Training a Sparse SVM, and reading its bill.
+
+use std::path::Path;
+
+use super::{Engine, Sampler, Solver, Table};
+use crate::circuit::count::Cost;
+use crate::jobs::train::{self, TrainOptions, Trained};
+use crate::support::error::Result;
+use crate::support::progress::{Progress, Silent};
+use crate::support::warning::Warning;
+
+/// How to train an L1-penalized linear SVM. The defaults are those of `qgibbs train`.
+///
+/// ```
+/// let table = qgibbs::Table::read("fixtures/toy.csv", "y")?;
+/// let trained = qgibbs::SparseSvm::new().lambda(0.1).fit(&table)?;
+/// assert!(trained.objective() - trained.lower_bound() <= 0.001);
+/// assert!(trained.cost().is_some_and(|cost| cost.two_qubit_gates > 0));
+/// # Ok::<(), qgibbs::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct SparseSvm(TrainOptions);
+
+impl SparseSvm {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The weight of the L1 penalty; more gives fewer features.
+    pub fn lambda(mut self, lambda: f64) -> Self {
+        self.0.lambda = lambda;
+        self
+    }
+
+    /// Stops once the objective is certified to be this close to the optimum.
+    pub fn epsilon(mut self, epsilon: f64) -> Self {
+        self.0.epsilon = Some(epsilon);
+        self
+    }
+
+    /// Stops after this many iterations for each class, converged or not.
+    pub fn max_iterations(mut self, iterations: u64) -> Self {
+        self.0.max_iterations = Some(iterations);
+        self
+    }
+
+    /// Holds out this share of the rows, for [`TrainedSvm::test_accuracy`].
+    pub fn test_size(mut self, share: f64) -> Self {
+        self.0.test_size = Some(share);
+        self
+    }
+
+    /// How the linear program is solved.
+    pub fn solver(mut self, solver: Solver) -> Self {
+        self.0.solver = solver.core();
+        self
+    }
+
+    /// How a circuit draws a Gibbs sample.
+    pub fn sampler(mut self, sampler: Sampler) -> Self {
+        self.0.engine.circuits.sampler = sampler.core();
+        self
+    }
+
+    /// What runs the circuits.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.0.engine.engine = engine.core();
+        self
+    }
+
+    /// Fixes the result, whatever the number of threads.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.0.engine.seed = seed;
+        self
+    }
+
+    /// Trains on `table`. A run that ends short of its gap still returns its best model, and warns.
+    pub fn fit(&self, table: &Table) -> Result<TrainedSvm> {
+        self.fit_with_progress(table, &Silent)
+    }
+
+    /// The same, reporting to `progress` and stopping when it asks.
+    pub fn fit_with_progress(&self, table: &Table, progress: &dyn Progress) -> Result<TrainedSvm> {
+        train::train(&table.data, &self.0, progress).map(TrainedSvm)
+    }
+}
+
+/// A model, the certificate of how close to optimal it is, and the gates that it took.
+pub struct TrainedSvm(Trained);
+
+impl TrainedSvm {
+    /// Whether the gap between the objective and its lower bound is within epsilon.
+    pub fn converged(&self) -> bool {
+        self.0.summary.converged
+    }
+
+    /// The mean hinge loss plus the penalty; with over two classes, the mean over them.
+    pub fn objective(&self) -> f64 {
+        self.0.summary.objective
+    }
+
+    /// No model has a lower objective than this.
+    pub fn lower_bound(&self) -> f64 {
+        self.0.summary.lower_bound
+    }
+
+    /// The share of training rows that the model gets right.
+    pub fn train_accuracy(&self) -> f64 {
+        self.0.summary.train_accuracy
+    }
+
+    /// The same for the held-out rows, if there are any.
+    pub fn test_accuracy(&self) -> Option<f64> {
+        self.0.summary.test_accuracy
+    }
+
+    /// Each weight that is not zero, in the data's own units, as (class, feature, weight). Of two
+    /// classes only the second has weights.
+    pub fn weights(&self) -> impl Iterator<Item = (&str, &str, f64)> {
+        self.0.summary.fits.iter().flat_map(|fit| {
+            fit.weights.iter().map(|weight| (&*fit.class, &*weight.name, weight.in_own_units))
+        })
+    }
+
+    /// Each class that has weights, with its intercept.
+    pub fn intercepts(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.0.summary.fits.iter().map(|fit| (&*fit.class, fit.intercept))
+    }
+
+    /// The gates of every circuit of the run; `None` for [`Solver::Exact`], which runs none.
+    pub fn cost(&self) -> Option<&Cost> {
+        self.0.summary.bill.bill().map(|bill| &bill.cost)
+    }
+
+    /// Doubts about the run, such as that it did not converge.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.warnings
+    }
+
+    /// Saves the model for `qgibbs predict`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.0.model.save(path.as_ref())
+    }
+}
