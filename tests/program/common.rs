@@ -10,6 +10,10 @@ pub(crate) fn command(arguments: &[&str]) -> Command {
     command
 }
 
+pub(crate) fn in_repository(path: &str) -> PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
 pub(crate) fn run(arguments: &[&str]) -> Output {
     command(arguments).output().unwrap()
 }

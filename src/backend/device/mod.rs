@@ -196,6 +196,11 @@ impl Device {
         self.living_qubits().filter(|&qubit| Some(labels[qubit as usize]) == largest).collect()
     }
 
+    /// Whether it is named as IBM's machines and their fake twins are.
+    pub(crate) fn is_ibm_machine(&self) -> bool {
+        ["ibm", "fake"].iter().any(|start| self.name.to_lowercase().starts_with(start))
+    }
+
     pub(crate) fn is_all_to_all(&self) -> bool {
         let qubits = self.living_qubits().count();
         self.working_couplers().count() == qubits * (qubits - 1) / 2
