@@ -2,16 +2,14 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
-
 use super::circuit_args::DeviceArgs;
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::backend::export::{Pipeline, Placement};
-use crate::backend::sim::verify::{self, Evidence, Layout, Verdict};
+use crate::backend::sim::verify::{self, Layout, Verdict};
 use crate::backend::sim::{self, Distribution, Method};
 use crate::circuit::qasm;
 use crate::cli::spelling::named;
+use crate::jobs::simulate::simulate;
 use crate::support::error::Result;
 
 /// The report lists this many outcomes, and the JSON all.
@@ -61,42 +59,27 @@ pub(super) struct Simulate {
     max_memory: f64,
 }
 
-#[derive(Serialize)]
-struct Simulated {
-    #[serde(flatten)]
-    simulation: sim::Simulation,
-    #[serde(flatten)]
-    placement: Option<Placement>,
-}
-
 impl Simulate {
     fn run(self, session: &Session) -> Result<Output> {
-        let (mut program, device) = (qasm::read(&self.file)?, self.device.load()?);
-        let mut report = Report::default();
-        let mut placement = None;
-        if let Some(device) = &device {
-            program = sim::measured(&program);
-            if sim::runs_on(&program, device) {
-                report.row("device", &device.name);
-            } else {
-                let (device, seed) = (Some(device.clone()), session.seed);
-                let prepared =
-                    Pipeline { device, seed, ..Pipeline::default() }.prepare(&program)?;
-                session.warn_all(&prepared.warnings);
-                (program, placement) = (prepared.program, prepared.placement);
-                report.placement(placement.as_ref());
-            }
-            let source = if device.calibrated { "from its calibration" } else { "nominal" };
-            report.row("gate and readout errors", source);
-        }
+        let program = qasm::read(&self.file)?;
         let options = sim::SimulateOptions {
             shots: (!self.probabilities).then_some(self.shots),
             method: self.method,
             memory_gib: self.max_memory,
-            device,
+            device: self.device.load()?,
             seed: session.seed,
         };
-        let simulation = sim::simulate(&program, &options, session)?;
+        let result = simulate(&program, &options, session)?;
+        session.warn_all(&result.warnings);
+        let (mut report, simulation) = (Report::default(), &result.simulation);
+        if let Some(device) = &options.device {
+            match &result.placement {
+                Some(placement) => _ = report.placement(Some(placement)),
+                None => _ = report.row("device", &device.name),
+            }
+            let source = if device.calibrated { "from its calibration" } else { "nominal" };
+            report.row("gate and readout errors", source);
+        }
         report.row("state", if simulation.method == Method::Dense { "dense" } else { "sparse" });
         match &simulation.distribution {
             Distribution::Counts(counts) => {
@@ -111,7 +94,7 @@ impl Simulate {
                 }
             }),
         }
-        Output::new(report, &Simulated { simulation, placement })
+        Output::new(report, &result)
     }
 }
 
@@ -153,36 +136,13 @@ impl Verify {
             Some(path) => Layout::read(path)?,
             None => Layout { initial: self.initial_layout, r#final: self.final_layout },
         };
-        if second.physical && !first.physical && layout.initial.is_empty() {
-            session.warn("B is on a device's qubits, and no --layout says where A's qubits lie");
-        }
         let Self { inputs, tolerance, effort, max_memory: memory_gib, .. } = self;
         let seed = session.seed;
         let options = verify::VerifyOptions { layout, inputs, tolerance, effort, memory_gib, seed };
         let found = verify::verify(&first, &second, &options)?;
-        let states = grouped(found.states_tested.into());
-        let method = match found.method {
-            Evidence::SameGates => "the circuits have the same gates".into(),
-            Evidence::AllBasisStates if found.counterexample.is_some() => {
-                format!("the first {states} basis states, with their phases")
-            }
-            Evidence::AllBasisStates => format!("all {states} basis states, with their phases"),
-            Evidence::RandomState => "a random superposition of all basis states".into(),
-            Evidence::RandomBasisStates => {
-                format!("{states} random basis states, with their phases")
-            }
-            Evidence::Measurements => "the final measurements".into(),
-            Evidence::Distribution => "the probabilities of the outcomes".into(),
-            Evidence::None => "none applies".into(),
-        };
-        let verdict = match found.verdict {
-            Verdict::Equivalent if found.exact => "equivalent (exact)",
-            Verdict::Equivalent => "equivalent (tested, not proved)",
-            Verdict::Different => "different",
-            Verdict::Unknown => "unknown",
-        };
+        session.warn_all(&found.warnings);
         let mut report = Report::default();
-        report.row("verdict", verdict).row("method", method);
+        report.row("verdict", found.verdict_in_words()).row("method", found.method_in_words());
         if let Some(counterexample) = &found.counterexample {
             report.row("counter-example", counterexample);
         }

@@ -65,15 +65,21 @@ fn jobs_past_a_limit_are_refused() {
     };
     let coins = "qubit q; bit c; for int i in [1:5000] { h q; c = measure q; }";
     let messages = [
-        refusal("qubit[40] q; h q;", &[]),
+        refusal("qubit[40] q; h q;", &["--max-memory", "1"]),
+        refusal("qubit[28] q; h q;", &["--probabilities"]),
+        refusal("qubit[100000] q; h q[0:11];", &["--shots", "100000"]),
         refusal("qubit[20] q; h q;", &["--method", "dense", "--max-memory", "0.01"]),
         refusal("qubit q; for int i in [1:100000000000] { h q; }", &[]),
         refusal(coins, &["--probabilities"]),
         refusal("qubit q; h q;", &["--shots", "0"]),
     ];
     insta::assert_snapshot!(messages.concat(), @r"
-    error: the state is too large for 4 GiB of memory: it has over 9761289 non-zero amplitudes, and all amplitudes of its 40 qubits take 16384 GiB
+    error: the state is too large for 1 GiB of memory: it has over 2440322 non-zero amplitudes, and all amplitudes of its 40 qubits take 16384 GiB
       help: --max-memory sets the limit, in GiB
+    error: there are over 4194304 outcomes to list
+      help: measure fewer qubits, or draw a smaller sample with --shots
+    error: there are over 2684 outcomes to list
+      help: measure fewer qubits, or draw a smaller sample with --shots
     error: the state is too large for 0.01 GiB of memory: all amplitudes of its 20 qubits take 0.015625 GiB
       help: --max-memory sets the limit, in GiB
     error: the circuit expands to 100000000000 operations, and the simulator's limit is 10000000000
@@ -121,6 +127,120 @@ fn verify_compares_the_final_measurements() {
         circuit(&scratch, &format!("{qubit}.qasm"), &body)
     });
     assert!(text(&run(&["verify", &first, &second]).stdout).contains("bit 0 is not measured"));
+}
+
+/// The JSON of `verify`, which must have the same verdict with the circuits either way round.
+fn verified(declarations: &str, bodies: [&str; 2]) -> serde_json::Value {
+    let scratch = Scratch::new();
+    let [a, b] = [0, 1]
+        .map(|i| circuit(&scratch, &format!("{i}.qasm"), &format!("{declarations} {}", bodies[i])));
+    let [forth, back] = [[&a, &b], [&b, &a]].map(|[a, b]| {
+        let output = run(&["verify", a, b, "--effort", "0.05", "--json"]);
+        let found: serde_json::Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{bodies:?}: {}", text(&output.stderr)));
+        assert_eq!(output.status.success(), found["verdict"] == "equivalent");
+        found
+    });
+    assert_eq!(forth["verdict"], back["verdict"], "{bodies:?}");
+    forth
+}
+
+fn assert_verdicts(declarations: &str, verdict: &str, pairs: &[[&str; 2]]) {
+    for &pair in pairs {
+        let found = verified(declarations, pair);
+        assert_eq!(found["verdict"], verdict, "{pair:?}: {found}");
+    }
+}
+
+const TWO: &str = "qubit[2] q; bit[2] c;";
+
+#[test]
+fn deferred_and_repeated_measurements_are_equivalent() {
+    assert_verdicts(
+        TWO,
+        "equivalent",
+        &[
+            ["c[0] = measure q[0]; if (c[0]) x q[1];", "cx q[0], q[1]; c[0] = measure q[0];"],
+            [
+                "c[0] = measure q[0]; if (c[0]) h q[1]; c[1] = measure q[1];",
+                "ch q[0], q[1]; c = measure q;",
+            ],
+            ["c[0] = measure q[0]; cx q[0], q[1];", "cx q[0], q[1]; c[0] = measure q[0];"],
+            ["h q; c = measure q; c = measure q;", "h q; c = measure q;"],
+            ["c[0] = measure q[0]; x q[0]; x q[0]; c[0] = measure q[0];", "c[0] = measure q[0];"],
+            ["reset q; h q; c = measure q;", "reset q; z q; h q; c = measure q;"],
+            ["reset q; reset q;", "x q; reset q;"],
+        ],
+    );
+}
+
+#[test]
+fn circuits_with_the_same_outcomes_are_never_different() {
+    assert_verdicts(
+        TWO,
+        "unknown",
+        &[
+            ["h q; t q[0]; c = measure q;", "h q; c = measure q;"],
+            ["swap q[0], q[1]; c = measure q;", "c[0] = measure q[1]; c[1] = measure q[0];"],
+            ["x q[1]; c[0] = measure q[0];", "c[0] = measure q[0];"],
+            ["c = measure q; reset q;", "c = measure q;"],
+            ["reset q; h q; c = measure q;", "h q; c = measure q;"],
+            ["c[0] = measure q[1]; c[0] = measure q[0];", "c[0] = measure q[0];"],
+        ],
+    );
+}
+
+#[test]
+fn different_outcomes_are_found_on_any_input() {
+    assert_verdicts(
+        TWO,
+        "different",
+        &[
+            ["cx q[0], q[1]; c = measure q;", "c = measure q;"],
+            ["cz q[0], q[1]; h q; c = measure q;", "h q; c = measure q;"],
+            ["c = measure q; h q; c = measure q;", "h q; c = measure q;"],
+            ["c = measure q;", "c[0] = measure q[0];"],
+            ["c[0] = measure q[0]; h q[0]; c[1] = measure q[1];", "h q[0]; c[1] = measure q[1];"],
+            [
+                "c[0] = measure q[0]; c[0] = measure q[1]; x q[1];",
+                "c[0] = measure q[1]; x q[1]; c[0] = measure q[0];",
+            ],
+            ["reset q;", "reset q; x q[0];"],
+        ],
+    );
+    let wide = ["ccx q[0], q[1], q[79]; x q; c = measure q;", "x q; c = measure q;"];
+    assert_verdicts("qubit[80] q; bit[80] c;", "different", &[wide]);
+}
+
+#[test]
+fn lost_measurements_qualify_the_verdict() {
+    for measured in ["h q[0]; c = measure q;", "h q[0]; c[1] = measure q[1]; c[1] = measure q[1];"]
+    {
+        let found = verified(TWO, [measured, "h q[0];"]);
+        assert_eq!(
+            [&found["verdict"], &found["method"], &found["exact"]].map(ToString::to_string),
+            ["\"equivalent\"", "\"unitaries-only\"", "false"]
+        );
+    }
+}
+
+#[test]
+fn angles_too_small_to_see_count_once_they_add_up() {
+    let often = |times: u32, gates: &str| format!("for int i in [1:{times}] {{ {gates} }}");
+    let fence = "cx q[0], q[1]; cx q[0], q[1];";
+    let sums = [
+        often(3000, "ry(1e-10) q[0]; cz q[0], q[1]; cz q[0], q[1];"),
+        often(3000, &format!("rx(1.5e-10) q[0]; {fence}")),
+        often(48_000, "p(pi / 4 + 3e-12) q[0];"),
+    ];
+    for sum in &sums {
+        assert_verdicts(TWO, "different", &[[sum, ""]]);
+    }
+    let cancelling = often(3000, &format!("ry(1e-10) q[0]; {fence} ry(-1e-10) q[0]; {fence}"));
+    assert_verdicts(TWO, "equivalent", &[[&cancelling, ""]]);
+    // No dense state can settle this one.
+    let wide = format!("cx q[0], r; {} cx q[0], r;", sums[0]);
+    assert_verdicts("qubit[2] q; qubit[40] r;", "unknown", &[[&wide, "cz q[0], r; cz q[0], r;"]]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_PI_4;
 
 use num_complex::Complex64;
 
+use super::iteration::{Stretch, Subspaces};
 use super::noise::{Choose, Noise};
 use super::plan::IDLE;
 use super::sparse::{Memos, NEGLIGIBLE, Tapes};
@@ -19,6 +20,7 @@ const SHORT_BLOCK: u128 = 8;
 pub(super) struct Caches {
     pub(super) tapes: Tapes,
     memos: Memos,
+    pub(super) subspaces: Subspaces,
 }
 
 /// What a classical bit holds. A measurement is only carried out once something depends on it.
@@ -39,9 +41,11 @@ pub(super) struct Machine<'a> {
     pub(super) bits: Vec<Reading>,
     /// The qubits that have been measured and not yet collapsed.
     measured: Vec<bool>,
-    caches: &'a mut Caches,
+    pub(super) caches: &'a mut Caches,
     choose: &'a mut Choose<'a>,
     pub(super) noise: Option<Noise<'a>>,
+    /// Whether iterated blocks are kept out of their subspaces.
+    pub(super) gate_by_gate: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -53,7 +57,7 @@ impl<'a> Machine<'a> {
     ) -> Self {
         let (bits, measured) =
             (vec![Reading::Known(false); bits as usize], vec![false; state.qubits() as usize]);
-        Self { state, bits, measured, caches, choose, noise: None }
+        Self { state, bits, measured, caches, choose, noise: None, gate_by_gate: false }
     }
 
     /// Runs `block`, or its inverse, with its qubit `i` on `binding[i]`.
@@ -101,7 +105,7 @@ impl<'a> Machine<'a> {
         (0..self.state.qubits()).try_for_each(|qubit| self.collapse_if_measured(qubit))
     }
 
-    fn check_promises(&mut self, block: &Block) -> Result<()> {
+    pub(super) fn check_promises(&mut self, block: &Block) -> Result<()> {
         if self.state.promises_kept()? {
             return Ok(());
         }
@@ -112,7 +116,7 @@ impl<'a> Machine<'a> {
         )))
     }
 
-    fn run_ops(
+    pub(super) fn run_ops(
         &mut self,
         block: &Block,
         ops: &[Op],
@@ -120,7 +124,15 @@ impl<'a> Machine<'a> {
         inverse: bool,
     ) -> Result<()> {
         let bind = |qubit: Qubit| binding[qubit as usize];
+        let mut stretch = Stretch::default();
         for position in 0..ops.len() {
+            if stretch.length == 0 {
+                let left = if inverse { &ops[..ops.len() - position] } else { &ops[position..] };
+                stretch = self.iterate(block, left, binding, inverse)?;
+            }
+            if stretch.take_one() {
+                continue;
+            }
             match &ops[if inverse { ops.len() - 1 - position } else { position }] {
                 Op::Gate(gate) if inverse => {
                     let mut outcome = Ok(());
@@ -214,13 +226,16 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn collapse_if_measured(&mut self, qubit: Qubit) -> Result<()> {
+    pub(super) fn collapse_if_measured(&mut self, qubit: Qubit) -> Result<()> {
         if self.measured[qubit as usize] { self.collapse(qubit).map(drop) } else { Ok(()) }
     }
 
     fn collapse(&mut self, qubit: Qubit) -> Result<bool> {
         let [zero, one] = self.state.odds(qubit)?;
         let certain = zero.min(one) < NEGLIGIBLE;
+        if certain {
+            self.state.note_dropped(zero.min(one).sqrt());
+        }
         let value = if certain { one > zero } else { (self.choose)(one / (zero + one))? };
         self.state.project(qubit, value, if value { one } else { zero }.sqrt().recip());
         if std::mem::take(&mut self.measured[qubit as usize]) {

@@ -1,6 +1,8 @@
 //! Simulates programs, and compares two of them.
 
 mod dense;
+mod histogram;
+mod iteration;
 mod machine;
 mod noise;
 mod outcomes;
@@ -40,7 +42,10 @@ impl Sampler {
         self.caches.tapes.sweep();
         let mut choose = |one| Ok(rng.random::<f64>() < one);
         let (mut state, bits) = Plan::checking(program)?.run(&mut self.caches, &mut choose)?;
-        outcomes::read(&mut state, &bits, |all| all.bits(all.draw(1, rng)[0].0).collect())
+        outcomes::read(&mut state, &bits, |all| {
+            let (state, _) = all.draw(1, rng).next().expect("a shot lands somewhere");
+            all.bits(state).collect()
+        })
     }
 }
 

@@ -26,15 +26,21 @@ pub(super) fn successes(trials: u64, probability: f64, rng: &mut Rng) -> u64 {
     }
 }
 
+/// The qubits that `bits` are still to be read from, in order.
+pub(super) fn awaited(bits: &[Reading]) -> Vec<Qubit> {
+    let mut qubits: Vec<Qubit> = bits.iter().filter_map(|bit| bit.awaited()).collect();
+    qubits.sort_unstable();
+    qubits.dedup();
+    qubits
+}
+
 /// Shows `visit` the outcomes that `bits` can take in `state`.
 pub(super) fn read<T>(
     state: &mut State,
     bits: &[Reading],
     visit: impl FnOnce(&Outcomes) -> T,
 ) -> Result<T> {
-    let mut qubits: Vec<Qubit> = bits.iter().filter_map(|bit| bit.awaited()).collect();
-    qubits.sort_unstable();
-    qubits.dedup();
+    let qubits = awaited(bits);
     let place = |qubit| Reading::Awaits(qubits.partition_point(|&other| other < qubit) as Qubit);
     let bits = bits.iter().map(|&bit| bit.awaited().map_or(bit, place)).collect();
     Ok(visit(&Outcomes { listing: state.listing(&qubits)?, bits }))
@@ -54,26 +60,27 @@ impl Outcomes<'_> {
 
     /// The states that `shots` land on, each with its count. The shots are the order statistics
     /// of uniform numbers, drawn as the sweep reaches them, so many cost no more than few.
-    pub(super) fn draw(&self, shots: u64, rng: &mut Rng) -> Vec<(usize, u64)> {
+    pub(super) fn draw(&self, shots: u64, rng: &mut Rng) -> impl Iterator<Item = (usize, u64)> {
         let lowest_above = |floor: f64, shots: u64, rng: &mut Rng| {
             floor - (1.0 - floor) * ((1.0 - rng.random::<f64>()).ln() / shots as f64).exp_m1()
         };
-        let (mut drawn, mut left, mut swept, mut last) = (Vec::new(), shots, 0.0, 0);
-        let mut next = lowest_above(0.0, left, rng);
-        for (state, amplitude) in self.non_zero() {
-            (swept, last) = (swept + amplitude.norm_sqr(), state);
-            if next < swept {
-                let count = 1 + successes(left - 1, (swept - next) / (1.0 - next), rng);
-                drawn.push((state, count));
-                left -= count;
-                if left == 0 {
-                    return drawn;
-                }
-                next = lowest_above(swept, left, rng);
+        let (mut states, mut left, mut swept, mut last) = (self.non_zero(), shots, 0.0, 0);
+        std::iter::from_fn(move || {
+            if left == 0 {
+                return None;
             }
-        }
-        // Rounding can leave the total just short of 1.
-        drawn.push((last, left));
-        drawn
+            let next = lowest_above(swept, left, rng);
+            let reached = states.any(|(state, amplitude)| {
+                (swept, last) = (swept + amplitude.norm_sqr(), state);
+                next < swept
+            });
+            // Rounding can leave the total just short of 1.
+            let count = match reached {
+                true => 1 + successes(left - 1, (swept - next) / (1.0 - next), rng),
+                false => left,
+            };
+            left -= count;
+            Some((last, count))
+        })
     }
 }

@@ -55,7 +55,20 @@ pub(super) fn limits(qubits: usize, steps: u128, method: Method, gib: f64) -> Re
         gib > 0.0 && gib <= 1e6,
         "the memory limit must be above 0 and at most a million GiB, not {gib}"
     );
-    Ok(Limits { method, bytes: gib * GIB, stay_sparse: 16, steps, work: MOST_WORK })
+    let bytes = gib * GIB;
+    Ok(Limits { method, bytes, granted: granted(bytes), stay_sparse: 16, steps, work: MOST_WORK })
+}
+
+/// `bytes`, or somewhat less than the most that the system would allocate. A sparse state grows in
+/// many allocations, and one that fails would end the process.
+fn granted(bytes: f64) -> f64 {
+    let is_granted = |bytes: &f64| {
+        let mut untouched = Vec::<u8>::new();
+        let outcome = untouched.try_reserve_exact(*bytes as usize);
+        std::hint::black_box(&untouched);
+        outcome.is_ok()
+    };
+    std::iter::successors(Some(bytes), |bytes| Some(bytes * 0.75)).find(is_granted).unwrap_or(0.0)
 }
 
 impl<'a> Plan<'a> {

@@ -8,9 +8,9 @@ use std::ops::AddAssign;
 
 use rand::RngExt;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::histogram::Histogram;
 use super::machine::{Caches, Reading};
 use super::outcomes::{self, Outcomes, successes};
 use super::plan::{DEFAULT_MEMORY_GIB, Plan, touched_qubits};
@@ -21,8 +21,6 @@ use crate::support::error::{Error, Result, ensure};
 use crate::support::progress::{Progress, Silent};
 use crate::support::random::{Rng, stream};
 
-const MOST_OUTCOMES: usize = 1 << 22;
-const MOST_OUTCOME_BITS: usize = 1 << 28;
 /// The most ways through a circuit's measurements that exact probabilities follow.
 const MOST_WAYS: usize = 1 << 16;
 /// Runs are made side by side if their states have no more amplitudes than this.
@@ -109,7 +107,8 @@ pub(crate) fn measured(program: &Program) -> Program {
 
 /// What is shared out at a fork: shots or probability.
 trait Share: Copy + Default + PartialEq + AddAssign + Send + Sync {
-    const MOST_WAYS: usize;
+    /// Whether every way and every outcome gets a part.
+    const IS_EXHAUSTIVE: bool;
 
     fn amount(self) -> f64;
 
@@ -121,7 +120,7 @@ trait Share: Copy + Default + PartialEq + AddAssign + Send + Sync {
 }
 
 impl Share for u64 {
-    const MOST_WAYS: usize = usize::MAX;
+    const IS_EXHAUSTIVE: bool = false;
 
     fn amount(self) -> f64 {
         self as f64
@@ -133,12 +132,12 @@ impl Share for u64 {
     }
 
     fn spread(self, outcomes: &Outcomes, rng: &mut Rng) -> impl Iterator<Item = (usize, Self)> {
-        outcomes.draw(self, rng).into_iter()
+        outcomes.draw(self, rng)
     }
 }
 
 impl Share for f64 {
-    const MOST_WAYS: usize = MOST_WAYS;
+    const IS_EXHAUSTIVE: bool = true;
 
     fn amount(self) -> f64 {
         self
@@ -161,29 +160,8 @@ struct Way<S> {
     seed: u64,
 }
 
-#[derive(Default)]
-struct Found<S> {
-    shares: FxHashMap<Vec<bool>, S>,
-}
-
-impl<S: Share> Found<S> {
-    fn add(&mut self, bits: &[bool], share: S) -> Result<()> {
-        if let Some(total) = self.shares.get_mut(bits) {
-            *total += share;
-            return Ok(());
-        }
-        let most = MOST_OUTCOMES.min(MOST_OUTCOME_BITS / bits.len().max(1));
-        if self.shares.len() >= most {
-            return Err(Error::limit(format!("there are over {most} outcomes to list"))
-                .with_help("measure fewer qubits, or draw a smaller sample with ⟦shots⟧"));
-        }
-        self.shares.insert(bits.to_vec(), share);
-        Ok(())
-    }
-}
-
 struct Leaf<S> {
-    found: Found<S>,
+    found: Histogram<S>,
     share: S,
     forks: Vec<Way<S>>,
     dense: bool,
@@ -200,13 +178,13 @@ struct Explorer<'a> {
 impl Explorer<'_> {
     fn explore<S: Share>(&self, whole: S) -> Result<(BTreeMap<String, S>, Method)> {
         let mut ways = VecDeque::from([Way { taken: Vec::new(), share: whole, seed: self.seed }]);
-        let (mut found, mut method) = (Found::default(), Method::Sparse);
+        let (mut found, mut method) = (Histogram::new(0), Method::Sparse);
         let (mut done, mut followed, mut largest) = (0.0, 0, 0);
         while !ways.is_empty() {
             let batch = if largest <= SMALL_STATE { 64 } else { 1 };
             // The oldest ways fork most, so they show a limit soonest; the newest keep the list short.
             let batch = batch.min(ways.len());
-            let first = if S::MOST_WAYS < usize::MAX { 0 } else { ways.len() - batch };
+            let first = if S::IS_EXHAUSTIVE { 0 } else { ways.len() - batch };
             let leaves: Vec<_> =
                 (ways.drain(first..first + batch).collect::<Vec<_>>().into_par_iter())
                     .map_init(Caches::default, |caches, way| self.follow(way, caches))
@@ -216,14 +194,14 @@ impl Explorer<'_> {
                 if followed == 0 {
                     found = leaf.found;
                 } else {
-                    leaf.found.shares.iter().try_for_each(|(bits, s)| found.add(bits, *s))?;
+                    found.merge(&leaf.found)?;
                 }
                 ways.extend(leaf.forks);
                 (done, followed) = (done + leaf.share.amount(), followed + 1);
                 largest = largest.max(leaf.amplitudes);
                 method = if leaf.dense { Method::Dense } else { method };
             }
-            if followed + ways.len() > S::MOST_WAYS {
+            if S::IS_EXHAUSTIVE && followed + ways.len() > MOST_WAYS {
                 return Err(too_many_ways());
             }
             if self.progress.interrupted() {
@@ -231,8 +209,7 @@ impl Explorer<'_> {
             }
             self.progress.report(done / whole.amount(), "simulating");
         }
-        let shares = found.shares.into_iter();
-        Ok((shares.map(|(bits, share)| (super::bit_string(&bits), share)).collect(), method))
+        Ok((found.into_map(), method))
     }
 
     /// Runs the program along `way`, and on from there along the way of `false` where it can.
@@ -258,13 +235,20 @@ impl Explorer<'_> {
             }
             share = stays;
             // With a fork at every level, the ways will be far more than these.
-            if forks.len() > S::MOST_WAYS / 64 { Err(too_many_ways()) } else { Ok(false) }
+            if S::IS_EXHAUSTIVE && forks.len() > MOST_WAYS / 64 {
+                Err(too_many_ways())
+            } else {
+                Ok(false)
+            }
         };
         let (mut state, mut bits) = self.plan.run(caches, &mut choose)?;
         if self.program.main.tally().measurements == 0 {
             bits = self.plan.all_qubits();
         }
-        let mut found = Found::default();
+        let mut found = Histogram::new(bits.len());
+        if S::IS_EXHAUSTIVE && state.surely_exceeds(found.capacity(), &outcomes::awaited(&bits))? {
+            return Err(found.refusal());
+        }
         outcomes::read(&mut state, &bits, |outcomes| {
             let (mut values, mut misreading) = (Vec::new(), stream(seed, 1));
             share.spread(outcomes, &mut rng).try_for_each(|(state, part)| {
@@ -284,9 +268,11 @@ impl Explorer<'_> {
         values: &[bool],
         share: S,
         rng: &mut Rng,
-        found: &mut Found<S>,
+        found: &mut Histogram<S>,
     ) -> Result<()> {
-        let Some(noise) = self.plan.noise() else { return found.add(values, share) };
+        let Some(noise) = self.plan.noise() else {
+            return found.add(values.iter().copied(), share);
+        };
         let mut readings = vec![(values.to_vec(), share, 0)];
         while let Some((values, mut share, first)) = readings.pop() {
             for place in first..bits.len() {
@@ -300,7 +286,7 @@ impl Explorer<'_> {
                 share = right;
             }
             if share != S::default() {
-                found.add(&values, share)?;
+                found.add(values, share)?;
             }
         }
         Ok(())

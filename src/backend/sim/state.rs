@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::dense::Dense;
 use super::schedule::{self, Target};
-use super::sparse::{Full, IDENTITY, Keys, Memos, Pending, Sparse, Tape, bit};
+use super::sparse::{Drift, Full, IDENTITY, Keys, Memos, Pending, Sparse, Tape, Vectors, bit};
 use crate::circuit::ir::{Gate, Kind, Qubit};
 use crate::support::error::{Error, Result};
 
@@ -15,6 +15,10 @@ use crate::support::error::{Error, Result};
 const DENSE_FILL: usize = 128;
 /// The most gates that are reordered together.
 const BACKLOG: usize = 1 << 18;
+/// The most amplitudes in which a block's subspace is sought.
+const MOST_TAGGED: usize = 1 << 20;
+/// What rounding to double precision can add to the state's error with one gate.
+const ROUNDING: f64 = f64::EPSILON;
 pub(super) const GIB: f64 = (1u64 << 30) as f64;
 
 /// How the state is kept.
@@ -36,6 +40,8 @@ pub(crate) enum Method {
 pub(super) struct Limits {
     pub(super) method: Method,
     pub(super) bytes: f64,
+    /// As much of `bytes` as the system would grant.
+    pub(super) granted: f64,
     /// Up to this many amplitudes the state stays sparse, however full it is.
     pub(super) stay_sparse: usize,
     /// The operations to come, by which a dense state's work is foreseen.
@@ -56,9 +62,17 @@ impl Limits {
             && self.steps as f64 * f64::from(qubits).exp2() / 8.0 <= self.work
     }
 
+    /// The amplitudes past which a sparse state becomes dense, or is refused.
+    fn capacity(&self, qubits: u32) -> usize {
+        match self.allow_dense(qubits) {
+            true => ((1 << qubits) / DENSE_FILL).max(self.stay_sparse),
+            false => self.sparse_capacity(qubits),
+        }
+    }
+
     /// The amplitudes that can still branch within the memory, working copies included.
     fn sparse_capacity(&self, qubits: u32) -> usize {
-        (self.bytes / (400.0 + f64::from(qubits))) as usize
+        (self.bytes.min(self.granted) / (400.0 + f64::from(qubits))) as usize
     }
 
     fn refusal(&self, qubits: u32) -> Error {
@@ -78,11 +92,15 @@ impl Limits {
             size @ ..1e6 => format!("{size} GiB"),
             _ => format!("2^{} bytes", qubits + 4),
         };
-        Error::limit(format!(
-            "the state is too large for {gib} GiB of memory: {cause}all amplitudes of its \
-             {qubits} qubits take {size}"
-        ))
-        .with_help("⟦max_memory⟧ sets the limit, in GiB")
+        let cause = format!("{cause}all amplitudes of its {qubits} qubits take {size}");
+        if self.granted < self.bytes && self.method != Method::Dense {
+            return Error::limit(format!(
+                "the state is too large for the {:.1} GiB of memory that the system grants: {cause}",
+                self.granted / GIB
+            ));
+        }
+        Error::limit(format!("the state is too large for {gib} GiB of memory: {cause}"))
+            .with_help("⟦max_memory⟧ sets the limit, in GiB")
     }
 }
 
@@ -98,6 +116,8 @@ pub(super) struct State {
     /// The gates since one that would have added amplitudes.
     backlog: Vec<Gate>,
     promise_in_backlog: bool,
+    /// Apart from what the sparse form has added.
+    drift: Drift,
 }
 
 impl State {
@@ -109,21 +129,57 @@ impl State {
     pub(super) fn new(qubits: u32, keys: &Keys, limits: Limits) -> Result<Self> {
         let amplitudes = vec![(keys.len() as f64).sqrt().recip().into(); keys.len()];
         let mut sparse = Sparse::new(qubits, keys, amplitudes);
-        sparse.capacity = match limits.allow_dense(qubits) {
-            true => ((1 << qubits) / DENSE_FILL).max(limits.stay_sparse),
-            false => limits.sparse_capacity(qubits),
-        };
-        let form = Form::Sparse(Box::new(sparse));
-        let mut state =
-            Self { qubits, form, limits, backlog: Vec::new(), promise_in_backlog: false };
+        sparse.capacity = limits.capacity(qubits);
+        let mut state = Self::of(sparse, limits);
         if limits.method == Method::Dense {
             state.densify()?;
         }
         Ok(state)
     }
 
+    fn of(sparse: Sparse, limits: Limits) -> Self {
+        let (qubits, form) = (sparse.qubits(), Form::Sparse(Box::new(sparse)));
+        let (backlog, drift) = (Vec::new(), Drift::default());
+        Self { qubits, form, limits, backlog, promise_in_backlog: false, drift }
+    }
+
+    /// `vectors` side by side on the first `width` qubits, in a state that stays sparse.
+    pub(super) fn tagged(width: u32, vectors: &Vectors, limits: Limits) -> Self {
+        let mut sparse = Sparse::tagged(width, vectors);
+        sparse.capacity = limits.capacity(width).min(MOST_TAGGED);
+        Self::of(sparse, Limits { method: Method::Sparse, ..limits })
+    }
+
+    /// The reverse of [`Self::tagged`].
+    pub(super) fn untagged(&mut self, width: u32) -> Option<Vectors> {
+        self.either(|sparse| sparse.untagged(width).map(Some), |_| None).ok()?
+    }
+
+    /// Applies the linear map `change` to `qubits`, unless that gives up or the state is dense.
+    pub(super) fn transform(
+        &mut self,
+        qubits: &[Qubit],
+        change: impl FnOnce(&Vectors) -> Option<Vectors>,
+    ) -> Result<bool> {
+        self.either(|sparse| sparse.transform(qubits, change), |_| false)
+    }
+
     pub(super) fn qubits(&self) -> u32 {
         self.qubits
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    pub(super) fn note_dropped(&mut self, norm: f64) {
+        self.drift.dropped += norm;
+    }
+
+    /// How far the state can be from the exact one, as long as no subspace stood in for gates.
+    pub(super) fn drift(&self) -> Drift {
+        let Drift { rounded, dropped } = self.sparse().map_or_else(Drift::default, |s| s.drift);
+        Drift { rounded: rounded + self.drift.rounded, dropped: dropped + self.drift.dropped }
     }
 
     pub(super) fn sparse(&self) -> Option<&Sparse> {
@@ -148,6 +204,7 @@ impl State {
                 Pending::Gate(gate) => dense.gate(&gate),
             }
         }
+        self.drift = self.drift();
         self.form = Form::Dense(dense);
         Ok(())
     }
@@ -182,6 +239,9 @@ impl State {
 
     /// Applies a one-qubit gate, a CX, CZ or swap, or a three-qubit gate.
     pub(super) fn gate(&mut self, gate: &Gate) -> Result<()> {
+        if gate.kind.arity() == 1 && !matches!(gate.kind, Kind::X | Kind::Z) {
+            self.drift.rounded += ROUNDING;
+        }
         if !self.backlog.is_empty() || !self.try_gate(gate) {
             self.promise_in_backlog |= matches!(gate.kind, Kind::And | Kind::Unand);
             self.backlog.push(*gate);
@@ -235,6 +295,18 @@ impl State {
             Form::Sparse(sparse) => sparse.project(qubit, value, scale),
             Form::Dense(dense) => dense.project(qubit, value, scale),
         }
+    }
+
+    /// Whether `qubits` are known to take more than `most` values, without listing those.
+    pub(super) fn surely_exceeds(&mut self, most: usize, qubits: &[Qubit]) -> Result<bool> {
+        let Some(limit) = most.checked_ilog2().filter(|&bits| qubits.len() > bits as usize) else {
+            return Ok(false);
+        };
+        if self.either(|sparse| Ok(sparse.coins(qubits)), |_| 0)? > limit as usize {
+            return Ok(true);
+        }
+        let are_all = qubits.len() == self.qubits as usize;
+        Ok(are_all && self.listing(qubits)?.non_zero().nth(most).is_some())
     }
 
     /// The basis states as far as `qubits` show them. Unless those are all the qubits, only the
@@ -300,6 +372,12 @@ impl Listing<'_> {
             Self::Sparse(keys, _) => bit(keys.get(state), place),
             Self::Dense(dense, qubits) => dense.bit(state, qubits[place]),
         }
+    }
+
+    /// The norm of what [`Self::non_zero`] leaves out.
+    pub(super) fn negligible_norm(&self) -> f64 {
+        let weights = (0..self.len()).map(|state| self.amplitude(state).norm_sqr());
+        weights.filter(|&weight| weight < super::sparse::NEGLIGIBLE).sum::<f64>().sqrt()
     }
 
     /// The states that are more than rounding noise, with their amplitudes.

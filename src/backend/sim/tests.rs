@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::circuit::ir::testing::{any_gate, apply, gates_of, state_after};
 use crate::circuit::ir::{
-    Angle, BitRegister, BlockRef, Branch, Builder, Gate, Kind, Op, Qubit, Role,
+    Angle, BitRegister, BlockRef, Branch, Builder, Formula, Gate, Kind, Op, Qubit, Role,
 };
 use crate::support::random::stream;
 use crate::support::testing::cases;
@@ -122,6 +122,66 @@ proptest! {
     }
 }
 
+/// A walk on qubits 0 to 3 that only reads qubit 4: a reflection about |0000⟩ and another about a
+/// state that depends on qubit 4. It keeps a plane for each value of that.
+fn walk(preparation: &[Gate]) -> BlockRef {
+    let reflect = |builder: &mut Builder| {
+        crate::quantum::blocks::controlled::negate_value(builder, &[0, 1, 2, 3], 0);
+    };
+    let prepare = |builder: &mut Builder| {
+        (0..4).for_each(|qubit| builder.rotate(Kind::Ry, Angle::from_radians(0.7), qubit));
+        builder.cx(4, 1);
+        builder.extend(preparation.iter().copied().map(Op::Gate));
+    };
+    let walk = program(5, |builder, _| {
+        reflect(builder);
+        builder.within(|builder| builder.inverted(prepare), reflect);
+    });
+    walk.main
+}
+
+fn iterated(block: &BlockRef, start: &[Gate], turned: Qubit, times: u64) -> Program {
+    program(6, |builder, q| {
+        builder.each(Kind::H, &q[4..]);
+        builder.extend(start.iter().copied().map(Op::Gate));
+        let step = |builder: &mut Builder, radians: f64| {
+            builder.call(block, &[&q[..5]]);
+            builder.rotate(Kind::Rz, Angle::from_radians(radians), turned);
+        };
+        builder.within(
+            |builder| (0..9).for_each(|number| step(builder, f64::from(number))),
+            |builder| builder.cx(5, 4),
+        );
+        builder.repeat(times, |builder| builder.inverted(|builder| step(builder, 0.3)));
+    })
+}
+
+proptest! {
+    #![proptest_config(cases(12))]
+
+    /// A turn of qubit 4 keeps the subspace small. One of qubit 0, or a scrambled start, may not.
+    #[test]
+    fn iterated_blocks_match_the_model(
+        preparation in gates(&unpromised(), 4, 8),
+        start in prop_oneof![Just(Vec::new()), gates(&unpromised(), 6, 6)],
+        turned in prop::sample::select(vec![4, 4, 0]),
+        times in 0..12u64,
+    ) {
+        assert_matches_model(&iterated(&walk(&preparation), &start, turned, times));
+    }
+}
+
+#[test]
+fn a_long_walk_costs_little_more_than_a_short_one() {
+    let work = |times| {
+        let program = iterated(&walk(&[]), &[], 4, times);
+        let plan = Plan::new(&program, Method::Sparse, 1.0, None).unwrap();
+        let (state, _) = plan.run(&mut Caches::default(), &mut |_| Ok(false)).unwrap();
+        state.sparse().unwrap().work
+    };
+    assert!(work(10_000) < 2 * work(10));
+}
+
 /// The probability of each value of two bits, by following every outcome of every measurement.
 fn model_outcomes(ops: &[Op], state: Vec<Complex64>, bits: usize, totals: &mut [f64; 4]) {
     let Some((op, rest)) = ops.split_first() else {
@@ -152,7 +212,7 @@ fn model_outcomes(ops: &[Op], state: Vec<Complex64>, bits: usize, totals: &mut [
     }
 }
 
-fn dynamic_op() -> impl Strategy<Value = Op> {
+pub(super) fn dynamic_op() -> impl Strategy<Value = Op> {
     let gate = || any_gate(&unpromised(), 3).prop_map(Op::Gate);
     prop_oneof![
         8 => gate(),
@@ -160,12 +220,12 @@ fn dynamic_op() -> impl Strategy<Value = Op> {
         1 => (0..3u32).prop_map(Op::Reset),
         2 => (0..2u32, any::<bool>(), gate(), gate()).prop_map(|(bit, value, then, otherwise)| {
             let (then, otherwise) = (vec![then], vec![otherwise]);
-            Op::If(Box::new(Branch { condition: crate::circuit::ir::Formula::all_of([(bit, value)]), then, otherwise }))
+            Op::If(Box::new(Branch { condition: Formula::all_of([(bit, value)]), then, otherwise }))
         }),
     ]
 }
 
-fn with_two_bits(mut ops: Vec<Op>) -> (Program, [f64; 4]) {
+pub(super) fn with_two_bits(mut ops: Vec<Op>) -> (Program, [f64; 4]) {
     ops.push(Op::Measure { qubit: 1, bit: 0 });
     let mut model = [0.0; 4];
     model_outcomes(&ops, state_after(3, &[], 0), 0, &mut model);

@@ -27,6 +27,10 @@ impl Keys {
         &mut self.data[index * self.words..][..self.words]
     }
 
+    pub(super) fn push(&mut self, key: &[u64]) {
+        self.data.extend(key.iter().copied());
+    }
+
     pub(in crate::backend::sim) fn iter(&self) -> impl Iterator<Item = &[u64]> {
         self.data.chunks_exact(self.words)
     }
@@ -43,7 +47,7 @@ pub(in crate::backend::sim) fn set_bit(words: &mut [u64], position: usize, value
 }
 
 /// Numbers distinct keys in the order of their first appearance.
-pub(super) struct Numbering {
+pub(in crate::backend::sim) struct Numbering {
     keys: Keys,
     count: usize,
     /// An open-addressed table of numbers. Keys stay packed, so that none is allocated alone.
@@ -53,22 +57,34 @@ pub(super) struct Numbering {
 const EMPTY: u32 = u32::MAX;
 
 impl Numbering {
-    pub(super) fn new(bits: usize) -> Self {
+    pub(in crate::backend::sim) fn new(bits: usize) -> Self {
         Self { keys: Keys::zeros(bits, 0), count: 0, table: Vec::new() }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::backend::sim) fn len(&self) -> usize {
         self.count
     }
 
     #[inline]
-    pub(super) fn key(&self, number: usize) -> &[u64] {
+    pub(in crate::backend::sim) fn key(&self, number: usize) -> &[u64] {
         self.keys.get(number)
     }
 
     /// The number of each of `keys`; those not seen before take the next free ones.
     pub(super) fn number(&mut self, keys: &Keys) -> Vec<u32> {
-        let room = (2 * (self.count + keys.len())).next_power_of_two();
+        self.make_room(keys.len());
+        self.keys.data.reserve(keys.data.len());
+        keys.iter().map(|key| self.insert(key)).collect()
+    }
+
+    pub(in crate::backend::sim) fn number_one(&mut self, key: &[u64]) -> usize {
+        self.make_room(1);
+        self.insert(key) as usize
+    }
+
+    #[inline]
+    fn make_room(&mut self, more: usize) {
+        let room = (2 * (self.count + more)).next_power_of_two();
         if self.table.len() < room {
             self.table = vec![EMPTY; room];
             for number in 0..self.count {
@@ -76,17 +92,17 @@ impl Numbering {
                 self.table[slot] = number as u32;
             }
         }
-        self.keys.data.reserve(keys.data.len());
-        let numbers = keys.iter().map(|key| {
-            let slot = self.slot(key);
-            if self.table[slot] == EMPTY {
-                self.table[slot] = self.count as u32;
-                self.keys.data.extend(key.iter().copied());
-                self.count += 1;
-            }
-            self.table[slot]
-        });
-        numbers.collect()
+    }
+
+    #[inline]
+    fn insert(&mut self, key: &[u64]) -> u32 {
+        let slot = self.slot(key);
+        if self.table[slot] == EMPTY {
+            self.table[slot] = self.count as u32;
+            self.keys.push(key);
+            self.count += 1;
+        }
+        self.table[slot]
     }
 
     /// The slot that holds `key`, or the empty one where it belongs.

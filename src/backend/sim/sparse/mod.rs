@@ -11,21 +11,23 @@ mod memo;
 mod rows;
 mod run;
 mod stored;
+mod subspace;
 mod tape;
+mod vectors;
 
 use std::sync::Arc;
 
 use num_complex::Complex64;
 
 use crate::circuit::ir::{Gate, Kind, Matrix2, Qubit, multiply};
-use keys::Numbering;
-pub(super) use keys::{Keys, bit, set_bit};
+pub(super) use keys::{Keys, Numbering, bit, set_bit};
 pub(super) use memo::Memos;
 use rows::Rows;
 use run::Run;
 pub(super) use run::{IDENTITY, Pending};
 pub(super) use stored::NEGLIGIBLE;
-use stored::{EIGHTHS, Stored, flips};
+use stored::{EIGHTHS, Stored, flips, leak};
+pub(super) use subspace::{Move, Subspace, Vectors};
 use tape::{Code, Recorder};
 pub(super) use tape::{Tape, Tapes};
 
@@ -39,6 +41,15 @@ const WATCHED: usize = 8;
 /// The state would outgrow its capacity. The operation that says so has not been applied.
 #[derive(Debug)]
 pub(super) struct Full;
+
+/// Bounds on how far the state has strayed from the exact one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Drift {
+    /// From gates that were rounded, which moves every part of the state in proportion.
+    pub(super) rounded: f64,
+    /// The norms of the amplitudes that were dropped as noise.
+    pub(super) dropped: f64,
+}
 
 pub(super) struct Sparse {
     stored: Stored,
@@ -60,6 +71,7 @@ pub(super) struct Sparse {
     pub(super) peak: usize,
     /// The work so far, counted in units of roughly a nanosecond.
     pub(super) work: u64,
+    pub(super) drift: Drift,
 }
 
 impl Sparse {
@@ -81,7 +93,12 @@ impl Sparse {
             opened: Vec::new(),
             peak: keys.len(),
             work: 0,
+            drift: Drift::default(),
         }
+    }
+
+    pub(super) fn qubits(&self) -> u32 {
+        self.stored.rows.qubits()
     }
 
     fn turn(&mut self, qubit: Qubit, matrix: &Matrix2) {
@@ -236,12 +253,14 @@ impl Sparse {
     fn apply_reversible_frame(&mut self, qubit: Qubit, frame: &Matrix2, flip: bool) {
         self.frames[qubit as usize] = None;
         let (on_zero, on_one) = (frame[usize::from(flip)][0], frame[usize::from(!flip)][1]);
-        let matches = |root: &Complex64| (on_zero * root - on_one).norm_sqr() < 1e-28;
-        let Some(eighths) = EIGHTHS.iter().position(matches) else {
+        self.drift.rounded += leak(&[*frame]);
+        let miss = |eighths: usize| (on_zero * EIGHTHS[eighths] - on_one).norm_sqr();
+        let Some(eighths) = (0..8).find(|&eighths| miss(eighths) < 1e-28) else {
             self.run_queue();
             self.work += 2 * self.stored.len() as u64;
             return self.stored.permute(qubit, &[*frame], |_| 0);
         };
+        self.drift.rounded += miss(eighths).sqrt();
         self.global_phase *= on_zero;
         if eighths > 0 {
             self.queue.push(Code::Phase(eighths as u8), &[qubit]);
@@ -285,7 +304,7 @@ impl Sparse {
         if before > self.capacity || !(self.may_grow || hopeful) {
             return Err(Full);
         }
-        let branched = self.stored.branch(targets, pattern_of);
+        let (branched, dropped) = self.stored.branch(targets, pattern_of);
         self.work +=
             (before + branched.len()) as u64 * (20 + u64::from(branched.rows.qubits()) / 8);
         if branched.len() > before && !self.may_grow {
@@ -297,6 +316,7 @@ impl Sparse {
             self.opened.drain(..self.opened.len().saturating_sub(WATCHED));
         }
         self.peak = self.peak.max(branched.len());
+        self.drift.dropped += dropped;
         self.stored = branched;
         Ok(())
     }
@@ -323,9 +343,11 @@ impl Sparse {
             reversible(&rest).then_some(rest)
         };
         self.frames[target as usize] = if reversible(&whole) {
+            self.drift.rounded += leak(&whole);
             self.stored.permute(target, &whole, pattern_of);
             None
         } else if let Some(rest) = (!exposing).then(factored).flatten() {
+            self.drift.rounded += leak(&rest);
             self.stored.permute(target, &rest, pattern_of);
             Some(whole[0])
         } else {
@@ -363,6 +385,18 @@ impl Sparse {
     pub(super) fn first_set(&mut self, qubits: &[Qubit]) -> Result<Option<usize>, Full> {
         let rows = &self.settled(qubits)?.rows;
         Ok(qubits.iter().position(|&qubit| rows.constant(qubit) != Some(false)))
+    }
+
+    /// How many of `qubits` stand apart from all others and are far from either value.
+    pub(super) fn coins(&mut self, qubits: &[Qubit]) -> usize {
+        self.run_queue();
+        let is_even = |frame: Matrix2| frame[0].iter().all(|entry| entry.norm_sqr() > 0.25);
+        let is_coin = |&&qubit: &&Qubit| {
+            self.frames[qubit as usize].is_some_and(is_even)
+                && self.runs[qubit as usize].is_empty()
+                && self.stored.rows.constant(qubit).is_some()
+        };
+        qubits.iter().filter(is_coin).count()
     }
 
     /// The probabilities of reading 0 and 1 from `qubit`.

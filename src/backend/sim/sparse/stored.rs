@@ -29,6 +29,12 @@ pub(super) fn flips(matrix: &Matrix2) -> Option<bool> {
     (flips || matrix[1][0].norm_sqr() < NEGLIGIBLE).then_some(flips)
 }
 
+/// The most by which a state moves when `matrices` are taken to send basis states to basis states.
+pub(super) fn leak(matrices: &[Matrix2]) -> f64 {
+    let leak = |matrix: &Matrix2| matrix[0][0].norm_sqr().min(matrix[1][0].norm_sqr());
+    matrices.iter().map(leak).fold(0.0, f64::max).sqrt()
+}
+
 /// Distinct basis states. Each one's amplitude is the listed one, turned by its phase rows.
 pub(super) struct Stored {
     pub(super) rows: Rows,
@@ -81,12 +87,12 @@ impl Stored {
 
     /// The result of applying to each of a few `targets`, in each state, its matrix number
     /// `pattern_of(state)`, which may depend on no target. States that differ only in the targets
-    /// form a small dense vector.
+    /// form a small dense vector. It comes with the norm of the amplitudes dropped as noise.
     pub(super) fn branch(
         &mut self,
         targets: &[(Qubit, &[Matrix2])],
         pattern_of: impl Fn(usize) -> usize,
-    ) -> Self {
+    ) -> (Self, f64) {
         self.absorb_phases();
         let mut qubits: Vec<Qubit> = targets.iter().map(|target| target.0).collect();
         let others = self.rows.varying().filter(|qubit| targets.iter().all(|t| t.0 != *qubit));
@@ -111,7 +117,7 @@ impl Stored {
         }
         let mut origins: Vec<(u32, u16)> = Vec::with_capacity(2 * self.len());
         let mut amplitudes = Vec::with_capacity(2 * self.len());
-        let mut vector = vec![Complex64::ZERO; size];
+        let (mut vector, mut dropped) = (vec![Complex64::ZERO; size], 0.0);
         for (group, &head) in first.iter().enumerate() {
             let mut member = head as usize;
             while let Some(&amplitude) = self.amplitudes.get(member) {
@@ -127,6 +133,8 @@ impl Stored {
                 if amplitude.norm_sqr() >= NEGLIGIBLE {
                     origins.push((group as u32, place as u16));
                     amplitudes.push(amplitude);
+                } else {
+                    dropped += amplitude.norm_sqr();
                 }
             }
         }
@@ -135,7 +143,7 @@ impl Stored {
             let (group, place) = origins[state];
             groups.key(group as usize)[part] | if part == 0 { place.into() } else { 0 }
         });
-        Self { rows, amplitudes }
+        (Self { rows, amplitudes }, f64::sqrt(dropped))
     }
 
     /// The probabilities of reading 0 and 1 from `qubit`.

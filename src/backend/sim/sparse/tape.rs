@@ -127,7 +127,10 @@ impl Recorder {
             Kind::Z => Code::Phase(4),
             Kind::Sdg => Code::Phase(6),
             Kind::Tdg => Code::Phase(7),
-            Kind::Phase => Code::Phase(gate.angles()[0].eighths()?),
+            // An angle that is merely close goes through the frames, which keep account of errors.
+            Kind::Phase if (4.0 * gate.angles()[0].half_turns()).fract() == 0.0 => {
+                Code::Phase(gate.angles()[0].eighths()?)
+            }
             Kind::Y => {
                 self.push(Code::Phase(6), qubits);
                 self.push(Code::X, qubits);

@@ -1,10 +1,10 @@
 //! A circuit without its final measurements, and the gates that two circuits share.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::FxHashSet;
 
-use crate::circuit::ir::{Bit, BlockRef, Gate, Op, Program, Qubit, flatten};
+use crate::circuit::ir::{Bit, BlockRef, Gate, Kind, Op, Program, Qubit, flatten};
 
 /// Larger programs keep their blocks, and are not searched for shared gates.
 const MOST_FLAT_STEPS: usize = 1 << 22;
@@ -13,35 +13,104 @@ pub(super) struct Body {
     pub(super) block: BlockRef,
     /// The qubit that each bit is measured from at the end.
     pub(super) measured: BTreeMap<Bit, Qubit>,
+    /// The bits that `block` may write.
+    pub(super) written: BTreeSet<Bit>,
+    /// The qubits that are reset before anything else is done to them.
+    pub(super) opening_resets: BTreeSet<Qubit>,
+}
+
+/// What the operations after some point of a circuit do.
+struct Later {
+    /// Whether each qubit's value may change.
+    changed: Vec<bool>,
+    read: BTreeSet<Bit>,
+    written: BTreeSet<Bit>,
+    /// The blocks whose bits are known.
+    entered: FxHashSet<u64>,
+}
+
+impl Later {
+    fn include(&mut self, op: &Op) {
+        op.for_each_nested(&mut |op| {
+            changed_qubits(op).iter().for_each(|&qubit| self.changed[qubit as usize] = true);
+        });
+        self.include_bits(op);
+    }
+
+    fn include_bits(&mut self, op: &Op) {
+        op.for_each_nested(&mut |op| {
+            self.read.extend(op.bits_read());
+            self.written.extend(op.bits_written());
+            if let Op::Call(call) = op
+                && !call.block.tally().is_unitary()
+                && self.entered.insert(call.block.id())
+            {
+                call.block.ops().iter().for_each(|op| self.include_bits(op));
+            }
+        });
+    }
+}
+
+/// The qubits on which `op` itself does not commute with a measurement.
+fn changed_qubits(op: &Op) -> &[Qubit] {
+    use Kind::*;
+    match op {
+        Op::Gate(gate) => match gate.kind {
+            Z | S | Sdg | T | Tdg | Rz | Phase | Cz | Rzz => &[],
+            Cx | Ccx | Margolus | And | Unand => &gate.qubits()[gate.kind.arity() - 1..],
+            _ => gate.qubits(),
+        },
+        Op::Measure { .. } | Op::Barrier(_) | Op::Delay { .. } => &[],
+        _ => op.own_qubits(),
+    }
+}
+
+fn opening_resets(ops: &[Op], qubits: u32) -> BTreeSet<Qubit> {
+    let (mut used, mut resets) = (vec![false; qubits as usize], BTreeSet::new());
+    for op in ops {
+        if let Op::Reset(qubit) = *op
+            && !used[qubit as usize]
+        {
+            resets.insert(qubit);
+        }
+        op.for_each_nested(&mut |op| op.own_qubits().iter().for_each(|&q| used[q as usize] = true));
+    }
+    resets
 }
 
 impl Body {
+    /// A measurement counts as final if it can be put off to the end, or if a final one repeats it.
     pub(super) fn of(program: &Program) -> Self {
         let mut ops = flatten(program.main.ops(), program.qubits(), MOST_FLAT_STEPS)
             .unwrap_or_else(|_| program.main.ops().to_vec());
-        let mut busy = vec![false; program.qubits() as usize];
-        let mut needed = vec![false; program.bit_count() as usize];
+        let mut later = Later {
+            changed: vec![false; program.qubits() as usize],
+            read: BTreeSet::new(),
+            written: BTreeSet::new(),
+            entered: FxHashSet::default(),
+        };
         let mut measured = BTreeMap::new();
         ops.reverse();
         ops.retain(|op| match *op {
             Op::Barrier(_) | Op::Delay { .. } => false,
-            Op::Measure { qubit, bit } if !busy[qubit as usize] && !needed[bit as usize] => {
-                needed[bit as usize] = true;
+            Op::Measure { qubit, bit }
+                if !later.changed[qubit as usize]
+                    && !later.read.contains(&bit)
+                    && measured
+                        .get(&bit)
+                        .map_or(!later.written.contains(&bit), |&q| q == qubit) =>
+            {
                 measured.insert(bit, qubit);
                 false
             }
             _ => {
-                op.for_each_nested(&mut |op| {
-                    op.own_qubits().iter().for_each(|&qubit| busy[qubit as usize] = true);
-                    for &bit in op.bits_read().iter().chain(op.bits_written()) {
-                        needed[bit as usize] = true;
-                    }
-                });
+                later.include(op);
                 true
             }
         });
         ops.reverse();
-        Self { block: program.main.with_ops(ops), measured }
+        let opening_resets = opening_resets(&ops, program.qubits());
+        Self { block: program.main.with_ops(ops), measured, written: later.written, opening_resets }
     }
 
     pub(super) fn is_unitary(&self) -> bool {
@@ -63,6 +132,7 @@ pub(super) fn same_ops(first: &[Op], second: &[Op], same_blocks: &mut FxHashSet<
             let same_head = match (first, second) {
                 (Op::Gate(a), Op::Gate(b)) => a == b,
                 (Op::Assign(a), Op::Assign(b)) => a == b,
+                (Op::Delay { .. }, Op::Delay { .. }) => true,
                 (Op::Reset(a), Op::Reset(b)) => a == b,
                 (Op::Measure { qubit, bit }, Op::Measure { qubit: other, bit: other_bit }) => {
                     (qubit, bit) == (other, other_bit)

@@ -6,13 +6,14 @@ use num_complex::Complex64;
 use rand::RngExt;
 
 use super::Layout;
-use super::result::Counterexample;
-use crate::backend::sim::bit_string;
-use crate::backend::sim::machine::{Caches, Machine};
+use super::result::{BitString, Counterexample, Input};
+use crate::backend::sim::machine::{Caches, Machine, Reading};
+use crate::backend::sim::noise::Choose;
+use crate::backend::sim::outcomes;
 use crate::backend::sim::plan::{IDLE, touched_qubits};
 use crate::backend::sim::sparse::{Keys, set_bit};
 use crate::backend::sim::state::{Limits, State};
-use crate::circuit::ir::{Angle, BlockRef, Gate, Kind, Qubit};
+use crate::circuit::ir::{Angle, Bit, BlockRef, Gate, Kind, Qubit};
 use crate::support::error::Result;
 use crate::support::random::Rng;
 
@@ -32,29 +33,52 @@ pub(super) struct Miter {
     /// The first circuit's qubit for each input. Those that neither circuit touches are left out.
     pub(super) inputs: Vec<usize>,
     width: usize,
-    bits: u32,
-    tolerance: f64,
+    pub(super) bits: u32,
+}
+
+/// For each input, the θ and φ of the U(θ, φ, 0) that prepares it.
+pub(super) type Preparation = Vec<[f64; 2]>;
+
+/// A state near the equator, which overlaps 0 and 1 about equally.
+pub(super) fn random_turn(rng: &mut Rng) -> [f64; 2] {
+    [rng.random_range(1.3..1.85), rng.random_range(-PI..PI)]
 }
 
 /// What became of a batch of basis states.
 pub(super) struct Returned {
     /// For each input: its own amplitude in its output, and the norm of the rest.
     entries: Vec<(Complex64, f64)>,
+    /// The most by which rounding and dropped noise can have moved an entry.
+    error: f64,
     /// The work and the amplitudes that the batch took, if it stayed sparse.
     pub(super) effort: Option<(u64, usize)>,
 }
 
-/// An input, and the global phase that it was returned with.
-pub(super) type Reference = Option<(Vec<bool>, Complex64)>;
+/// Holds distances to the tolerance, given that each is known only up to an error.
+pub(super) struct Judge {
+    tolerance: f64,
+    /// An input, the global phase that it was returned with, and the error of that.
+    reference: Option<(Vec<bool>, Complex64, f64)>,
+    /// The largest error that has left a distance on neither side of the tolerance.
+    pub(super) blur: Option<f64>,
+}
+
+impl Judge {
+    pub(super) fn new(tolerance: f64) -> Self {
+        Self { tolerance, reference: None, blur: None }
+    }
+
+    fn is_too_far(&mut self, distance: f64, error: f64) -> bool {
+        let too_far = distance - error > self.tolerance;
+        if !too_far && distance + error > self.tolerance {
+            self.blur = Some(error.max(self.blur.unwrap_or(0.0)));
+        }
+        too_far
+    }
+}
 
 impl Miter {
-    pub(super) fn new(
-        blocks: [&BlockRef; 2],
-        layout: &Layout,
-        inputs: usize,
-        bits: u32,
-        tolerance: f64,
-    ) -> Self {
+    pub(super) fn new(blocks: [&BlockRef; 2], layout: &Layout, inputs: usize, bits: u32) -> Self {
         let Layout { initial: starts, r#final: ends } = layout;
         let touched = blocks.map(|block| touched_qubits(block));
         let moved = starts.iter().zip(ends).filter(|(start, end)| start != end);
@@ -76,15 +100,7 @@ impl Miter {
             side(blocks[1], (0..blocks[1].width()).map(wire).collect(), starts),
         ];
         let forward = usize::from(blocks[0].tally().is_unitary());
-        Self {
-            sides,
-            forward,
-            wires: used.len() as u32,
-            inputs,
-            width: ends.len(),
-            bits,
-            tolerance,
-        }
+        Self { sides, forward, wires: used.len() as u32, inputs, width: ends.len(), bits }
     }
 
     pub(super) fn steps(&self) -> u128 {
@@ -95,10 +111,74 @@ impl Miter {
         self.sides[self.forward].block.tally().is_unitary()
     }
 
+    /// A machine whose state keeps account of every error.
+    fn machine<'a>(
+        &self,
+        state: State,
+        caches: &'a mut Caches,
+        choose: &'a mut Choose<'a>,
+    ) -> Machine<'a> {
+        let mut machine = Machine::new(state, self.bits, caches, choose);
+        machine.gate_by_gate = true;
+        machine
+    }
+
+    fn preparing<'a>(
+        &'a self,
+        side: usize,
+        input: &'a Preparation,
+    ) -> impl Iterator<Item = Gate> + 'a {
+        self.sides[side].entry.iter().zip(input).map(|(&wire, &[theta, phi])| {
+            Gate::new(Kind::U, &[wire], &[theta, phi, 0.0].map(Angle::from_radians))
+        })
+    }
+
+    /// The state that one circuit alone leaves, and what it leaves in `bits`. Measurements that
+    /// those do not await are carried out.
+    pub(super) fn run_side(
+        &self,
+        side: usize,
+        input: &Preparation,
+        bits: &[Bit],
+        limits: Limits,
+        choose: &mut Choose,
+    ) -> Result<(State, Vec<Reading>)> {
+        let mut state = State::zero(self.wires, limits)?;
+        self.preparing(side, input).try_for_each(|gate| state.gate(&gate))?;
+        let (Side { block, binding, .. }, mut caches) = (&self.sides[side], Caches::default());
+        let mut machine = self.machine(state, &mut caches, choose);
+        machine.run_ops(block, block.ops(), binding, false)?;
+        let readings = |machine: &Machine| -> Vec<Reading> {
+            bits.iter().map(|&bit| machine.bits[bit as usize]).collect()
+        };
+        let awaited = outcomes::awaited(&readings(&machine));
+        for wire in (0..self.wires).filter(|wire| awaited.binary_search(wire).is_err()) {
+            machine.collapse_if_measured(wire)?;
+        }
+        let readings = readings(&machine);
+        Ok((machine.state, readings))
+    }
+
+    /// `input`, written out for every qubit of the first circuit.
+    pub(super) fn all_angles(&self, input: &Preparation) -> Vec<[f64; 2]> {
+        let mut all = vec![[0.0; 2]; self.width];
+        self.inputs.iter().zip(input).for_each(|(&qubit, &pair)| all[qubit] = pair);
+        all
+    }
+
+    pub(super) fn describe(&self, input: &Preparation) -> Input {
+        let angles = self.all_angles(input);
+        if angles.iter().all(|&[theta, _]| theta == 0.0 || theta == PI) {
+            Input::BasisState(BitString(angles.iter().map(|&[theta, _]| theta == PI).collect()))
+        } else {
+            Input::ProductState(angles)
+        }
+    }
+
     fn run(&self, state: State, rng: &mut Rng) -> Result<State> {
         let (forward, backward) = (&self.sides[self.forward], &self.sides[1 - self.forward]);
         let (mut caches, mut choose) = (Caches::default(), |one| Ok(rng.random::<f64>() < one));
-        let mut machine = Machine::new(state, self.bits, &mut caches, &mut choose);
+        let mut machine = self.machine(state, &mut caches, &mut choose);
         machine.run_unchecked(&forward.block, &forward.binding, false)?;
         machine.run_unchecked(&backward.block, &backward.binding, true)?;
         Ok(machine.state)
@@ -146,20 +226,24 @@ impl Miter {
             }
         }
         entries.iter_mut().for_each(|entry| entry.1 = f64::sqrt(entry.1));
-        Ok(Returned { entries, effort: state.sparse().map(|sparse| (sparse.work, sparse.peak)) })
+        let (unlisted, drift) = (listing.negligible_norm(), state.drift());
+        let error = drift.rounded + (drift.dropped + unlisted) * scale.sqrt();
+        let effort = state.sparse().map(|sparse| (sparse.work, sparse.peak));
+        Ok(Returned { entries, error, effort })
     }
 
     /// An input of `batch` that did not come back, or came back with another phase than the
-    /// `reference`, which the first batch sets.
+    /// judge's reference, which the first batch sets.
     pub(super) fn judge(
         &self,
         batch: &[Vec<bool>],
         returned: &Returned,
-        reference: &mut Reference,
+        judge: &mut Judge,
         limits: Limits,
     ) -> Option<Counterexample> {
         let entries = || batch.iter().zip(&returned.entries);
-        if let Some((input, (kept, lost))) = entries().find(|(_, entry)| entry.1 > self.tolerance) {
+        let strayed = entries().find(|(_, entry)| judge.is_too_far(entry.1, returned.error));
+        if let Some((input, (kept, lost))) = strayed {
             let outputs = self.output(0, input, limits).zip(self.output(1, input, limits));
             return Some(Counterexample::BasisState {
                 input: self.text(input),
@@ -168,55 +252,52 @@ impl Miter {
             });
         }
         // Measurements give each run a phase of its own, and may wipe inputs out.
-        if reference.is_none() || !self.is_unitary() {
+        if judge.reference.is_none() || !self.is_unitary() {
             let (input, entry) = entries().find(|(_, entry)| entry.0.norm() > 0.5)?;
-            *reference = Some((input.clone(), entry.0));
+            judge.reference = Some((input.clone(), entry.0, returned.error));
         }
-        let (first, phase) = reference.as_ref()?;
-        let (input, (own, _)) = entries().find(|(_, e)| (e.0 - phase).norm() > self.tolerance)?;
+        let (first, phase, error) = judge.reference.clone()?;
+        let (input, (own, _)) = entries().find(|(_, entry)| {
+            judge.is_too_far((entry.0 - phase).norm(), error + returned.error)
+        })?;
         let turn = if self.forward == 1 { own / phase } else { (own / phase).conj() };
         Some(Counterexample::Superposition {
-            inputs: [self.text(first), self.text(input)],
-            relative_phase: ((turn.norm() - 1.0).abs() <= self.tolerance).then(|| turn.arg()),
+            inputs: [self.text(&first), self.text(input)],
+            relative_phase: ((turn.norm() - 1.0).abs() <= judge.tolerance).then(|| turn.arg()),
         })
     }
 
-    fn text(&self, input: &[bool]) -> String {
+    fn text(&self, input: &[bool]) -> BitString {
         let mut bits = vec![false; self.width];
         self.inputs.iter().zip(input).for_each(|(&qubit, &value)| bits[qubit] = value);
-        bit_string(&bits)
+        BitString(bits)
     }
 
     /// What one circuit makes of `input`, on its own qubits, if that is one basis state.
-    fn output(&self, side: usize, input: &[bool], limits: Limits) -> Option<String> {
+    fn output(&self, side: usize, input: &[bool], limits: Limits) -> Option<BitString> {
         let Side { block, binding, .. } = &self.sides[side];
         let state = self.tagged(side, &[input.to_vec()], limits).ok()?;
         let (mut caches, mut choose) = (Caches::default(), |one| Ok(one > 0.5));
-        let mut machine = Machine::new(state, self.bits, &mut caches, &mut choose);
+        let mut machine = self.machine(state, &mut caches, &mut choose);
         machine.run_unchecked(block, binding, false).ok()?;
         let all: Vec<Qubit> = (0..self.wires).collect();
         let listing = machine.state.listing(&all).ok()?;
         let mut states = listing.non_zero();
         let (only, _) = states.next().filter(|_| states.next().is_none())?;
         let value = |&wire: &Qubit| wire != IDLE && listing.bit(only, wire as usize);
-        Some(bit_string(&binding.iter().map(value).collect::<Vec<_>>()))
+        Some(BitString(binding.iter().map(value).collect()))
     }
 
     /// Runs a random product state. It overlaps every basis state about equally, so a difference
     /// anywhere moves it.
     pub(super) fn try_product_state(
         &self,
+        judge: &mut Judge,
         limits: Limits,
         rng: &mut Rng,
     ) -> Result<Option<Counterexample>> {
-        let angles: Vec<[f64; 2]> = (self.inputs.iter())
-            .map(|_| [rng.random_range(1.3..1.85), rng.random_range(-PI..PI)])
-            .collect();
-        let preparation = |side: usize| {
-            self.sides[side].entry.iter().zip(&angles).map(|(&wire, &[theta, phi])| {
-                Gate::new(Kind::U, &[wire], &[theta, phi, 0.0].map(Angle::from_radians))
-            })
-        };
+        let input: Preparation = self.inputs.iter().map(|_| random_turn(rng)).collect();
+        let preparation = |side: usize| self.preparing(side, &input);
         let mut state = State::zero(self.wires, limits)?;
         preparation(self.forward).try_for_each(|gate| state.gate(&gate))?;
         let mut state = self.run(state, rng)?;
@@ -226,10 +307,9 @@ impl Miter {
         let moved =
             listing.non_zero().filter(|&(at, _)| (0..all.len()).any(|w| listing.bit(at, w)));
         let distance = moved.map(|(_, amplitude)| amplitude.norm_sqr()).sum::<f64>().sqrt();
-        Ok((distance > self.tolerance).then(|| {
-            let mut all_angles = vec![[0.0; 2]; self.width];
-            self.inputs.iter().zip(&angles).for_each(|(&qubit, &pair)| all_angles[qubit] = pair);
-            Counterexample::ProductState { angles: all_angles, distance }
-        }))
+        let (unlisted, drift) = (listing.negligible_norm(), state.drift());
+        let too_far = judge.is_too_far(distance, unlisted + drift.rounded + drift.dropped);
+        Ok(too_far
+            .then(|| Counterexample::ProductState { angles: self.all_angles(&input), distance }))
     }
 }

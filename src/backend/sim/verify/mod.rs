@@ -1,78 +1,28 @@
-//! Whether two circuits are the same up to a global phase.
+//! Whether two circuits are the same up to a global phase, and measure the same.
 
 mod body;
+mod experiment;
+mod layout;
 mod miter;
 mod result;
 mod search;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
+use rand::RngExt;
 
-use crate::circuit::ir::{Gate, Op, Program, Qubit};
-use crate::support::error::{Error, ErrorKind, Result, ensure};
+use crate::circuit::ir::{Bit, BlockRef, Gate, Op, Program};
+use crate::support::error::{Result, bail, ensure};
+use crate::support::random::stream;
 use body::{Body, drop_shared_start, same_ops};
+use experiment::{Experiment, Finding};
+pub(crate) use layout::Layout;
 use miter::Miter;
 use result::Counterexample;
 pub(crate) use result::{Evidence, Verdict, Verification};
 use search::search;
-
-/// For each qubit of the first circuit, the second circuit's qubit on which it starts and ends.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Layout {
-    /// Empty if no qubit starts on another number.
-    pub(crate) initial: Vec<Qubit>,
-    /// Empty if no qubit moves.
-    pub(crate) r#final: Vec<Qubit>,
-}
-
-impl Layout {
-    /// The layouts, or else the permutation, in what `optimize --json` printed.
-    pub(crate) fn read(path: &std::path::Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Printed {
-            initial_layout: Option<Vec<Qubit>>,
-            final_layout: Option<Vec<Qubit>>,
-            permutation: Option<Vec<Qubit>>,
-            after: Option<serde::de::IgnoredAny>,
-        }
-        let printed: Printed =
-            crate::support::files::read_json(path, "the JSON output of `optimize`")?;
-        let (initial, ends) =
-            (printed.initial_layout, printed.final_layout.or(printed.permutation));
-        ensure!(
-            initial.is_some() || ends.is_some() || printed.after.is_some(),
-            "{} has no `initial_layout`, `final_layout` or `permutation`",
-            path.display()
-        );
-        Ok(Self { initial: initial.unwrap_or_default(), r#final: ends.unwrap_or_default() })
-    }
-
-    /// Both lists written out for `qubits` qubits.
-    fn completed(&self, qubits: u32) -> Result<Self> {
-        let or = |list: &[Qubit], other| if list.is_empty() { other } else { list.to_vec() };
-        let initial = or(&self.initial, (0..qubits).collect());
-        let layout = Self { r#final: or(&self.r#final, initial.clone()), initial };
-        for (name, list) in [("initial", &layout.initial), ("final", &layout.r#final)] {
-            ensure!(
-                list.len() == qubits as usize,
-                "the {name} layout lists {} qubits, and the first circuit has {qubits}",
-                list.len()
-            );
-            let mut seen = BTreeSet::new();
-            if let Some(twice) = list.iter().find(|&qubit| !seen.insert(qubit)) {
-                return Err(Error::input(format!("the {name} layout lists qubit {twice} twice")));
-            }
-        }
-        Ok(layout)
-    }
-
-    fn is_identity(&self) -> bool {
-        self.initial == self.r#final && (0..).zip(&self.initial).all(|(qubit, &at)| qubit == at)
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct VerifyOptions {
@@ -100,119 +50,249 @@ pub(crate) fn verify(
     options: &VerifyOptions,
 ) -> Result<Verification> {
     let VerifyOptions { tolerance, effort, .. } = *options;
-    ensure!((1e-9..=0.1).contains(&tolerance), "the tolerance must lie between 1e-9 and 0.1");
-    ensure!((0.01..=1e4).contains(&effort), "the effort must lie between 0.01 and 10000");
+    ensure!((1e-9..=0.1).contains(&tolerance), "⟦tolerance⟧ must lie between 1e-9 and 0.1");
+    ensure!((0.01..=1e4).contains(&effort), "⟦effort⟧ must lie between 0.01 and 10000");
+    if first.main.tally().unbound > 0 || second.main.tally().unbound > 0 {
+        return verify_at_random_parameters([first, second], options);
+    }
     let layout = options.layout.completed(first.qubits())?;
     let widths = [first.qubits(), second.qubits()];
     let shared = if layout.is_identity() { widths[0].min(widths[1]) } else { widths[0] };
     let inputs = options.inputs.unwrap_or(shared);
     ensure!(inputs <= shared, "the circuits share {shared} qubits, fewer than {inputs} inputs");
-    let bodies = [first, second].map(Body::of);
-    let all_free = widths == [inputs; 2];
+    let programs = [first, second];
+    let pair = Pair { programs, bodies: programs.map(Body::of), layout, inputs, options };
 
-    let mut verification = if let Some(bit) = differently_measured(&bodies, &layout) {
-        Verification::of(Evidence::Measurements, 0, Some(Counterexample::Measurement { bit }))
-    } else if layout.is_identity()
-        && same_ops(bodies[0].block.ops(), bodies[1].block.ops(), &mut Default::default())
+    let results = pair.result_bits();
+    let mut verification = if results.iter().any(BTreeSet::is_empty)
+        || programs.iter().any(|program| program.main.tally().measurements == 0)
     {
-        Verification::of(Evidence::SameGates, 0, None)
-    } else if bodies.iter().any(Body::is_unitary) {
-        let whole = || {
-            let blocks = bodies.each_ref().map(|body| &body.block);
-            let bits = first.bit_count().max(second.bit_count());
-            search(&Miter::new(blocks, &layout, inputs as usize, bits, tolerance), options)
-        };
-        match bodies.each_ref().map(Body::gates) {
-            [Some(a), Some(b)] if all_free && layout.is_identity() => {
-                compare_unshared([a, b], first, &layout, options, whole)?
-            }
-            _ => whole()?,
-        }
+        pair.compare_unmeasured()?
     } else {
-        compare_distributions([first, second], tolerance)?
+        pair.compare_measured(&results)?
     };
-    if !all_free {
+    if !pair.all_free() {
         verification.notes.push(format!("{inputs} qubits take any input; the others start at 0"));
     }
-    if bodies[0].measured.is_empty() != bodies[1].measured.is_empty() {
-        verification.notes.push("only one circuit ends in measurements, which are ignored".into());
+    if second.physical && !first.physical && options.layout.initial.is_empty() {
+        let doubt = "B is on a device's qubits, and no ⟦layout⟧ says where A's qubits lie";
+        verification.warnings.push(doubt);
     }
     Ok(verification)
 }
 
-/// A bit that the circuits' final measurements take from different qubits, if both have any.
-fn differently_measured([first, second]: &[Body; 2], layout: &Layout) -> Option<u32> {
-    if first.measured.is_empty() || second.measured.is_empty() {
-        return None;
-    }
-    // In a dynamic circuit, a bit may also be written in mid-circuit.
-    let complete = first.is_unitary() && second.is_unitary();
-    first.measured.keys().chain(second.measured.keys()).copied().find(|bit| {
-        match (first.measured.get(bit), second.measured.get(bit)) {
-            (Some(&qubit), Some(&other)) => layout.r#final[qubit as usize] != other,
-            _ => complete,
-        }
-    })
-}
-
-/// Compares what is left between the gates that both circuits start and end with.
-fn compare_unshared(
-    mut lists: [Vec<Gate>; 2],
-    program: &Program,
-    layout: &Layout,
+/// Gives each parameter a random value, by its name. Circuits that differ anywhere differ at
+/// almost every such point.
+fn verify_at_random_parameters(
+    programs: [&Program; 2],
     options: &VerifyOptions,
-    whole: impl Fn() -> Result<Verification>,
 ) -> Result<Verification> {
-    let dropped = [(); 2].map(|()| {
-        let dropped = drop_shared_start(&mut lists, program.qubits());
-        lists.iter_mut().for_each(|gates| gates.reverse());
-        dropped
+    let [first, second] = programs.map(|program| &program.parameters);
+    let unshared =
+        |own: &[String], other: &[String]| own.iter().find(|name| !other.contains(name)).cloned();
+    if let (Some(a), Some(b)) = (unshared(first, second), unshared(second, first)) {
+        bail!("parameters are matched by name, but only A has `{a}` and only B has `{b}`");
+    }
+    let mut rng = stream(options.seed, u64::MAX - 2);
+    // Every function that an angle may hold is defined between 0 and 1.
+    let values: BTreeMap<String, f64> = (first.iter().chain(second.iter()))
+        .map(|name| (name.clone(), rng.random_range(0.1..0.9)))
+        .collect();
+    let [first, second] = programs.map(|program| {
+        program.bound(&program.parameters.iter().map(|name| values[name]).collect::<Vec<_>>())
     });
-    if lists.iter().all(Vec::is_empty) {
-        return Ok(Verification::of(Evidence::SameGates, 0, None));
-    }
-    let rest = lists.map(|gates| program.main.with_ops(gates.into_iter().map(Op::Gate).collect()));
-    let miter = Miter::new(rest.each_ref(), layout, layout.initial.len(), 0, options.tolerance);
-    let mut verification = search(&miter, options)?;
-    if let [start, end] = dropped
-        && start + end > 0
-    {
-        if verification.verdict != Verdict::Equivalent {
-            let whole = whole()?;
-            if whole.verdict == Verdict::Different || verification.verdict == Verdict::Unknown {
-                return Ok(whole);
-            }
-        }
-        verification.notes.push(format!(
-            "this is for the part between the {start} gates that both circuits start with and \
-             the {end} that they end with"
-        ));
-    }
+    let mut verification = verify(&first?, &second?, options)?;
+    verification.exact &= verification.verdict == Verdict::Different;
+    verification
+        .notes
+        .push("this is for random values of the parameters, which the JSON lists".into());
+    verification.parameters = values;
     Ok(verification)
 }
 
-/// Two circuits that both measure on the way have no inverse, so only a difference can be shown.
-fn compare_distributions(programs: [&Program; 2], tolerance: f64) -> Result<Verification> {
-    let reason = "both circuits measure, reset or branch in mid-circuit";
-    let comparable = programs[0].bit_count() == programs[1].bit_count()
-        && programs.iter().all(|program| program.main.tally().measurements > 0);
-    let listed = programs.into_iter().filter(|_| comparable).map(super::probabilities).collect();
-    let listed: Vec<_> = match listed {
-        Err::<_, Error>(error) if error.kind() == ErrorKind::Limit => Vec::new(),
-        other => other?,
-    };
-    let [first, second] = &listed[..] else { return Ok(Verification::unknown(reason.into())) };
-    let differing = first.keys().chain(second.keys()).find_map(|bits| {
-        let probabilities = [first, second].map(|all| all.get(bits).copied().unwrap_or(0.0));
-        ((probabilities[0] - probabilities[1]).abs() > tolerance)
-            .then(|| Counterexample::Outcome { bits: bits.clone(), probabilities })
-    });
-    Ok(match differing {
-        Some(_) => Verification::of(Evidence::Distribution, 1, differing),
-        None => Verification {
-            method: Evidence::Distribution,
-            states_tested: 1,
-            ..Verification::unknown(format!("{reason}; from all zeros, their outcomes agree"))
-        },
-    })
+struct Pair<'a> {
+    programs: [&'a Program; 2],
+    bodies: [Body; 2],
+    layout: Layout,
+    inputs: u32,
+    options: &'a VerifyOptions,
+}
+
+impl Pair<'_> {
+    fn all_free(&self) -> bool {
+        self.programs.map(Program::qubits) == [self.inputs; 2]
+    }
+
+    fn bit_count(&self) -> u32 {
+        self.programs[0].bit_count().max(self.programs[1].bit_count())
+    }
+
+    /// The bits that each circuit writes, less its scratch bits: those that it writes only in
+    /// mid-circuit and that the other does not even declare.
+    fn result_bits(&self) -> [BTreeSet<Bit>; 2] {
+        [0, 1].map(|side| {
+            let (body, declared) = (&self.bodies[side], self.programs[1 - side].bit_count());
+            body.written.range(..declared).chain(body.measured.keys()).copied().collect()
+        })
+    }
+
+    fn miter(&self, blocks: [&BlockRef; 2]) -> Miter {
+        Miter::new(blocks, &self.layout, self.inputs as usize, self.bit_count())
+    }
+
+    /// Compares the circuits without their final measurements. Two that both measure or reset on
+    /// the way have no inverse, and get `None` unless their operations are the same.
+    fn compare_bodies(&self) -> Result<Option<Verification>> {
+        let blocks = self.bodies.each_ref().map(|body| &body.block);
+        let in_place = self.layout.is_identity();
+        if in_place && same_ops(blocks[0].ops(), blocks[1].ops(), &mut Default::default()) {
+            return Ok(Some(Verification::of(Evidence::SameGates, 0, None)));
+        }
+        if !self.bodies.iter().any(Body::is_unitary) {
+            return Ok(None);
+        }
+        let whole = || search(&self.miter(blocks), self.options);
+        match self.bodies.each_ref().map(Body::gates) {
+            [Some(a), Some(b)] if self.all_free() && in_place => {
+                self.compare_unshared([a, b], whole).map(Some)
+            }
+            _ => whole().map(Some),
+        }
+    }
+
+    /// Compares what is left between the gates that both circuits start and end with.
+    fn compare_unshared(
+        &self,
+        mut lists: [Vec<Gate>; 2],
+        whole: impl Fn() -> Result<Verification>,
+    ) -> Result<Verification> {
+        let dropped = [(); 2].map(|()| {
+            let dropped = drop_shared_start(&mut lists, self.inputs);
+            lists.iter_mut().for_each(|gates| gates.reverse());
+            dropped
+        });
+        if lists.iter().all(Vec::is_empty) {
+            return Ok(Verification::of(Evidence::SameGates, 0, None));
+        }
+        let main = &self.programs[0].main;
+        let rest = lists.map(|gates| main.with_ops(gates.into_iter().map(Op::Gate).collect()));
+        let mut verification = search(&self.miter(rest.each_ref()), self.options)?;
+        if let [start, end] = dropped
+            && start + end > 0
+        {
+            if verification.verdict != Verdict::Equivalent {
+                let whole = whole()?;
+                if whole.verdict == Verdict::Different || verification.verdict == Verdict::Unknown {
+                    return Ok(whole);
+                }
+            }
+            verification.notes.push(format!(
+                "this is for the part between the {start} gates that both circuits start with \
+                 and the {end} that they end with"
+            ));
+        }
+        Ok(verification)
+    }
+
+    /// At most one circuit has outcomes, so the states that they leave decide.
+    fn compare_unmeasured(&self) -> Result<Verification> {
+        let verification = match self.compare_bodies()? {
+            Some(verification) => verification,
+            None => {
+                let miter = self.miter(self.bodies.each_ref().map(|body| &body.block));
+                let experiment = Experiment::new(&miter, Vec::new(), &[], self.options)?;
+                match experiment.run(None)? {
+                    (Finding::StatesDiffer(example) | Finding::OutcomesDiffer(example), tried) => {
+                        Verification::of(Evidence::Distribution, tried, Some(example))
+                    }
+                    (Finding::Same, tried) => Verification::of(Evidence::Distribution, tried, None),
+                    (Finding::Undecided, tried) => Verification::undecided(tried),
+                }
+            }
+        };
+        let lacking = self.bodies.iter().position(|body| body.measured.is_empty());
+        Ok(match lacking.filter(|_| self.bodies.iter().any(|body| !body.measured.is_empty())) {
+            Some(side) => verification.without_measurements_of(["A", "B"][side]),
+            None => verification,
+        })
+    }
+
+    /// A bit that does not end up measured from the same qubit in both circuits.
+    fn differently_measured(&self) -> Option<Bit> {
+        let [first, second] = self.bodies.each_ref().map(|body| &body.measured);
+        let moved = |bit: &Bit| first.get(bit).map(|&qubit| self.layout.r#final[qubit as usize]);
+        first
+            .keys()
+            .chain(second.keys())
+            .copied()
+            .find(|bit| moved(bit) != second.get(bit).copied())
+    }
+
+    /// Both circuits have outcomes. They differ only where an input shows those to differ.
+    fn compare_measured(&self, results: &[BTreeSet<Bit>; 2]) -> Result<Verification> {
+        let unitary = self.bodies.iter().all(Body::is_unitary);
+        let misplaced = self.differently_measured();
+        let all_final = (self.bodies.iter().zip(results))
+            .all(|(body, bits)| bits.iter().all(|bit| body.measured.contains_key(bit)));
+        let gates = self.compare_bodies()?;
+        match (&gates, misplaced) {
+            (Some(same), None)
+                if same.verdict == Verdict::Equivalent
+                    && (all_final || same.method == Evidence::SameGates) =>
+            {
+                return Ok(same.clone());
+            }
+            // One unitary can end in any basis state, so no two of its qubits always agree.
+            (Some(same), Some(bit))
+                if same.verdict == Verdict::Equivalent && unitary && self.all_free() =>
+            {
+                let example = Counterexample::Measurement { bit };
+                return Ok(Verification::of(Evidence::Measurements, 0, Some(example)));
+            }
+            _ => {}
+        }
+
+        // A circuit that opens with a reset is written for a start at 0, where that does nothing.
+        let starts = &self.layout.initial;
+        let resets = |input: usize| {
+            [(0, input as u32), (1, starts[input])]
+                .map(|(side, qubit)| self.bodies[side].opening_resets.contains(&qubit))
+        };
+        let at_zero: Vec<usize> =
+            (0..self.inputs as usize).filter(|&input| resets(input) != [false; 2]).collect();
+        let resets_agree = at_zero.iter().all(|&input| resets(input) == [true; 2]);
+
+        let miter = self.miter(self.programs.map(|program| &program.main));
+        let bits = results[0].union(&results[1]).copied().collect();
+        let example = gates.as_ref().and_then(|gates| gates.counterexample.as_ref());
+        let (finding, tried) =
+            Experiment::new(&miter, bits, &at_zero, self.options)?.run(example)?;
+        let agree = "the outcomes agree on every input tried";
+        let doubt = match (finding, example) {
+            (Finding::OutcomesDiffer(example), _) => {
+                return Ok(Verification::of(Evidence::Distribution, tried, Some(example)));
+            }
+            _ if tried == 0 => match (gates.as_ref(), example) {
+                (_, Some(example)) => format!(
+                    "the gates differ ({example}), but their outcomes are too costly to compare"
+                ),
+                (Some(gates), None) if gates.verdict == Verdict::Unknown => {
+                    return Ok(gates.clone());
+                }
+                _ => return Ok(Verification::undecided(0)),
+            },
+            _ if !resets_agree => {
+                format!("{agree}, with the qubits at 0 that only one circuit resets first")
+            }
+            (_, Some(example)) if unitary && misplaced.is_none() => {
+                format!("{agree}, but the gates before the measurements differ: {example}")
+            }
+            (Finding::StatesDiffer(_), _) => {
+                format!("{agree}, but the qubits are left in different states")
+            }
+            (Finding::Same, _) => return Ok(Verification::of(Evidence::Distribution, tried, None)),
+            (Finding::Undecided, _) => return Ok(Verification::undecided(tried)),
+        };
+        Ok(Verification::unknown_after(tried, doubt))
+    }
 }

@@ -1,8 +1,12 @@
 //! What a comparison found, and how.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+
+use crate::backend::sim::bit_string;
+use crate::support::warning::Warnings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -21,7 +25,35 @@ pub(crate) enum Evidence {
     RandomBasisStates,
     Measurements,
     Distribution,
+    /// The gates agree, and one circuit lacks the other's final measurements.
+    UnitariesOnly,
     None,
+}
+
+/// Written with its first bit rightmost.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct BitString(pub(super) Vec<bool>);
+
+impl Display for BitString {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&bit_string(&self.0))
+    }
+}
+
+impl Serialize for BitString {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A state of the first circuit's qubits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) enum Input {
+    #[serde(rename = "input")]
+    BasisState(BitString),
+    /// Each qubit is prepared by U(θ, φ, 0).
+    #[serde(rename = "angles")]
+    ProductState(Vec<[f64; 2]>),
 }
 
 /// Inputs are bit strings over the first circuit's qubits, with qubit 0 rightmost. A `distance` is
@@ -31,14 +63,14 @@ pub(crate) enum Evidence {
 pub(crate) enum Counterexample {
     /// `outputs` are given if both are basis states.
     BasisState {
-        input: String,
+        input: BitString,
         distance: f64,
-        outputs: Option<[String; 2]>,
+        outputs: Option<[BitString; 2]>,
     },
     /// The second circuit turns the second input by `relative_phase` more than the first does. There
     /// is none if a measurement tells the inputs apart.
     Superposition {
-        inputs: [String; 2],
+        inputs: [BitString; 2],
         relative_phase: Option<f64>,
     },
     /// Each qubit is prepared by U(θ, φ, 0).
@@ -49,9 +81,10 @@ pub(crate) enum Counterexample {
     Measurement {
         bit: u32,
     },
-    /// From |0…0⟩.
     Outcome {
-        bits: String,
+        #[serde(flatten)]
+        input: Input,
+        bits: BitString,
         probabilities: [f64; 2],
     },
 }
@@ -65,6 +98,11 @@ pub(crate) struct Verification {
     pub(crate) states_tested: u64,
     pub(crate) counterexample: Option<Counterexample>,
     pub(crate) notes: Vec<String>,
+    /// The values that unbound parameters were given.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) parameters: BTreeMap<String, f64>,
+    #[serde(skip)]
+    pub(crate) warnings: Warnings,
 }
 
 impl Verification {
@@ -81,11 +119,68 @@ impl Verification {
             states_tested: states,
             counterexample,
             notes: Vec::new(),
+            parameters: BTreeMap::new(),
+            warnings: Warnings::default(),
         }
     }
 
     pub(super) fn unknown(reason: String) -> Self {
         Self { verdict: Verdict::Unknown, notes: vec![reason], ..Self::of(Evidence::None, 0, None) }
+    }
+
+    /// Unknown, after the outcomes were compared on `tried` inputs.
+    pub(super) fn unknown_after(tried: u64, reason: String) -> Self {
+        let method = if tried == 0 { Evidence::None } else { Evidence::Distribution };
+        Self { method, states_tested: tried, ..Self::unknown(reason) }
+    }
+
+    pub(super) fn undecided(tried: u64) -> Self {
+        let reason = match tried {
+            0 => "the circuits have too many outcomes or amplitudes to compare",
+            _ => "the outcomes agree on every input tried, but those do not cover all inputs",
+        };
+        Self::unknown_after(tried, reason.into())
+    }
+
+    /// This result for circuits of which the one named `lacking` has no final measurement.
+    pub(super) fn without_measurements_of(mut self, lacking: &str) -> Self {
+        self.notes.push(format!("{lacking} lacks the other circuit's final measurements"));
+        if self.verdict == Verdict::Equivalent {
+            self.notes.push(format!("the unitaries were compared by: {}", self.method_in_words()));
+            (self.method, self.exact) = (Evidence::UnitariesOnly, false);
+        }
+        self
+    }
+
+    pub(crate) fn verdict_in_words(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Equivalent if self.method == Evidence::UnitariesOnly => {
+                "equivalent as unitaries only, not in their measurements"
+            }
+            Verdict::Equivalent if self.exact => "equivalent (exact)",
+            Verdict::Equivalent => "equivalent (tested, not proved)",
+            Verdict::Different => "different",
+            Verdict::Unknown => "unknown",
+        }
+    }
+
+    pub(crate) fn method_in_words(&self) -> String {
+        let states = self.states_tested;
+        match self.method {
+            Evidence::SameGates => "the circuits have the same gates".into(),
+            Evidence::AllBasisStates if self.counterexample.is_some() => {
+                format!("the first {states} basis states, with their phases")
+            }
+            Evidence::AllBasisStates => format!("all {states} basis states, with their phases"),
+            Evidence::RandomState => "a random superposition of all basis states".into(),
+            Evidence::RandomBasisStates => {
+                format!("{states} random basis states, with their phases")
+            }
+            Evidence::Measurements => "the final measurements".into(),
+            Evidence::Distribution => "the outcomes, and the states that come with them".into(),
+            Evidence::UnitariesOnly => "the unitaries only, without the measurements".into(),
+            Evidence::None => "none applies".into(),
+        }
     }
 }
 
@@ -106,11 +201,18 @@ impl Display for Counterexample {
                 }
             }
             Self::ProductState { distance, .. } => {
-                write!(f, "a product state, which ⟦json⟧ lists, gives states {distance:.2e} apart")
+                write!(
+                    f,
+                    "a product state, which the JSON lists, gives states {distance:.2e} apart"
+                )
             }
             Self::Measurement { bit } => write!(f, "bit {bit} is not measured from the same qubit"),
-            Self::Outcome { bits, probabilities: [first, second] } => {
-                write!(f, "outcome {bits} has the probabilities {first:.6} and {second:.6}")
+            Self::Outcome { input, bits, probabilities: [first, second] } => {
+                match input {
+                    Input::BasisState(input) => write!(f, "input {input}")?,
+                    Input::ProductState(_) => write!(f, "a product state, which the JSON lists,")?,
+                }
+                write!(f, " gives outcome {bits} the probabilities {first:.7} and {second:.7}")
             }
         }
     }

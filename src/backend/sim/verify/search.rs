@@ -4,8 +4,8 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::VerifyOptions;
-use super::miter::{Miter, Reference};
-use super::result::{Counterexample, Evidence, Verification};
+use super::miter::{Judge, Miter};
+use super::result::{Counterexample, Evidence, Verdict, Verification};
 use crate::backend::sim::plan;
 use crate::backend::sim::state::{Limits, Method};
 use crate::support::error::{ErrorKind, Result};
@@ -22,30 +22,65 @@ const BATCH_AMPLITUDES: usize = 1 << 14;
 /// The batches that run side by side.
 const WAVE: u64 = 8;
 
+/// What one test may take.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub(super) budget: f64,
+    /// For one large run, and for each of many sparse ones side by side.
+    pub(super) any: Limits,
+    pub(super) sparse: Limits,
+}
+
+impl Allowance {
+    pub(super) fn of(miter: &Miter, options: &VerifyOptions) -> Result<Self> {
+        let budget = BUDGET * options.effort;
+        let (wires, steps) = (miter.wires as usize, miter.steps());
+        let limits = plan::limits(wires, steps, Method::Auto, options.memory_gib)?;
+        let any = Limits { work: 20.0 * budget, ..limits };
+        let bytes = (any.bytes / WAVE as f64).min(options.effort * f64::from(1 << 28));
+        let sparse = Limits { method: Method::Sparse, bytes, work: 2.0 * budget, ..any };
+        Ok(Self { budget, any, sparse })
+    }
+}
+
 struct Search<'a> {
     miter: &'a Miter,
     limits: Limits,
     sparse: Limits,
     budget: f64,
     seed: u64,
-    reference: Reference,
+    judge: Judge,
     /// The random basis states that have been tried.
     tried: u64,
 }
 
 pub(super) fn search(miter: &Miter, options: &VerifyOptions) -> Result<Verification> {
-    let budget = BUDGET * options.effort;
-    // Tags take up to 32 more qubits.
-    let wires = miter.wires as usize + 32;
-    let limits = plan::limits(wires, miter.steps(), Method::Auto, options.memory_gib)?;
-    let limits = Limits { work: 20.0 * budget, ..limits };
-    let bytes = (limits.bytes / WAVE as f64).min(options.effort * f64::from(1 << 28));
-    let sparse = Limits { method: Method::Sparse, bytes, work: 2.0 * budget, ..limits };
-    Search { miter, limits, sparse, budget, seed: options.seed, reference: None, tried: 0 }.run()
+    let Allowance { budget, any, sparse } = Allowance::of(miter, options)?;
+    let attempt = |method| -> Result<(Verification, Option<f64>)> {
+        let (limits, judge) = (Limits { method, ..any }, Judge::new(options.tolerance));
+        let mut search =
+            Search { miter, limits, sparse, budget, seed: options.seed, judge, tried: 0 };
+        let found = search.run()?;
+        let blur = search.judge.blur.filter(|_| found.verdict == Verdict::Equivalent);
+        Ok((found, blur))
+    };
+    let blur = match attempt(Method::Auto)? {
+        (found, None) => return Ok(found),
+        (_, Some(blur)) => blur,
+    };
+    // A sparse state rounds nearly reversible gates off, and a dense one does not.
+    Ok(match attempt(Method::Dense)? {
+        (found, None) if found.verdict != Verdict::Unknown => found,
+        (_, dense_blur) => Verification::unknown(format!(
+            "rounding may have moved the states by {:.1e}, which leaves their distance on neither \
+             side of the tolerance",
+            dense_blur.unwrap_or(blur)
+        )),
+    })
 }
 
 /// `None` for a job that is past a limit.
-fn within_limits<T>(outcome: Result<T>) -> Result<Option<T>> {
+pub(super) fn within_limits<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
         other => other.map(Some),
@@ -53,7 +88,7 @@ fn within_limits<T>(outcome: Result<T>) -> Result<Option<T>> {
 }
 
 impl Search<'_> {
-    fn run(mut self) -> Result<Verification> {
+    fn run(&mut self) -> Result<Verification> {
         let (inputs, wires) = (self.miter.inputs.len(), self.miter.wires);
         let (unitary, everything) = (self.miter.is_unitary(), (inputs as f64).exp2());
         let all_wires = wires + inputs as u32;
@@ -62,12 +97,14 @@ impl Search<'_> {
             && dense_work <= self.budget
             && all_wires <= 24
             && self.limits.allow_dense(all_wires)
+            && let Some(found) = within_limits(self.exhaust(1 << inputs, self.limits))?
         {
-            let found = self.exhaust(1 << inputs, self.limits)?;
             return Ok(Verification::of(Evidence::AllBasisStates, self.tried, found));
         }
         let mut random = None;
-        if let Some((found, work, batch)) = self.probe()? {
+        if self.limits.method != Method::Dense
+            && let Some((found, work, batch)) = self.probe()?
+        {
             if found.is_some() {
                 return Ok(Verification::of(Evidence::RandomBasisStates, self.tried, found));
             }
@@ -85,7 +122,9 @@ impl Search<'_> {
         }
         let mut rng = stream(self.seed, u64::MAX);
         let product = match self.limits.allow_dense(wires) {
-            true => Some(self.miter.try_product_state(self.limits, &mut rng)?),
+            true => {
+                within_limits(self.miter.try_product_state(&mut self.judge, self.limits, &mut rng))?
+            }
             false => None,
         };
         // A basis state makes the plainer counter-example, and measurements need many tries.
@@ -118,7 +157,7 @@ impl Search<'_> {
                 break;
             };
             self.tried += size as u64;
-            let found = self.miter.judge(&batch, &returned, &mut self.reference, self.sparse);
+            let found = self.miter.judge(&batch, &returned, &mut self.judge, self.sparse);
             let (work, peak) = returned.effort.unwrap_or_default();
             let best = 1 << (BATCH_AMPLITUDES * size / peak.max(size)).max(2).ilog2();
             let enough = found.is_some() || best <= size || 16.0 * work as f64 > self.budget;
@@ -177,7 +216,7 @@ impl Search<'_> {
                 })
                 .collect();
             for (returned, batch) in wave {
-                let found = self.miter.judge(&batch, &returned?, &mut self.reference, limits);
+                let found = self.miter.judge(&batch, &returned?, &mut self.judge, limits);
                 self.tried += batch.len() as u64;
                 if found.is_some() {
                     return Ok(found);

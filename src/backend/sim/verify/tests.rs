@@ -2,10 +2,11 @@
 
 use proptest::prelude::*;
 
+use super::result::Input;
 use super::*;
-use crate::backend::sim::tests::{gates, unpromised};
+use crate::backend::sim::tests::{dynamic_op, gates, unpromised, with_two_bits};
 use crate::circuit::ir::testing::{any_gate, same_up_to_phase, state_after, unitary};
-use crate::circuit::ir::{Angle, BitRegister, Branch, Gate, Kind};
+use crate::circuit::ir::{Angle, BitRegister, Branch, Formula, Gate, Kind, Qubit};
 use crate::support::testing::cases;
 
 fn lowered(gates: &[Gate]) -> Vec<Gate> {
@@ -44,9 +45,53 @@ proptest! {
         prop_assert!(found.exact);
         prop_assert_eq!(found.verdict == Verdict::Equivalent, same);
         if let Some(Counterexample::BasisState { input, .. }) = found.counterexample {
-            let input = usize::from_str_radix(&input, 2).unwrap();
+            let input = usize::from_str_radix(&input.to_string(), 2).unwrap();
             let outputs = [&first, &second].map(|gates| state_after(4, gates, input));
             prop_assert!(!same_up_to_phase(&outputs[0], &outputs[1]));
+        }
+    }
+}
+
+/// The plain model's probabilities of both bits, with each qubit prepared by U(θ, φ, 0).
+fn outcomes_from(angles: &[[f64; 2]], ops: &[Op]) -> [f64; 4] {
+    let turns = (0..).zip(angles).map(|(qubit, &[theta, phi])| {
+        Op::Gate(Gate::new(Kind::U, &[qubit], &[theta, phi, 0.0].map(Angle::from_radians)))
+    });
+    with_two_bits(turns.chain(ops.iter().cloned()).collect()).1
+}
+
+proptest! {
+    #![proptest_config(cases(150))]
+
+    #[test]
+    fn verdicts_on_measured_circuits_agree_with_their_outcomes(
+        first in prop::collection::vec(dynamic_op(), 0..8),
+        extra in dynamic_op(),
+        place: prop::sample::Index,
+        probe in prop::array::uniform3([0.3..2.8, -3.0..3.0]),
+    ) {
+        let mut second = first.clone();
+        second.insert(place.index(first.len() + 1), extra);
+        let [a, b] = [&first, &second].map(|ops| with_two_bits(ops.clone()).0);
+        let found = verify(&a, &b, &quick()).unwrap();
+        let apart = |angles: &[[f64; 2]]| {
+            let [a, b] = [&first, &second].map(|ops| outcomes_from(angles, ops));
+            a.iter().zip(b).any(|(a, b)| (a - b).abs() > 1e-9)
+        };
+        match (found.verdict, found.counterexample) {
+            (Verdict::Equivalent, _) => prop_assert!(!apart(&probe)),
+            (_, Some(Counterexample::Outcome { input: Input::ProductState(angles), .. })) => {
+                prop_assert!(apart(&angles));
+            }
+            (_, Some(Counterexample::Outcome { input: Input::BasisState(bits), .. })) => {
+                let turn = |&set: &bool| [f64::from(set) * std::f64::consts::PI, 0.0];
+                prop_assert!(apart(&bits.0.iter().map(turn).collect::<Vec<_>>()));
+            }
+            (Verdict::Different, _) => prop_assert!(apart(&probe)),
+            // Only a reset at the start may hide a difference in the outcomes.
+            (Verdict::Unknown, _) => {
+                prop_assert!(!apart(&probe) || found.notes[0].contains("resets first"));
+            }
         }
     }
 }
@@ -113,7 +158,7 @@ fn uncomputing_by_measurement_needs_its_correction() {
     let verdict = |correction: &[Gate]| {
         let then = correction.iter().copied().chain([Gate::fixed(Kind::X, &[3])]).map(Op::Gate);
         let branch = Branch {
-            condition: crate::circuit::ir::Formula::all_of([(0, true)]),
+            condition: Formula::all_of([(0, true)]),
             then: then.collect(),
             otherwise: vec![],
         };

@@ -4,7 +4,7 @@
 //! left of 0, and has a positive spectrum e^(−ω²/2)/(ω² + ¼). So its Chebyshev coefficients fall
 //! like a Gaussian, and their magnitudes add up to its peak.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{PI, SQRT_2};
 
 /// The value at 0. Phase factors are found ever more slowly as it nears 1.
 pub(super) const PEAK: f64 = 0.9;
@@ -13,20 +13,12 @@ const SMOOTHED: f64 = 9.0;
 /// No polynomial is asked to be closer than this.
 const FINEST_ERROR: f64 = 1e-13;
 
-/// The standard normal distribution function, by its power series.
-fn normal_below(x: f64) -> f64 {
-    let terms = std::iter::successors(Some((x, 1.0)), |&(term, odd): &(f64, f64)| {
-        (term.abs() > 1e-18).then(|| (term * x * x / (odd + 2.0), odd + 2.0))
-    });
-    0.5 + terms.map(|(term, _)| term).sum::<f64>() * (-x * x / 2.0).exp() / TAU.sqrt()
-}
-
 /// The smoothed function as a share of the bare exponential, `depth` units from 0.
 fn share(depth: f64) -> f64 {
     if depth > SMOOTHED {
         return 1.0;
     }
-    normal_below(depth - 0.5) + depth.exp() * normal_below(-depth - 0.5)
+    (libm::erfc((0.5 - depth) / SQRT_2) + depth.exp() * libm::erfc((0.5 + depth) / SQRT_2)) / 2.0
 }
 
 pub(super) fn height(z: f64) -> f64 {
