@@ -5,11 +5,15 @@ use std::slice;
 
 use rustc_hash::FxHashMap;
 
+use super::OptimizeOptions;
 use super::cancel::cancel_inverses;
-use super::gates::Size;
-use super::levels::{Effort, improve};
+use super::gates::two_qubit_gates;
+use super::levels::{Settings, improve};
+use super::objective::{Objective, Size};
 use super::pairs::pair_toffolis;
-use super::stages::rewrite;
+use super::permute::rename_for_swaps;
+use super::stages::{compactly, rewrite, rewrite_stages};
+use crate::circuit::count::DepthCache;
 use crate::circuit::ir::{BlockRef, Call, Gate, Op, Program, Qubit, Role, Step, Tally, walk};
 
 /// Calls and loops of up to this many gates are written out, so that they meet their neighbours.
@@ -18,12 +22,13 @@ const INLINED_STEPS: u128 = 48;
 /// The same for [`reversible`], whose passes are quick enough to take in whole adders.
 const INLINED_REVERSIBLE_STEPS: u128 = 1024;
 
-/// Optimizes each block once. With `keep_blocks`, gates change only where that saves two-qubit ones.
+/// Optimizes each block once, and moves `permutation` along with the main block's qubits. With
+/// `keep_blocks`, gates change only where that is a gain.
 pub(super) fn optimize_blocks(
     program: &Program,
-    level: u8,
-    seed: u64,
-    keep_blocks: bool,
+    options: &OptimizeOptions,
+    keeps_pairs: bool,
+    permutation: &mut [Qubit],
 ) -> BlockRef {
     let blocks = program.blocks();
     let inlined: Vec<Vec<Op>> =
@@ -32,22 +37,45 @@ pub(super) fn optimize_blocks(
     for op in inlined.iter().flatten() {
         op.for_each_nested(&mut |op| {
             if let Op::Gate(gate) = op {
-                written += Size::of(slice::from_ref(gate)).two_qubit as u128;
+                written += two_qubit_gates(gate) as u128;
             }
         });
     }
-    let effort = Effort::new(level, written, seed);
-    let pass = |gates: &[Gate]| {
-        let improved = improve(gates, effort);
-        let saves = Size::of(&improved).two_qubit < Size::of(gates).two_qubit;
-        if saves || !keep_blocks { improved } else { gates.to_vec() }
+    let outermost = options.settings(written, keeps_pairs);
+    let inner = Settings { free_swaps: false, from_zero: false, ..outermost };
+    let pass = |gates: &[Gate], settings: &Settings| {
+        let improved = improve(gates, settings);
+        let score = |gates| Size::of(gates).score(settings.depth_weight);
+        let keeps = options.keep_blocks && score(&improved) >= score(gates);
+        if keeps { gates.to_vec() } else { improved }
     };
-    let mut done: FxHashMap<u64, BlockRef> = FxHashMap::default();
+    let (mut done, mut depths) = (FxHashMap::default(), DepthCache::default());
     for (block, ops) in blocks.into_iter().zip(inlined) {
-        let kept = block.with_ops(relink(block.ops().to_vec(), &done));
-        let rewritten = block.with_ops(rewrite(relink(ops, &done), &pass));
-        let (before, after) = (all_two_qubit(kept.tally()), all_two_qubit(rewritten.tally()));
-        let replace = after < before || (after == before && !keep_blocks);
+        let own = if block.id() == program.main.id() { outermost } else { inner };
+        let ops = rewrite_stages(relink(ops, &done), &|stage, gates| {
+            let settings = Settings { from_zero: own.from_zero && stage == 0, ..own };
+            compactly(gates, |gates| pass(gates, &settings))
+        });
+        let descend = |op: Op| op.map_bodies(|body| rewrite(body, &|gates| pass(gates, &inner)));
+        let mut ops: Vec<Op> = ops.into_iter().map(descend).collect();
+        let mut moved = Vec::new();
+        if own.free_swaps {
+            moved = permutation.to_vec();
+            ops = rename_for_swaps(ops, &mut moved);
+        }
+        let (kept, rewritten) =
+            (block.with_ops(relink(block.ops().to_vec(), &done)), block.with_ops(ops));
+        let mut cost = |block: &BlockRef| match own.objective {
+            Objective::Depth => {
+                (depths.bound(block).two_qubit_layers, all_two_qubit(block.tally()))
+            }
+            Objective::Gates | Objective::Success => (all_two_qubit(block.tally()), 0),
+        };
+        let (before, after) = (cost(&kept), cost(&rewritten));
+        let replace = after < before || (after == before && !options.keep_blocks);
+        if replace && own.free_swaps {
+            permutation.copy_from_slice(&moved);
+        }
         done.insert(block.id(), if replace { rewritten } else { kept });
     }
     done[&program.main.id()].clone()
@@ -70,7 +98,7 @@ fn all_two_qubit(tally: &Tally) -> u128 {
 }
 
 /// Points each call at the optimized form of its block.
-fn relink(ops: Vec<Op>, done: &FxHashMap<u64, BlockRef>) -> Vec<Op> {
+pub(super) fn relink(ops: Vec<Op>, done: &FxHashMap<u64, BlockRef>) -> Vec<Op> {
     let relinked = |op| match op {
         Op::Call(call) => Op::Call(Call { block: done[&call.block.id()].clone(), ..call }),
         op => op.map_bodies(|body| relink(body, done)),

@@ -2,6 +2,7 @@
 
 use super::gates::width;
 use super::synth::Axis;
+use super::turn::Turn;
 use crate::circuit::ir::{Gate, Kind};
 
 /// How many commuting gates a gate looks back over, which keeps the pass linear.
@@ -70,18 +71,19 @@ fn find_partner(
         if undoes(earlier, gate) {
             return Some((entry.gate, None));
         }
-        let ((axis, first), (_, second)) = (Axis::of(earlier)?, Axis::of(gate)?);
-        merge.then(|| (entry.gate, axis.gate(first + second, gate.target())))
+        let ((axis, first), (_, second)) = (Turn::of(earlier)?, Turn::of(gate)?);
+        let sum = first.plus(second).filter(|_| merge)?;
+        Some((entry.gate, sum.gate(axis, gate.target())))
     })
 }
 
 /// The Pauli operator on its qubit number `slot` that a gate commutes with.
-fn commuting_axis(gate: &Gate, slot: usize) -> Option<Axis> {
+pub(super) fn commuting_axis(gate: &Gate, slot: usize) -> Option<Axis> {
     use Kind::*;
     match (gate.kind, slot) {
         (Cx, 1) | (Ccx, 2) => Some(Axis::X),
         (Cx | Cz | Rzz | Ccx, _) | (Margolus | And | Unand, 0 | 1) => Some(Axis::Z),
-        _ => Axis::of(gate).map(|(axis, _)| axis),
+        _ => Turn::of(gate).map(|(axis, _)| axis),
     }
 }
 

@@ -5,103 +5,122 @@
 
 use rustc_hash::FxHashMap;
 
-use super::frame::{Frame, Label, Pauli, anticommute, rotations_of};
+use super::frame::{Frame, Label, Pauli};
 use super::gates::{lower, width};
 use super::synth::Axis;
+use super::turn::{Turn, rotations_of};
 use crate::circuit::ir::{Angle, Gate, Kind, Qubit};
 
-/// Returns CX and one-qubit gates. The circuit must fit a [`Frame`].
+/// Returns CX and one-qubit gates.
 pub(super) fn fold(gates: &[Gate]) -> Vec<Gate> {
-    let mut folder =
-        Folder { frame: Frame::new(width(gates)), terms: Vec::new(), latest: FxHashMap::default() };
+    let mut folder = Folder {
+        frame: Frame::new(width(gates)),
+        turns: Vec::new(),
+        terms: Vec::new(),
+        latest: FxHashMap::default(),
+    };
     let gates = lower(gates, &[Kind::Ccx]);
     for gate in &gates {
         match *gate.qubits() {
-            [qubit] => rotations_of(gate).for_each(|(axis, angle)| {
-                folder.rotate(folder.frame.pauli(qubit, axis), angle, &[qubit]);
+            [qubit] => rotations_of(gate).for_each(|(axis, turn)| match turn.quarters() {
+                Some(quarters) => {
+                    folder.frame.turn(qubit, axis, quarters);
+                    folder.turns.push(turn);
+                }
+                None => folder.rotate(folder.frame.pauli(qubit, axis), turn, &[qubit]),
             }),
             [control, target] => folder.frame.cx(control, target),
             _ => folder.toffoli(gate.qubits()),
         }
     }
-    let mut angles = folder.terms.iter().map(|term| term.angle);
+    let mut turns = folder.turns.into_iter();
     let mut folded = Vec::with_capacity(gates.len());
     for gate in &gates {
         match *gate.qubits() {
             [_, _] => folded.push(*gate),
             [a, b, target] => {
-                let angles = std::array::from_fn(|_| angles.next().unwrap_or_default());
+                let angles = std::array::from_fn(|_| turns.next().unwrap_or_default().angle);
                 write_toffoli([a, b, target], angles, &mut folded);
             }
             _ if gate.kind == Kind::H => {
-                angles.by_ref().take(rotations_of(gate).count()).for_each(drop);
+                turns.by_ref().take(rotations_of(gate).count()).for_each(drop);
                 folded.push(*gate);
             }
             _ => {
-                let turns = rotations_of(gate).zip(&mut angles);
-                folded
-                    .extend(turns.filter_map(|((axis, _), angle)| axis.gate(angle, gate.target())));
+                let own = rotations_of(gate).zip(&mut turns);
+                folded.extend(own.filter_map(|((axis, _), turn)| turn.gate(axis, gate.target())));
             }
         }
     }
     folded
 }
 
+/// A rotation that is no Clifford gate.
 struct Term {
     pauli: Pauli,
-    angle: Angle,
-    /// Whether it is still a rotation of its own: neither merged away nor part of the frame.
-    open: bool,
+    /// That of `pauli`, or 0 once the rotation has merged into a later one.
+    footprint: u64,
+    /// Its position in `Folder::turns`.
+    turn: usize,
 }
 
 struct Folder {
     frame: Frame,
+    /// The turn of every rotation so far, in order.
+    turns: Vec<Turn>,
     terms: Vec<Term>,
-    /// The open terms of each label, in order.
-    latest: FxHashMap<Label, Vec<usize>>,
+    /// The terms about each string and by each parameter that are still there, in order.
+    latest: FxHashMap<(Label, Option<u32>), Vec<usize>>,
 }
 
 impl Folder {
-    /// An earlier rotation about `pauli` that can move here, and its angle about `pauli`.
-    fn partner(&self, pauli: Pauli) -> Option<(usize, Angle)> {
-        let &earlier = self.latest.get(&pauli.label)?.last()?;
-        let blocks = |term: &Term| term.open && anticommute(term.pauli.label, pauli.label);
-        let term = &self.terms[earlier];
-        (!self.terms[earlier..].iter().any(blocks))
-            .then(|| (earlier, pauli.signed(term.pauli.signed(term.angle))))
+    /// An earlier term about `pauli` that can move here and join `turn`, and the sum of the two.
+    fn partner(&self, pauli: &Pauli, turn: Turn) -> Option<(usize, Turn)> {
+        let &earlier = self.latest.get(&(pauli.label, turn.parameter))?.last()?;
+        let (term, footprint) = (&self.terms[earlier], pauli.footprint());
+        let blocks =
+            |term: &Term| term.footprint & footprint != 0 && term.pauli.anticommutes(pauli);
+        if !term.pauli.same_string(pauli) || self.terms[earlier..].iter().any(blocks) {
+            return None;
+        }
+        Some((earlier, turn.plus(pauli.signed(term.pauli.signed(self.turns[term.turn])))?))
     }
 
-    fn rotate(&mut self, pauli: Pauli, mut angle: Angle, qubits: &[Qubit]) {
-        let mut open = !self.frame.absorb(pauli, angle, qubits);
-        if open && let Some((earlier, more)) = self.partner(pauli) {
-            self.terms[earlier] = Term { pauli, angle: Angle::ZERO, open: false };
-            self.latest.entry(pauli.label).or_default().pop();
-            angle = angle + more;
-            open = !self.frame.absorb(pauli, angle, qubits);
+    fn rotate(&mut self, pauli: Pauli, mut turn: Turn, qubits: &[Qubit]) {
+        let key = (pauli.label, turn.parameter);
+        if let Some((earlier, sum)) = self.partner(&pauli, turn) {
+            self.terms[earlier].footprint = 0;
+            self.turns[self.terms[earlier].turn] = Turn::default();
+            self.latest.entry(key).or_default().pop();
+            turn = sum;
         }
-        if open {
-            self.latest.entry(pauli.label).or_default().push(self.terms.len());
+        if let Some(quarters) = turn.quarters() {
+            self.frame.absorb(&pauli, quarters, qubits);
+        } else {
+            self.latest.entry(key).or_default().push(self.terms.len());
+            self.terms.push(Term { footprint: pauli.footprint(), pauli, turn: self.turns.len() });
         }
-        self.terms.push(Term { pauli, angle, open });
+        self.turns.push(turn);
     }
 
     /// Adds a term for each non-empty subset of the three qubits, in the order of their bit masks.
     fn toffoli(&mut self, qubits: &[Qubit]) {
         let [a, b, c] = [(0, Axis::Z), (1, Axis::Z), (2, Axis::X)]
             .map(|(slot, axis)| self.frame.pauli(qubits[slot], axis));
+        let [ab, ac, bc] = [(&a, &b), (&a, &c), (&b, &c)].map(|(p, q)| p.clone().times(q));
+        let abc = ab.clone().times(&c);
         let (t, tdg) = (Angle::QUARTER_PI, -Angle::QUARTER_PI);
-        let terms =
-            [(a, t), (b, t), (a * b, tdg), (c, t), (a * c, tdg), (b * c, tdg), (a * b * c, t)];
+        let terms = [(a, t), (b, t), (ab, tdg), (c, t), (ac, tdg), (bc, tdg), (abc, t)];
         // Terms on one wire cost no CX, so only the others have a say.
         let cancelled = |sign: f64| {
-            let cancels = |(pauli, angle): (Pauli, Angle)| {
-                self.partner(pauli).is_some_and(|(_, other)| (other + angle * sign).is_zero())
+            let cancels = |(pauli, angle): &(Pauli, Angle)| {
+                self.partner(pauli, (*angle * sign).into()).is_some_and(|(_, sum)| sum.is_zero())
             };
-            [2, 4, 5, 6].into_iter().filter(|&term| cancels(terms[term])).count()
+            [2, 4, 5, 6].into_iter().filter(|&term| cancels(&terms[term])).count()
         };
         let sign = if cancelled(-1.0) > cancelled(1.0) { -1.0 } else { 1.0 };
         for (pauli, angle) in terms {
-            self.rotate(pauli, angle * sign, qubits);
+            self.rotate(pauli, (angle * sign).into(), qubits);
         }
     }
 }
@@ -140,7 +159,7 @@ mod tests {
 
     use super::*;
     use crate::backend::opt::cancel::cancel_and_merge;
-    use crate::backend::opt::gates::Size;
+    use crate::backend::opt::objective::Size;
     use crate::backend::opt::testing::{any_circuit, equivalent};
     use crate::support::testing::cases;
 

@@ -2,13 +2,16 @@
 
 use super::gates::width;
 use super::synth::{IDENTITY, one_qubit_gate};
+use super::turn::is_unbound;
 use crate::circuit::ir::{Gate, multiply};
 
 pub(super) fn fuse(gates: &[Gate]) -> Vec<Gate> {
     let mut fused = Vec::with_capacity(gates.len());
     let mut runs = vec![Vec::new(); width(gates)];
     for gate in gates {
-        if let &[qubit] = gate.qubits() {
+        if let &[qubit] = gate.qubits()
+            && !is_unbound(gate)
+        {
             runs[qubit as usize].push(*gate);
         } else {
             gate.qubits().iter().for_each(|&qubit| flush(&mut runs[qubit as usize], &mut fused));

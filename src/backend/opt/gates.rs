@@ -9,25 +9,14 @@ pub(super) fn width(gates: &[Gate]) -> usize {
     gates.iter().flat_map(Gate::qubits).max().map_or(0, |&highest| highest as usize + 1)
 }
 
-/// What the optimizer lowers: two-qubit gates first, then all gates, with composite ones expanded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Size {
-    pub(super) two_qubit: usize,
-    all: usize,
+pub(super) fn two_qubit_gates(gate: &Gate) -> usize {
+    let mut count = 0;
+    gate.for_each_counted(|part| count += part.qubits().len() - 1);
+    count
 }
 
-impl Size {
-    pub(super) fn of(gates: &[Gate]) -> Self {
-        gates.iter().fold(Self::default(), |total, gate| {
-            let (two_qubit, all) = match gate.kind {
-                Kind::Ccx => (6, 15),
-                Kind::Margolus | Kind::And | Kind::Unand => (3, 7),
-                Kind::Swap => (3, 3),
-                kind => (kind.arity() - 1, 1),
-            };
-            Self { two_qubit: total.two_qubit + two_qubit, all: total.all + all }
-        })
-    }
+pub(super) fn two_qubit_count(gates: &[Gate]) -> usize {
+    gates.iter().map(two_qubit_gates).sum()
 }
 
 /// The gates as CX and one-qubit gates, apart from those of the kinds to `keep`.
@@ -42,8 +31,12 @@ pub(super) fn lower(gates: &[Gate], keep: &[Kind]) -> Vec<Gate> {
     lowered
 }
 
-/// Runs `pass` with the qubits in use numbered from 0, so that its tables stay small.
-pub(super) fn on_used_qubits(gates: &[Gate], pass: impl FnOnce(&[Gate]) -> Vec<Gate>) -> Vec<Gate> {
+/// Runs `pass` with the qubits in use numbered from 0, so that its tables stay small. It is also
+/// told which qubit each number stands for.
+pub(super) fn on_used_qubits(
+    gates: &[Gate],
+    pass: impl FnOnce(&[Gate], &[Qubit]) -> Vec<Gate>,
+) -> Vec<Gate> {
     let (mut numbers, mut used) = (FxHashMap::default(), Vec::new());
     let mut number = |qubit: Qubit| {
         *numbers.entry(qubit).or_insert_with(|| {
@@ -52,18 +45,6 @@ pub(super) fn on_used_qubits(gates: &[Gate], pass: impl FnOnce(&[Gate]) -> Vec<G
         })
     };
     let compact: Vec<Gate> = gates.iter().map(|gate| gate.mapped(&mut number)).collect();
-    pass(&compact).into_iter().map(|gate| gate.mapped(|number| used[number as usize])).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn composite_gates_have_the_size_of_their_definitions() {
-        for kind in Kind::ALL.into_iter().filter(|kind| kind.is_composite()) {
-            let gate = [Gate::fixed(kind, &[0, 1, 2][..kind.arity()])];
-            assert_eq!(Size::of(&gate), Size::of(&lower(&gate, &[])), "{kind:?}");
-        }
-    }
+    let rewritten = pass(&compact, &used).into_iter();
+    rewritten.map(|gate| gate.mapped(|number| used[number as usize])).collect()
 }

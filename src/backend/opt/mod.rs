@@ -1,16 +1,26 @@
-//! The optimizer. It lowers the number of two-qubit gates and keeps the unitary up to a phase.
+//! The optimizer. It lowers two-qubit gates or their depth, and keeps the unitary up to a phase.
 
+mod approximate;
 mod blocks;
+mod borrow;
 mod cancel;
+mod couplers;
 mod dynamic;
 mod fold;
 mod frame;
 mod fuse;
+#[cfg(test)]
+mod fuzz;
 mod gates;
+mod greedy;
 mod levels;
+mod objective;
 mod pairs;
+mod passes;
 mod permute;
 mod pieces;
+mod rotations;
+mod schedule;
 mod search;
 mod stages;
 pub(crate) mod synth;
@@ -18,38 +28,39 @@ pub(crate) mod synth;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod turn;
 mod two_qubit;
+mod unbound;
 mod values;
+mod zero_input;
+
+use std::cell::Cell;
+
+use rayon::prelude::*;
 
 use crate::circuit::ir::{Op, Program, Qubit, flatten};
-use crate::support::error::{Result, ensure};
+use crate::support::error::{Error, Result, ensure};
 use blocks::optimize_blocks;
 pub(crate) use blocks::reversible;
+use couplers::Couplers;
+use levels::{Effort, Settings};
+pub(crate) use objective::Objective;
 use permute::rename_for_swaps;
-use two_qubit::Swaps;
+use stages::{rewrite_outermost, rewrite_stages};
+use two_qubit::{Swaps, resynthesize};
 
 pub(crate) const MAX_LEVEL: u8 = 3;
 
 /// A program of up to this many operations, once expanded, is optimized as a whole.
 const FLATTENED_STEPS: usize = 50_000;
 
-/// What the optimizer and the router lower.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "kebab-case")]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Objective {
-    /// Two-qubit gates, though not at any price in depth
-    Gates,
-    /// Layers of two-qubit gates
-    Depth,
-    /// The chance of a run without error, from the gates' errors and the time that qubits idle
-    Success,
-}
+/// The most operations that a program may be written with. Each takes about 1 kB while it is worked on.
+const MAX_WRITTEN: usize = 5_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct OptimizeOptions {
-    /// 0 changes nothing, 1 runs the quick passes, 2 adds a search and 3 searches for longer.
+    /// 0 changes nothing, 1 runs the quick passes, 2 adds resynthesis and a search, and 3 gives
+    /// those more time.
     pub(crate) level: u8,
     /// `None` stands for `Success` on a device and for `Gates` without one.
     pub(crate) objective: Option<Objective>,
@@ -81,6 +92,34 @@ impl Default for OptimizeOptions {
     }
 }
 
+impl OptimizeOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(self.level <= MAX_LEVEL, "the level must be from 0 to {MAX_LEVEL}");
+        ensure!(
+            (0.0..=std::f64::consts::PI).contains(&self.approximate),
+            "⟦approximate⟧ must be an angle from 0 to π radians"
+        );
+        Ok(())
+    }
+
+    /// Those for the outermost gates of a program that is written with `gates` two-qubit gates.
+    fn settings(&self, gates: u128, keeps_pairs: bool) -> Settings {
+        let objective = self.objective.unwrap_or(Objective::Gates);
+        // A bill adds up the gates of its blocks, whose depths say little of the whole.
+        let minds_depth = !(self.keep_blocks && objective == Objective::Gates);
+        Settings {
+            effort: Effort::new(self.level, gates),
+            objective,
+            depth_weight: if minds_depth { objective.depth_weight() } else { 0.0 },
+            keeps_pairs,
+            free_swaps: self.allow_permutation,
+            from_zero: self.zero_input,
+            gates_to_beat: 1.0,
+            seed: self.seed,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Optimized {
     pub(crate) program: Program,
@@ -90,42 +129,183 @@ pub(crate) struct Optimized {
     pub(crate) error_bound: f64,
 }
 
-/// An equivalent program with no more two-qubit gates.
-pub(crate) fn optimize(program: &Program, options: &OptimizeOptions) -> Result<Optimized> {
-    ensure!(options.level <= MAX_LEVEL, "the level must be from 0 to {MAX_LEVEL}");
-    // A circuit on a device's own qubits must keep to its couplers, and the search knows none.
-    let level = if program.physical { options.level.min(1) } else { options.level };
-    let mut permutation: Vec<Qubit> = (0..program.qubits()).collect();
-    let mut permute = |program: Program, swaps| match options.allow_permutation && !program.physical
-    {
-        true => with_ops(
-            &program,
-            rename_for_swaps(program.main.ops().to_vec(), swaps, &mut permutation),
-        ),
-        false => program,
-    };
-    let flat = (level > 0 && !options.keep_blocks).then(|| flattened(program)).flatten();
-    let mut program = permute(flat.unwrap_or_else(|| program.clone()), Swaps::Whole);
-    if options.dynamic {
-        program = dynamic::uncompute_by_measurement(&program);
-    }
-    if level > 0 {
-        let main = optimize_blocks(&program, level, options.seed, options.keep_blocks);
-        program = permute(program.with_main(main), Swaps::Any);
-    }
-    Ok(Optimized { program, permutation, error_bound: 0.0 })
+/// The passes over a whole program, in their order. Each does nothing unless the options ask.
+#[derive(Clone, Copy, Debug)]
+enum ProgramPass {
+    BorrowIdleQubits,
+    Flatten,
+    Approximate,
+    StartFromZero,
+    RenameForSwaps,
+    UncomputeByMeasurement,
+    /// Runs the [`passes::Pass`]es on every stretch of gates.
+    Improve {
+        keeps_pairs: bool,
+    },
 }
 
-/// The program as one list of gates, unless that is both long and much longer than its text.
-fn flattened(program: &Program) -> Option<Program> {
+const PREPARATION: [ProgramPass; 6] = {
+    use ProgramPass::*;
+    [BorrowIdleQubits, Flatten, Approximate, StartFromZero, RenameForSwaps, UncomputeByMeasurement]
+};
+
+impl Optimized {
+    fn prepared(program: &Program, options: &OptimizeOptions) -> Result<Self> {
+        options.check()?;
+        if options.level > 0 && !options.keep_blocks && written(program) > MAX_WRITTEN {
+            return Err(Error::limit(format!(
+                "the circuit is written with {} operations, and the limit for optimizing is {MAX_WRITTEN}",
+                written(program)
+            ))
+            .with_help("write repeated parts as gate definitions or loops, or use ⟦level=0⟧"));
+        }
+        let permutation = (0..program.qubits()).collect();
+        let start = Self { program: program.clone(), permutation, error_bound: 0.0 };
+        Ok(PREPARATION.into_iter().fold(start, |so_far, pass| so_far.after(pass, options)))
+    }
+
+    fn after(mut self, pass: ProgramPass, options: &OptimizeOptions) -> Self {
+        use ProgramPass::*;
+        let program = &self.program;
+        // A circuit on a device's own qubits must keep to its couplers.
+        let may_move = options.allow_permutation && !program.physical;
+        let opens_blocks = options.level > 0 && !options.keep_blocks;
+        self.program = match pass {
+            BorrowIdleQubits if opens_blocks && !program.physical => {
+                borrow::borrow_idle_qubits(program, options.zero_input)
+            }
+            Flatten if opens_blocks || (options.zero_input && !options.keep_blocks) => {
+                flattened(program)
+            }
+            Approximate if options.approximate > 0.0 => {
+                let (program, error) =
+                    approximate::drop_small_rotations(program, options.approximate);
+                self.error_bound = error;
+                program
+            }
+            StartFromZero if options.zero_input => zero_input::start_from_zero(program),
+            RenameForSwaps if may_move => {
+                let ops = rewrite_outermost(program.main.ops().to_vec(), &|gates| {
+                    resynthesize(gates, Swaps::Whole)
+                });
+                with_ops(program, rename_for_swaps(ops, &mut self.permutation))
+            }
+            UncomputeByMeasurement if options.dynamic => dynamic::uncompute_by_measurement(program),
+            Improve { keeps_pairs } if options.level > 0 => {
+                let options = OptimizeOptions { allow_permutation: may_move, ..*options };
+                let keeps_pairs = keeps_pairs || program.physical;
+                program.with_main(optimize_blocks(
+                    program,
+                    &options,
+                    keeps_pairs,
+                    &mut self.permutation,
+                ))
+            }
+            _ => return self,
+        };
+        #[cfg(test)]
+        self.program.verify().unwrap_or_else(|fault| panic!("after {pass:?}: {fault}"));
+        self
+    }
+}
+
+/// An equivalent program with no more two-qubit gates, or for `Depth` no more layers of them.
+pub(crate) fn optimize(program: &Program, options: &OptimizeOptions) -> Result<Optimized> {
+    let prepared = Optimized::prepared(program, options)?;
+    Ok(prepared.after(ProgramPass::Improve { keeps_pairs: false }, options))
+}
+
+/// Forms of one program for a router to choose among, since the shortest need not route best: as
+/// written, after the quick passes, searched on its own pairs of qubits, and as [`optimize`] has it.
+pub(crate) fn candidates(program: &Program, options: &OptimizeOptions) -> Result<Vec<Optimized>> {
+    let prepared = Optimized::prepared(program, options)?;
+    let wanted = [(0, false), (1, false), (options.level, true), (options.level, false)];
+    let form = |&(level, keeps_pairs): &(u8, bool)| {
+        prepared
+            .clone()
+            .after(ProgramPass::Improve { keeps_pairs }, &OptimizeOptions { level, ..*options })
+    };
+    Ok(wanted[..[1, 2, 4, 4][usize::from(options.level)]].par_iter().map(form).collect())
+}
+
+/// The program synthesized anew with every two-qubit gate on one of `couplers`, which must connect
+/// its qubits. `None` below level 2, if it has gates after a measurement or the like, or if it
+/// takes well over `bound` two-qubit gates.
+pub(crate) fn on_couplers(
+    program: &Program,
+    couplers: &[[Qubit; 2]],
+    bound: usize,
+    options: &OptimizeOptions,
+) -> Option<Optimized> {
+    let options = OptimizeOptions { allow_permutation: false, keep_blocks: false, ..*options };
+    let mut prepared = Optimized::prepared(program, &options).ok().filter(|_| options.level > 1)?;
+    let (main, couplers) = (&prepared.program.main, Couplers::new(couplers.iter().copied()));
+    let is_flat =
+        |op: &Op| !matches!(op, Op::Call(_)) && op.bodies().iter().all(|body| body.is_empty());
+    let settings = options.settings(main.tally().two_qubit, true);
+    let suits = Cell::new(main.ops().iter().all(is_flat) && !has_late_pair(main.ops()));
+    let ops = rewrite_stages(main.ops().to_vec(), &|stage, gates| {
+        if stage > 0 || !suits.get() {
+            return gates.to_vec();
+        }
+        let found = levels::improve_on(gates, &couplers, bound, &settings);
+        suits.set(found.is_some());
+        found.unwrap_or_default()
+    });
+    prepared.program =
+        with_ops(&prepared.program, rename_for_swaps(ops, &mut prepared.permutation));
+    suits.get().then_some(prepared)
+}
+
+/// Whether a gate on several qubits follows something that gates may not cross.
+fn has_late_pair(ops: &[Op]) -> bool {
+    let is_late = Cell::new(false);
+    rewrite_stages(ops.to_vec(), &|stage, gates| {
+        is_late
+            .set(is_late.get() || (stage > 0 && gates.iter().any(|gate| gate.qubits().len() > 1)));
+        Vec::new()
+    });
+    is_late.get()
+}
+
+/// Routed operations with the same effect, no worse by the objective, and with two-qubit gates
+/// only on pairs of qubits that had one. Swaps come back as CX.
+pub(crate) fn improve_routed(ops: Vec<Op>, options: &OptimizeOptions) -> Vec<Op> {
+    let gates = crate::circuit::ir::Tally::of_ops(&ops).two_qubit;
+    let settings =
+        Settings { free_swaps: false, from_zero: false, ..options.settings(gates, true) };
+    if options.level == 0 {
+        ops
+    } else {
+        stages::rewrite(ops, &|gates| levels::improve(gates, &settings))
+    }
+}
+
+/// The operations in the program's text.
+fn written(program: &Program) -> usize {
     let mut written = 0;
     for op in program.blocks().into_iter().flat_map(|block| block.ops()) {
         op.for_each_nested(&mut |_| written += 1);
     }
-    let flat = flatten(program.main.ops(), program.qubits(), FLATTENED_STEPS.max(4 * written));
-    flat.ok().map(|ops| with_ops(program, ops))
+    written
+}
+
+/// The program as one list of gates, unless that is both long and much longer than its text.
+fn flattened(program: &Program) -> Program {
+    let budget = (4 * written(program)).clamp(FLATTENED_STEPS, MAX_WRITTEN);
+    let flat = flatten(program.main.ops(), program.qubits(), budget);
+    flat.map_or_else(|_| program.clone(), |ops| with_ops(program, ops))
 }
 
 fn with_ops(program: &Program, ops: Vec<Op>) -> Program {
     program.with_main(program.main.with_ops(ops))
+}
+
+fn knob(name: &str, default: f64) -> f64 {
+    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    KNOBS.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
 }

@@ -82,7 +82,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::backend::opt::gates::Size;
+    use crate::backend::opt::objective::Size;
     use crate::backend::opt::testing::{any_circuit, exactly_equal};
     use crate::support::testing::cases;
 

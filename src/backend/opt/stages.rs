@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::gates::{on_used_qubits, width};
+use super::unbound::Terms;
 use crate::circuit::ir::{Gate, Op, Qubit, Tally};
 
 /// Rewrites the gates of `ops` with `pass`, those in loops and branches too.
@@ -11,17 +12,33 @@ pub(super) fn rewrite(ops: Vec<Op>, pass: &impl Fn(&[Gate]) -> Vec<Gate>) -> Vec
     outer.map(|op| op.map_bodies(|body| rewrite(body, pass))).collect()
 }
 
-/// Rewrites the gates among `ops` a stage at a time. A gate joins the earliest stage that its own
-/// qubits allow, so a measurement or a call splits only the wires that it is on.
+/// Rewrites the gates among `ops`, each stage on as few wires as it needs.
 pub(super) fn rewrite_outermost(ops: Vec<Op>, pass: &impl Fn(&[Gate]) -> Vec<Gate>) -> Vec<Op> {
+    rewrite_stages(ops, &|_, gates| compactly(gates, pass))
+}
+
+/// Runs `pass` with the qubits renumbered, if they are far more than the gates.
+pub(super) fn compactly(gates: &[Gate], pass: impl FnOnce(&[Gate]) -> Vec<Gate>) -> Vec<Gate> {
+    if gates.len() < width(gates) {
+        on_used_qubits(gates, |gates, _| pass(gates))
+    } else {
+        pass(gates)
+    }
+}
+
+/// Rewrites the gates among `ops`, unbound rotations included, a numbered stage at a time. A gate
+/// joins the earliest stage that its own qubits allow, so a measurement or a call splits only the
+/// wires that it is on.
+pub(super) fn rewrite_stages(ops: Vec<Op>, pass: &dyn Fn(usize, &[Gate]) -> Vec<Gate>) -> Vec<Op> {
     let mut rewritten = Vec::with_capacity(ops.len());
-    for (gates, fences) in split(ops) {
-        let gates = match gates.len() {
-            0 => gates,
-            length if length < width(&gates) => on_used_qubits(&gates, pass),
-            _ => pass(&gates),
-        };
-        rewritten.extend(gates.into_iter().map(Op::Gate));
+    let terms = Terms::of(&ops);
+    let stages = split(if let Some(terms) = &terms { terms.as_gates(ops) } else { ops });
+    for (stage, (gates, fences)) in stages.into_iter().enumerate() {
+        let gates = if gates.is_empty() { gates } else { pass(stage, &gates) };
+        match &terms {
+            Some(terms) => rewritten.extend(terms.as_ops(gates)),
+            None => rewritten.extend(gates.into_iter().map(Op::Gate)),
+        }
         rewritten.extend(fences);
     }
     rewritten

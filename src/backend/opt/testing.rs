@@ -2,8 +2,18 @@
 
 use proptest::prelude::*;
 
+use super::gates::width;
+use super::passes::Pass;
+use super::turn::is_unbound;
 use crate::circuit::ir::testing::{any_gate, same_up_to_phase, unitary};
-use crate::circuit::ir::{Gate, Kind};
+use crate::circuit::ir::{Gate, Kind, Program};
+
+/// Runs the verifier on what a pass wrote, so that a broken invariant names that pass.
+pub(super) fn verify_after(pass: Pass, before: &[Gate], after: &[Gate]) {
+    let numeric = after.iter().copied().filter(|gate| !is_unbound(gate));
+    let verdict = Program::from_gates(width(before) as u32, numeric).verify();
+    verdict.unwrap_or_else(|fault| panic!("after {pass:?}: {fault}"));
+}
 
 pub(super) const QUBITS: u32 = 4;
 

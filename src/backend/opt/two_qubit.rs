@@ -1,8 +1,9 @@
 //! Rewrites each run of gates on one pair of qubits with the fewest CX.
 
-use super::gates::Size;
+use super::gates::two_qubit_count;
 use super::pieces::cut;
 use super::synth::{Matrix4, Weyl, two_qubit_matrix};
+use super::turn::is_unbound;
 use crate::circuit::ir::{Gate, Kind, Qubit};
 
 /// Where a run may end in a `Swap`, which the caller then turns into a renaming.
@@ -17,20 +18,33 @@ pub(super) enum Swaps {
 
 pub(super) fn resynthesize(gates: &[Gate], swaps: Swaps) -> Vec<Gate> {
     let mut rewritten = Vec::with_capacity(gates.len());
-    cut(gates, 2, usize::MAX, |run| rewritten.extend(cheaper(&run, swaps).unwrap_or(run)));
+    cut(
+        gates,
+        2,
+        usize::MAX,
+        |_| 0,
+        |run| {
+            for part in run.split_inclusive(is_unbound) {
+                let unbound = part.last().filter(|gate| is_unbound(gate));
+                let numeric = &part[..part.len() - usize::from(unbound.is_some())];
+                rewritten.extend_from_slice(cheaper(numeric, swaps).as_deref().unwrap_or(numeric));
+                rewritten.extend(unbound);
+            }
+        },
+    );
     rewritten
 }
 
 fn cheaper(run: &[Gate], swaps: Swaps) -> Option<Vec<Gate>> {
     let widest = run.iter().map(Gate::qubits).max_by_key(|qubits| qubits.len())?;
     let pair: [Qubit; 2] = widest.try_into().ok()?;
-    let cost = Some(Size::of(run).two_qubit).filter(|&cost| cost > 1)?;
+    let cost = Some(two_qubit_count(run)).filter(|&cost| cost > 1)?;
     let mut matrix = two_qubit_matrix(run, pair);
     let plain = (swaps != Swaps::Whole).then(|| with_fewer_cx(&matrix, pair, cost)).flatten();
     let to_beat = match swaps {
         Swaps::Kept => return plain,
         Swaps::Whole => 1,
-        Swaps::Any => plain.as_deref().map_or(cost, |gates| Size::of(gates).two_qubit),
+        Swaps::Any => plain.as_deref().map_or(cost, two_qubit_count),
     };
     matrix.swap_rows(1, 2);
     let swap = Gate::fixed(Kind::Swap, &pair);
@@ -62,7 +76,7 @@ mod tests {
                 [Gate::cx(step % 2, 1 - step % 2), turn(step), Gate::fixed(Kind::T, &[0])]
             })
             .collect();
-        assert_eq!(Size::of(&resynthesize(&run, Swaps::Kept)).two_qubit, 3);
+        assert_eq!(two_qubit_count(&resynthesize(&run, Swaps::Kept)), 3);
     }
 
     proptest! {
@@ -73,7 +87,7 @@ mod tests {
             for swaps in [Swaps::Kept, Swaps::Whole, Swaps::Any] {
                 let rewritten = resynthesize(&gates, swaps);
                 prop_assert!(equivalent(&gates, &rewritten));
-                let grew = Size::of(&rewritten).two_qubit > Size::of(&gates).two_qubit;
+                let grew = two_qubit_count(&rewritten) > two_qubit_count(&gates);
                 prop_assert!(swaps != Swaps::Kept || !grew);
             }
         }

@@ -7,6 +7,7 @@ use rand::RngExt;
 use rustc_hash::FxHashMap;
 
 use super::synth::Axis;
+use super::turn::Turn;
 use crate::circuit::ir::{Gate, Kind, Qubit};
 use crate::support::random::{Rng, stream};
 
@@ -56,7 +57,7 @@ impl Values {
             Ccx | Margolus | And | Unand => self.product(self.of(qubits[0]), self.of(qubits[1])),
             Swap | ISwap => return self.wires.swap(qubits[0] as usize, target as usize),
             Cz | Rzz => return,
-            _ if matches!(Axis::of(gate), Some((Axis::Z, _))) => return,
+            _ if matches!(Turn::of(gate), Some((Axis::Z, _))) => return,
             _ => return qubits.iter().for_each(|&qubit| self.forget(qubit)),
         };
         self.wires[target as usize] ^= flip;

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::ir::{Angle, Block, Gate, Kind, Op, Qubit, Step, walk};
+use crate::circuit::ir::{Angle, Block, Gate, Op, Qubit, Step, walk};
 
 /// Blocks with more steps than this are not walked, unless they are written out in full.
 const WALK_LIMIT: u128 = 1 << 22;
@@ -175,31 +175,11 @@ impl Layers {
 
     #[inline]
     fn gate(&mut self, gate: &Gate) {
-        if gate.kind.is_composite() {
-            for part in expansion(gate.kind) {
-                self.native(part.mapped(|slot| gate.qubits()[slot as usize]).qubits());
-            }
-        } else {
-            self.native(gate.qubits());
-        }
+        gate.for_each_counted(|part| self.native(part.qubits()));
     }
 
     #[inline]
     fn native(&mut self, qubits: &[Qubit]) {
         self.occupy(qubits, if qubits.len() == 1 { Span::ONE_QUBIT } else { Span::TWO_QUBIT });
     }
-}
-
-/// The definition of a composite gate on qubits 0, 1 and 2.
-fn expansion(kind: Kind) -> &'static [Gate] {
-    static EXPANSIONS: std::sync::LazyLock<[Vec<Gate>; 3]> = std::sync::LazyLock::new(|| {
-        [Kind::Swap, Kind::Ccx, Kind::Margolus].map(|kind| {
-            Gate::fixed(kind, &[0, 1, 2][..kind.arity()]).definition().unwrap_or_default()
-        })
-    });
-    &EXPANSIONS[match kind {
-        Kind::Swap => 0,
-        Kind::Ccx => 1,
-        _ => 2,
-    }]
 }

@@ -1,5 +1,7 @@
 //! The gate set: shapes, inverses and definitions in CX and one-qubit gates.
 
+use std::sync::LazyLock;
+
 use super::Angle;
 
 /// A qubit's position within the block that uses it.
@@ -180,6 +182,23 @@ impl Gate {
                 [z, self, z].into_iter().for_each(emit);
             }
         }
+    }
+
+    /// Visits the gates that this one is counted as: itself, or if it is composite its definition.
+    #[inline]
+    pub(crate) fn for_each_counted(self, mut visit: impl FnMut(Self)) {
+        static DEFINITIONS: LazyLock<[Vec<Gate>; 3]> = LazyLock::new(|| {
+            [Kind::Swap, Kind::Ccx, Kind::Margolus].map(|kind| {
+                Gate::fixed(kind, &[0, 1, 2][..kind.arity()]).definition().unwrap_or_default()
+            })
+        });
+        let parts = match self.kind {
+            Kind::Swap => &DEFINITIONS[0],
+            Kind::Ccx => &DEFINITIONS[1],
+            Kind::Margolus | Kind::And | Kind::Unand => &DEFINITIONS[2],
+            _ => return visit(self),
+        };
+        parts.iter().for_each(|part| visit(part.mapped(|slot| self.qubits[slot as usize])));
     }
 
     /// The gate in CX and one-qubit gates, up to a global phase; `None` if it is one already.

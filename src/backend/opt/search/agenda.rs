@@ -2,38 +2,37 @@
 
 use rustc_hash::FxHashMap;
 
-use super::network::Task;
-use crate::backend::opt::frame::{Label, anticommute};
+use crate::backend::opt::frame::Label;
+use crate::backend::opt::rotations::{Conflicts, PauliCircuit};
 
 pub(super) struct Agenda {
     /// Where the rotations about each string are listed in `groups`.
     group_of: FxHashMap<Label, usize>,
     groups: Vec<Vec<u32>>,
     taken: Vec<usize>,
-    /// For each direction and rotation, the set of those that must come first.
-    blockers: [Vec<u64>; 2],
+    conflicts: Conflicts,
     pending: Vec<u64>,
     backward: bool,
 }
 
 impl Agenda {
-    pub(super) fn new(task: &Task) -> Self {
-        let words = task.rotations.len().div_ceil(64);
-        let mut blockers = [(); 2].map(|()| vec![0; words * task.rotations.len()]);
+    pub(super) fn new(circuit: &PauliCircuit) -> Self {
         let (mut group_of, mut groups) = (FxHashMap::default(), Vec::new());
-        for (later, &(label, _)) in task.rotations.iter().enumerate() {
-            let group = *group_of.entry(label).or_insert(groups.len());
+        for (index, (pauli, _)) in (0..).zip(&circuit.rotations) {
+            let group = *group_of.entry(pauli.label).or_insert(groups.len());
             groups.resize(group_of.len(), Vec::new());
-            groups[group].push(later as u32);
-            for earlier in
-                (0..later).filter(|&earlier| anticommute(task.rotations[earlier].0, label))
-            {
-                blockers[0][later * words + earlier / 64] |= 1 << (earlier % 64);
-                blockers[1][earlier * words + later / 64] |= 1 << (later % 64);
-            }
+            groups[group].push(index);
         }
-        let taken = vec![0; groups.len()];
-        Self { group_of, groups, taken, blockers, pending: vec![0; words], backward: false }
+        let (taken, pending) =
+            (vec![0; groups.len()], vec![0; circuit.rotations.len().div_ceil(64)]);
+        Self {
+            group_of,
+            groups,
+            taken,
+            conflicts: Conflicts::of(circuit),
+            pending,
+            backward: false,
+        }
     }
 
     pub(super) fn restart(&mut self, backward: bool) {
@@ -42,6 +41,7 @@ impl Agenda {
         self.pending.fill(u64::MAX);
     }
 
+    #[inline]
     pub(super) fn is_pending(&self, rotation: u32) -> bool {
         self.pending[rotation as usize / 64] >> (rotation % 64) & 1 == 1
     }
@@ -52,13 +52,20 @@ impl Agenda {
         let (members, taken) = (&self.groups[group], self.taken[group]);
         let left = members.len().checked_sub(taken + 1)?;
         let rotation = members[if self.backward { left } else { taken }];
-        let start = rotation as usize * self.pending.len();
-        let blockers = &self.blockers[usize::from(self.backward)][start..];
-        if self.pending.iter().zip(blockers).any(|(pending, blockers)| pending & blockers != 0) {
+        let (word, bit) = (rotation as usize / 64, 1u64 << (rotation % 64));
+        let (near, far) = match self.backward {
+            true => (!(bit - 1), word + 1..self.pending.len()),
+            false => (bit - 1, 0..word),
+        };
+        let conflicts = self.conflicts.with(rotation as usize);
+        let others = self.pending[far.clone()].iter().zip(&conflicts[far]);
+        if self.pending[word] & conflicts[word] & near != 0
+            || others.fold(0, |any, (pending, conflicts)| any | pending & conflicts) != 0
+        {
             return None;
         }
         self.taken[group] += 1;
-        self.pending[rotation as usize / 64] ^= 1 << (rotation % 64);
+        self.pending[word] ^= bit;
         Some(rotation)
     }
 }

@@ -13,6 +13,9 @@ pub(super) type Node = u16;
 /// The most gates on a path that the atlas can judge.
 pub(super) const MAX_STEPS: usize = 9;
 
+/// The pairs of wires. Edges `9k` to `9k + 8` of a node are the gates on pair `k`.
+pub(super) const PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
+
 /// Gates that leave each frame: three pairs of wires, and three axes on either wire.
 const DEGREE: usize = 27;
 
@@ -28,13 +31,11 @@ pub(super) type Link = [(usize, Short); 2];
 
 pub(super) struct Atlas {
     planes: Vec<Planes>,
-    nodes: FxHashMap<Planes, Node>,
+    nodes: FxHashMap<u64, Node>,
     pub(super) neighbours: Vec<[Node; DEGREE]>,
     /// By node, the set of strings that lie on one wire there, the identity included.
     pub(super) local: Vec<u64>,
-    /// By number of steps and node, the strings that are local somewhere on a path to node 0 of
-    /// at most that many steps. It is empty where there is no such path.
-    pub(super) reach: Vec<Vec<u64>>,
+    reach: [OnceLock<Vec<Vec<u64>>>; 8],
 }
 
 impl Atlas {
@@ -44,7 +45,7 @@ impl Atlas {
     }
 
     pub(super) fn node(&self, bases: [[Short; 2]; 3]) -> Node {
-        self.nodes[&bases.map(|[u, v]| plane(u, v))]
+        self.nodes[&key(&bases.map(|[u, v]| plane(u, v)))]
     }
 
     pub(super) fn link(&self, node: Node, edge: usize) -> Link {
@@ -58,7 +59,7 @@ impl Atlas {
 
     fn build() -> Self {
         let mut planes = vec![[plane(1, 2), plane(4, 8), plane(16, 32)]];
-        let mut nodes = FxHashMap::from_iter([(planes[0], 0)]);
+        let mut nodes = FxHashMap::from_iter([(key(&planes[0]), 0)]);
         let mut neighbours: Vec<[Node; DEGREE]> = Vec::new();
         while let Some(&from) = planes.get(neighbours.len()) {
             neighbours.push(std::array::from_fn(|edge| {
@@ -66,7 +67,7 @@ impl Atlas {
                 for (wire, kept, gained) in [(a, p, q), (b, q, p)] {
                     to[wire] = plane(kept, from[wire][usize::from(from[wire][0] == kept)] ^ gained);
                 }
-                *nodes.entry(to).or_insert_with(|| {
+                *nodes.entry(key(&to)).or_insert_with(|| {
                     planes.push(to);
                     (planes.len() - 1) as Node
                 })
@@ -74,19 +75,29 @@ impl Atlas {
         }
         let strings = |planes: &Planes| planes.as_flattened().iter().fold(1, |set, p| set | 1 << p);
         let local: Vec<u64> = planes.iter().map(strings).collect();
-        let mut reach = vec![vec![0; local.len()]];
-        reach[0][0] = local[0];
-        for steps in 0..MAX_STEPS {
-            let further = |node: usize| {
-                let shorter = &reach[steps];
-                let set = neighbours[node]
-                    .iter()
-                    .fold(shorter[node], |set, &n| set | shorter[n as usize]);
-                if set == 0 { 0 } else { set | local[node] }
-            };
-            reach.push((0..local.len()).map(further).collect());
-        }
-        Self { planes, nodes, neighbours, local, reach }
+        Self { planes, nodes, neighbours, local, reach: Default::default() }
+    }
+
+    /// By number of steps and node, the strings that are local somewhere on a path to node 0 of
+    /// at most that many steps, with gates on the set `pairs` only. It is empty where there is no
+    /// such path.
+    pub(super) fn reach(&self, pairs: usize) -> &[Vec<u64>] {
+        self.reach[pairs].get_or_init(|| {
+            let mut reach = vec![vec![0; self.local.len()]];
+            reach[0][0] = self.local[0];
+            for steps in 0..MAX_STEPS {
+                let further = |node: usize| {
+                    let by_pair = self.neighbours[node].chunks(9).enumerate();
+                    let open =
+                        by_pair.filter(|(pair, _)| pairs >> pair & 1 == 1).flat_map(|(_, to)| to);
+                    let set =
+                        open.fold(reach[steps][node], |set, &to| set | reach[steps][to as usize]);
+                    if set == 0 { 0 } else { set | self.local[node] }
+                };
+                reach.push((0..self.local.len()).map(further).collect());
+            }
+            reach
+        })
     }
 }
 
@@ -95,8 +106,13 @@ fn plane(u: Short, v: Short) -> [Short; 3] {
     [low, low ^ high, high]
 }
 
+/// Two strings fix a plane, and one word hashes faster than nine bytes.
+fn key([[a, b, _], [c, d, _], [e, f, _]]: &Planes) -> u64 {
+    u64::from_le_bytes([*a, *b, *c, *d, *e, *f, 0, 0])
+}
+
 fn link(planes: &Planes, edge: usize) -> Link {
-    let (a, b) = [(0, 1), (0, 2), (1, 2)][edge / 9];
+    let (a, b) = PAIRS[edge / 9];
     [(a, planes[a][edge / 3 % 3]), (b, planes[b][edge % 3])]
 }
 
@@ -108,7 +124,7 @@ mod tests {
     fn the_atlas_has_the_order_of_the_symplectic_group_over_that_of_its_local_part() {
         let atlas = Atlas::get();
         assert_eq!(atlas.neighbours.len(), 1_451_520 / 216);
-        assert!(atlas.reach[6].iter().all(|&set| set != 0));
-        assert!(atlas.reach[5].contains(&0));
+        assert!(atlas.reach(0b111)[6].iter().all(|&set| set != 0));
+        assert!(atlas.reach(0b111)[5].contains(&0));
     }
 }

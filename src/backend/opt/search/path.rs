@@ -25,6 +25,9 @@ pub(super) enum Move {
 /// lands as late as it can.
 pub(super) struct PathFinder {
     atlas: &'static Atlas,
+    /// The atlas's table for the pairs that may share a gate, and the set of their edges.
+    reach: &'static [Vec<u64>],
+    edges: u32,
     axes: Vec<Short>,
     /// For each rotation, the set of later ones that it may not pass.
     later: Vec<u32>,
@@ -36,7 +39,13 @@ pub(super) struct PathFinder {
 impl PathFinder {
     pub(super) fn new() -> Self {
         let (axes, later, moves) = Default::default();
-        Self { atlas: Atlas::get(), axes, later, moves, allowance: 0 }
+        Self { atlas: Atlas::get(), reach: &[], edges: 0, axes, later, moves, allowance: 0 }
+    }
+
+    /// Allows gates on the set `pairs` of [`PAIRS`](super::atlas::PAIRS).
+    pub(super) fn set_pairs(&mut self, pairs: usize) {
+        self.reach = self.atlas.reach(pairs);
+        self.edges = (0..3).map(|pair| (pairs as u32 >> pair & 1) * (0x1ff << (9 * pair))).sum();
     }
 
     pub(super) fn set_rotations(&mut self, axes: impl Iterator<Item = Short>) {
@@ -57,7 +66,7 @@ impl PathFinder {
         self.allowance = ALLOWANCE;
         let all = ((1u64 << self.axes.len()) - 1) as u32;
         let wanted = self.axes.iter().fold(1, |set, axis| set | 1 << axis);
-        wanted & !self.atlas.reach[steps][end as usize] == 0
+        wanted & !self.reach[steps][end as usize] == 0
             && self.descend(end, all, wanted, steps, None, rng)
     }
 
@@ -81,11 +90,12 @@ impl PathFinder {
         }
         if steps > 0 && self.allowance > 0 {
             self.allowance -= 1;
-            let (neighbours, reach) = (&atlas.neighbours[node as usize], &atlas.reach[steps - 1]);
+            let (neighbours, reach) = (&atlas.neighbours[node as usize], &self.reach[steps - 1]);
             let mut open = 0u32;
             for (edge, &next) in neighbours.iter().enumerate() {
                 open |= u32::from(wanted & !reach[next as usize] == 0) << edge;
             }
+            open &= self.edges;
             while open != 0 && (self.allowance > 0 || steps == 1) {
                 let edge = draw(&mut open, rng);
                 let link = atlas.link(node, edge);
@@ -125,10 +135,10 @@ fn merges([a, b]: Link, [c, d]: Link) -> bool {
     (a.0, b.0) == (c.0, d.0) && (a.1 == c.1 || b.1 == d.1)
 }
 
-/// Takes a random member out of a non-empty set of edges.
-fn draw(edges: &mut u32, rng: &mut Rng) -> usize {
-    let skipped = 0..rng.random_range(0..edges.count_ones());
-    let edge = skipped.fold(*edges, |left, _| left & (left - 1)).trailing_zeros();
-    *edges ^= 1 << edge;
-    edge as usize
+/// Takes a random member out of a non-empty set.
+pub(super) fn draw(set: &mut u32, rng: &mut Rng) -> usize {
+    let skipped = 0..rng.random_range(0..set.count_ones());
+    let member = skipped.fold(*set, |left, _| left & (left - 1)).trailing_zeros();
+    *set ^= 1 << member;
+    member as usize
 }
