@@ -18,7 +18,7 @@ use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Rewrite an OpenQASM circuit with fewer two-qubit gates and the same unitary
+    /// Rewrite an OpenQASM circuit with fewer two-qubit gates or layers and the same unitary
     #[command(after_help = "Example:\n  qgibbs optimize adder.qasm --level 3 -o smaller.qasm")]
     Optimize(Optimize),
 }
@@ -27,7 +27,7 @@ pub(super) enum Command {
 pub(super) struct Optimize {
     /// An OpenQASM 2 or 3 file, or - for standard input
     file: PathBuf,
-    /// 0 changes nothing, 1 runs the quick passes, 2 adds a search, 3 searches 20 times as long
+    /// 0 changes nothing, 1 runs the quick passes, 2 adds resynthesis and a search, 3 gives those 12 times the work
     #[arg(long, default_value_t = opt::OptimizeOptions::default().level)]
     #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(opt::MAX_LEVEL)))]
     level: u8,
@@ -43,6 +43,9 @@ pub(super) struct Optimize {
     /// Let qubits end on other wires, which makes swaps free; measurements follow their qubits
     #[arg(long)]
     allow_permutation: bool,
+    /// The device's qubit on which each of the circuit's starts [default: the best that is found]
+    #[arg(long, value_name = "Q,..", value_delimiter = ',')]
+    initial_layout: Option<Vec<Qubit>>,
     #[command(flatten)]
     circuit: CircuitArgs,
     /// Where to write the optimized circuit
@@ -54,6 +57,8 @@ pub(super) struct Optimize {
 struct Comparison<'a> {
     before: &'a Cost,
     after: &'a Cost,
+    /// How far `--approximate` can have moved any final state; 0 without it.
+    error_bound: f64,
     /// On a device, `final_layout` says the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     permutation: Option<&'a [Qubit]>,
@@ -70,6 +75,9 @@ impl Command {
         pipeline.optimize.approximate = arguments.approximate.unwrap_or(0.0);
         pipeline.optimize.zero_input = arguments.zero_input;
         pipeline.optimize.allow_permutation = arguments.allow_permutation;
+        pipeline.initial_layout = arguments.initial_layout;
+        pipeline.optimize.check()?;
+        pipeline.check()?;
         files::allow_in_place(&arguments.file);
         files::check_outputs(&[&arguments.output], &[])?;
         let program = qasm::read(&arguments.file)?;
@@ -87,8 +95,8 @@ impl Command {
         let placement = prepared.placement.as_ref();
         let permuted = arguments.allow_permutation && placement.is_none();
         let permutation = permuted.then_some(&prepared.permutation[..]);
-        let comparison =
-            Comparison { before: &before, after: &prepared.cost, permutation, placement };
+        let (after, error_bound) = (&prepared.cost, prepared.error_bound);
+        let comparison = Comparison { before: &before, after, error_bound, permutation, placement };
         let mut report = comparison.report();
         match &arguments.output {
             Some(path) => report.row("written to", path.display()),
@@ -128,6 +136,9 @@ impl Comparison<'_> {
             [("", "before".into(), "after".into())].into_iter().chain(shown)
         {
             report.row(label, format!("{before:>width$}  {after:>width$}"));
+        }
+        if self.error_bound > 0.0 {
+            report.row("error bound", format!("{:.2e}", self.error_bound));
         }
         if let Some(permutation) = self.permutation {
             let moves = (0..).zip(permutation).filter(|(qubit, wire)| qubit != *wire);

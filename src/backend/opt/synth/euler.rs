@@ -51,16 +51,11 @@ impl Axis {
             (Self::Z, Some(7)) => Kind::Tdg,
             _ => {
                 let kind = [Kind::Rx, Kind::Ry, Kind::Rz][self as usize];
-                return Some(Gate::rotation(kind, tidy(angle), qubit));
+                return Some(Gate::rotation(kind, angle.tidied(), qubit));
             }
         };
         Some(Gate::fixed(named, &[qubit]))
     }
-}
-
-/// The angle in (−π, π], and exactly a multiple of π/4 if it is within rounding noise of one.
-fn tidy(angle: Angle) -> Angle {
-    angle.eighths().map_or(angle, |eighths| Angle::QUARTER_PI * f64::from(eighths)).wrapped()
 }
 
 /// Rz(φ)·Ry(θ)·Rz(λ), which is U(θ, φ, λ). θ lies in [0, π], and λ is 0 at either end.
@@ -74,7 +69,7 @@ pub(crate) struct Euler {
 impl Euler {
     pub(crate) fn of(matrix: &Matrix2) -> Self {
         let [[a, b], [c, d]] = *matrix;
-        let angle = |radians| tidy(Angle::from_radians(radians));
+        let angle = |radians| Angle::from_radians(radians).tidied();
         let theta = angle(2.0 * c.norm_sqr().sqrt().atan2(a.norm_sqr().sqrt()));
         let (phi, lambda) = match theta.eighths() {
             Some(0) => ((d * a.conj()).arg(), 0.0),
