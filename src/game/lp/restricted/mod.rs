@@ -7,6 +7,7 @@
 mod inverse;
 mod line_search;
 mod pivot;
+mod window;
 
 use rand::RngExt;
 
@@ -16,6 +17,8 @@ use crate::support::progress::Progress;
 use crate::support::random;
 use crate::table::FeatureView;
 use inverse::{Edge, combine, invert};
+use pivot::Slide;
+use window::Window;
 
 /// Each row aims at a margin that differs from 1 by up to this much, so that none tie.
 const PERTURBATION: f64 = 1e-7;
@@ -128,18 +131,27 @@ impl RestrictedLp {
         loop {
             let objective = self.refresh();
             (best, stalls) = if objective < best { (objective, 0) } else { (best, stalls + 1) };
-            let mut pivots = 0;
-            while stalls < MOST_STALLS
-                && pivots < PIVOTS_A_REFRESH
-                && !progress.interrupted()
-                && self.pivot()
-            {
-                pivots += 1;
-            }
-            if pivots == 0 {
+            // A stall may be a window's fault, so the next pivots go without one.
+            if stalls >= MOST_STALLS || self.descend(stalls == 0, progress) == 0 {
                 return;
             }
         }
+    }
+
+    /// Pivots until a refresh is due, and returns how often.
+    fn descend(&mut self, may_narrow: bool, progress: &dyn Progress) -> usize {
+        let mut window: Option<Window> = None;
+        for pivots in 0..PIVOTS_A_REFRESH {
+            let slide = if progress.interrupted() { None } else { self.pivot(window.as_mut()) };
+            let Some(Slide { step, rates }) = slide else { return pivots };
+            if window.as_mut().is_some_and(|window| !window.survives(step, &rates)) {
+                return pivots + 1;
+            }
+            if window.is_none() && may_narrow {
+                window = self.open_window(step * largest(&rates));
+            }
+        }
+        PIVOTS_A_REFRESH
     }
 
     /// The weights of the vertex, for every feature of the whole problem.

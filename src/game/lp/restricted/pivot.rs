@@ -2,8 +2,9 @@
 
 use super::inverse::{Edge, combine};
 use super::line_search::{Bend, Breakpoint, lowest_point};
+use super::window::Window;
 use super::{Basic, RestrictedLp};
-use crate::game::lp::kernels::{add_multiple, dot, largest};
+use crate::game::lp::kernels::{dot, largest};
 
 /// A rate this far below the direction's largest is no pivot.
 const SMALLEST_PIVOT: f64 = 1e-10;
@@ -24,23 +25,48 @@ struct Descent {
     rate: f64,
 }
 
+/// How the basic weights move, and with them the margins of the `watched` rows, or of all.
+struct Motion<'a> {
+    direction: &'a [f64],
+    watched: Option<&'a [usize]>,
+    rates: &'a [f64],
+}
+
+impl Motion<'_> {
+    #[inline]
+    fn for_each_row(&self, mut visit: impl FnMut(usize, f64)) {
+        match self.watched {
+            Some(rows) => rows.iter().zip(self.rates).for_each(|(&row, &rate)| visit(row, rate)),
+            None => self.rates.iter().enumerate().for_each(|(row, &rate)| visit(row, rate)),
+        }
+    }
+}
+
+/// How far a pivot went, and how fast the margins of the rows that it watched moved.
+pub(super) struct Slide {
+    pub(super) step: f64,
+    pub(super) rates: Vec<f64>,
+}
+
 impl RestrictedLp {
-    /// Whether there was a way down.
-    pub(super) fn pivot(&mut self) -> bool {
-        let Some(Descent { release, direction, rate }) = self.steepest_descent() else {
-            return false;
-        };
+    /// Watches the rows of `window`, or else all. `None` if there is no way down.
+    pub(super) fn pivot(&mut self, window: Option<&mut Window>) -> Option<Slide> {
+        let Descent { release, direction, rate } = self.steepest_descent()?;
         if let (&Release::Member(member), Some(&sign)) = (&release, direction.last()) {
             self.basis.push(Basic { member, sign, weight: 0.0 });
         }
-        let rates = self.margins_of(&direction);
-        self.operations += ((self.problem.rows + 4 * self.basis.len()) * self.basis.len()) as u128;
-        let Some((passed, stop)) = self.search(&direction, &rates, rate) else {
+        let (rates, watched) = match window {
+            Some(window) => (self.rates_in(window, &direction), Some(&window.rows[..])),
+            None => (self.margins_of(&direction), None),
+        };
+        self.operations += ((rates.len() + 4 * self.basis.len()) * self.basis.len()) as u128;
+        let motion = Motion { direction: &direction, watched, rates: &rates };
+        let Some((passed, stop)) = self.search(&motion, rate) else {
             self.basis.truncate(self.edges.len());
-            return false;
+            return None;
         };
 
-        add_multiple(&mut self.shortfalls, -stop.step, &rates);
+        motion.for_each_row(|row, rate| self.shortfalls[row] -= stop.step * rate);
         self.basis.iter_mut().zip(&direction).for_each(|(b, rate)| b.weight += stop.step * rate);
         let mut cap_changes = Vec::new();
         match release {
@@ -72,7 +98,7 @@ impl RestrictedLp {
             Bend::Row(row) => self.hold_row(row, direction),
             Bend::Weight(place) => self.drop_weight(place, &direction),
         }
-        true
+        Some(Slide { step: stop.step, rates })
     }
 
     fn steepest_descent(&mut self) -> Option<Descent> {
@@ -129,17 +155,12 @@ impl RestrictedLp {
         Descent { release: Release::Member(index), direction, rate }
     }
 
-    /// The breakpoints that a slide along `direction` passes, and the one where it stops. The
-    /// margins move at `rates`, and the objective at first falls at `descent`.
-    fn search(
-        &mut self,
-        direction: &[f64],
-        rates: &[f64],
-        descent: f64,
-    ) -> Option<(Vec<Breakpoint>, Breakpoint)> {
-        let size = largest(direction);
+    /// The breakpoints that a slide passes, and the one where it stops. The objective at first
+    /// falls at `descent`.
+    fn search(&mut self, motion: &Motion, descent: f64) -> Option<(Vec<Breakpoint>, Breakpoint)> {
+        let size = largest(motion.direction);
         for reach in [4.0 * self.stride / size, 100.0 * self.stride / size, f64::MAX] {
-            let mut points = self.breakpoints(direction, rates, reach, SMALLEST_PIVOT * size);
+            let mut points = self.breakpoints(motion, reach, SMALLEST_PIVOT * size);
             if let Some(place) = lowest_point(&mut points, descent) {
                 let stop = points[place];
                 points.truncate(place);
@@ -151,13 +172,7 @@ impl RestrictedLp {
     }
 
     /// Those up to a step of `reach`, among the rows and weights that move faster than `least`.
-    fn breakpoints(
-        &self,
-        direction: &[f64],
-        rates: &[f64],
-        reach: f64,
-        least: f64,
-    ) -> Vec<Breakpoint> {
+    fn breakpoints(&self, motion: &Motion, reach: f64, least: f64) -> Vec<Breakpoint> {
         let mut points = Vec::new();
         let mut offer = |distance: f64, speed: f64, price: f64, bend| {
             // One test that seldom holds comes first, which the processor predicts well.
@@ -166,11 +181,12 @@ impl RestrictedLp {
                 points.push(Breakpoint { step, rise: price * speed, bend });
             }
         };
-        let rows = self.sides.iter().zip(&self.shortfalls).zip(rates).zip(self.problem.caps());
-        for (row, (((side, shortfall), rate), &cap)) in rows.enumerate() {
-            offer(side * shortfall, side * rate, cap, Bend::Row(row));
-        }
-        for (place, (basic, rate)) in self.basis.iter().zip(direction).enumerate() {
+        let caps = self.problem.caps();
+        motion.for_each_row(|row, rate| {
+            let side = self.sides[row];
+            offer(side * self.shortfalls[row], side * rate, caps[row], Bend::Row(row));
+        });
+        for (place, (basic, rate)) in self.basis.iter().zip(motion.direction).enumerate() {
             let price = 2.0 * self.penalty(&self.members[basic.member]);
             offer(basic.sign * basic.weight, -basic.sign * rate, price, Bend::Weight(place));
         }
