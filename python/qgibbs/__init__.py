@@ -4,6 +4,6 @@ The dimod sampler is `qgibbs.ocean.Annealer`, so that only its users need dimod.
 """
 
 from .circuits import Compiled, compile, count, optimize, simulate
-from .estimators import MIQUBOSelector, SparseSVC
+from .estimators import MIQUBOSelector, SparseSVC, SparseSVCCV
 
-__all__ = ["Compiled", "MIQUBOSelector", "SparseSVC", "compile", "count", "optimize", "simulate"]
+__all__ = ["Compiled", "MIQUBOSelector", "SparseSVC", "SparseSVCCV", "compile", "count", "optimize", "simulate"]

@@ -10,11 +10,7 @@ pub(crate) mod training {
     use crate::tables::{Columns, owned};
 
     #[pyfunction]
-    fn train(
-        py: Python,
-        columns: Columns,
-        given: &Bound<PyAny>,
-    ) -> PyResult<Noted<(String, String, Vec<String>)>> {
+    fn train(py: Python, columns: Columns, given: &Bound<PyAny>) -> PyResult<Noted<job::Fitted>> {
         let given = options(given)?;
         detached(py, move |progress| job::train(owned(columns), given, progress)).map(noted)
     }
@@ -22,5 +18,14 @@ pub(crate) mod training {
     #[pyfunction]
     fn scores(py: Python, model: String, columns: Columns) -> PyResult<Noted<Vec<Vec<f64>>>> {
         detached(py, move |_| job::scores(model, owned(columns))).map(noted)
+    }
+
+    #[pyfunction]
+    fn probabilities(
+        py: Python,
+        model: String,
+        columns: Columns,
+    ) -> PyResult<Noted<Vec<Vec<f64>>>> {
+        detached(py, move |_| job::probabilities(model, owned(columns))).map(noted)
     }
 }

@@ -8,6 +8,9 @@ use crate::support::error::Result;
 use crate::support::warning::Warnings;
 use crate::table::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Roles, Table};
 
+/// Commands other than `train` work on about two dense copies of a table.
+const BYTES_A_CELL: usize = 16;
+
 /// A table to learn from.
 #[derive(clap::Args)]
 #[group(skip)]
@@ -22,6 +25,11 @@ impl TableArgs {
     /// Reads the table and prints its warnings.
     pub(super) fn load(&self, session: &Session) -> Result<Dataset> {
         self.columns.load(&self.data, session)
+    }
+
+    /// The same for a job that takes row weights, and keeps a sparse table sparse.
+    pub(super) fn load_weighted(&self, weight: Option<&str>, session: &Session) -> Result<Dataset> {
+        self.columns.load_weighted(&self.data, weight, session)
     }
 }
 
@@ -44,8 +52,20 @@ pub(super) struct ColumnArgs {
 
 impl ColumnArgs {
     pub(super) fn load(&self, path: &Path, session: &Session) -> Result<Dataset> {
+        let data = self.load_weighted(path, None, session)?;
+        data.features().check_dense_job(BYTES_A_CELL, "this command")?;
+        Ok(data)
+    }
+
+    fn load_weighted(
+        &self,
+        path: &Path,
+        weight: Option<&str>,
+        session: &Session,
+    ) -> Result<Dataset> {
         let roles = Roles {
             target: self.target.clone(),
+            weight: weight.map(str::to_owned),
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
         };

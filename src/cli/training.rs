@@ -1,6 +1,8 @@
 //! The `train` command.
 
+use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use super::game_args::{EngineArgs, decimal};
 use super::output::{PageArgs, Report, grouped};
@@ -8,7 +10,9 @@ use super::table_args::TableArgs;
 use super::{Output, Session};
 use crate::cli::spelling::named;
 use crate::jobs::engine;
-use crate::jobs::train::{self, Selected, Solver, Summary, TrainOptions};
+use crate::jobs::train::{
+    self, ClassWeight, LambdaSearch, PathPoint, Selected, Solver, Summary, TrainOptions,
+};
 use crate::support::error::Result;
 use crate::support::files;
 
@@ -29,13 +33,42 @@ impl Command {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Lambda {
+    Fixed(f64),
+    Auto,
+}
+
+impl FromStr for Lambda {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("auto") {
+            return Ok(Self::Auto);
+        }
+        text.parse().map(Self::Fixed).map_err(|_| "expected a number or 'auto'")
+    }
+}
+
+impl fmt::Display for Lambda {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Fixed(lambda) => lambda.fmt(formatter),
+            Self::Auto => formatter.write_str("auto"),
+        }
+    }
+}
+
 /// The flags that state the problem and how far to solve it.
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct ProblemArgs {
-    /// The weight of the L1 penalty; more gives fewer features
-    #[arg(long, default_value_t = TrainOptions::default().lambda, value_name = "L", allow_negative_numbers = true)]
-    lambda: f64,
+    /// The weight of the L1 penalty; more gives fewer features, and `auto` chooses by cross-validation
+    #[arg(long, default_value_t = Lambda::Fixed(TrainOptions::default().lambda), value_name = "L", allow_negative_numbers = true)]
+    lambda: Lambda,
+    /// How much each class counts: `balanced`, or weights by label, such as yes=3,no=1
+    #[arg(long, value_name = "balanced|LABEL=W,..", allow_hyphen_values = true)]
+    class_weight: Option<ClassWeight>,
     /// Stop once the objective is certified to be this close to the optimum [default: 0.001 for
     /// `corrective`, else 0.05]
     #[arg(long, value_name = "E", allow_negative_numbers = true)]
@@ -68,8 +101,15 @@ pub(super) struct ProblemArgs {
 
 impl ProblemArgs {
     pub(super) fn options(&self, engine: engine::EngineOptions) -> TrainOptions {
+        let defaults = TrainOptions::default();
+        let (lambda, lambda_search) = match self.lambda {
+            Lambda::Fixed(lambda) => (lambda, None),
+            Lambda::Auto => (defaults.lambda, Some(LambdaSearch::default())),
+        };
         TrainOptions {
-            lambda: self.lambda,
+            lambda,
+            lambda_search,
+            class_weight: self.class_weight.clone().unwrap_or_default(),
             epsilon: self.epsilon,
             solver: self.solver,
             max_iterations: self.max_iterations,
@@ -80,6 +120,7 @@ impl ProblemArgs {
             test_size: self.test_size,
             select: self.select,
             engine,
+            ..defaults
         }
     }
 }
@@ -90,6 +131,12 @@ pub(super) struct Train {
     table: TableArgs,
     #[command(flatten)]
     problem: ProblemArgs,
+    /// The column that says how often each row counts
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+    /// Calibrate the model, so that `predict` also gives each class's probability
+    #[arg(long)]
+    probability: bool,
     /// Save the model for `predict`
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -102,9 +149,10 @@ pub(super) struct Train {
 impl Train {
     fn run(self, session: &Session) -> Result<Output> {
         let options = self.problem.options(self.engine.options(session)?);
+        let options = TrainOptions { probability: self.probability, ..options };
         options.check()?;
         files::check_outputs(&[&self.model, &self.page.report], &[&self.table.data])?;
-        let data = self.table.load(session)?;
+        let data = self.table.load_weighted(self.weight.as_deref(), session)?;
         session.catch_interrupts();
         let trained = train::train(&data, &options, session)?;
         session.warn_all(&trained.warnings);
@@ -143,6 +191,9 @@ fn report(summary: &Summary) -> Report {
             report.line("").line(format!("Bisection for {}", fit.class)).course(course);
         }
     }
+    if let Some(points) = &summary.path {
+        path(&mut report, points, summary.lambda);
+    }
     if let Some(selected) = &summary.selection {
         selection(&mut report, selected);
     }
@@ -150,6 +201,21 @@ fn report(summary: &Summary) -> Report {
         report.bill(bill, &summary.classical);
     }
     report
+}
+
+fn path(report: &mut Report, points: &[PathPoint], chosen: f64) {
+    report
+        .line("")
+        .line(format!("λ = {chosen}, by cross-validation with the exact solver and no circuit"));
+    report.row("λ", "held-out accuracy   features");
+    for point in points {
+        let (accuracy, error) = (100.0 * point.accuracy, 100.0 * point.standard_error);
+        let mark = if point.lambda == chosen { "  chosen" } else { "" };
+        report.row(
+            point.lambda,
+            format!("{accuracy:6.2}% ± {error:5.2}     {:8.1}{mark}", point.features),
+        );
+    }
 }
 
 fn selection(report: &mut Report, selected: &Selected) {

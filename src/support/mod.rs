@@ -2,6 +2,7 @@
 
 pub(crate) mod error;
 pub(crate) mod files;
+pub(crate) mod memory;
 pub(crate) mod message;
 pub(crate) mod named;
 pub(crate) mod progress;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+use super::SparseCells;
 use super::labels::{self, fold};
 use crate::support::error::{Error, Result, ensure, nearest_name};
 
@@ -67,6 +68,7 @@ impl Texts {
 #[derive(Clone, Debug)]
 pub(super) enum Cells {
     Numbers(Vec<f64>),
+    Sparse(SparseCells),
     Text(Texts),
 }
 
@@ -80,6 +82,18 @@ impl Column {
     /// NaN and infinity are refused once the column is used.
     pub(crate) fn numbers(name: impl Into<String>, values: Vec<f64>) -> Self {
         Self { name: name.into(), cells: Cells::Numbers(values) }
+    }
+
+    pub(crate) fn sparse(name: impl Into<String>, cells: SparseCells) -> Self {
+        Self { name: name.into(), cells: Cells::Sparse(cells) }
+    }
+
+    /// The cells of a sparse column that needs no reading, as none of them is to be refused.
+    pub(super) fn sparse_numbers(&self) -> Option<&SparseCells> {
+        match &self.cells {
+            Cells::Sparse(cells) if cells.is_in_range() => Some(cells),
+            _ => None,
+        }
     }
 
     /// Cells are read as in a file: "" is a gap, and a column of "1.5" and "2" holds numbers.
@@ -99,6 +113,7 @@ impl Column {
     pub(crate) fn cell(&self, row: usize) -> Cow<'_, str> {
         match &self.cells {
             Cells::Numbers(values) => values[row].to_string().into(),
+            Cells::Sparse(cells) => cells.view().get(row).to_string().into(),
             Cells::Text(texts) => texts.get(row).into(),
         }
     }
@@ -114,6 +129,7 @@ impl Column {
     pub(super) fn len(&self) -> usize {
         match &self.cells {
             Cells::Numbers(values) => values.len(),
+            Cells::Sparse(cells) => cells.len(),
             Cells::Text(texts) => texts.ends.len(),
         }
     }
@@ -167,7 +183,9 @@ impl Table {
     ) -> Result<Self> {
         let rows = lines.len();
         ensure!(rows > 0 && !columns.is_empty(), "there are no rows of data");
-        super::check_size(rows, columns.len())?;
+        let dense = columns.iter().filter(|column| !matches!(column.cells, Cells::Sparse(_)));
+        super::check_size(rows, dense.count())?;
+        super::check_size(1, columns.len().saturating_sub(usize::from(origin == Origin::Libsvm)))?;
         let mut by_name = FxHashMap::default();
         for (index, column) in columns.iter().enumerate() {
             let (name, cells) = (&column.name, column.len());

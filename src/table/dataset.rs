@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rand::seq::SliceRandom;
 
+use super::features::pick;
+use super::refit::{FilledCells, filled_among};
 use super::{Encoding, Features, Target};
 use crate::support::error::{Result, ensure};
 use crate::support::random;
@@ -13,16 +15,24 @@ use crate::support::random;
 /// Clones share their features.
 #[derive(Clone, Debug)]
 pub(crate) struct Dataset {
-    features: Arc<Features>,
-    names: Arc<[String]>,
-    target: Target,
-    encoding: Arc<Encoding>,
+    pub(super) features: Arc<Features>,
+    pub(super) names: Arc<[String]>,
+    pub(super) target: Target,
+    pub(super) encoding: Arc<Encoding>,
+    pub(super) filled: FilledCells,
+    /// All above 0; `None` where every row counts once.
+    pub(super) weights: Option<Vec<f64>>,
 }
 
 impl Dataset {
-    pub(super) fn new(features: Features, target: Target, encoding: Encoding) -> Self {
-        let names = encoding.feature_names().into();
-        Self { features: features.into(), names, target, encoding: encoding.into() }
+    pub(super) fn new(
+        features: Features,
+        target: Target,
+        encoding: Encoding,
+        filled: FilledCells,
+    ) -> Self {
+        let (features, names) = (features.into(), encoding.feature_names().into());
+        Self { features, names, target, encoding: encoding.into(), filled, weights: None }
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -53,19 +63,76 @@ impl Dataset {
         &self.encoding
     }
 
+    /// The name of the table's column that `feature` comes from.
+    pub(crate) fn source_column(&self, feature: usize) -> &str {
+        self.encoding.source_column(feature)
+    }
+
+    pub(super) fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// How often each row counts.
+    pub(crate) fn row_weights(&self) -> Vec<f64> {
+        self.weights.clone().unwrap_or_else(|| vec![1.0; self.rows()])
+    }
+
+    /// Each row's weight times that of its class.
+    pub(crate) fn weights_by_class(&self, class_weights: &[f64]) -> Vec<f64> {
+        let rows = self.row_weights().into_iter().zip(self.target.class_indices());
+        rows.map(|(weight, &class)| weight * class_weights[class]).collect()
+    }
+
+    /// The weight of each class's rows.
+    pub(crate) fn class_totals(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.target.labels().len()];
+        let rows = self.row_weights().into_iter().zip(self.target.class_indices());
+        rows.for_each(|(weight, &class)| totals[class] += weight);
+        totals
+    }
+
+    /// Keeps `rows` as they are; [`Self::split_rows`] also fits the encoding to them.
     pub(crate) fn select_rows(&self, rows: &[usize]) -> Self {
         Self {
             features: self.features.select_rows(rows).into(),
             names: self.names.clone(),
             target: self.target.select_rows(rows),
             encoding: self.encoding.clone(),
+            filled: filled_among(&self.filled, rows),
+            weights: self.weights().map(|weights| pick(weights, rows)),
         }
     }
 
     /// Keeps `features`, in that order. The encoding then asks only for their columns.
     pub(crate) fn select_features(&self, features: &[usize]) -> Self {
-        let encoding = self.encoding.select_features(features);
-        Self::new(self.features.select_columns(features), self.target.clone(), encoding)
+        let filled = features.iter().enumerate().filter_map(|(place, feature)| {
+            let found = self.filled.binary_search_by_key(feature, |cells| cells.0).ok()?;
+            Some((place, self.filled[found].1.clone()))
+        });
+        let (values, encoding) =
+            (self.features.select_columns(features), self.encoding.select_features(features));
+        let narrow = Self::new(values, self.target.clone(), encoding, filled.collect());
+        Self { weights: self.weights.clone(), ..narrow }
+    }
+
+    /// Each row's stratum, and the rows in random order within ascending strata.
+    fn shuffled_by_stratum(&self, seed: u64) -> (Vec<usize>, Vec<usize>) {
+        let (strata, mut order) = (self.target.strata(), (0..self.rows()).collect::<Vec<_>>());
+        order.shuffle(&mut random::stream(seed, 0));
+        order.sort_by_key(|&row| strata[row]);
+        (strata, order)
+    }
+
+    /// The training rows and test rows of `count` folds, or of one for each row if those are fewer.
+    pub(crate) fn stratified_folds(
+        &self,
+        count: usize,
+        seed: u64,
+    ) -> Vec<(Vec<usize>, Vec<usize>)> {
+        let (count, mut folds) = (count.min(self.rows()), vec![0; self.rows()]);
+        let (_, order) = self.shuffled_by_stratum(seed);
+        order.into_iter().enumerate().for_each(|(place, row)| folds[row] = place % count);
+        (0..count).map(|fold| (0..self.rows()).partition(|&row| folds[row] != fold)).collect()
     }
 
     /// Training rows and test rows, each class or range of the target shared in proportion.
@@ -74,12 +141,7 @@ impl Dataset {
             test_size > 0.0 && test_size < 1.0,
             "the test size must lie between 0 and 1, not {test_size}"
         );
-        let mut order: Vec<usize> = (0..self.rows()).collect();
-        let mut rng = random::stream(seed, 0);
-        order.shuffle(&mut rng);
-        let strata = self.target.strata();
-        order.sort_by_key(|&row| strata[row]);
-
+        let (strata, order) = self.shuffled_by_stratum(seed);
         let (mut train, mut test) = (Vec::new(), Vec::new());
         for stratum in order.chunk_by(|&a, &b| strata[a] == strata[b]) {
             // Rounding the running total keeps the whole test set at its size.
@@ -96,6 +158,6 @@ impl Dataset {
         );
         train.sort_unstable();
         test.sort_unstable();
-        Ok((self.select_rows(&train), self.select_rows(&test)))
+        Ok(self.split_rows(&train, &test))
     }
 }

@@ -4,11 +4,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Origin, counted, listed, quoted};
+use super::features::SparseBuilder;
 use super::labels::{Levels, match_up};
 use super::review::{self, Gaps};
 use super::values::{Values, read_columns};
-use super::{Column, Conventions, Features, Table, Target, check_size};
+use super::{Column, Conventions, FeatureView, Features, SparseCells, Table, Target, check_size};
 use crate::support::error::{Error, Result, nearest_name};
+use crate::support::memory::check_room;
 use crate::support::warning::Warnings;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +19,9 @@ pub(crate) struct Encoding {
     pub(super) columns: Vec<Source>,
     /// Each feature's column and, for a one-hot feature, its level.
     pub(super) features: Vec<(usize, Option<usize>)>,
+    /// The words that meant missing in training, where they were not the usual ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) missing: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +42,8 @@ pub(super) enum Kind {
 /// A column once it is read, before it is expanded.
 pub(super) enum Content {
     Values(Vec<f64>),
+    /// Numbers without gaps.
+    Sparse(SparseCells),
     Codes(Vec<Option<usize>>),
 }
 
@@ -44,13 +51,14 @@ impl Content {
     pub(super) fn is_gap(&self, row: usize) -> bool {
         match self {
             Self::Values(values) => values[row].is_nan(),
+            Self::Sparse(_) => false,
             Self::Codes(codes) => codes[row].is_none(),
         }
     }
 }
 
 impl Encoding {
-    pub(super) fn feature_names(&self) -> Vec<String> {
+    pub(crate) fn feature_names(&self) -> Vec<String> {
         let name = |&(column, level): &(usize, Option<usize>)| {
             let Source { name, kind } = &self.columns[column];
             match (kind, level) {
@@ -59,6 +67,29 @@ impl Encoding {
             }
         };
         self.features.iter().map(name).collect()
+    }
+
+    /// The name of the table's column that `feature` comes from.
+    pub(crate) fn source_column(&self, feature: usize) -> &str {
+        &self.columns[self.features[feature].0].name
+    }
+
+    /// Forgets the levels that have no feature.
+    pub(super) fn without_unused_levels(&self) -> Self {
+        let mut pruned = self.clone();
+        let mut kept = vec![Vec::new(); self.columns.len()];
+        for (column, level) in &mut pruned.features {
+            if let (Kind::Levels(levels), Some(level)) = (&self.columns[*column].kind, level) {
+                kept[*column].push(levels[*level].clone());
+                *level = kept[*column].len() - 1;
+            }
+        }
+        for (source, kept) in pruned.columns.iter_mut().zip(kept) {
+            if let Kind::Levels(levels) = &mut source.kind {
+                *levels = kept;
+            }
+        }
+        pruned
     }
 
     pub(crate) fn feature_count(&self) -> usize {
@@ -87,7 +118,7 @@ impl Encoding {
             (*place, level)
         });
         let features = features.collect();
-        Self { target: self.target.clone(), columns, features }
+        Self { target: self.target.clone(), columns, features, missing: self.missing.clone() }
     }
 
     /// The features of a new table. Columns are found by name, and others are ignored.
@@ -127,20 +158,25 @@ impl Encoding {
         conventions: Conventions,
         warnings: &mut Warnings,
     ) -> Result<Vec<(Content, usize)>> {
-        check_size(table.rows(), self.columns.len().max(self.features.len()))?;
         let found = self.locate(table)?;
         let numeric = self.columns.iter().zip(&found).filter_map(|(source, column)| {
-            column.filter(|_| matches!(source.kind, Kind::Median(_)))
+            let is_dense = |&column: &usize| table.columns[column].sparse_numbers().is_none();
+            column.filter(|_| matches!(source.kind, Kind::Median(_))).filter(is_dense)
         });
         let numeric: Vec<usize> = numeric.collect();
         let mut numeric = read_columns(table, &numeric, conventions, true)?.into_iter();
-        let zeros = Column::numbers("", vec![0.0; table.rows()]);
+        let zeros = Column::sparse("", SparseCells::zeros(table.rows()));
         let mut strays = Vec::new();
 
         let mut contents = Vec::new();
         for (source, &column) in self.columns.iter().zip(&found) {
             contents.push(match (&source.kind, column) {
-                (Kind::Median(_), None) => (Content::Values(vec![0.0; table.rows()]), 0),
+                (Kind::Median(_), None) => (Content::Sparse(SparseCells::zeros(table.rows())), 0),
+                (Kind::Median(_), Some(column))
+                    if let Some(cells) = table.columns[column].sparse_numbers() =>
+                {
+                    (Content::Sparse(cells.clone()), 0)
+                }
                 (Kind::Median(_), Some(column)) => {
                     let Values { values, strays: rows, .. } =
                         numeric.next().flatten().ok_or_else(|| not_numbers(table, column))?;
@@ -183,26 +219,60 @@ impl Encoding {
         })
     }
 
-    /// Fills the gaps and spreads each category over its one-hot features.
+    /// Fills the gaps and spreads each category over its one-hot features. One sparse column
+    /// makes the features sparse.
     pub(super) fn expand(&self, rows: usize, mut contents: Vec<Content>) -> Result<Features> {
-        check_size(rows, self.features.len())?;
         let mut uses = vec![0_usize; contents.len()];
         self.features.iter().for_each(|&(column, _)| uses[column] += 1);
-        let columns = self.features.iter().map(|&(column, level)| {
+        let is_sparse = contents.iter().any(|content| matches!(content, Content::Sparse(_)));
+        let mut feature = |&(column, level): &(usize, Option<usize>)| {
             uses[column] -= 1;
             match &mut contents[column] {
+                Content::Sparse(cells) => Expanded::Sparse(cells.clone()),
                 Content::Codes(codes) => {
-                    codes.iter().map(|&code| f64::from(code == level)).collect()
+                    Expanded::Dense(codes.iter().map(|&code| f64::from(code == level)).collect())
                 }
                 Content::Values(values) => {
                     if let Kind::Median(median) = self.columns[column].kind {
                         values.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = median);
                     }
-                    if uses[column] == 0 { std::mem::take(values) } else { values.clone() }
+                    let is_last = uses[column] == 0;
+                    Expanded::Dense(if is_last { std::mem::take(values) } else { values.clone() })
                 }
             }
-        });
-        Ok(Features::new(rows, columns.collect()))
+        };
+        if is_sparse {
+            let mut features = SparseBuilder::new(rows);
+            self.features.iter().for_each(|source| features.push_view(feature(source).view()));
+            return Ok(features.finish());
+        }
+        let width = self.features.len();
+        check_size(rows, width)?;
+        check_room(8 * rows * width, || format!("a table of {rows} rows by {width} features"))?;
+        let columns = self.features.iter().map(|source| feature(source).into_dense().into_iter());
+        Ok(Features::dense(rows, width, columns))
+    }
+}
+
+/// One feature's values.
+enum Expanded {
+    Dense(Vec<f64>),
+    Sparse(SparseCells),
+}
+
+impl Expanded {
+    fn view(&self) -> FeatureView<'_> {
+        match self {
+            Self::Dense(values) => FeatureView::Dense(values),
+            Self::Sparse(cells) => cells.view(),
+        }
+    }
+
+    fn into_dense(self) -> Vec<f64> {
+        match self {
+            Self::Dense(values) => values,
+            Self::Sparse(cells) => cells.to_dense(),
+        }
     }
 }
 

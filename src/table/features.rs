@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1};
 use sprs::CsMat;
+
+use crate::support::error::{Error, Result};
+use crate::support::memory::check_room;
 
 /// A matrix stored column by column.
 #[derive(Clone, Debug, PartialEq)]
@@ -186,6 +189,38 @@ impl Features {
             }
         }
         selected.finish()
+    }
+
+    /// Gives some features new values; they come in ascending order.
+    pub(super) fn replace_columns(&mut self, columns: Vec<(usize, Vec<f64>)>) {
+        if let Storage::Dense(array) = &mut self.0 {
+            return columns.into_iter().for_each(|(j, new)| array.row_mut(j).assign(&aview1(&new)));
+        }
+        let mut columns = columns.into_iter().peekable();
+        let mut rebuilt = SparseBuilder::new(self.rows());
+        for (feature, view) in self.views().enumerate() {
+            let new = columns.next_if(|(replaced, _)| *replaced == feature);
+            rebuilt.push_view(new.as_ref().map_or(view, |(_, values)| FeatureView::Dense(values)));
+        }
+        *self = rebuilt.finish();
+    }
+
+    pub(crate) fn check_room_for_a_copy(&self) -> Result<()> {
+        let bytes = match &self.0 {
+            Storage::Dense(array) => 8 * array.len(),
+            Storage::Sparse { stored, .. } => 16 * stored.nnz(),
+        };
+        check_room(bytes, || format!("a copy of {} rows by {} features", self.rows(), self.width()))
+    }
+
+    /// Refuses a job that spends `bytes_a_cell` on every cell, zero or not, where that cannot be.
+    pub(crate) fn check_dense_job(&self, bytes_a_cell: usize, job: &str) -> Result<()> {
+        let (rows, width) = (self.rows(), self.width());
+        let place = |error: Error| error.within(format!("{job} takes every cell, zero or not"));
+        super::check_size(rows, width).map_err(place)?;
+        check_room(rows * width * bytes_a_cell, || {
+            format!("{job} on {rows} rows by {width} features")
+        })
     }
 
     pub(super) fn select_columns(&self, features: &[usize]) -> Self {

@@ -5,10 +5,12 @@ use rayon::prelude::*;
 use super::columns::{Origin, counted, listed, quoted};
 use super::encoding::{Content, Kind, Source};
 use super::labels::Levels;
+use super::refit::{FilledCells, filled_among, median};
 use super::review::{self, Gaps};
 use super::values::{Scale, Values, read_columns};
-use super::{Classes, Conventions, Dataset, Encoding, Table, Target};
+use super::{Classes, Conventions, Dataset, Encoding, Table, Target, weights};
 use crate::support::error::{Error, Result, ensure};
+use crate::support::memory::check_room;
 use crate::support::warning::Warnings;
 
 /// What the user says about the columns.
@@ -16,6 +18,8 @@ use crate::support::warning::Warnings;
 pub(crate) struct Roles {
     /// A LIBSVM table needs none.
     pub(crate) target: Option<String>,
+    /// The column that says how often each row counts.
+    pub(crate) weight: Option<String>,
     pub(crate) ignore: Vec<String>,
     /// Columns to one-hot encode whatever they hold; as the target, classes whatever it holds.
     pub(crate) categorical: Vec<String>,
@@ -26,6 +30,13 @@ enum Role {
     Inferred,
     Categorical,
     Ignored,
+    Weight,
+}
+
+impl Role {
+    fn is_feature(self) -> bool {
+        matches!(self, Self::Inferred | Self::Categorical)
+    }
 }
 
 impl Roles {
@@ -58,6 +69,11 @@ impl Roles {
         }
         let name = table.columns[target].name();
         ensure!(roles[target] != Role::Ignored, "'{name}' cannot be both the target and ignored");
+        if let Some(weight) = &self.weight {
+            let column = table.require(weight, "⟦weight⟧")?;
+            ensure!(column != target, "'{name}' cannot be both the target and the ⟦weight⟧");
+            roles[column] = Role::Weight;
+        }
         Ok((target, roles))
     }
 }
@@ -81,7 +97,14 @@ fn fit(
     warnings: &mut Warnings,
 ) -> Result<Dataset> {
     let (target_column, roles) = roles.assign(table)?;
-    let inferred: Vec<usize> = (0..roles.len()).filter(|&c| roles[c] == Role::Inferred).collect();
+    let is_read = |&column: &usize| match roles[column] {
+        Role::Inferred => {
+            column == target_column || table.columns[column].sparse_numbers().is_none()
+        }
+        role => role == Role::Weight,
+    };
+    let inferred: Vec<usize> = (0..roles.len()).filter(is_read).collect();
+    check_room(8 * table.rows() * inferred.len(), || "reading the numbers".into())?;
     let mut values: Vec<Option<Values>> = roles.iter().map(|_| None).collect();
     for (&column, read) in inferred.iter().zip(read_columns(table, &inferred, conventions, false)?)
     {
@@ -90,37 +113,54 @@ fn fit(
     let (target, rows) = Target::read(table, target_column, values[target_column].take())?;
     if rows.len() < table.rows() {
         let first = rows.iter().zip(0..).take_while(|&(&row, index)| row == index).count();
+        let is_word = !table.columns[target_column].cell(first).is_empty();
+        let hint = if is_word {
+            "; ⟦missing⟧ names the words that mean missing, such as NA"
+        } else {
+            ""
+        };
         warnings.push(format!(
-            "left out {} with no value for the target '{}', the first being row {}",
+            "left out {} with no value for the target '{}', the first being row {}{hint}",
             counted(table.rows() - rows.len(), "row"),
             target.name(),
             table.lines[first]
         ));
     }
+    let weight_column = roles.iter().position(|&role| role == Role::Weight);
+    let read_weights = |column| weights::read(table, column, values[column].take(), &rows);
+    let weights = weight_column.map(read_weights).transpose()?;
     review::add_capped(warnings, review::near_twins(target.name(), &target.classes.labels));
 
-    let outcomes: Vec<(usize, Outcome, Vec<String>)> = (values.into_par_iter().enumerate())
-        .filter(|&(column, _)| column != target_column && roles[column] != Role::Ignored)
+    let fits: Vec<(usize, ColumnFit, Vec<String>)> = (values.into_par_iter().enumerate())
+        .filter(|&(column, _)| column != target_column && roles[column].is_feature())
         .map(|(column, values)| {
             let mut notes = Vec::new();
             (column, fit_column(table, column, roles[column], values, &mut notes), notes)
         })
         .collect();
-    let mut encoding = Encoding { target: target.name.clone(), columns: vec![], features: vec![] };
+    let (name, missing) = (target.name.clone(), table.missing.clone());
+    let mut encoding = Encoding { target: name, columns: vec![], features: vec![], missing };
     let (mut contents, mut gaps) = (Vec::new(), Gaps::default());
+    let mut filled = FilledCells::new();
     let (mut empty, mut names, mut notes, mut leaks) = (vec![], vec![], vec![], vec![]);
-    for (column, outcome, column_notes) in outcomes {
+    for (column, fitted, column_notes) in fits {
         let name = table.columns[column].name();
         notes.extend(column_notes);
-        match outcome {
-            Outcome::Empty => empty.push(quoted(name)),
-            Outcome::Names(count) => names.push(format!("{} ({count} values)", quoted(name))),
-            Outcome::Used { kind, content, gap_count } => {
+        match fitted {
+            ColumnFit::Empty => empty.push(quoted(name)),
+            ColumnFit::Names(count) => names.push(format!("{} ({count} values)", quoted(name))),
+            ColumnFit::Used { kind, content, gap_count } => {
                 let source = Source { name: name.to_owned(), kind };
                 if gap_count > 0 {
                     leaks.extend(review::leak(name, &content, &target, &rows));
                 }
                 gaps.add(&source, gap_count);
+                if let Content::Values(values) = &content
+                    && values.iter().any(|value| value.is_nan())
+                {
+                    let rows = (0..values.len()).filter(|&row| values[row].is_nan());
+                    filled.push((encoding.features.len(), rows.collect()));
+                }
                 let index = encoding.columns.len();
                 match &source.kind {
                     Kind::Median(_) => encoding.features.push((index, None)),
@@ -150,8 +190,16 @@ fn fit(
     check_names(&encoding)?;
 
     let features = encoding.expand(table.rows(), contents)?;
-    let features = if rows.len() < table.rows() { features.select_rows(&rows) } else { features };
-    Ok(Dataset::new(features, target, encoding))
+    if rows.len() == table.rows() && weights.is_none() {
+        return Ok(Dataset::new(features, target, encoding, filled));
+    }
+    let (features, filled) = (features.select_rows(&rows), filled_among(&filled, &rows));
+    let mut data = Dataset::new(features, target, encoding, filled);
+    if let Some(weights) = weights {
+        data = data.weighted(weights, "⟦weight⟧")?;
+    }
+    // Rows without a target or a weight are no training rows.
+    Ok(data.with_own_medians().without_unseen_levels(None).0)
 }
 
 /// Results map names to weights, so two features cannot share a name.
@@ -168,7 +216,7 @@ fn check_names(encoding: &Encoding) -> Result<()> {
     Ok(())
 }
 
-enum Outcome {
+enum ColumnFit {
     Used {
         kind: Kind,
         content: Content,
@@ -185,10 +233,14 @@ fn fit_column(
     role: Role,
     values: Option<Values>,
     notes: &mut Vec<String>,
-) -> Outcome {
+) -> ColumnFit {
     let name = table.columns[column].name();
+    if let (Role::Inferred, Some(cells)) = (role, table.columns[column].sparse_numbers()) {
+        let kind = Kind::Median(median(cells.view(), table.rows(), &[], None).unwrap_or(0.0));
+        return ColumnFit::Used { kind, content: Content::Sparse(cells.clone()), gap_count: 0 };
+    }
     if let Some(values) = values {
-        let Some(median) = values.median() else { return Outcome::Empty };
+        let Some(median) = values.median() else { return ColumnFit::Empty };
         notes.extend(review::describe_strays(table, column, &values.strays));
         notes.extend(review::row_counter(name, &values.values));
         if values.scale == Scale::Date {
@@ -196,23 +248,23 @@ fn fit_column(
         }
         let gap_count = values.values.iter().filter(|x| x.is_nan()).count() - values.strays.len();
         let content = Content::Values(values.values);
-        return Outcome::Used { kind: Kind::Median(median), content, gap_count };
+        return ColumnFit::Used { kind: Kind::Median(median), content, gap_count };
     }
     let Levels { labels, codes } = Levels::of(&table.columns[column]);
     let (count, filled) = (labels.len(), codes.iter().flatten().count());
     let names = count > 1000 || count > 50 && 4 * count > filled || count >= 20 && count == filled;
     if count == 0 {
-        return Outcome::Empty;
+        return ColumnFit::Empty;
     }
     if role == Role::Inferred {
         notes.extend(review::numbers_with_words(name, &labels));
         if names {
-            return Outcome::Names(count);
+            return ColumnFit::Names(count);
         }
     }
     notes.extend(review::near_twins(name, &labels));
     let gap_count = codes.len() - filled;
-    Outcome::Used { kind: Kind::Levels(labels), content: Content::Codes(codes), gap_count }
+    ColumnFit::Used { kind: Kind::Levels(labels), content: Content::Codes(codes), gap_count }
 }
 
 impl Target {

@@ -15,12 +15,15 @@ mod matrix;
 pub(crate) mod model;
 mod numbers;
 mod read;
+mod refit;
 mod review;
+mod sparse;
 mod standardize;
 mod target;
 #[cfg(test)]
 mod tests;
 mod values;
+mod weights;
 mod write;
 
 pub(crate) use columns::{Column, Table};
@@ -32,6 +35,7 @@ pub(crate) use fit::Roles;
 pub(crate) use matrix::Matrix;
 pub(crate) use numbers::DecimalMark;
 pub(crate) use read::{Purpose, ReadOptions, line_end};
+pub(crate) use sparse::SparseCells;
 pub(crate) use standardize::Standardizer;
 pub(crate) use target::{Classes, Target};
 pub(crate) use values::Conventions;

@@ -76,6 +76,16 @@ impl Target {
         &self.classes.labels
     }
 
+    /// Each row's place in [`Self::labels`].
+    pub(crate) fn class_indices(&self) -> &[usize] {
+        &self.classes.indices
+    }
+
+    /// The class that `label` spells, as 1 spells +1.
+    pub(crate) fn class_of(&self, label: &str) -> Option<usize> {
+        match_up(&[label.to_owned()], self.labels())[0]
+    }
+
     pub(crate) fn label(&self, row: usize) -> &str {
         &self.classes.labels[self.classes.indices[row]]
     }

@@ -190,8 +190,11 @@ fn names_are_left_out_and_leaks_are_pointed_out() {
     let (data, warnings) = load(&text).unwrap();
     assert_eq!(data.feature_names(), ["boat", "code"]);
     assert!(warnings.contains("'name' (60 values)") && warnings.contains("`ignore` 'boat'"));
-    let roles =
-        Roles { categorical: vec!["name,code".into()], ignore: vec!["Boat".into()], target: None };
+    let roles = Roles {
+        categorical: vec!["name,code".into()],
+        ignore: vec!["Boat".into()],
+        ..Roles::default()
+    };
     let (data, _) = load_with(&text, roles, Conventions::default()).unwrap();
     assert_eq!(data.feature_names()[60..], ["code=0.10", "code=1.10", "code=2.10"]);
 }

@@ -5,11 +5,12 @@ use rustc_hash::FxHashSet;
 
 use super::columns::{Cells, Origin, Texts, quoted};
 use super::labels::truth;
+use super::refit::middle;
 use super::{DateOrder, DecimalMark, Table, dates, numbers};
 use crate::support::error::{Error, Result};
 
 /// Beyond this, sums of squares overflow.
-const MAX_MAGNITUDE: f64 = 1e100;
+pub(super) const MAX_MAGNITUDE: f64 = 1e100;
 
 /// A cell's value under each of two conventions: point and comma, or day first and month first.
 pub(super) type Reading = [Option<f64>; 2];
@@ -75,6 +76,11 @@ impl Values {
         Self { scale, values, strays, proven, ambiguous: ambiguous.filter(|_| proven.is_none()) }
     }
 
+    fn of_numbers(numbers: &[f64]) -> Self {
+        let values = numbers.iter().map(|&x| if x.is_nan() { f64::INFINITY } else { x }).collect();
+        Self { scale: Scale::Number, values, strays: vec![], proven: None, ambiguous: None }
+    }
+
     fn of_text(texts: &Texts, rows: usize, scale: Scale) -> Self {
         let first = Self::scan(texts, rows, scale, 0);
         if first.proven == Some(1) { Self::scan(texts, rows, scale, 1) } else { first }
@@ -100,14 +106,7 @@ impl Values {
     }
 
     pub(super) fn median(&self) -> Option<f64> {
-        let mut known: Vec<f64> = self.known().collect();
-        let count = known.len();
-        if count == 0 {
-            return None;
-        }
-        let (below, &mut upper, _) = known.select_nth_unstable_by(count / 2, f64::total_cmp);
-        let lower = below.iter().copied().reduce(f64::max).filter(|_| count.is_multiple_of(2));
-        Some(lower.map_or(upper, |lower| lower.midpoint(upper)))
+        middle(self.known().collect())
     }
 }
 
@@ -148,11 +147,8 @@ fn read_column(table: &Table, column: usize, expected: bool) -> Option<Values> {
     let texts = match &table.columns[column].cells {
         Cells::Text(texts) if texts.is_nominal && !expected => return None,
         Cells::Text(texts) => texts,
-        Cells::Numbers(values) => {
-            let values = values.iter().map(|&x| if x.is_nan() { f64::INFINITY } else { x });
-            let (scale, values) = (Scale::Number, values.collect());
-            return Some(Values { scale, values, strays: vec![], proven: None, ambiguous: None });
-        }
+        Cells::Numbers(values) => return Some(Values::of_numbers(values)),
+        Cells::Sparse(cells) => return Some(Values::of_numbers(&cells.to_dense())),
     };
     [Scale::Number, Scale::Date].into_iter().find_map(|scale| {
         let values = Values::of_text(texts, table.rows(), scale);

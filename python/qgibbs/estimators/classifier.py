@@ -1,71 +1,102 @@
 """The Sparse SVM as a scikit-learn classifier."""
 
 import json
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import check_cv
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
 from .._messages import warn
-from ._tables import TARGET, cells, columns_of, parameters, training_table
+from ._tables import (
+    TARGET,
+    WEIGHT,
+    cells,
+    column_names,
+    columns_of,
+    parameters,
+    row_weights,
+    training_table,
+)
+
+Fitted = TypeVar("Fitted", bound="_SparseSVM")
 
 
-class SparseSVC(ClassifierMixin, BaseEstimator):
-    """The L1 SVM that `qgibbs train` fits; `alpha` is its --lambda.
+def _is_calibrated(estimator: "_SparseSVM") -> bool:
+    if not estimator.probability:
+        raise AttributeError("predict_proba needs probability=True")
+    return True
 
-    Fitted attributes: `coef_` and `intercept_` in the data's own units, over `encoded_features_`;
-    the certificate `objective_`, `lower_bound_` and `converged_`; the gate bill `cost_`; and
-    `report_`, which holds all that --json prints.
-    """
 
-    def __init__(
-        self,
-        alpha: float = 0.05,
-        *,
-        epsilon: float = 0.05,
-        solver: str = "saddle",
-        sampler: str = "oracle",
-        engine: str = "auto",
-        max_iter: int | None = None,
-        fit_intercept: bool = True,
-        standardize: bool = True,
-        polish: bool = False,
-        random_state: Any = 0,
-    ) -> None:
-        self.alpha = alpha
-        self.epsilon = epsilon
-        self.solver = solver
-        self.sampler = sampler
-        self.engine = engine
-        self.max_iter = max_iter
-        self.fit_intercept = fit_intercept
-        self.standardize = standardize
-        self.polish = polish
-        self.random_state = random_state
+class _SparseSVM(ClassifierMixin, BaseEstimator):
+    """All that does not depend on where `alpha` comes from."""
 
-    def fit(self, X: Any, y: Any) -> "SparseSVC":
+    # SelectFromModel reads this, and then keeps the non-zero weights instead of the larger half.
+    penalty = "l1"
+    class_weight: Any
+    probability: bool
+
+    def _penalty_parameters(self, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+        """What to pass in place of the parameters that set the penalty."""
+        return {}
+
+    def _class_weight_by_code(self, y: Any) -> Any:
+        if not isinstance(self.class_weight, Mapping):
+            return self.class_weight
+        weights = compute_class_weight(dict(self.class_weight), classes=self.classes_, y=y)
+        return {str(code): float(weight) for code, weight in enumerate(weights)}
+
+    def fit(self: Fitted, X: Any, y: Any, sample_weight: Any = None) -> Fitted:
+        """X is an array, a SciPy sparse matrix, which stays sparse, or a DataFrame.
+
+        A row whose `sample_weight` is 3 counts as three rows.
+        """
         columns, y = training_table(self, X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        (summary, self._model, names), notes = _native.training.train(
-            [*columns, (TARGET, cells(codes))], parameters(self)
-        )
+        columns.append((TARGET, cells(codes)))
+        weights = row_weights(sample_weight, len(y))
+        if weights is not None:
+            columns.append((WEIGHT, cells(weights)))
+        given = {
+            **parameters(self),
+            **self._penalty_parameters(X, y, weights),
+            "class_weight": self._class_weight_by_code(y),
+            "target_column": TARGET,
+            "weight_column": None if weights is None else WEIGHT,
+        }
+        (summary, self._model, names, sources, fits), notes = _native.training.train(columns, given)
         warn(notes)
-        self.report_ = report = json.loads(summary)
+        self._read_report(json.loads(summary))
+        self._read_weights(names, sources, fits)
+        return self
+
+    def _read_report(self, report: dict[str, Any]) -> None:
+        self.report_ = report
+        intercept = report["intercept"]
         several = len(self.classes_) > 2
-        weights = report["weights"].values() if several else [report["weights"]]
-        self.encoded_features_ = np.array(names, dtype=object)
-        self.coef_ = np.array([[fit.get(name, 0.0) for name in names] for fit in weights])
-        self.intercept_ = np.array(
-            list(report["intercept"].values()) if several else [report["intercept"]]
-        )
+        self.intercept_ = np.array(list(intercept.values()) if several else [intercept])
         self.objective_, self.lower_bound_ = report["objective"], report["lower_bound"]
         self.converged_, self.cost_ = report["converged"], report["cost"]
         self.n_iter_ = max(1, report["iterations"])
-        return self
+
+    def _read_weights(
+        self, names: list[str], sources: list[str], fits: list[list[tuple[int, float, float]]]
+    ) -> None:
+        places = {name: place for place, name in enumerate(column_names(self))}
+        self.encoded_features_ = np.array(names, dtype=object)
+        self.coef_ = np.zeros((len(fits), len(names)))
+        self.feature_importances_ = np.zeros(len(places))
+        for row, weights in zip(self.coef_, fits, strict=True):
+            for feature, in_own_units, scaled in weights:
+                row[feature] = in_own_units
+                self.feature_importances_[places[sources[feature]]] += abs(scaled)
 
     def decision_function(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -78,3 +109,121 @@ class SparseSVC(ClassifierMixin, BaseEstimator):
         return self.classes_[
             (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
         ]
+
+    @available_if(_is_calibrated)
+    def predict_proba(self, X: Any) -> Any:
+        """Each row's calibrated probability of each of `classes_`."""
+        check_is_fitted(self)
+        columns, _ = columns_of(self, X, reset=False)
+        probabilities, notes = _native.training.probabilities(self._model, columns)
+        warn(notes)
+        return np.array(probabilities)
+
+    @available_if(_is_calibrated)
+    def predict_log_proba(self, X: Any) -> Any:
+        return np.log(self.predict_proba(X))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle lacks the newer parameters.
+        super().__setstate__({**type(self)().get_params(), **state})
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class SparseSVC(_SparseSVM):
+    """The L1 SVM that `qgibbs train` fits; `alpha` is its --lambda.
+
+    `class_weight` is "balanced" or a dict by label, and `probability=True` gives `predict_proba`.
+
+    Fitted attributes: `coef_` and `intercept_` in the data's own units, over `encoded_features_`;
+    `feature_importances_`, each input column's weight as the objective sees it; the certificate
+    `objective_`, `lower_bound_` and `converged_`; the gate bill `cost_`; and `report_`, which holds
+    all that --json prints.
+    """
+
+    def __init__(
+        self,
+        alpha: float = 0.05,
+        *,
+        epsilon: float | None = None,
+        solver: str = "corrective",
+        sampler: str = "oracle",
+        engine: str = "auto",
+        max_iter: int | None = None,
+        fit_intercept: bool = True,
+        standardize: bool = True,
+        polish: bool = False,
+        class_weight: Any = None,
+        probability: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.alpha = alpha
+        self.epsilon = epsilon
+        self.solver = solver
+        self.sampler = sampler
+        self.engine = engine
+        self.max_iter = max_iter
+        self.fit_intercept = fit_intercept
+        self.standardize = standardize
+        self.polish = polish
+        self.class_weight = class_weight
+        self.probability = probability
+        self.random_state = random_state
+
+
+class SparseSVCCV(_SparseSVM):
+    """`SparseSVC` with `alpha` chosen by cross-validation, as `qgibbs train --lambda auto` does.
+
+    `alphas` are the values to try, by default round ones over up to three decades. `cv` is a number
+    of stratified, shuffled folds, a scikit-learn splitter or a list of splits. The folds are solved
+    exactly and classically; `solver` fits the final model.
+
+    Further fitted attributes: `alpha_`; the path `alphas_`, from the largest down; and `scores_`,
+    the mean held-out accuracy of each.
+    """
+
+    def __init__(
+        self,
+        alphas: Any = None,
+        *,
+        cv: Any = 5,
+        epsilon: float | None = None,
+        solver: str = "corrective",
+        sampler: str = "oracle",
+        engine: str = "auto",
+        max_iter: int | None = None,
+        fit_intercept: bool = True,
+        standardize: bool = True,
+        polish: bool = False,
+        class_weight: Any = None,
+        probability: bool = False,
+        random_state: Any = 0,
+    ) -> None:
+        self.alphas, self.cv = alphas, cv
+        self.epsilon, self.max_iter, self.polish = epsilon, max_iter, polish
+        self.solver, self.sampler, self.engine = solver, sampler, engine
+        self.fit_intercept, self.standardize = fit_intercept, standardize
+        self.class_weight, self.probability = class_weight, probability
+        self.random_state = random_state
+
+    def _penalty_parameters(self, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+        if self.alphas is not None and np.ndim(self.alphas) != 1:
+            raise ValueError(f"alphas must be a list of numbers or None, not {self.alphas!r}")
+        alphas = None if self.alphas is None else [float(alpha) for alpha in self.alphas]
+        if self.cv is None or isinstance(self.cv, int | np.integer):
+            return {"alphas": alphas, "cv": 5 if self.cv is None else max(int(self.cv), 0)}
+        # Rows without weight are left out before the native module counts rows.
+        kept = np.ones(len(y), dtype=bool) if weights is None else weights > 0
+        places = np.where(kept, np.cumsum(kept) - 1, -1)
+        splits = check_cv(self.cv, y, classifier=True).split(X, y)
+        renumbered = [[places[rows][kept[rows]].tolist() for rows in split] for split in splits]
+        return {"alphas": alphas, "cv": renumbered}
+
+    def _read_report(self, report: dict[str, Any]) -> None:
+        super()._read_report(report)
+        self.alpha_ = report["lambda"]
+        self.alphas_ = np.array([point["lambda"] for point in report["path"]])
+        self.scores_ = np.array([point["accuracy"] for point in report["path"]])

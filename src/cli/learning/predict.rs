@@ -7,11 +7,11 @@ use serde::Serialize;
 use crate::cli::output::{Report, grouped};
 use crate::cli::table_args::FormArgs;
 use crate::cli::{Output, Session};
-use crate::support::error::Result;
+use crate::support::error::{Result, ensure};
 use crate::support::files;
 use crate::support::warning::Warnings;
 use crate::table::model::{Model, Predictions};
-use crate::table::{Purpose, ReadOptions, Table, to_csv};
+use crate::table::{Column, Purpose, ReadOptions, Table, to_csv};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -22,6 +22,9 @@ pub(in crate::cli) struct Arguments {
     /// Write the CSV here and print a summary
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Fail unless the model gives probabilities; a calibrated model always adds them
+    #[arg(long)]
+    probability: bool,
     // Scripts pass the same table flags to every command, but the model already knows its columns.
     #[arg(long, hide = true)]
     target: Option<String>,
@@ -29,6 +32,8 @@ pub(in crate::cli) struct Arguments {
     ignore: Vec<String>,
     #[arg(long, hide = true)]
     categorical: Vec<String>,
+    #[arg(long, hide = true)]
+    weight: Option<String>,
     #[command(flatten)]
     form: FormArgs,
 }
@@ -40,7 +45,32 @@ struct Summary {
     accuracy: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     r2: Option<f64>,
-    predictions: Vec<serde_json::Value>,
+    predictions: Predicted,
+    #[serde(flatten)]
+    calibrated: Option<Probabilities>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Predicted {
+    Numbers(Vec<f64>),
+    Labels(Vec<String>),
+}
+
+#[derive(Serialize)]
+struct Probabilities {
+    classes: Vec<String>,
+    /// For each row, in the order of `classes`.
+    probabilities: Vec<Vec<f64>>,
+}
+
+impl Probabilities {
+    fn columns(&self) -> impl Iterator<Item = Column> {
+        self.classes.iter().enumerate().map(|(class, label)| {
+            let values = self.probabilities.iter().map(|row| row[class]).collect();
+            Column::numbers(format!("probability_{label}"), values)
+        })
+    }
 }
 
 impl Arguments {
@@ -48,26 +78,36 @@ impl Arguments {
         files::check_outputs(&[&self.output], &[&self.model, &self.data])?;
         let model = Model::load(&self.model)?;
         let (conventions, mut warnings) = (self.form.conventions(), Warnings::default());
-        let options = ReadOptions { purpose: Purpose::Prediction, ..self.form.options() };
+        let mut options = ReadOptions { purpose: Purpose::Prediction, ..self.form.options() };
+        options.missing = options.missing.or_else(|| model.encoding().missing.clone());
         let read = Table::read(&self.data, &options, &mut warnings).and_then(|table| {
             Ok((model.encoding().encode(&table, conventions, &mut warnings)?, table))
         });
         session.warn_all(warnings);
         let (features, table) = read?;
         let predictions = model.predict(&features);
+        let calibrated = model.probabilities(&features).map(|probabilities| Probabilities {
+            classes: model.classes().to_vec(),
+            probabilities,
+        });
+        ensure!(
+            calibrated.is_some() || !self.probability,
+            "the model gives no probabilities, as it was not made by `train ⟦probability⟧`"
+        );
 
         let truth = model.encoding().target_of(&table, self.target.as_deref(), conventions);
         let grade = truth.and_then(|truth| model.grade(&predictions, &truth));
         let (accuracy, r2, values) = match &predictions {
-            Predictions::Numbers(values) => {
-                (None, grade, values.iter().map(|&v| v.into()).collect())
-            }
+            Predictions::Numbers(values) => (None, grade, Predicted::Numbers(values.clone())),
             Predictions::Classes(places) => {
-                (grade, None, places.iter().map(|&c| model.classes()[c].as_str().into()).collect())
+                let labels = places.iter().map(|&class| model.classes()[class].clone());
+                (grade, None, Predicted::Labels(labels.collect()))
             }
         };
-        let summary = Summary { rows: table.rows(), accuracy, r2, predictions: values };
-        let csv = to_csv(&[model.to_column(predictions)])?;
+        let mut columns = vec![model.to_column(predictions)];
+        columns.extend(calibrated.iter().flat_map(Probabilities::columns));
+        let csv = to_csv(&columns)?;
+        let summary = Summary { rows: table.rows(), accuracy, r2, predictions: values, calibrated };
         let Some(path) = &self.output else { return Output::new(csv, &summary) };
 
         session.catch_interrupts();

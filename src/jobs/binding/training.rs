@@ -1,21 +1,29 @@
 //! Training a Sparse SVM, and scoring rows with it.
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::tables::{Columns, dataset, table};
+use super::tables::{Columns, table};
 use super::{Warned, json};
-use crate::jobs::{engine, train};
+use crate::jobs::engine::EngineOptions;
+use crate::jobs::train::{self, ClassWeight, Folds, LambdaSearch, TrainOptions};
 use crate::quantum::gibbs::Settings;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result, bail};
 use crate::support::named::Named;
 use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
-use crate::table::Conventions;
 use crate::table::model::Model;
+use crate::table::{Conventions, Dataset, Features, Roles};
 
+/// An estimator's parameters, and the columns that are not features.
 #[derive(Deserialize)]
 pub struct Training {
-    alpha: f64,
+    target_column: String,
+    weight_column: Option<String>,
+    alpha: Option<f64>,
+    /// With `cv`, the values to choose `alpha` from.
+    alphas: Option<Vec<f64>>,
+    cv: Option<Folds>,
     epsilon: Option<f64>,
     solver: String,
     sampler: String,
@@ -24,46 +32,102 @@ pub struct Training {
     fit_intercept: bool,
     standardize: bool,
     polish: bool,
+    class_weight: Option<GivenClassWeight>,
+    probability: bool,
     random_state: u64,
 }
 
-/// Returns the summary, the model, the features' names and warnings.
-pub fn train(
-    columns: Columns,
-    given: Training,
-    progress: &dyn Progress,
-) -> Result<Warned<(String, String, Vec<String>)>> {
-    let circuits =
-        Settings { sampler: Named::from_name("sampler", &given.sampler)?, ..Settings::default() };
-    let (engine, seed) = (Named::from_name("engine", &given.engine)?, given.random_state);
-    let options = train::TrainOptions {
-        lambda: given.alpha,
-        epsilon: given.epsilon,
-        solver: Named::from_name("solver", &given.solver)?,
-        max_iterations: given.max_iter,
-        intercept: given.fit_intercept,
-        standardize: given.standardize,
-        polish: given.polish,
-        engine: engine::EngineOptions {
-            engine,
-            circuits,
-            seed,
-            ..engine::EngineOptions::default()
-        },
-        ..train::TrainOptions::default()
-    };
-    let mut warnings = Warnings::default();
-    let data = dataset(columns, true, &mut warnings)?;
-    let trained = train::train(&data, &options, progress)?;
-    warnings.extend(trained.warnings);
-    let names = data.feature_names().to_vec();
-    Ok(((json(&trained.summary)?, trained.model.to_json()?, names), warnings.to_vec()))
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum GivenClassWeight {
+    Rule(String),
+    ByLabel(IndexMap<String, f64>),
+}
+
+impl Training {
+    fn options(&self) -> Result<TrainOptions> {
+        let circuits = Settings {
+            sampler: Named::from_name("sampler", &self.sampler)?,
+            ..Settings::default()
+        };
+        let (engine, seed) = (Named::from_name("engine", &self.engine)?, self.random_state);
+        let class_weight = match &self.class_weight {
+            None => ClassWeight::Uniform,
+            Some(GivenClassWeight::Rule(rule)) if rule == "balanced" => ClassWeight::Balanced,
+            Some(GivenClassWeight::Rule(rule)) => {
+                bail!("⟦class_weight⟧ must be 'balanced', a dict or None, not '{rule}'")
+            }
+            Some(GivenClassWeight::ByLabel(pairs)) => {
+                ClassWeight::Given(pairs.clone().into_iter().collect())
+            }
+        };
+        let search = |folds| LambdaSearch { lambdas: self.alphas.clone(), folds };
+        let defaults = TrainOptions::default();
+        Ok(TrainOptions {
+            lambda: self.alpha.unwrap_or(defaults.lambda),
+            lambda_search: self.cv.clone().map(search),
+            epsilon: self.epsilon,
+            solver: Named::from_name("solver", &self.solver)?,
+            max_iterations: self.max_iter,
+            intercept: self.fit_intercept,
+            standardize: self.standardize,
+            polish: self.polish,
+            class_weight,
+            probability: self.probability,
+            engine: EngineOptions { engine, circuits, seed, ..EngineOptions::default() },
+            ..defaults
+        })
+    }
+
+    fn dataset(&self, columns: Columns, warnings: &mut Warnings) -> Result<Dataset> {
+        let roles = Roles {
+            target: Some(self.target_column.clone()),
+            weight: self.weight_column.clone(),
+            ignore: Vec::new(),
+            categorical: vec![self.target_column.clone()],
+        };
+        Dataset::from_table(&table(columns)?, &roles, Conventions::default(), warnings)
+    }
+}
+
+/// The summary and the model as JSON, each feature's name, each feature's column, and for each
+/// decision function the features that have weight, with that weight in their own units and as
+/// the objective sees it.
+pub type Fitted = (String, String, Vec<String>, Vec<String>, Vec<Vec<(usize, f64, f64)>>);
+
+pub fn train(columns: Columns, given: Training, progress: &dyn Progress) -> Result<Warned<Fitted>> {
+    let (options, mut warnings) = (given.options()?, Warnings::default());
+    options.check()?;
+    let data = given.dataset(columns, &mut warnings)?;
+    let train::Trained { model, summary, warnings: later } =
+        train::train(&data, &options, progress)?;
+    warnings.extend(later);
+    let (encoding, names) = (model.encoding(), model.encoding().feature_names());
+    let sources = (0..names.len()).map(|feature| encoding.source_column(feature).into()).collect();
+    let weights = summary
+        .fits
+        .iter()
+        .map(|fit| fit.weights.iter().map(|w| (w.feature, w.in_own_units, w.scaled)).collect());
+    let fitted = (json(&summary)?, model.to_json()?, names, sources, weights.collect());
+    Ok((fitted, warnings.to_vec()))
+}
+
+fn encoded(model: &str, columns: Columns) -> Result<Warned<(Model, Features)>> {
+    let (model, mut warnings) = (Model::from_json(model)?, Warnings::default());
+    let features =
+        model.encoding().encode(&table(columns)?, Conventions::default(), &mut warnings)?;
+    Ok(((model, features), warnings.to_vec()))
 }
 
 /// Returns each row's value of each decision function, and warnings.
 pub fn scores(model: String, columns: Columns) -> Result<Warned<Vec<Vec<f64>>>> {
-    let (model, mut warnings) = (Model::from_json(&model)?, Warnings::default());
-    let features =
-        model.encoding().encode(&table(columns)?, Conventions::default(), &mut warnings)?;
-    Ok((model.map_scores(&features, <[f64]>::to_vec), warnings.to_vec()))
+    let ((model, features), warnings) = encoded(&model, columns)?;
+    Ok((model.map_scores(&features, <[f64]>::to_vec), warnings))
+}
+
+/// Returns each row's probability of each class, and warnings.
+pub fn probabilities(model: String, columns: Columns) -> Result<Warned<Vec<Vec<f64>>>> {
+    let ((model, features), warnings) = encoded(&model, columns)?;
+    let lacking = || Error::input("the model was fitted without ⟦probability⟧");
+    Ok((model.probabilities(&features).ok_or_else(lacking)?, warnings))
 }

@@ -1,6 +1,10 @@
 //! From a table to a Sparse SVM, its certificate and its bill.
 
+mod calibrate;
+mod class_weight;
+mod folds;
 mod options;
+mod path;
 mod problems;
 mod selection;
 mod solve;
@@ -11,16 +15,23 @@ pub(crate) use crate::game::Solver;
 use crate::game::corrective::CorrectiveRun;
 use crate::game::lp::SvmProblem;
 use crate::jobs::engine::Bill;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
 use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
 use crate::table::Dataset;
 use crate::table::model::Model;
+pub(crate) use class_weight::ClassWeight;
+pub(crate) use folds::Folds;
 pub(crate) use options::TrainOptions;
+pub(crate) use path::{LambdaSearch, PathPoint};
 use problems::{OwnUnits, Problems};
 use selection::Narrowing;
 pub(crate) use selection::Selected;
 pub(crate) use summary::{Fit, Summary};
+
+/// What the tables and circuits of a game take for each cell of the data, zero or not.
+const CIRCUIT_BYTES_A_CELL: usize = 150;
+const MOST_CORRECTIVE_CELLS: usize = 20_000_000;
 
 pub(crate) struct Trained {
     pub(crate) model: Model,
@@ -43,12 +54,13 @@ pub(crate) struct Training {
     data: Dataset,
     test: Option<Dataset>,
     narrowing: Option<Narrowing>,
+    path: Option<Vec<PathPoint>>,
     problems: Problems,
     warnings: Warnings,
 }
 
 impl Training {
-    /// Holds out the test rows, selects features and standardizes, as far as `options` ask.
+    /// Holds out the test rows, selects features, chooses λ and standardizes, as far as `options` ask.
     pub(crate) fn new(
         data: &Dataset,
         options: &TrainOptions,
@@ -59,7 +71,7 @@ impl Training {
         let (mut data, mut test) = (data.clone(), None);
         if let Some(size) = options.test_size {
             let (kept, held_out) = data.split(size, options.engine.seed)?;
-            (data, test) = (kept, Some(held_out));
+            (data, test) = kept.without_unseen_levels(Some(held_out));
         }
         let (mut warnings, mut narrowing) = (Warnings::default(), None);
         if let Some(k) = options.select {
@@ -67,14 +79,22 @@ impl Training {
             (data, test) = chosen.narrow();
             narrowing = Some(chosen);
         }
-        Ok(Self { narrowing, warnings, ..Self::on_rows(data, test, options.clone())? })
+        check_room_for_circuits(&data, options)?;
+        let (mut options, mut path) = (options.clone(), None);
+        if let Some(search) = options.lambda_search.take() {
+            let (lambda, points) = search.run(&data, &options, progress, &mut warnings)?;
+            (options.lambda, path) = (lambda, Some(points));
+        }
+        Ok(Self { narrowing, path, warnings, ..Self::on_rows(data, test, options)? })
     }
 
     fn on_rows(data: Dataset, test: Option<Dataset>, options: TrainOptions) -> Result<Self> {
         let problems = Problems::new(&data, &options)?;
-        Ok(Self { options, data, test, narrowing: None, problems, warnings: Warnings::default() })
+        let warnings = Warnings::default();
+        Ok(Self { options, data, test, narrowing: None, path: None, problems, warnings })
     }
 
+    /// The options, with the λ that was chosen.
     pub(crate) fn options(&self) -> &TrainOptions {
         &self.options
     }
@@ -132,17 +152,44 @@ impl Training {
             certificates.iter().map(|found| self.problems.to_own_units(&found.beta)).collect();
         let fits = self.classes().iter().zip(certificates).zip(&scorers);
         let fits = fits.map(|((class, certificate), scorer)| {
-            Fit::new(class, certificate, scorer, data, options.epsilon())
+            Fit::new(class, certificate, scorer, data, options)
         });
         let fits: Vec<Fit> = fits.collect();
-        let model =
-            Model::linear(data.encoding().clone(), data.target().labels().to_vec(), scorers);
+        let mut model = Model::linear(data, scorers);
         let mut summary = Summary::new(options, fits, bill, &model, data, test.as_ref());
         let mut warnings = self.warnings.clone();
-        warnings.extend(summary.warnings(options, progress.interrupted()));
+        summary.path.clone_from(&self.path);
+        warnings.extend(summary.warnings(options, data, progress.interrupted()));
+        if options.probability {
+            let calibration = calibrate::calibrate(data, options, progress)?;
+            if progress.interrupted() {
+                warnings.push("the run was interrupted, so the model gives no probabilities");
+            } else {
+                model = model.calibrated(calibration);
+            }
+        }
         if let Some(narrowing) = &self.narrowing {
             summary.selection = Some(narrowing.report(&summary, options, progress, &mut warnings));
         }
         Ok(Trained { model, summary, warnings })
     }
+}
+
+fn check_room_for_circuits(data: &Dataset, options: &TrainOptions) -> Result<()> {
+    let (rows, features) = (data.rows(), data.features().width());
+    let verdict = match options.solver {
+        Solver::Exact => Ok(()),
+        Solver::Corrective if rows.saturating_mul(features) > MOST_CORRECTIVE_CELLS => {
+            Err(Error::limit(format!(
+                "{rows} rows by {features} features is too large for circuits, past the limit of \
+                 20 million cells that keeps them within memory"
+            )))
+        }
+        _ => data.features().check_dense_job(CIRCUIT_BYTES_A_CELL, "building circuits"),
+    };
+    verdict.map_err(|error| {
+        error.with_help(
+            "circuits look up every cell; ⟦solver=exact⟧ needs only those that are stored",
+        )
+    })
 }

@@ -1,6 +1,6 @@
 //! What to train, and how.
 
-use super::Solver;
+use super::{ClassWeight, LambdaSearch, Solver};
 use crate::jobs::engine::EngineOptions;
 use crate::support::error::{Result, ensure};
 
@@ -8,6 +8,8 @@ use crate::support::error::{Result, ensure};
 pub(crate) struct TrainOptions {
     /// The weight of ‖β‖₁ in the objective.
     pub(crate) lambda: f64,
+    /// Chooses λ by cross-validation, in place of `lambda`.
+    pub(crate) lambda_search: Option<LambdaSearch>,
     /// The certified gap at which a game stops; by default, the solver's own.
     pub(crate) epsilon: Option<f64>,
     pub(crate) solver: Solver,
@@ -23,6 +25,9 @@ pub(crate) struct TrainOptions {
     pub(crate) test_size: Option<f64>,
     /// Trains on only this many features, which MIQUBO selects.
     pub(crate) select: Option<usize>,
+    pub(crate) class_weight: ClassWeight,
+    /// Calibrates the model, so that it gives probabilities.
+    pub(crate) probability: bool,
     pub(crate) engine: EngineOptions,
 }
 
@@ -30,6 +35,7 @@ impl Default for TrainOptions {
     fn default() -> Self {
         Self {
             lambda: 0.05,
+            lambda_search: None,
             epsilon: None,
             solver: Solver::default(),
             max_iterations: None,
@@ -39,6 +45,8 @@ impl Default for TrainOptions {
             polish: false,
             test_size: None,
             select: None,
+            class_weight: ClassWeight::Uniform,
+            probability: false,
             engine: EngineOptions::default(),
         }
     }
@@ -60,6 +68,8 @@ impl TrainOptions {
             lambda > 0.0 && lambda.is_finite(),
             "⟦lambda⟧ must be a number above 0, not {lambda}"
         );
+        self.lambda_search.as_ref().map_or(Ok(()), LambdaSearch::check)?;
+        self.class_weight.check()?;
         self.solver.check(self.epsilon(), self.max_iterations, self.radius)?;
         self.engine.check_for(self.solver)
     }

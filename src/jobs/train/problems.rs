@@ -19,20 +19,31 @@ pub(super) struct Problems {
 
 impl Problems {
     pub(super) fn new(data: &Dataset, options: &TrainOptions) -> Result<Self> {
-        let classes = data.target().classes()?;
+        let data = options.class_weight.apply(data)?;
+        let (features, weights) = (data.features(), data.row_weights());
         let (scaler, x) = if options.standardize {
-            let scaler = Standardizer::fit(data.features());
-            let x = Arc::new(scaler.transform(data.features()));
+            features.check_room_for_a_copy()?;
+            let scaler = Standardizer::fit_weighted(features, &weights);
+            let x = Arc::new(scaler.transform(features));
             (scaler, x)
         } else {
-            (Standardizer::identity(data.features().width()), data.shared_features())
+            (Standardizer::identity(features.width()), data.shared_features())
         };
+        let (classes, indices) = (data.target().labels().len(), data.target().class_indices());
         let problem = |class: usize| {
-            let positive: Vec<bool> = classes.indices.iter().map(|&index| index == class).collect();
-            SvmProblem::new(x.clone(), &positive, options.intercept, options.lambda)
+            let positive: Vec<bool> = indices.iter().map(|&index| index == class).collect();
+            let problem = SvmProblem::new(x.clone(), &positive, options.intercept, options.lambda)?;
+            Ok(problem.weighted(&weights))
         };
-        let each = (usize::from(classes.labels.len() == 2)..classes.labels.len()).map(problem);
-        Ok(Self { each: each.collect::<Result<_>>()?, scaler })
+        let each = (usize::from(classes == 2)..classes).map(problem).collect::<Result<_>>()?;
+        Ok(Self { each, scaler })
+    }
+
+    /// The largest score of a column of the table, while no feature has weight.
+    pub(super) fn first_lambda(&self) -> f64 {
+        let columns = 0..self.scaler.scales.len();
+        let scores = self.each.iter().flat_map(|it| it.scores(it.caps(), columns.clone()));
+        scores.fold(0.0, |largest, score| score.abs().max(largest))
     }
 
     pub(super) fn to_own_units(&self, beta: &[f64]) -> OwnUnits {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Solver, Summary, TrainOptions, Training};
+use super::{Solver, Summary, TrainOptions, Training, check_room_for_circuits};
 use crate::jobs::engine::Engine;
 use crate::learn::select;
 use crate::support::error::Result;
@@ -53,6 +53,7 @@ impl Narrowing {
         progress: &dyn Progress,
         warnings: &mut Warnings,
     ) -> Result<Self> {
+        data.features().check_dense_job(2, "⟦select⟧")?;
         let choosing =
             select::SelectOptions { seed: options.engine.seed, ..select::SelectOptions::new(k) };
         let selection =
@@ -86,7 +87,9 @@ impl Narrowing {
         }
         let mut options = options.clone();
         (options.engine.engine, options.engine.emit) = (Engine::Emulated, None);
-        let training = Training::on_rows(self.data.clone(), self.test.clone(), options);
+        options.probability = false;
+        let training = check_room_for_circuits(&self.data, &options)
+            .and_then(|()| Training::on_rows(self.data.clone(), self.test.clone(), options));
         match training.and_then(|training| training.run(progress)) {
             Ok(_) if progress.interrupted() => {}
             Ok(whole) => selected.all_features = Some(Comparison::new(&whole.summary, narrow)),

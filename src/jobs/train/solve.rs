@@ -1,5 +1,7 @@
 //! Hands each class's problem to the solver that was asked for.
 
+use rayon::prelude::*;
+
 use super::{Solver, TrainOptions, Training};
 use crate::game::lp::SvmProblem;
 use crate::game::{Certificate, Rules, Samplers, corrective, paper, saddle};
@@ -16,7 +18,7 @@ impl Training {
         let (options, problems) = (self.options(), self.problems());
         if options.solver == Solver::Exact {
             let solve = |problem| Certificate::exact(problem, progress);
-            return Ok((problems.iter().map(solve).collect(), None));
+            return Ok((problems.par_iter().map(solve).collect(), None));
         }
         let game = |samplers: &dyn Samplers| {
             problems.iter().map(|problem| options.play(problem, progress, samplers)).collect()

@@ -1,15 +1,44 @@
 //! What a training run reports.
 
+use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use super::{Selected, Solver, TrainOptions};
+use super::{ClassWeight, PathPoint, Selected, Solver, TrainOptions};
 use crate::game::bisection::BisectionRecord;
 use crate::game::{Certificate, Checkpoint, ClassicalWork};
 use crate::jobs::engine::{Bill, Billing};
 use crate::support::warning::{Warning, WarningKind, Warnings};
 use crate::table::Dataset;
 use crate::table::model::Model;
+
+/// A gap this small is all rounding.
+const ROUNDING: f64 = 1e-6;
+
+/// The gap at which a run has converged.
+fn goal(options: &TrainOptions) -> f64 {
+    if options.solver == Solver::Exact {
+        options.epsilon().min(ROUNDING)
+    } else {
+        options.epsilon()
+    }
+}
+
+/// A value for the only fit, or one for each class.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+enum ByClass<T> {
+    Only(T),
+    Each(IndexMap<String, T>),
+}
+
+impl<T> ByClass<T> {
+    fn of(fits: &[Fit], value: impl Fn(&Fit) -> T) -> Self {
+        match fits {
+            [only] => Self::Only(value(only)),
+            _ => Self::Each(fits.iter().map(|fit| (fit.class.clone(), value(fit))).collect()),
+        }
+    }
+}
 
 /// The result for one class against the rest.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +62,7 @@ pub(crate) struct Fit {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Weight {
+    pub(crate) feature: usize,
     pub(crate) name: String,
     pub(crate) in_own_units: f64,
     /// As the objective sees it: for one standard deviation, if the features are standardized.
@@ -45,12 +75,13 @@ impl Fit {
         certificate: Certificate,
         (own_units, intercept): &(Vec<f64>, f64),
         data: &Dataset,
-        epsilon: f64,
+        options: &TrainOptions,
     ) -> Self {
-        let features = data.feature_names().iter().zip(own_units).zip(&certificate.beta);
+        let features = data.feature_names().iter().zip(own_units).zip(&certificate.beta).zip(0..);
         let mut weights: Vec<Weight> = features
-            .filter(|(_, scaled)| **scaled != 0.0)
-            .map(|((name, &in_own_units), &scaled)| Weight {
+            .filter(|((_, scaled), _)| **scaled != 0.0)
+            .map(|(((name, &in_own_units), &scaled), feature)| Weight {
+                feature,
                 name: name.clone(),
                 in_own_units,
                 scaled,
@@ -59,7 +90,7 @@ impl Fit {
         weights.sort_by(|a, b| b.scaled.abs().total_cmp(&a.scaled.abs()));
         Self {
             class: class.into(),
-            converged: certificate.gap() <= epsilon,
+            converged: certificate.gap() <= goal(options),
             iterations: certificate.iterations(),
             objective: certificate.objective,
             lower_bound: certificate.lower_bound,
@@ -75,6 +106,9 @@ impl Fit {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Summary {
     pub(crate) solver: Solver,
+    pub(crate) lambda: f64,
+    /// The gap that was asked for.
+    pub(crate) epsilon: f64,
     #[serde(flatten)]
     pub(crate) bill: Billing,
     pub(crate) converged: bool,
@@ -88,16 +122,23 @@ pub(crate) struct Summary {
     pub(crate) gap: f64,
     pub(crate) rows: usize,
     pub(crate) features: usize,
+    /// The features with weight for some class.
+    pub(crate) features_used: usize,
     pub(crate) classes: Vec<String>,
-    /// Name to weight; with several fits, class to such an object. `intercept` goes likewise.
-    weights: Value,
-    intercept: Value,
+    weights: ByClass<IndexMap<String, f64>>,
+    intercept: ByClass<f64>,
+    /// This and the test accuracy count rows by their own weights, and not by their class's.
     pub(crate) train_accuracy: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) test_accuracy: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) test_rows: Option<usize>,
     pub(crate) classical: ClassicalWork,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) selection: Option<Selected>,
+    /// The cross-validation that chose `lambda`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<Vec<PathPoint>>,
     pub(crate) fits: Vec<Fit>,
 }
 
@@ -111,16 +152,14 @@ impl Summary {
         test: Option<&Dataset>,
     ) -> Self {
         let mean = |value: fn(&Fit) -> f64| fits.iter().map(value).sum::<f64>() / fits.len() as f64;
-        let by_class = |value: fn(&Fit) -> Value| match &fits[..] {
-            [only] => value(only),
-            _ => {
-                fits.iter().map(|fit| (fit.class.clone(), value(fit))).collect::<Map<_, _>>().into()
-            }
-        };
+        let uniform = vec![1.0; model.classes().len()];
+        let accuracy = |rows: &Dataset| model.weighted_accuracy(rows, &uniform);
         let mut classical = ClassicalWork::default();
         fits.iter().for_each(|fit| classical.add(&fit.work));
         Self {
             solver: options.solver,
+            lambda: options.lambda,
+            epsilon: goal(options),
             bill: Billing::new(bill),
             converged: fits.iter().all(|fit| fit.converged),
             iterations: fits.iter().map(|fit| fit.iterations).sum(),
@@ -132,37 +171,53 @@ impl Summary {
             gap: mean(|fit| fit.objective - fit.lower_bound),
             rows: data.rows(),
             features: data.feature_names().len(),
+            features_used: model.features_used(),
             classes: model.classes().to_vec(),
-            weights: by_class(|fit| {
+            weights: ByClass::of(&fits, |fit| {
                 fit.weights.iter().map(|w| (w.name.clone(), w.in_own_units)).collect()
             }),
-            intercept: by_class(|fit| fit.intercept.into()),
-            train_accuracy: model.accuracy(data),
-            test_accuracy: test.map(|test| model.accuracy(test)),
+            intercept: ByClass::of(&fits, |fit| fit.intercept),
+            train_accuracy: accuracy(data),
+            test_accuracy: test.map(accuracy),
+            test_rows: test.map(Dataset::rows),
             classical,
             selection: None,
+            path: None,
             fits,
         }
     }
 
-    pub(super) fn warnings(&self, options: &TrainOptions, interrupted: bool) -> Warnings {
+    pub(super) fn warnings(
+        &self,
+        options: &TrainOptions,
+        data: &Dataset,
+        interrupted: bool,
+    ) -> Warnings {
         let mut warnings = self.bill.bill().map(|bill| bill.warnings.clone()).unwrap_or_default();
         let unfinished = self.fits.iter().filter(|fit| !fit.converged);
         if let Some(gap) = unfinished.map(|fit| fit.objective - fit.lower_bound).reduce(f64::max) {
             let cramped = |fit: &Fit| fit.bisection.is_some_and(|course| course.radius_too_small);
             let cause = match (interrupted, options.standardize) {
                 (true, _) => "the run was interrupted",
-                _ if self.solver == Solver::Exact => "rounding limits the exact solver",
+                _ if self.solver == Solver::Exact || gap < ROUNDING => "rounding limits the solver",
                 _ if self.fits.iter().any(cramped) => "nothing better lies within ⟦radius⟧",
                 (false, true) => "the run reached ⟦max_iterations⟧",
                 (false, false) => {
                     "the run reached ⟦max_iterations⟧, and features of unequal scale slow it"
                 }
             };
-            let epsilon = options.epsilon();
-            warnings.push(Warning::new(WarningKind::NotConverged, format!("not converged: {cause}. The model is the best so far, with a certified gap of {gap:.4} where {epsilon:?} was asked for")));
+            let (epsilon, gap) =
+                (self.epsilon, if gap < 1e-4 { format!("{gap:.1e}") } else { format!("{gap:.4}") });
+            warnings.push(Warning::new(WarningKind::NotConverged, format!("not converged: {cause}. The model is the best so far, with a certified gap of {gap} where {epsilon:?} was asked for")));
         } else if self.fits.iter().all(|fit| fit.weights.is_empty()) {
-            warnings.push("no feature has weight, so every row gets the same class; try a smaller ⟦lambda⟧ or ⟦epsilon⟧");
+            let totals = data.class_totals();
+            let is_rare =
+                |&total: &f64| total > 0.0 && totals.iter().any(|&other| other > 2.0 * total);
+            let is_skewed =
+                options.class_weight == ClassWeight::Uniform && totals.iter().any(is_rare);
+            let coarse = if self.gap > ROUNDING { " or ⟦epsilon⟧" } else { "" };
+            let balance = if is_skewed { ", or ⟦class_weight=balanced⟧" } else { "" };
+            warnings.push(format!("no feature has weight, so every row gets the same class; try a smaller ⟦lambda⟧{coarse}{balance}"));
         }
         warnings
     }

@@ -69,8 +69,7 @@ pub(super) fn with_target(
     regression: bool,
 ) -> Result<Dataset> {
     let name = String::from("target");
-    let mut roles =
-        Roles { target: Some(name.clone()), ignore: Vec::new(), categorical: Vec::new() };
+    let mut roles = Roles { target: Some(name.clone()), ..Roles::default() };
     let mut columns = vec![match target.numbers().filter(|_| regression) {
         Some(values) => Column::numbers(&name, values.to_vec()),
         None => {

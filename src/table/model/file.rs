@@ -9,7 +9,9 @@ use crate::support::error::{Error, Result, ensure};
 use crate::support::files;
 
 const FORMAT: &str = "qgibbs-model";
-const VERSION: u64 = 1;
+/// Version 2 adds `calibration` and `encoding.missing`. A model with neither is written as version 1,
+/// which older programs read too.
+const VERSION: u64 = 2;
 
 /// Read first and alone, since the rest of a newer file may have any shape.
 #[derive(Serialize, Deserialize)]
@@ -36,7 +38,9 @@ impl Model {
     }
 
     pub(crate) fn to_json(&self) -> Result<String> {
-        let header = Header { format: FORMAT.to_owned(), version: VERSION };
+        let is_plain = self.calibration.is_none() && self.encoding.missing.is_none();
+        let version = if is_plain { 1 } else { VERSION };
+        let header = Header { format: FORMAT.to_owned(), version };
         serde_json::to_string(&Stored { header, model: self })
             .map(|json| json + "\n")
             .map_err(|cause| Error::internal(format!("cannot write the model: {cause}")))
@@ -76,7 +80,9 @@ impl Model {
             }
         };
         let pairs = (classes * classes.saturating_sub(1) / 2).max(1);
+        let is_linear = matches!(self.predictor, Predictor::Linear(_));
         fits && classes != 1
+            && self.calibration.as_ref().is_none_or(|it| is_linear && it.offsets.len() == classes)
             && scorers.len() == if self.is_against_the_rest() { classes } else { pairs }
             && scorers.iter().flat_map(|scorer| &scorer.weights).all(|&(input, _)| input < inputs)
             && self.encoding.is_consistent()

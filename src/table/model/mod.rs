@@ -1,11 +1,14 @@
 //! Trained models and their file.
 
+mod calibration;
 mod file;
 mod kernel;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::table::{Column, Dataset, Encoding, Features, Target};
+pub(crate) use calibration::Calibration;
 pub(crate) use kernel::{Kernel, KernelMachine, Points};
 
 /// All that is needed to predict from a new table.
@@ -15,6 +18,8 @@ pub(crate) struct Model {
     classes: Vec<String>,
     encoding: Encoding,
     predictor: Predictor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    calibration: Option<Calibration>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,11 +71,8 @@ pub(crate) enum Predictions {
 impl Model {
     /// `scorers` holds weights in the data's own units and an intercept for each class against
     /// the rest, or just one, positive for the second class, where there are two.
-    pub(crate) fn linear(
-        encoding: Encoding,
-        classes: Vec<String>,
-        scorers: Vec<(Vec<f64>, f64)>,
-    ) -> Self {
+    pub(crate) fn linear(data: &Dataset, scorers: Vec<(Vec<f64>, f64)>) -> Self {
+        let (encoding, classes) = (data.encoding().clone(), data.target().labels().to_vec());
         let scorers = scorers
             .into_iter()
             .map(|(weights, intercept)| Scorer::new(weights.into_iter().enumerate(), intercept));
@@ -78,7 +80,29 @@ impl Model {
     }
 
     pub(crate) fn new(encoding: Encoding, classes: Vec<String>, predictor: Predictor) -> Self {
-        Self { classes, encoding, predictor }
+        Self { classes, encoding, predictor, calibration: None }
+    }
+
+    /// For a model made by [`Self::linear`].
+    pub(crate) fn calibrated(self, calibration: Calibration) -> Self {
+        Self { calibration: Some(calibration), ..self }
+    }
+
+    /// Each row's probability of each class, if the model is calibrated.
+    pub(crate) fn probabilities(&self, features: &Features) -> Option<Vec<Vec<f64>>> {
+        let calibration = self.calibration.as_ref()?;
+        Some(self.map_scores(features, |scores| calibration.probabilities(scores)))
+    }
+
+    /// How many features bear on a prediction.
+    pub(crate) fn features_used(&self) -> usize {
+        match &self.predictor {
+            Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) => {
+                let weights = scorers.iter().flat_map(|scorer| &scorer.weights);
+                weights.map(|&(feature, _)| feature).collect::<FxHashSet<_>>().len()
+            }
+            Predictor::Kernel(_) => self.encoding.feature_count(),
+        }
     }
 
     pub(crate) fn classes(&self) -> &[String] {
@@ -129,6 +153,19 @@ impl Model {
     /// The share of rows classified correctly or, for a regression, R².
     pub(crate) fn accuracy(&self, data: &Dataset) -> f64 {
         self.grade(&self.predict(data.features()), data.target()).unwrap_or(f64::NAN)
+    }
+
+    /// The share of the weight that is classified correctly, where each row's weight is multiplied
+    /// by its class's. `data` has this model's classes.
+    pub(crate) fn weighted_accuracy(&self, data: &Dataset, class_weights: &[f64]) -> f64 {
+        let Predictions::Classes(predicted) = self.predict(data.features()) else {
+            return f64::NAN;
+        };
+        let weights = data.weights_by_class(class_weights);
+        let hits =
+            predicted.iter().zip(data.target().class_indices()).map(|(a, b)| f64::from(a == b));
+        hits.zip(&weights).map(|(hit, weight)| hit * weight).sum::<f64>()
+            / weights.iter().sum::<f64>()
     }
 
     /// Accuracy or R²; `None` where a regression meets a target that is not numbers.

@@ -1,8 +1,12 @@
 //! The LIBSVM format: a label, then `index:value` for each feature that is not zero.
 
 use crate::support::error::{Error, Result, ensure};
+use crate::support::memory::check_room;
 use crate::table::columns::{Origin, quoted};
-use crate::table::{Column, Table, check_size};
+use crate::table::{Column, SparseCells, Table, check_size};
+
+/// What a column takes from here to a model, for its name and the like, whatever it holds.
+const BYTES_A_COLUMN: usize = 900;
 
 /// The lines that hold data, without comments, and their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -12,9 +16,14 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(data).filter(|(_, line)| !line.is_empty())
 }
 
+/// A row's label, which is empty in a row that is only to be predicted.
+fn label(line: &str) -> &str {
+    line.split_whitespace().next().filter(|first| !first.contains(':')).unwrap_or_default()
+}
+
 /// A row's `index:value` pairs, without the query number of a ranking file.
 fn entries(line: &str) -> impl Iterator<Item = &str> {
-    line.split_whitespace().skip(1).filter(|entry| !entry.starts_with("qid:"))
+    line[label(line).len()..].split_whitespace().filter(|entry| !entry.starts_with("qid:"))
 }
 
 fn entry(text: &str) -> Option<(usize, f64)> {
@@ -24,29 +33,22 @@ fn entry(text: &str) -> Option<(usize, f64)> {
 
 pub(super) fn is_libsvm(text: &str) -> bool {
     let first = lines(text).take(100).find_map(|(_, line)| entries(line).next());
-    let labelled = |(_, line): (usize, &str)| !line.contains([',', ';']);
-    first.and_then(entry).is_some() && lines(text).take(1).all(labelled)
+    let undelimited = |(_, line): (usize, &str)| !line.contains([',', ';']);
+    first.and_then(entry).is_some() && lines(text).take(1).all(undelimited)
 }
 
 /// Features are named by their index, and the target is named `label`.
 pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
-    let rows = lines(text).count();
     let (mut labels, mut numbers, mut cells) = (Vec::new(), Vec::new(), Vec::new());
     let (mut lowest, mut highest) = (1, 0);
     for (row, (number, line)) in lines(text).enumerate() {
-        let label = line.split_whitespace().next().unwrap_or_default();
-        ensure!(
-            !label.contains(':'),
-            "row {number} starts with {}, not with a label",
-            quoted(label)
-        );
         let start = cells.len();
         for text in entries(line) {
             let (index, value) = entry(text).ok_or_else(|| {
                 Error::input(format!("row {number}: {} is not index:value", quoted(text)))
             })?;
             (lowest, highest) = (lowest.min(index), highest.max(index));
-            check_size(rows, highest).map_err(|error| error.within(format!("row {number}")))?;
+            check_size(1, highest).map_err(|error| error.within(format!("row {number}")))?;
             cells.push((index, row, value));
         }
         cells[start..].sort_by_key(|cell| cell.0);
@@ -56,15 +58,19 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
             "row {number} gives feature {} twice",
             twice.map_or(0, |p| p[0].0)
         );
-        labels.push(label);
+        labels.push(label(line));
         numbers.push(number);
     }
-    let mut features = vec![vec![0.0; rows]; highest + 1 - lowest];
-    for (index, row, value) in cells {
-        features[index - lowest][row] = value;
-    }
-    let features =
-        (lowest..).zip(features).map(|(i, values)| Column::numbers(i.to_string(), values));
+    let (rows, width) = (labels.len(), highest + 1 - lowest);
+    check_room(width * BYTES_A_COLUMN, || format!("a table of {width} columns"))?;
+    // A stored cell takes twice the memory of a dense one.
+    let is_sparse = 2 * cells.len() < rows.saturating_mul(width);
+    let mut features = vec![SparseCells::zeros(rows); width];
+    cells.into_iter().for_each(|(index, row, value)| features[index - lowest].push(row, value));
+    let features = (lowest..).zip(features).map(|(index, cells)| match is_sparse {
+        true => Column::sparse(index.to_string(), cells),
+        false => Column::numbers(index.to_string(), cells.to_dense()),
+    });
     let columns = std::iter::once(Column::text("label", labels)).chain(features).collect();
     Table::with_lines(name, columns, numbers, Origin::Libsvm)
 }

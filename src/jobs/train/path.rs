@@ -1,0 +1,118 @@
+//! Choosing λ by cross-validation, along a path from the largest down.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::TrainOptions;
+use super::folds::{Fold, Folds};
+use super::problems::Problems;
+use crate::support::error::{Error, Result, ensure};
+use crate::support::progress::Progress;
+use crate::support::warning::Warnings;
+use crate::table::Dataset;
+
+/// The round numbers of a decade, in tenths, from the largest down.
+const STEPS: [u32; 6] = [70, 50, 30, 20, 15, 10];
+/// The path spans this many decades, unless a whole one brings no gain.
+const DECADES: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LambdaSearch {
+    /// The values to try; by default round ones, from where the first feature comes in.
+    pub(crate) lambdas: Option<Vec<f64>>,
+    pub(crate) folds: Folds,
+}
+
+/// How one λ did, as means over the folds.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct PathPoint {
+    pub(crate) lambda: f64,
+    /// On held-out rows, counted by their row and class weights.
+    pub(crate) accuracy: f64,
+    pub(crate) standard_error: f64,
+    /// The features with weight for some class.
+    pub(crate) features: f64,
+}
+
+impl LambdaSearch {
+    pub(super) fn check(&self) -> Result<()> {
+        let fits = |lambdas: &Vec<f64>| {
+            !lambdas.is_empty() && lambdas.iter().all(|lambda| *lambda > 0.0 && lambda.is_finite())
+        };
+        ensure!(self.lambdas.as_ref().is_none_or(fits), "⟦lambdas⟧ must be numbers above 0");
+        self.folds.check()
+    }
+
+    /// The λ with the best accuracy, the largest of equals, and the path.
+    pub(super) fn run(
+        &self,
+        data: &Dataset,
+        options: &TrainOptions,
+        progress: &dyn Progress,
+        warnings: &mut Warnings,
+    ) -> Result<(f64, Vec<PathPoint>)> {
+        let mut lambdas = match &self.lambdas {
+            Some(given) => given.clone(),
+            None => round_numbers_below(Problems::new(data, options)?.first_lambda()),
+        };
+        lambdas.sort_by(|a, b| b.total_cmp(a));
+        lambdas.dedup();
+        let splits = self.folds.splits(data, options.engine.seed)?;
+        let folds = splits.par_iter().map(|split| Fold::new(data, split, options));
+        let mut folds = folds.collect::<Result<Vec<Fold>>>()?;
+        let class_weights = options.class_weight.of_classes(data)?;
+
+        let (mut path, mut best, mut idle) = (Vec::<PathPoint>::new(), 0, 0);
+        for &lambda in &lambdas {
+            let status = format!("cross-validating λ = {lambda}");
+            progress.report(path.len() as f64 / lambdas.len() as f64, &status);
+            let grade = |fold: &mut Fold| {
+                let model = fold.solve(lambda, progress);
+                (model.weighted_accuracy(&fold.test, &class_weights), model.features_used())
+            };
+            let point =
+                PathPoint::new(lambda, &folds.par_iter_mut().map(grade).collect::<Vec<_>>());
+            if progress.interrupted() {
+                return Err(Error::interrupted());
+            }
+            path.push(point);
+            idle += usize::from(point.features > 0.0);
+            if point.accuracy > path[best].accuracy + 1e-12 {
+                (best, idle) = (path.len() - 1, 0);
+            }
+            if idle >= STEPS.len() && self.lambdas.is_none() {
+                break;
+            }
+        }
+        let chosen = path[best].lambda;
+        if best > 0 && best + 1 == lambdas.len() {
+            warnings
+                .push(format!("{chosen} is the smallest ⟦lambda⟧ tried; a smaller may do better"));
+        }
+        Ok((chosen, path))
+    }
+}
+
+impl PathPoint {
+    /// `grades` are each fold's accuracy and number of features.
+    fn new(lambda: f64, grades: &[(f64, usize)]) -> Self {
+        // A fold whose test rows all lack weight has no accuracy.
+        let accuracies = grades.iter().map(|grade| grade.0).filter(|accuracy| !accuracy.is_nan());
+        let count = (accuracies.clone().count() as f64).max(1.0);
+        let accuracy = accuracies.clone().sum::<f64>() / count;
+        let squares: f64 = accuracies.map(|each| (each - accuracy).powi(2)).sum();
+        let standard_error = (squares / (count * (count - 1.0)).max(1.0)).sqrt();
+        let features = grades.iter().map(|grade| grade.1 as f64).sum::<f64>() / grades.len() as f64;
+        Self { lambda, accuracy, standard_error, features }
+    }
+}
+
+fn round_numbers_below(top: f64) -> Vec<f64> {
+    let top = if top.is_normal() { top } else { 1.0 };
+    let decades = (i32::MIN..=top.log10().floor() as i32).rev();
+    // Parsing gives the number that a user gets by typing it.
+    let numbers = decades.flat_map(|decade| {
+        STEPS.into_iter().filter_map(move |step| format!("{step}e{}", decade - 1).parse().ok())
+    });
+    numbers.filter(|&lambda: &f64| lambda < top).take(DECADES * STEPS.len()).collect()
+}
