@@ -1,7 +1,5 @@
 //! Puts a whole program on a device.
 
-use rayon::prelude::*;
-
 use super::parking::Parking;
 use super::{Fit, Pipeline, Placement, Prepared};
 use crate::backend::device::Device;
@@ -72,28 +70,32 @@ fn best_route(
     device: &Device,
     parking: &Parking,
 ) -> Result<(Routed, opt::Optimized)> {
-    let (program, level) = (&parking.program, pipeline.optimize.level);
     let objective = pipeline.optimize.objective.unwrap_or(opt::Objective::Success);
-    let form = |level| {
-        let options = opt::OptimizeOptions {
-            level,
-            objective: Some(objective),
-            allow_permutation: true,
-            keep_blocks: false,
-            seed: pipeline.seed,
-            ..pipeline.optimize
-        };
-        let form = opt::optimize(program, &options)?;
-        Ok((flatten(form.program.main.ops(), program.qubits(), MAX_STEPS)?, form))
+    let (program, seed) = (&parking.program, pipeline.seed);
+    let options = opt::OptimizeOptions {
+        objective: Some(objective),
+        allow_permutation: true,
+        keep_blocks: false,
+        seed,
+        ..pipeline.optimize
     };
-    let mut levels = vec![0, level.min(1), level];
-    levels.dedup();
-    let (forms, mut optimized): (Vec<_>, Vec<_>) =
-        levels.into_par_iter().map(form).collect::<Result<_>>()?;
+    let flat =
+        |form: &opt::Optimized| flatten(form.program.main.ops(), program.qubits(), MAX_STEPS);
+    let mut forms = opt::candidates(program, &options)?;
     let initial_layout = parking.initial_layout.as_deref();
-    let options = RouteOptions { objective, effort: level, seed: pipeline.seed, initial_layout };
-    let mut routed = Router::new(device, program.qubits(), options).route(forms)?;
-    let form = optimized.swap_remove(routed.form);
+    let routing = RouteOptions { objective, effort: options.level, seed, initial_layout };
+    let mut router = Router::new(device, program.qubits(), routing);
+    router.route(forms.iter().map(flat).collect::<Result<_>>()?)?;
+    if let Some(region) = router.region()
+        && let Some(form) =
+            opt::on_couplers(program, &region.couplers, region.gates_to_beat, &options)
+    {
+        router.admit(forms.len(), flat(&form)?, region);
+        forms.push(form);
+    }
+    router.polish(|ops| opt::improve_routed(ops, &options));
+    let mut routed = router.translated();
+    let form = forms.swap_remove(routed.form);
     let ends = form.permutation.iter().map(|&wire| routed.final_layout[wire as usize]);
     routed.final_layout = ends.collect();
     Ok((routed, form))

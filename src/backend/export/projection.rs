@@ -30,8 +30,9 @@ pub(super) fn ratio(program: &Program, device: &Device, seed: u64) -> Result<f64
     let logical = Tally::of_ops(&gates).two_qubit;
     let options =
         RouteOptions { objective: Objective::Gates, effort: 1, seed, initial_layout: None };
-    let routed = Router::new(device, program.qubits(), options).route(vec![gates])?;
-    Ok(Tally::of_ops(&routed.ops).two_qubit as f64 / logical as f64)
+    let mut router = Router::new(device, program.qubits(), options);
+    router.route(vec![gates])?;
+    Ok(Tally::of_ops(&router.translated().ops).two_qubit as f64 / logical as f64)
 }
 
 /// Collects a stretch of gates, measured in two-qubit gates, without walking what comes before.

@@ -20,6 +20,7 @@ use crate::backend::device::{Device, Entangler};
 use crate::backend::opt::Objective;
 use crate::circuit::ir::{Op, Qubit, Tally};
 use crate::support::error::{Result, ensure};
+use crate::support::random::stream;
 use dag::{Dag, Fusion};
 use replay::{MappedCircuit, wire};
 use search::{
@@ -64,6 +65,17 @@ pub(crate) struct Router<'a> {
     pinned: Option<Layout>,
     layer_price: f32,
     finalists: Vec<Finalist>,
+    /// The first form and the fewest two-qubit gates of any, unless the device is all-to-all.
+    as_written: Option<Problem>,
+    unrouted_gates: i32,
+}
+
+/// A compact, connected part of the device with a place for each of the circuit's qubits.
+pub(crate) struct Region {
+    /// By the circuit's qubits.
+    pub(crate) couplers: Vec<[Qubit; 2]>,
+    pub(crate) gates_to_beat: usize,
+    layout: Layout,
 }
 
 /// One form of the circuit, ready to be routed.
@@ -76,11 +88,16 @@ struct Candidate {
 /// A candidate on physical qubits, with its layouts by the form's qubits.
 struct Finalist {
     form: usize,
-    dag: Dag,
-    order: Vec<u32>,
+    body: Scheduled,
     measurements: Vec<Op>,
     start: Vec<Physical>,
     end: Vec<Physical>,
+}
+
+/// A circuit with an order for its nodes, and its two-qubit gates and their depth in that order.
+struct Scheduled {
+    dag: Dag,
+    order: Vec<u32>,
     gates: i32,
     depth: i32,
 }
@@ -97,7 +114,18 @@ impl<'a> Router<'a> {
             .initial_layout
             .map(|given| Layout::new(graph.len(), given.iter().filter_map(physical)));
         let layer_price = prices::layer_price(options.objective, width, device);
-        Self { device, qubits, graph, width, options, pinned, layer_price, finalists: Vec::new() }
+        Self {
+            device,
+            qubits,
+            graph,
+            width,
+            options,
+            pinned,
+            layer_price,
+            finalists: Vec::new(),
+            as_written: None,
+            unrouted_gates: 0,
+        }
     }
 
     fn entangler(&self) -> Entangler {
@@ -105,7 +133,7 @@ impl<'a> Router<'a> {
     }
 
     /// Routes `forms`, which are flat and are numbered from 0.
-    pub(crate) fn route(mut self, forms: Vec<Vec<Op>>) -> Result<Routed> {
+    pub(crate) fn route(&mut self, forms: Vec<Vec<Op>>) -> Result<()> {
         let is_free = self.device.is_all_to_all();
         // Each form with its swaps made by renaming, and as written if that differs.
         let read = |(form, ops)| -> Result<_> {
@@ -129,6 +157,13 @@ impl<'a> Router<'a> {
             forms.into_par_iter().enumerate().map(read).collect::<Result<_>>()?;
         let searched = candidates.len();
         candidates.extend(as_written.into_iter().flatten());
+        let problem = |candidate: &Candidate| {
+            let mut problem = prices::problem_of(&candidate.dag, self.entangler());
+            problem.is_pinned = self.pinned.is_some();
+            problem
+        };
+        let problems: Vec<Problem> =
+            candidates.par_iter().filter(|_| !is_free).map(problem).collect();
         self.finalists = if is_free {
             let start = self.pinned.clone().unwrap_or_else(|| self.identity(self.width));
             let lay = |candidate: &Candidate| {
@@ -146,26 +181,57 @@ impl<'a> Router<'a> {
                     replay::replay(&candidate.dag, &entry.plan, &self.graph, self.entangler()),
                 )
             };
-            self.best_entries(&candidates, searched).par_iter().map(lay).collect()
+            self.best_entries(&problems, searched).par_iter().map(lay).collect()
         };
-        Ok(self.translate_best())
+        self.unrouted_gates = problems.iter().map(|problem| problem.gates).min().unwrap_or(0);
+        self.as_written = problems.into_iter().next();
+        Ok(())
+    }
+
+    /// Where the circuit could be synthesized anew, if swaps have taken enough for that to pay.
+    pub(crate) fn region(&self) -> Option<Region> {
+        let gates = self.cheapest().body.gates;
+        let problem = self.as_written.as_ref().filter(|_| 4 * gates > 5 * self.unrouted_gates)?;
+        let layout = match &self.pinned {
+            Some(given) => given.clone(),
+            None => search::compact_layout(&self.graph, problem, &mut stream(self.options.seed, 0)),
+        };
+        let couplers = search::couplers_within(&self.graph, &layout)?;
+        let couplers = couplers.iter().map(|pair| pair.map(|qubit| qubit.0.into())).collect();
+        Some(Region { couplers, gates_to_beat: gates as usize, layout })
+    }
+
+    /// Lets one more form compete, whose two-qubit gates all lie on the couplers of `region`.
+    pub(crate) fn admit(&mut self, form: usize, ops: Vec<Op>, region: Region) {
+        let (body, measurements) = dynamic::split_final_measurements(ops);
+        let candidate =
+            Candidate { form, dag: Dag::of(&body, self.width, Fusion::Whole), measurements };
+        let mapped = replay::in_place(&candidate.dag, region.layout, &self.graph, self.entangler());
+        self.finalists.push(self.finish(&candidate, mapped));
+    }
+
+    /// Lets the best route so far compete again after `improve`, which must keep to its couplers.
+    pub(crate) fn polish(&mut self, improve: impl FnOnce(Vec<Op>) -> Vec<Op>) {
+        let best = self.cheapest();
+        // Without swaps, it is a form that has been optimized already.
+        if self.as_written.is_none() || best.body.gates <= self.unrouted_gates {
+            return;
+        }
+        let body = self.settled(&improve(self.spelt_out(&best.body.dag)));
+        let (measurements, start, end) =
+            (best.measurements.clone(), best.start.clone(), best.end.clone());
+        self.finalists.push(Finalist { form: best.form, body, measurements, start, end });
     }
 
     fn identity(&self, width: usize) -> Layout {
         Layout::new(self.graph.len(), Physical::all(width))
     }
 
-    fn best_entries(&self, candidates: &[Candidate], searched: usize) -> Vec<Entry> {
-        let problem = |candidate: &Candidate| {
-            let mut problem = prices::problem_of(&candidate.dag, self.entangler());
-            problem.is_pinned = self.pinned.is_some();
-            problem
-        };
-        let problems: Vec<Problem> = candidates.par_iter().map(problem).collect();
+    fn best_entries(&self, problems: &[Problem], searched: usize) -> Vec<Entry> {
         let RouteOptions { effort, seed, .. } = self.options;
         let (graph, layer_price, pinned) = (&self.graph, self.layer_price, self.pinned.as_ref());
         let mut entries =
-            Tournament { graph, effort, seed, layer_price, pinned }.run(&problems, searched);
+            Tournament { graph, effort, seed, layer_price, pinned }.run(problems, searched);
         entries.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
         entries.truncate(
             ((FINALIST_GATES / (entries[0].plan.gates + 1)) as usize).clamp(1, FINALISTS),
@@ -173,30 +239,31 @@ impl<'a> Router<'a> {
         entries
     }
 
+    fn spelt_out(&self, dag: &Dag) -> Vec<Op> {
+        replay::in_place(dag, self.identity(self.graph.len()), &self.graph, self.entangler()).ops
+    }
+
     /// Merges swaps into their neighbours, cancels what routing has brought together, and orders
     /// the gates that commute.
-    fn finish(&self, candidate: &Candidate, mapped: MappedCircuit) -> Finalist {
+    fn settled(&self, ops: &[Op]) -> Scheduled {
         /// Each round undoes one more layer of gates that mirror each other.
         const MOST_ROUNDS: usize = 6;
         let (size, entangler) = (self.graph.len(), self.entangler());
-        let again = |dag: &Dag, fusion| {
-            Dag::of(
-                &replay::in_place(dag, self.identity(size), &self.graph, entangler).ops,
-                size,
-                fusion,
-            )
-        };
-        let mut dag = Dag::of(&mapped.ops, size, Fusion::Shorten);
+        let mut dag = Dag::of(ops, size, Fusion::Shorten);
         for _ in 1..MOST_ROUNDS {
             if dag.has_merged {
-                dag = again(&dag, Fusion::Shorten);
+                dag = Dag::of(&self.spelt_out(&dag), size, Fusion::Shorten);
             }
         }
         if !entangler.is_like_cz() {
-            dag = again(&dag, native::fusion_for(entangler));
+            dag = Dag::of(&self.spelt_out(&dag), size, native::fusion_for(entangler));
         }
         let problem = prices::problem_of(&dag, entangler);
         let (order, depth) = search::shallow_order(&problem);
+        Scheduled { dag, order, gates: problem.gates, depth }
+    }
+
+    fn finish(&self, candidate: &Candidate, mapped: MappedCircuit) -> Finalist {
         let exits = candidate.dag.exits.iter();
         let end: Vec<Physical> =
             exits.map(|&exit| mapped.end.place(Virtual::at(exit as usize))).collect();
@@ -206,24 +273,26 @@ impl<'a> Router<'a> {
             .map(|op| op.renamed(|qubit| wire(end[qubit as usize])))
             .collect();
         let start = mapped.start.places().to_vec();
-        Finalist {
-            form: candidate.form,
-            dag,
-            order,
-            measurements,
-            start,
-            end,
-            gates: problem.gates,
-            depth,
-        }
+        Finalist { form: candidate.form, body: self.settled(&mapped.ops), measurements, start, end }
+    }
+
+    /// In two-qubit gates.
+    fn idling(&self, finalist: &Finalist) -> f32 {
+        self.layer_price * finalist.body.depth as f32
+    }
+
+    fn cost(&self, finalist: &Finalist) -> f32 {
+        finalist.body.gates as f32 + self.idling(finalist)
+    }
+
+    fn cheapest(&self) -> &Finalist {
+        let cheapest = self.finalists.iter().min_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
+        cheapest.expect("every form has a route")
     }
 
     /// The best finalist, and the qubit to which each of its own moves.
     fn choose(&self) -> (&Finalist, Vec<Physical>) {
-        let idling = |finalist: &Finalist| self.layer_price * finalist.depth as f32;
-        let cost = |finalist: &Finalist| finalist.gates as f32 + idling(finalist);
-        let cheapest = self.finalists.iter().min_by(|a, b| cost(a).total_cmp(&cost(b)));
-        let cheapest = cheapest.expect("every form has a route");
+        let cheapest = self.cheapest();
         let unmoved = (cheapest, self.graph.qubits().collect());
         if !self.device.calibrated || self.pinned.is_some() {
             return unmoved;
@@ -235,23 +304,28 @@ impl<'a> Router<'a> {
         let close = self
             .finalists
             .par_iter()
-            .filter(|finalist| cost(finalist) <= cost(cheapest) * (1.0 + slack));
+            .filter(|finalist| self.cost(finalist) <= self.cost(cheapest) * (1.0 + slack));
         let embedded = close.map(|finalist| {
             let held = finalist.start.iter().chain(&finalist.end).copied();
             let pattern =
-                calibration::pattern(&finalist.dag, &finalist.measurements, held, self.device);
+                calibration::pattern(&finalist.body.dag, &finalist.measurements, held, self.device);
             let found = embed::quietest(&pattern, &self.graph, &losses);
-            (found.loss + gate_loss * f64::from(idling(finalist)), (finalist, found.places))
+            (found.loss + gate_loss * f64::from(self.idling(finalist)), (finalist, found.places))
         });
         let embedded: Vec<_> = embedded.collect();
         embedded.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(unmoved, |best| best.1)
     }
 
-    fn translate_best(&self) -> Routed {
+    /// The best route, in the device's own gates.
+    pub(crate) fn translated(&self) -> Routed {
         let (finalist, places) = self.choose();
         let qubits: Vec<Qubit> = places.iter().map(|place| self.qubits[place.index()]).collect();
-        let mut ops =
-            native::translate(&finalist.dag, finalist.order.iter().copied(), &qubits, self.device);
+        let mut ops = native::translate(
+            &finalist.body.dag,
+            finalist.body.order.iter().copied(),
+            &qubits,
+            self.device,
+        );
         ops.extend(finalist.measurements.iter().map(|op| op.renamed(|wire| qubits[wire as usize])));
         let layout =
             |places: &[Physical]| places.iter().map(|place| qubits[place.index()]).collect();

@@ -31,7 +31,9 @@ const GATE_SETS: [(&str, &[Kind]); 9] = {
 };
 
 fn routed(ops: &[Op], width: u32, device: &Device, options: RouteOptions) -> Routed {
-    Router::new(device, width, options).route(vec![ops.to_vec()]).unwrap()
+    let mut router = Router::new(device, width, options);
+    router.route(vec![ops.to_vec()]).unwrap();
+    router.translated()
 }
 
 fn as_ops(gates: &[Gate]) -> Vec<Op> {

@@ -23,4 +23,5 @@ pub(super) use plan::{Move, Plan};
 pub(super) use problem::{Adjacency, Prices, Problem};
 pub(super) use qubits::{Layout, Numbered, Physical, Virtual};
 pub(super) use schedule::shallow_order;
+pub(super) use seeding::{compact_layout, couplers_within};
 pub(super) use tournament::{Entry, Tournament};

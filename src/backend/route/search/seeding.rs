@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
+use petgraph::unionfind::UnionFind;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rustc_hash::FxHashMap;
 
 use super::graph::CouplingGraph;
 use super::problem::Problem;
-use super::qubits::{Layout, PerQubit, Physical, Virtual};
+use super::qubits::{Layout, Numbered, PerQubit, Physical, Virtual};
 use crate::support::random::Rng;
 
 /// The most that a step of annealing may lengthen the ties at first, in a qubit's typical pull.
@@ -17,7 +18,7 @@ const HEAT: f32 = 7.0;
 const REGIONS: usize = 6;
 
 /// The most compact of `tries` balls of `count` qubits. It is connected.
-pub(crate) fn compact_region(
+fn compact_region(
     graph: &CouplingGraph,
     count: usize,
     tries: usize,
@@ -36,6 +37,28 @@ pub(crate) fn compact_region(
         sample.flat_map(|&a| ball.iter().map(move |&b| u64::from(graph.distance(a, b)))).sum()
     };
     qubits.iter().take(tries).map(ball).min_by_key(spread).unwrap_or_default()
+}
+
+/// A layout with no gaps on the most compact part of the device, with partners close.
+pub(crate) fn compact_layout(graph: &CouplingGraph, problem: &Problem, rng: &mut Rng) -> Layout {
+    const TRIES: usize = 64;
+    const STEPS_PER_QUBIT: usize = 300;
+    let region = Layout::new(graph.len(), compact_region(graph, problem.width, TRIES, rng));
+    let couplers = couplers_within(graph, &region).unwrap_or_default();
+    let couplers = couplers.into_iter().map(|pair| pair.map(|qubit| Physical(qubit.0))).collect();
+    let (part, steps) =
+        (CouplingGraph::new(problem.width, couplers), STEPS_PER_QUBIT * problem.width);
+    let within = InteractionGraph::of(problem, 1.0).annealed(&part, steps, rng);
+    Layout::new(graph.len(), within.places().iter().map(|place| region.place(Virtual(place.0))))
+}
+
+/// The pairs of qubits that `layout` puts on a coupler, if they connect all its qubits.
+pub(crate) fn couplers_within(graph: &CouplingGraph, layout: &Layout) -> Option<Vec<[Virtual; 2]>> {
+    let held = |&[p, q]: &[Physical; 2]| Some([layout.holder(p)?, layout.holder(q)?]);
+    let couplers: Vec<[Virtual; 2]> = graph.couplers().iter().filter_map(held).collect();
+    let mut groups = UnionFind::new(layout.places().len());
+    let joins = couplers.iter().filter(|[a, b]| groups.union(a.index(), b.index())).count();
+    (joins + 1 == layout.places().len()).then_some(couplers)
 }
 
 /// For each qubit, its partners and how much it matters to start near each.

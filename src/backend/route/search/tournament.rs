@@ -34,7 +34,7 @@ pub(crate) struct Entry {
     recipe: Option<Recipe>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Start {
     /// Each qubit beside its strongest partner, along a line or ring.
     Chain,
@@ -45,7 +45,7 @@ enum Start {
     Opening,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Sweep {
     Serial,
     Parallel,
@@ -81,7 +81,10 @@ impl Tournament<'_> {
         let mut done: Vec<Entry> = problems.par_iter().enumerate().filter_map(perfect).collect();
         let mut order: Vec<usize> = (0..searched).collect();
         order.sort_by_key(|&index| problems[index].gates);
-        let (mut contestants, mut field) = (Vec::new(), Vec::new());
+        order.dedup_by_key(|&mut index| {
+            (problems[index].jobs.len(), problems[index].gates, problems[index].depth)
+        });
+        let (mut contestants, mut field) = (Vec::new(), Vec::<Entry>::new());
         for index in order {
             let forwards = &problems[index];
             let best = done.iter().chain(&field).map(|entry| self.loss(entry)).reduce(f32::min);
@@ -90,7 +93,15 @@ impl Tournament<'_> {
             let least = forwards.gates as f32 + self.layer_price * forwards.depth as f32;
             if swaps_pay || best.is_none_or(|best| least < best) {
                 let contestant = Contestant::new(index, forwards);
-                let recipes = self.recipes(forwards).into_par_iter().enumerate();
+                self.rank(&mut field);
+                let mut recipes = self.recipes(forwards);
+                // Later forms get the two likeliest kinds, and the one that leads.
+                if let Some(leading) = field.first().map(|entry| entry.recipe) {
+                    let likeliest = recipes.drain(..recipes.len().min(2)).collect::<Vec<_>>();
+                    recipes.retain(|&recipe| Some(recipe) == leading);
+                    recipes.extend(likeliest);
+                }
+                let recipes = recipes.into_par_iter().enumerate();
                 field.par_extend(
                     recipes.map(|(trial, recipe)| self.begin(&contestant, recipe, trial)),
                 );
@@ -148,10 +159,10 @@ impl Tournament<'_> {
     fn starts(&self, jobs: usize) -> usize {
         let (most, steps) = match self.effort {
             0 | 1 => (4, 20_000),
-            2 => (32, 24_000),
+            2 => (24, 16_000),
             _ => (256, 1_000_000),
         };
-        (steps / (jobs + 1)).min(most).min(jobs * most / 32 + 4).max(2)
+        (steps / (jobs + 1)).min(most).min(jobs * most / 64 + 4).max(2)
     }
 
     fn rounds(&self, contestants: &[Contestant], mut field: Vec<Entry>) -> Vec<Entry> {
