@@ -1,33 +1,112 @@
-"""Training beside HiGHS, and the gates of each run."""
+"""The gates of training. Name sections to run only those; `leukemia` runs only when named."""
 
-from functools import partial
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
 
-from harness import SHARED, best_time, qgibbs
-from sparse_svm import TARGETS, optimum, signed_features, table_arguments
+import numpy as np
+import pandas as pd
+from harness import BINARY, SHARED, qgibbs
+from plain_circuit import load, two_qubit_gates
+from sparse_svm import GOALS, optimum, signed_features, table_arguments
+
+SEEDS = range(5)
+CANCER = table_arguments(SHARED / "data/breast_cancer.csv")
+LEUKEMIA = SHARED / "data/leukemia_golub.csv"
 
 
-def main() -> None:
-    print("| Data | Size | Iterations | Lower bound | HiGHS | Objective | CX | Qubits ", end="")
-    print("| Time | HiGHS time ÷ ours |")
-    print("|---" * 10 + "|")
-    for name in TARGETS:
+def measured(*arguments: object) -> tuple[Any, float, float]:
+    """A one-thread run's object, CPU seconds and peak megabytes."""
+    command = [str(BINARY), "train", *map(str, arguments), "--json", "--threads", "1"]
+    with tempfile.TemporaryFile() as output:
+        usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)[2]
+        output.seek(0)
+        return json.load(output), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def emulated(*arguments: object) -> Any:
+    return qgibbs("train", *arguments, "--engine", "emulated")
+
+
+def bills() -> None:
+    print(
+        "| Data | Size | Worst excess over HiGHS | Samples | Columns read | Most full checks ",
+        end="",
+    )
+    print("| CX | Goal | Qubits | `saddle` CX at 0.05 |\n" + "|---" * 10 + "|")
+    for name, goal in GOALS.items():
         path = SHARED / "data" / name
-        z = signed_features(path)
-        train = partial(qgibbs, "train", *table_arguments(path), "--engine", "emulated")
-        run, ours, theirs = train(), best_time(train, 2), best_time(partial(optimum, z), 2)
+        table = table_arguments(path)
+        runs = [emulated(*table, "--seed", seed) for seed in SEEDS]
+        assert all(run["objective"] - run["lower_bound"] <= 0.001 for run in runs)
+        excess = max(run["objective"] for run in runs) - optimum(signed_features(path))
+        saddle = emulated(*table, "--solver", "saddle")["cost"]["two_qubit_gates"]
         print(
-            f"| {path.stem} | {run['rows']}×{run['features']} | {run['iterations']:,} "
-            f"| {run['lower_bound']:.4f} | {optimum(z):.4f} | {run['objective']:.4f} "
-            f"| {run['cost']['two_qubit_gates']:.2e} | {run['cost']['qubits']} "
-            f"| {ours:.2f} s | {theirs / ours:.2f} |"
+            f"| {path.stem} | {runs[0]['rows']}×{runs[0]['features']} | {abs(excess):.6f} "
+            f"| {median(run['gibbs_samples'] for run in runs)} "
+            f"| {median(run['classical']['columns_read'] for run in runs)} "
+            f"| {max(run['classical']['full_checks'] for run in runs)} "
+            f"| {median(run['cost']['two_qubit_gates'] for run in runs):.2e} | {goal:.0e} "
+            f"| {max(run['cost']['qubits'] for run in runs)} | {saddle:.2e} |"
         )
-    cancer = table_arguments(SHARED / "data/breast_cancer.csv")
-    gates = best_time(partial(qgibbs, "train", *cancer), 2)
-    print(f"\nbreast_cancer with every circuit simulated: {gates:.2f} s")
-    for flags in ([], ["--no-optimize"], ["--dynamic"], ["--select", "8"]):
-        cost = qgibbs("train", *cancer, *flags)["cost"]
-        print(f"CX with {flags}: {cost['two_qubit_gates']:,} {cost['by_part']}")
 
+
+def queries() -> None:
+    """On the first p genes of leukemia."""
+    table = pd.read_csv(LEUKEMIA)
+    sizes, means = [64, 256, 1024, 4096], []
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "genes.csv"
+        for size in sizes:
+            table[[*table.columns[:size], "class"]].to_csv(path, index=False)
+            runs = [emulated(path, "--target", "class", "--seed", seed) for seed in SEEDS]
+            means.append(median(r["cost"]["oracle_queries"] / r["gibbs_samples"] for r in runs))
+            print(f"p = {size}: {means[-1]:.0f} queries a sample")
+    print(f"exponent {np.polyfit(np.log(sizes), np.log(means), 1)[0]:.2f}")
+
+
+def flags() -> None:
+    narrow = [["--max-qubits", "100"], ["--max-qubits", "48"]]
+    for extra in ([], ["--dynamic"], ["--select", "8"], *narrow, ["--sampler", "direct"]):
+        cost = median_run([emulated(*CANCER, *extra, "--seed", seed) for seed in SEEDS])["cost"]
+        print(f"{extra}: {cost['two_qubit_gates']:,} CX on {cost['qubits']}, {cost['by_part']}")
+
+
+def median_run(runs: list[Any]) -> Any:
+    return sorted(runs, key=lambda run: run["cost"]["two_qubit_gates"])[len(runs) // 2]
+
+
+def simulated(*table: object) -> None:
+    run, seconds, megabytes = measured(*table)
+    assert run["engine"] == "gates" and run["converged"]
+    print(f"{run['cost']['two_qubit_gates']:,} CX in {seconds:.2f} CPU s and {megabytes:.0f} MB")
+
+
+def recount() -> None:
+    """The README's first command, with its files recounted by Qiskit."""
+    simulated(*CANCER)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run = qgibbs("train", *CANCER, "--format", "qasm2", "--emit-circuits", folder)
+        entries = json.loads((folder / "manifest.json").read_text())["circuits"]
+        theirs = sum(two_qubit_gates(load(folder / e["file"])) * e["runs"] for e in entries)
+    print(f"{len(entries)} files: billed {run['cost']['two_qubit_gates']:,}, Qiskit {theirs:,}")
+
+
+def leukemia() -> None:
+    simulated(*table_arguments(LEUKEMIA), "--engine", "gates")
+
+
+SECTIONS: list[Callable[[], None]] = [bills, queries, flags, recount, leukemia]
 
 if __name__ == "__main__":
-    main()
+    named = [section for section in SECTIONS if section.__name__ in sys.argv[1:]]
+    for section in named or SECTIONS[:-1]:
+        print(f"\n## {section.__name__}\n", flush=True)
+        section()

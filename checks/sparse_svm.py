@@ -19,6 +19,16 @@ TARGETS = {
     "leukemia_golub.csv": "class",
     "heart_scale": None,
 }
+# The most CX that the default solver may take to a gap of 0.001.
+GOALS = {
+    "breast_cancer.csv": 3e6,
+    "ionosphere.csv": 3e6,
+    "sonar.csv": 1e7,
+    "german_credit.csv": 4e7,
+    "colon_alon.csv": 4e8,
+    "leukemia_golub.csv": 4e9,
+    "heart_scale": 1e6,
+}
 
 
 def table_arguments(path: Path) -> list[object]:

@@ -84,7 +84,7 @@ def test_samplers_take_a_third_of_the_baseline(shared, tmp_path, name):
     result, circuit = compiled(tmp_path, "gibbs", spec)
     distance, success = distance_from_gibbs(circuit, spec)
     assert distance <= 0.01 and success == pytest.approx(result["success_probability"])
-    assert result["cost"]["two_qubit_gates"] / success <= SAMPLER_BARS[name] / 3
+    assert result["cost"]["two_qubit_gates"] / success <= min(SAMPLER_BARS[name] / 3, 6000)
 
 
 def random_game(seed, rows):

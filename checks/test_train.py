@@ -1,13 +1,14 @@
 """Training against HiGHS, pandas and Qiskit."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from harness import ROOT, qgibbs
-from plain_circuit import load, two_qubit_gates
-from sparse_svm import TARGETS, optimum, signed_features, table_arguments
+from plain_circuit import load, measured, two_qubit_gates
+from sparse_svm import GOALS, TARGETS, optimum, signed_features, table_arguments
 
 CANCER = ROOT / "fixtures/breast_cancer.csv"
 
@@ -16,8 +17,14 @@ CANCER = ROOT / "fixtures/breast_cancer.csv"
 def test_the_highs_optimum_lies_within_the_certified_gap(shared, name):
     path = shared / "data" / name
     best = optimum(signed_features(path))
-    for solver, gap in [("corrective", 0.001), ("saddle", 0.05)]:
-        game = qgibbs("train", *table_arguments(path), "--solver", solver, "--engine", "emulated")
+    train = ["train", *table_arguments(path), "--engine", "emulated"]
+    default = qgibbs(*train)
+    assert default["cost"]["two_qubit_gates"] <= GOALS[name]
+    assert default["classical"]["full_checks"] <= 20
+    assert (
+        default["features"] < 1000 or 5 * default["classical"]["columns_read"] < default["features"]
+    )
+    for game, gap in [(default, 0.001), (qgibbs(*train, "--solver", "saddle"), 0.05)]:
         assert game["converged"] and game["objective"] - game["lower_bound"] <= gap
         assert game["lower_bound"] - 1e-8 <= best <= game["objective"] + 1e-8
     exact = qgibbs("train", *table_arguments(path), "--solver", "exact")
@@ -57,3 +64,27 @@ def test_qiskit_recounts_the_emitted_files_to_the_bill(tmp_path, dialect, flags)
     assert sum(two_qubit_gates(c) * runs for c, runs in circuits) == cost["two_qubit_gates"]
     assert sum(runs for _, runs in circuits) == cost["circuit_runs"]
     assert max(c.num_qubits for c, _ in circuits) == cost["qubits"]
+
+
+def test_a_feature_is_chosen_by_the_lookups_in_the_file(tmp_path):
+    """The same circuit, given the lookups of a table with its columns moved, names the new place."""
+    rng = np.random.default_rng(0)
+    y = np.arange(12) % 2
+    table = np.c_[2.0 * y - 1, 0.05 * rng.normal(size=(12, 5))]
+    texts = []
+    for name, columns in [("first", table), ("moved", np.roll(table, 4, axis=1))]:
+        pd.DataFrame(columns).assign(y=y).to_csv(tmp_path / "table.csv", index=False)
+        train = ["train", tmp_path / "table.csv", "--target", "y", "--lambda", 0.5]
+        plain = ["--no-standardize", "--no-intercept", "--format", "qasm2"]
+        qgibbs(*train, *plain, "--emit-circuits", tmp_path / name)
+        texts.append((tmp_path / name / "circuit_000000.qasm").read_text())
+    definition = re.compile(r"gate (lookup_row_\d+\w*) [^{]*\{[^}]*\}")
+    donors = {match[1]: match[0] for match in definition.finditer(texts[1])}
+    grafted = definition.sub(lambda match: donors[match[1]], texts[0])
+    for text, feature in [(texts[0], 0), (grafted, 4)]:
+        (tmp_path / "circuit.qasm").write_text(text)
+        outcomes = measured(load(tmp_path / "circuit.qasm"))
+        accepted = {
+            index for (index, accept), chance in outcomes.items() if accept and chance > 1e-9
+        }
+        assert accepted == {feature}

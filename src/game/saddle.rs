@@ -23,7 +23,7 @@ const ENTRY_BITS: std::ops::RangeInclusive<u32> = 8..=20;
 
 /// Running sums of both players' moves.
 #[derive(Clone)]
-struct Totals {
+struct MoveTotals {
     iterations: u64,
     /// How often each row was accepted, and how many rows were proposed.
     accepted: Strategy,
@@ -56,12 +56,12 @@ pub(crate) fn play(
     let rms = (squares / (problem.rows * problem.features) as f64).sqrt();
     let is_weighted = problem.weights().iter().any(|&weight| weight != 1.0);
     let sigma = unit * rms.max(1e-3);
-    let mut game = Game {
+    let mut game = SaddleGame {
         problem,
         unit,
         sigma,
         radius: (1.0 / problem.lambda).min(1.0 / sigma),
-        totals: Totals {
+        totals: MoveTotals {
             iterations: 0,
             accepted: Strategy::empty(problem.rows),
             trials: 0,
@@ -91,7 +91,7 @@ pub(crate) fn play(
     Ok(game.certificate)
 }
 
-struct Game<'a> {
+struct SaddleGame<'a> {
     problem: &'a SvmProblem,
     /// The size of one unit of the rounded entries.
     unit: f64,
@@ -99,7 +99,7 @@ struct Game<'a> {
     sigma: f64,
     /// B, the bound on ‖β‖₁.
     radius: f64,
-    totals: Totals,
+    totals: MoveTotals,
     /// The features that have been sampled.
     stepped: Vec<usize>,
     /// Rows are proposed in proportion to their weights, where those differ.
@@ -108,7 +108,7 @@ struct Game<'a> {
     rng: Rng,
 }
 
-impl Game<'_> {
+impl SaddleGame<'_> {
     /// Both players move against the old totals, with the step sizes of iteration `checkpoint`.
     fn iterate(&mut self, checkpoint: u64, sampler: &mut PlayerSampler) -> Result<()> {
         let (features, scale) = (self.problem.features, self.sigma * (checkpoint as f64).sqrt());
@@ -155,7 +155,7 @@ impl Game<'_> {
     }
 
     /// Offers both players' average moves since `earlier`.
-    fn offer_since(&mut self, earlier: &Totals) {
+    fn offer_since(&mut self, earlier: &MoveTotals) {
         let average = |now: &[f64], then: &[f64], count: u64| -> Vec<f64> {
             now.iter().zip(then).map(|(now, then)| (now - then) / count.max(1) as f64).collect()
         };

@@ -19,7 +19,9 @@ const EXACTLY_COMPILED_STEPS: u128 = 1 << 19;
 const QUICK_EFFORT: f64 = 30e9;
 /// The nanoseconds that a step adds once it measures its ancillas, or is made of a device's gates.
 const DYNAMIC_EFFORT_A_STEP: f64 = 2e3;
-const ROUTED_EFFORT_A_STEP: f64 = 1e5;
+const ROUTED_EFFORT_A_STEP: f64 = 3e5;
+/// Routing interleaves Toffolis, and each that is half done doubles the simulated state.
+const MOST_ROUTED_QUBITS: u32 = 32;
 
 /// What a run cost, and how that is known.
 #[derive(Clone, Debug, Serialize)]
@@ -86,6 +88,8 @@ pub(super) struct Ledger<'a> {
     longest: Option<Program>,
     /// The circuits exported for the current sample, by the main block that each was built as.
     exported: FxHashMap<u64, Exported>,
+    /// Of the circuit whose warnings are kept.
+    most_exported_gates: u128,
     emitter: Option<Emitter>,
     warnings: Warnings,
 }
@@ -103,6 +107,7 @@ impl<'a> Ledger<'a> {
             effort: 0.0,
             longest: None,
             exported: FxHashMap::default(),
+            most_exported_gates: 0,
             emitter: folder.map(Emitter::new).transpose()?,
             warnings: Warnings::default(),
         })
@@ -117,6 +122,7 @@ impl<'a> Ledger<'a> {
         let a_step = match (rewritten, &self.options.export.device) {
             (false, _) => 0.0,
             (true, None) => DYNAMIC_EFFORT_A_STEP,
+            (true, Some(_)) if self.cost.qubits > MOST_ROUTED_QUBITS => return false,
             (true, Some(_)) => ROUTED_EFFORT_A_STEP,
         };
         self.effort + a_step * self.steps as f64 <= QUICK_EFFORT
@@ -181,10 +187,9 @@ impl<'a> Ledger<'a> {
         }
         let prepared = self.pipeline().prepare(program)?;
         let file = self.emitter.as_mut().map(|emitter| emitter.write(&prepared, 1)).transpose()?;
-        if prepared.cost.two_qubit_gates
-            >= self.longest.as_ref().map_or(0, |p| p.main.tally().two_qubit)
-        {
-            self.warnings = prepared.warnings;
+        if prepared.cost.two_qubit_gates >= self.most_exported_gates {
+            (self.most_exported_gates, self.warnings) =
+                (prepared.cost.two_qubit_gates, prepared.warnings);
         }
         let exported =
             Exported { program: prepared.program.clone(), cost: prepared.cost.clone(), file };

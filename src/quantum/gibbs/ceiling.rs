@@ -4,7 +4,7 @@
 //! between, the ceiling sinks a little with each sample; a circuit that measures a score above it
 //! raises it, and that sample is drawn again.
 
-use super::oracle::{Oracle, Test, margin};
+use super::oracle::{Criterion, Oracle, margin};
 use super::rounds::{PATIENCE, Rounds};
 use super::{Backend, GibbsSampler, Settings};
 use crate::game::payoff::{Payoff, Query};
@@ -48,13 +48,15 @@ impl GibbsSampler for TrackedCeiling {
                 Some(ceiling) => ceiling,
                 None => {
                     let exceed = |threshold, rounds, rng: &mut Rng| {
-                        Ok(circuits.run(Test::Above { threshold }, rounds, backend, rng)?.score)
+                        Ok(circuits
+                            .run(Criterion::Above { threshold }, rounds, backend, rng)?
+                            .score)
                     };
                     search::maximum(self.outcomes, rng, exceed)? as f64 + margin
                 }
             };
             let rounds = self.rounds.choose();
-            let test = Test::Gibbs { ceiling: ceiling.floor() as i64 };
+            let test = Criterion::Gibbs { ceiling: ceiling.floor() as i64 };
             let reading = circuits.run(test, rounds, backend, rng)?;
             self.rounds.observe(rounds, reading.success);
             passes += 2 * rounds + 1;

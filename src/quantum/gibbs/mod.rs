@@ -143,7 +143,7 @@ pub(crate) fn feature_sampler(
 /// The `oracle` sampler's circuit in a game, with one round of amplification, to be priced.
 pub(crate) fn one_round(payoff: Payoff, query: &Query, settings: &Settings) -> Result<Program> {
     let mut oracle = oracle::Oracle::new(payoff, settings);
-    Ok(oracle.pose(query)?.circuit(oracle::Test::Gibbs { ceiling: 0 }, 1).program.clone())
+    Ok(oracle.pose(query)?.circuit(oracle::Criterion::Gibbs { ceiling: 0 }, 1).program.clone())
 }
 
 /// One circuit for one query, with its ceiling and rounds worked out beforehand. It measures

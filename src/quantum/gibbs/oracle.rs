@@ -27,7 +27,7 @@ pub(super) fn margin(step: f64) -> f64 {
 
 /// What a circuit amplifies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Test {
+pub(super) enum Criterion {
     /// A Gibbs sample, taking no score to be above `ceiling`.
     Gibbs {
         ceiling: i64,
@@ -37,7 +37,7 @@ pub(super) enum Test {
     },
 }
 
-impl Test {
+impl Criterion {
     /// What the circuit subtracts each score from.
     fn reference(self) -> i64 {
         let (Self::Gibbs { ceiling: reference } | Self::Above { threshold: reference }) = self;
@@ -54,7 +54,7 @@ impl Test {
 
 /// What a circuit measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Reading {
+pub(super) struct ScoreReading {
     pub(super) outcome: usize,
     /// Whether the outcome passed the test.
     pub(super) success: bool,
@@ -81,10 +81,10 @@ pub(super) struct OracleCircuits<'a> {
     query: &'a Query<'a>,
     subtraction: Subtraction,
     /// The block that computes deficits for the last test, kept for the next with other rounds.
-    deficits: Option<(Test, BlockRef)>,
-    built: Built<(Test, u64)>,
+    deficits: Option<(Criterion, BlockRef)>,
+    built: Built<(Criterion, u64)>,
     /// For emulation: the last test, each outcome's chance of passing it, and their sum.
-    chances: Option<(Test, Vec<f64>, f64)>,
+    chances: Option<(Criterion, Vec<f64>, f64)>,
 }
 
 /// The parts of a sampling circuit that only the step and the deficit's width change.
@@ -270,7 +270,7 @@ impl Oracle {
     }
 
     /// The block on the score wires, and `near` when sampling, that computes `test`'s deficits.
-    fn deficits(&self, subtraction: &Subtraction, test: Test) -> BlockRef {
+    fn deficits(&self, subtraction: &Subtraction, test: Criterion) -> BlockRef {
         let mut builder = Builder::default();
         let wires = self.scores.declare(&mut builder);
         let sampling = test.purpose() == Purpose::Sampling;
@@ -321,7 +321,7 @@ impl Oracle {
         measured(builder, &[("index", &wires.index), ("deficit", &wires.deficit)])
     }
 
-    fn decode(&self, test: Test, bits: &[bool]) -> Reading {
+    fn decode(&self, test: Criterion, bits: &[bool]) -> ScoreReading {
         let (rows, width) = (self.payoff.rows(), self.scores.width());
         let (address, rest) = bits.split_at(address_bits(rows));
         let outcome =
@@ -329,10 +329,10 @@ impl Oracle {
         let (before, deficit) = bits.split_at(bits.len() - width);
         let deficit = (number(deficit) << (64 - width)) as i64 >> (64 - width);
         let success = match test {
-            Test::Gibbs { .. } => before[before.len() - 1],
-            Test::Above { .. } => deficit < 0,
+            Criterion::Gibbs { .. } => before[before.len() - 1],
+            Criterion::Above { .. } => deficit < 0,
         };
-        Reading { outcome, success, score: test.reference() - deficit }
+        ScoreReading { outcome, success, score: test.reference() - deficit }
     }
 }
 
@@ -344,7 +344,7 @@ pub(super) fn simulation_effort(program: &Program, outcomes: usize, rounds: u64)
 }
 
 impl OracleCircuits<'_> {
-    pub(super) fn circuit(&mut self, test: Test, rounds: u64) -> &Circuit {
+    pub(super) fn circuit(&mut self, test: Criterion, rounds: u64) -> &Circuit {
         self.built.get((test, rounds), || {
             self.deficits.take_if(|(built_for, _)| *built_for != test);
             let build = || (test, self.oracle.deficits(&self.subtraction, test));
@@ -355,21 +355,21 @@ impl OracleCircuits<'_> {
 
     pub(super) fn run(
         &mut self,
-        test: Test,
+        test: Criterion,
         rounds: u64,
         backend: &mut dyn Backend,
         rng: &mut Rng,
-    ) -> Result<Reading> {
+    ) -> Result<ScoreReading> {
         if let Execution::Measured(bits) = backend.run(self.circuit(test, rounds), rng)? {
             return Ok(self.oracle.decode(test, &bits));
         }
         let (chances, total) = self.chances(test);
         let (outcome, success) = amplify::emulate(chances, total, rounds, rng);
-        Ok(Reading { outcome, success, score: self.oracle.exact.scores()[outcome] })
+        Ok(ScoreReading { outcome, success, score: self.oracle.exact.scores()[outcome] })
     }
 
     /// Each outcome's chance of passing `test` before amplification, and their sum.
-    fn chances(&mut self, test: Test) -> (&[f64], f64) {
+    fn chances(&mut self, test: Criterion) -> (&[f64], f64) {
         let Oracle { exact, payoff, sampling, .. } = &mut *self.oracle;
         if self.chances.is_none() {
             exact.update(payoff, self.query);
@@ -378,10 +378,10 @@ impl OracleCircuits<'_> {
         let (_, chances, total) = self.chances.get_or_insert_with(|| {
             let scores = exact.scores().iter();
             let chances: Vec<f64> = match test {
-                Test::Gibbs { ceiling } => {
+                Criterion::Gibbs { ceiling } => {
                     scores.map(|score| sampling.acceptance.chance(ceiling - score)).collect()
                 }
-                Test::Above { threshold } => {
+                Criterion::Above { threshold } => {
                     scores.map(|&score| f64::from(score > threshold)).collect()
                 }
             };
@@ -409,7 +409,7 @@ pub(super) fn standalone(
         Oracle::planned(payoff, settings, sampling, width, query.strategy.support().len());
     let mut posed = oracle.pose_at_width(query, width)?;
 
-    let test = Test::Gibbs { ceiling };
+    let test = Criterion::Gibbs { ceiling };
     let initial = posed.chances(test).1 / exact.scores().len() as f64;
     let deficits = posed.oracle.deficits(&posed.subtraction, test);
     let narrow = oracle.sampling.cheapest(&deficits, &oracle.deficit_qubits(), initial);

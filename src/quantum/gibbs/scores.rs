@@ -17,7 +17,7 @@ use crate::support::error::Result;
 const COLUMNS_A_BLOCK: usize = 8;
 
 /// The qubits of a score circuit, in the order in which its blocks take them.
-pub(super) struct Wires {
+pub(super) struct DeficitWires {
     /// The address, then the sign if the payoff is mirrored.
     pub(super) index: Vec<Qubit>,
     pub(super) deficit: Vec<Qubit>,
@@ -25,7 +25,7 @@ pub(super) struct Wires {
     products: Vec<Qubit>,
 }
 
-impl Wires {
+impl DeficitWires {
     pub(super) fn all(&self) -> Vec<Qubit> {
         [&self.index[..], &self.deficit, &self.data, &self.products].concat()
     }
@@ -87,8 +87,8 @@ impl ScoreCircuit {
     }
 
     /// Declares this circuit's registers, with `q` as the index.
-    pub(super) fn declare(&self, builder: &mut Builder) -> Wires {
-        Wires {
+    pub(super) fn declare(&self, builder: &mut Builder) -> DeficitWires {
+        DeficitWires {
             index: builder.register("q", address_bits(self.rows) + usize::from(self.mirrored)),
             deficit: builder.register("score", self.width()),
             data: builder.register("data", self.encoding.bits),
@@ -212,7 +212,7 @@ impl ScoreCircuit {
     pub(super) fn write_deficit(
         &self,
         builder: &mut Builder,
-        wires: &Wires,
+        wires: &DeficitWires,
         subtraction: &Subtraction,
         ceiling: i64,
     ) {

@@ -125,8 +125,8 @@ fn emulation_draws_what_the_circuits_measure() {
     let mut oracle = oracle::Oracle::new(payoff, &Settings::default());
     let mut circuits = oracle.pose(&query).unwrap();
     // The scores reach 20, so a ceiling of 12 is overshot and one of 25 is not.
-    let gibbs = |ceiling| oracle::Test::Gibbs { ceiling };
-    for test in [gibbs(12), gibbs(25), oracle::Test::Above { threshold: 9 }] {
+    let gibbs = |ceiling| oracle::Criterion::Gibbs { ceiling };
+    for test in [gibbs(12), gibbs(25), oracle::Criterion::Above { threshold: 9 }] {
         for rounds in 0..3 {
             assert_emulates(|backend, rng| circuits.run(test, rounds, backend, rng));
         }

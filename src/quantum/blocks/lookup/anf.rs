@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::super::{selected, xor_constant};
-use super::Table;
+use super::PaddedTable;
 use super::forms::{self, Rewrite, Uses};
 use crate::circuit::ir::{BlockRef, Builder, Kind, Qubit};
 use crate::support::random;
@@ -32,7 +32,7 @@ pub(super) fn moebius_transform(values: &mut [u64]) {
     }
 }
 
-pub(super) fn cheapest(table: &Table, ancillas: usize) -> Option<BlockRef> {
+pub(super) fn cheapest(table: &PaddedTable, ancillas: usize) -> Option<BlockRef> {
     let n = table.address_bits();
     let trials = (SEARCH_BITS / (table.values.len() * table.bits)).clamp(1, MOST_TRIALS);
     let widest_split = n.min((n + table.bits.ilog2() as usize) / 2 + 1);

@@ -39,12 +39,12 @@ pub(crate) enum Method {
 }
 
 /// The entries, padded with zeros to a power of two.
-struct Table {
+struct PaddedTable {
     values: Vec<u64>,
     bits: usize,
 }
 
-impl Table {
+impl PaddedTable {
     fn new(values: &[u64], bits: usize) -> Self {
         let mut values = values.to_vec();
         values.resize(1 << address_bits(values.len()), 0);
@@ -81,7 +81,7 @@ impl Table {
 
 /// The lookup that is quickest to build, on (address, data, an ancilla for each address bit).
 pub(crate) fn by_unary_iteration(values: &[u64], bits: usize) -> BlockRef {
-    let table = Table::new(values, bits);
+    let table = PaddedTable::new(values, bits);
     table.block(|builder, address, data| unary::write(builder, &table.values, address, data))
 }
 
@@ -93,7 +93,7 @@ pub(crate) fn candidates(
     method: Method,
     max_qubits: usize,
 ) -> Result<Vec<(Method, BlockRef)>> {
-    let table = Table::new(values, bits);
+    let table = PaddedTable::new(values, bits);
     let bare = table.address_bits() + bits;
     let ancillas = max_qubits.checked_sub(bare).ok_or_else(|| {
         Error::input(format!(

@@ -1,11 +1,11 @@
 //! Select-swap: load a run of entries side by side, swap the wanted one forward, copy and undo.
 
 use super::super::xor_constant;
-use super::{Table, unary};
+use super::{PaddedTable, unary};
 use crate::circuit::ir::{BlockRef, Builder, Kind, Qubit};
 
 /// Lookups whose runs are near √(N/b) long, where the Toffolis are fewest, or as long as fit.
-pub(super) fn variants(table: &Table, ancillas: usize) -> Vec<BlockRef> {
+pub(super) fn variants(table: &PaddedTable, ancillas: usize) -> Vec<BlockRef> {
     let n = table.address_bits();
     let balanced = ((table.values.len() / table.bits).max(1).ilog2() as usize / 2 + 1).min(n);
     let fits = |&low: &usize| (table.bits << low) + (n - low).saturating_sub(1) <= ancillas;

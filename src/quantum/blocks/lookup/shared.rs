@@ -4,8 +4,9 @@
 //! them, and the products of the high bits. A lookup then takes one CX for each group. Its
 //! Margolus gates leave signs, so it belongs inside a computation that is undone or measured.
 //!
-//! In a long table, the top bits of the address can be kept apart from the other high bits. Each
-//! lookup then makes the products of both kinds itself, on one wire.
+//! A long table is decoded one-hot instead: a wire stands for one value of the bits, not for a
+//! product of them, so a stretch of equal entries takes no gate. Its top bits can be kept apart from
+//! the other high bits; each lookup then joins the two itself, on one wire.
 
 use super::super::{address_bits, xor_constant};
 use super::anf::{compute_product, moebius_transform};
@@ -16,12 +17,22 @@ const LARGEST_GROUP_IN_GAMES: usize = 4;
 const LARGEST_GROUP: usize = 8;
 /// A cofactor is one machine word.
 const MOST_LOW_BITS: usize = 6;
+/// From here on, the few more wires of a one-hot decoder cost next to nothing.
+const SHORTEST_ONE_HOT: usize = 256;
+
+/// How a decoder splits the address, from its lowest bit: low, high and top.
+#[derive(Clone, Copy, Debug)]
+struct AddressSplit {
+    low_bits: usize,
+    top_bits: usize,
+    one_hot: bool,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct AddressDecoder {
     size: usize,
-    low_bits: usize,
-    /// The wire of each product, by the mask of its address bits; entry 0 is unused.
+    split: AddressSplit,
+    /// The wire of each product, by the mask of its address bits; entry 0 is unused unless one-hot.
     low_products: Vec<Qubit>,
     /// A power of two of them, if there are top bits.
     high_products: Vec<Qubit>,
@@ -41,18 +52,34 @@ impl AddressDecoder {
         lookups: usize,
         qubits: usize,
     ) -> Option<Self> {
-        Self::cheapest_among(size, bits, lookups, qubits, (LARGEST_GROUP_IN_GAMES, &[0]))
+        let split = |low_bits| AddressSplit { low_bits, top_bits: 0, one_hot: false };
+        let splits: Vec<AddressSplit> =
+            (1..=address_bits(size).min(MOST_LOW_BITS)).map(split).collect();
+        Self::cheapest_among(size, bits, lookups, qubits, (&splits, LARGEST_GROUP_IN_GAMES))
     }
 
-    /// [`Self::cheapest`], with larger groups and with top bits on offer as well.
+    /// [`Self::cheapest`], with larger groups, top bits and one-hot wires on offer as well.
     pub(crate) fn cheapest_of_all(
         size: usize,
         bits: usize,
         lookups: usize,
         qubits: usize,
     ) -> Option<Self> {
-        let top_bits: Vec<usize> = (0..=address_bits(size) / 2).collect();
-        Self::cheapest_among(size, bits, lookups, qubits, (LARGEST_GROUP, &top_bits))
+        let (all, one_hot) = (address_bits(size), size >= SHORTEST_ONE_HOT);
+        let splits = (1..=all.min(MOST_LOW_BITS)).flat_map(|low_bits| {
+            (0..=(all - low_bits) / 2).map(move |top_bits| AddressSplit {
+                low_bits,
+                top_bits,
+                one_hot,
+            })
+        });
+        Self::cheapest_among(
+            size,
+            bits,
+            lookups,
+            qubits,
+            (&splits.collect::<Vec<_>>(), LARGEST_GROUP),
+        )
     }
 
     fn cheapest_among(
@@ -60,52 +87,46 @@ impl AddressDecoder {
         bits: usize,
         lookups: usize,
         qubits: usize,
-        (largest_group, top_bits): (usize, &[usize]),
+        (splits, largest_group): (&[AddressSplit], usize),
     ) -> Option<Self> {
-        let all = address_bits(size);
-        let splits = (1..=all.min(MOST_LOW_BITS))
-            .flat_map(|low| top_bits.iter().map(move |&top| (low, top)));
         splits
-            .filter(|&(low, top)| {
-                (top == 0 || low + top < all) && size >> (low + top) <= qubits + all
+            .iter()
+            .filter(|split| {
+                size >> (split.low_bits + split.top_bits) <= qubits + address_bits(size)
             })
-            .flat_map(|split| (1..=largest_group).map(move |group| Self::new(size, split, group)))
+            .flat_map(|&split| (1..=largest_group).map(move |group| Self::new(size, split, group)))
             .filter(|decoder| decoder.qubits() <= qubits)
             .map(|decoder| (decoder.expected_gates(bits, lookups), decoder))
             .min_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(_, decoder)| decoder)
     }
 
-    fn new(size: usize, (low_bits, top_bits): (usize, usize), group_size: usize) -> Self {
+    fn new(size: usize, split: AddressSplit, group_size: usize) -> Self {
+        let AddressSplit { low_bits, top_bits, one_hot } = split;
         let mut wires = address_bits(size) as Qubit;
-        // Wires by mask: single bits are `given`, and every other mask takes a new wire.
-        let mut assign = |count: usize, given: &dyn Fn(usize) -> Qubit| -> Vec<Qubit> {
-            let wire = |mask: usize| match mask.count_ones() {
-                0 => Qubit::MAX,
-                1 => given(mask.ilog2() as usize),
+        // Wires by mask: single bits may be `given`, and every other mask takes a new wire.
+        let mut assign = |count: usize, given: Option<&dyn Fn(usize) -> Qubit>| -> Vec<Qubit> {
+            let wire = |mask: usize| match (mask.count_ones(), given) {
+                (0, Some(_)) => Qubit::MAX,
+                (1, Some(given)) => given(mask.ilog2() as usize),
                 _ => (wires, wires += 1).0,
             };
             (0..count).map(wire).collect()
         };
-        let low_products = assign(size.min(1 << low_bits), &|bit| bit as Qubit);
+        let mut decoded = |first: usize, end: usize| {
+            let count = size.min(1 << end).div_ceil(1 << first);
+            let address = |bit| (first + bit) as Qubit;
+            assign(count, (!one_hot || first > 0 && count == 1).then_some(&address))
+        };
         let below_top = address_bits(size) - top_bits;
-        let high = size.min(1 << below_top).div_ceil(1 << low_bits);
-        let high_products = assign(high, &|bit| (low_bits + bit) as Qubit);
-        let top_products = assign(size.div_ceil(1 << below_top), &|bit| (below_top + bit) as Qubit);
-        let groups = low_products[1..].chunks(group_size);
-        let groups = groups.map(|group| assign(1 << group.len(), &|bit| group[bit])).collect();
+        let (low_products, high_products) = (decoded(0, low_bits), decoded(low_bits, below_top));
+        let top_products = decoded(below_top, address_bits(size));
+        let groups = low_products[usize::from(!one_hot)..].chunks(group_size);
+        let groups =
+            groups.map(|group| assign(1 << group.len(), Some(&|bit| group[bit]))).collect();
         // Cofactors of high products are summed in the last wire; the one before joins top to high.
         wires += Qubit::from(high_products.len() > 1) + Qubit::from(top_products.len() > 1);
-        Self {
-            size,
-            low_bits,
-            low_products,
-            high_products,
-            top_products,
-            groups,
-            group_size,
-            wires,
-        }
+        Self { size, split, low_products, high_products, top_products, groups, group_size, wires }
     }
 
     /// The size of the `products` register.
@@ -116,7 +137,7 @@ impl AddressDecoder {
     /// Only ranks decoders, for random tables; bills are counted from the blocks.
     fn expected_gates(&self, bits: usize, lookups: usize) -> f64 {
         let terms: f64 = self.groups.iter().map(|xors| 1.0 - 1.0 / xors.len() as f64).sum();
-        let high = self.size.div_ceil(1 << self.low_bits) as f64;
+        let high = self.size.div_ceil(1 << self.split.low_bits) as f64;
         let joined =
             (high + 1.0 - (self.high_products.len() + self.top_products.len()) as f64).max(0.0);
         let per_bit = high * terms + (high - 1.0) * 3.5;
@@ -136,8 +157,16 @@ impl AddressDecoder {
     pub(crate) fn block(&self) -> BlockRef {
         let mut builder = self.builder();
         let composite = |wires: &[Qubit]| (0..wires.len()).filter(|mask| mask.count_ones() > 1);
-        for wires in [&self.low_products, &self.high_products, &self.top_products] {
-            composite(wires).for_each(|product| compute_product(&mut builder, wires, product));
+        let AddressSplit { low_bits, top_bits, one_hot } = self.split;
+        let firsts = [0, low_bits, address_bits(self.size) - top_bits];
+        for (wires, first) in
+            [&self.low_products, &self.high_products, &self.top_products].into_iter().zip(firsts)
+        {
+            if !one_hot {
+                composite(wires).for_each(|product| compute_product(&mut builder, wires, product));
+            } else if first == 0 || wires.len() > 1 {
+                decode_one_hot(&mut builder, first as Qubit, wires);
+            }
         }
         for xors in &self.groups {
             for mask in composite(xors) {
@@ -152,17 +181,25 @@ impl AddressDecoder {
     /// The block on (address, products, data) that XORs `values[address]` into the data, up to
     /// a sign. Addresses past the table read arbitrary values.
     pub(crate) fn lookup(&self, name: String, mut values: Vec<u64>, bits: usize) -> BlockRef {
-        moebius_transform(&mut values);
         let mut builder = self.builder();
         let data = builder.register("data", bits);
+        if self.split.one_hot {
+            let usual = majority(&values);
+            xor_constant(&mut builder, None, usual, &data);
+            values.iter_mut().for_each(|value| *value ^= usual);
+        } else {
+            moebius_transform(&mut values);
+        }
         let (sum, mut held) = (self.wires - 1, 0);
-        for (high, terms) in values.chunks(1 << self.low_bits).enumerate() {
+        let stretches = values.chunks(1 << self.split.low_bits).enumerate();
+        for (high, terms) in stretches.filter(|(_, terms)| terms.iter().any(|&term| term != 0)) {
             let (product, join) = self.high_product(high);
             builder.extend(join.map(|qubits| Gate::fixed(Kind::And, &qubits).into()));
-            xor_constant(&mut builder, product, terms[0], &data);
+            let (constant, terms) =
+                if self.split.one_hot { (0, terms) } else { (terms[0], &terms[1..]) };
+            xor_constant(&mut builder, product, constant, &data);
             for (bit, &target) in data.iter().enumerate() {
-                let cofactor =
-                    terms[1..].iter().rev().fold(0, |mask, term| mask << 1 | term >> bit & 1);
+                let cofactor = terms.iter().rev().fold(0, |mask, term| mask << 1 | term >> bit & 1);
                 match product {
                     None => self.xor_products(&mut builder, cofactor, target),
                     Some(_) if cofactor == 0 => {}
@@ -181,18 +218,15 @@ impl AddressDecoder {
 
     /// The wire for the product of the bits in `mask`, and the AND that must first be put on it.
     fn high_product(&self, mask: usize) -> (Option<Qubit>, Option<[Qubit; 3]>) {
-        match (mask / self.high_products.len(), mask % self.high_products.len()) {
-            (0, 0) => (None, None),
-            (0, high) => (Some(self.high_products[high]), None),
-            (top, 0) => (Some(self.top_products[top]), None),
-            (top, high) => {
-                let joint = self.wires - 2;
-                (Some(joint), Some([self.top_products[top], self.high_products[high], joint]))
-            }
+        let (top, high) = (mask / self.high_products.len(), mask % self.high_products.len());
+        let wires = [self.top_products[top], self.high_products[high]];
+        match wires.map(|wire| (wire != Qubit::MAX).then_some(wire)) {
+            [Some(top), Some(high)] => (Some(self.wires - 2), Some([top, high, self.wires - 2])),
+            [top, high] => (top.or(high), None),
         }
     }
 
-    /// XORs into `target` the low products that `mask` names, counting from product 1.
+    /// XORs into `target` the low products that `mask` names, counting from the first with a wire.
     fn xor_products(&self, builder: &mut Builder, mut mask: u64, target: Qubit) {
         for xors in &self.groups {
             let part = mask as usize % (1 << self.group_size);
@@ -204,6 +238,25 @@ impl AddressDecoder {
     }
 }
 
+/// Sets the one of `wires` that the address names in its bits from `first` up.
+fn decode_one_hot(builder: &mut Builder, first: Qubit, wires: &[Qubit]) {
+    builder.gate(Kind::X, &wires[..1]);
+    for (value, &wire) in wires.iter().enumerate().skip(1) {
+        let parent = wires[value - (1 << value.ilog2())];
+        builder.gate(Kind::And, &[parent, first + value.ilog2(), wire]);
+        builder.cx(wire, parent);
+    }
+}
+
+/// The value that most entries have, if there is one (Boyer and Moore's vote).
+fn majority(values: &[u64]) -> u64 {
+    let vote = |(leader, lead): (u64, usize), &value: &u64| match lead {
+        0 => (value, 1),
+        _ => (leader, if value == leader { lead + 1 } else { lead - 1 }),
+    };
+    values.iter().fold((0, 0), vote).0
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -212,18 +265,29 @@ mod tests {
     use super::*;
     use crate::support::testing::cases;
 
+    #[test]
+    fn a_long_table_takes_gates_only_for_its_unusual_entries() {
+        let decoder = AddressDecoder::cheapest_of_all(20_000, 4, 30, 400).unwrap();
+        let values = (0..20_000).map(|address| if address % 1000 == 7 { 12 } else { 5 });
+        let lookup = decoder.lookup("lookup".into(), values.collect(), 4);
+        assert!(lookup.tally().two_qubit <= 20 * 16, "{}", lookup.tally().two_qubit);
+    }
+
     proptest! {
-        #![proptest_config(cases(32))]
+        #![proptest_config(cases(64))]
 
         #[test]
         fn shared_lookups_load_each_entry(
-            values in prop::collection::vec(0..32u64, 1..150),
+            values in prop::collection::vec(prop_oneof![Just(9), 0..32u64], 1..150),
             low_bits in 1..=MOST_LOW_BITS,
             group_size in 1..=LARGEST_GROUP,
             top_bits in 0..3usize,
+            one_hot: bool,
         ) {
             let n = address_bits(values.len());
-            let decoder = AddressDecoder::new(values.len(), (low_bits.min(n), top_bits.min(n.saturating_sub(low_bits + 1))), group_size);
+            let low_bits = low_bits.min(n);
+            let split = AddressSplit { low_bits, top_bits: top_bits.min((n - low_bits) / 2), one_hot };
+            let decoder = AddressDecoder::new(values.len(), split, group_size);
             let lookup = decoder.lookup("lookup".into(), values.clone(), 5);
             let whole = block([n, 5, decoder.qubits()], |builder, [address, data, products]| {
                 builder.within(

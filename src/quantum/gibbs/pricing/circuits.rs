@@ -34,7 +34,7 @@ pub(super) struct ScoreBuilder {
 }
 
 /// The block that sums one round's scores, at one precision.
-pub(super) struct Scores {
+pub(super) struct SummedScores {
     sum: RoundedSum,
     /// On (address, products, work).
     block: BlockRef,
@@ -45,7 +45,7 @@ pub(super) struct Scores {
 }
 
 /// Which features a circuit amplifies, and with what weights.
-pub(super) struct Gibbs<'a> {
+pub(super) struct Weighting<'a> {
     /// Features with no greater score get no weight.
     pub(super) bar: f64,
     /// About how far above the bar the weight reaches 1.
@@ -54,7 +54,7 @@ pub(super) struct Gibbs<'a> {
     pub(super) known: &'a [usize],
 }
 
-impl Scores {
+impl SummedScores {
     pub(super) fn noise(&self) -> f64 {
         self.sum.noise
     }
@@ -90,7 +90,7 @@ impl ScoreBuilder {
         sum.width() <= self.spare_qubits(sum)
     }
 
-    pub(super) fn scores(&mut self, sum: RoundedSum) -> Scores {
+    pub(super) fn scores(&mut self, sum: RoundedSum) -> SummedScores {
         let (width, dropped, spare) = (sum.width(), sum.noise_bits(), self.spare_qubits(&sum));
         let mut builder = Builder::default();
         let address = builder.register("q", address_bits(self.features));
@@ -118,36 +118,42 @@ impl ScoreBuilder {
         };
         let score = accumulator.write(&mut builder, &mut self.adders, [&data, &wires], load);
         let block = builder.finish("sum_scores", Role::Plain);
-        Scores { sum, block, score: score[dropped..].to_vec(), exact: OnceCell::new() }
+        SummedScores { sum, block, score: score[dropped..].to_vec(), exact: OnceCell::new() }
     }
 
-    pub(super) fn circuits<'a>(&self, scores: &'a Scores, gibbs: &Gibbs<'a>) -> SampleCircuits<'a> {
+    pub(super) fn circuits<'a>(
+        &self,
+        scores: &'a SummedScores,
+        weighting: &Weighting<'a>,
+    ) -> SampleCircuits<'a> {
         let magnitude_bits = scores.score.len() - 1;
-        let bar = ((gibbs.bar / scores.unit()).round().max(0.0) as u64).min(1 << magnitude_bits);
-        let top =
-            ((gibbs.window / scores.unit()).log2().round().max(0.0) as usize).min(magnitude_bits);
+        let bar =
+            ((weighting.bar / scores.unit()).round().max(0.0) as u64).min(1 << magnitude_bits);
+        let top = ((weighting.window / scores.unit()).log2().round().max(0.0) as usize)
+            .min(magnitude_bits);
         let ramp = Ramp::new(top, self.settings.tolerance);
 
         let mut builder = Builder::default();
-        let wires = Wires::declare(&mut builder, scores, &ramp);
+        let wires = VerdictWires::declare(&mut builder, scores, &ramp);
         let address = &wires.summing[..address_bits(self.features)];
         builder.call(&scores.block, &[&wires.summing]);
         let decoded = &wires.summing[..address.len() + self.lookups.products()];
-        builder.call(&self.lookups.marking(gibbs.known.iter().copied()), &[decoded, &wires.known]);
+        builder
+            .call(&self.lookups.marking(weighting.known.iter().copied()), &[decoded, &wires.known]);
         let comparison = self.settings.polish()(&comparison(magnitude_bits, bar, &ramp));
         builder.call(
             &comparison,
             &[&scores.score, &wires.below, &wires.known, &wires.passes, &wires.under],
         );
         let judge = builder.finish("score_features", Role::Plain);
-        let passes = Passes::new(self.features, scores, &ramp, &judge);
+        let passes = PassBlocks::new(self.features, scores, &ramp, &judge);
         let (built, chances) = Default::default();
-        SampleCircuits { scores, known: gibbs.known, bar, ramp, passes, built, chances }
+        SampleCircuits { scores, known: weighting.known, bar, ramp, passes, built, chances }
     }
 }
 
 /// The blocks that all circuits of one distribution are made of.
-struct Passes {
+struct PassBlocks {
     features: usize,
     start: Start,
     /// One round of amplification.
@@ -157,13 +163,13 @@ struct Passes {
     accept: Qubit,
 }
 
-impl Passes {
-    /// `judge` is the block on all [`Wires`] that scores the features and compares with the bar.
-    fn new(features: usize, scores: &Scores, ramp: &Ramp, judge: &BlockRef) -> Self {
+impl PassBlocks {
+    /// `judge` is the block on all [`VerdictWires`] that scores the features and compares with the bar.
+    fn new(features: usize, scores: &SummedScores, ramp: &Ramp, judge: &BlockRef) -> Self {
         let start = Start::uniform(features, address_bits(features), 0, ramp.flags());
         let mut builder = Builder::default();
-        let Wires { summing, below, known, passes, under } =
-            Wires::declare(&mut builder, scores, ramp);
+        let VerdictWires { summing, below, known, passes, under } =
+            VerdictWires::declare(&mut builder, scores, ramp);
         let flags = builder.register("flags", ramp.flags());
         let verdicts = [&passes[..], &flags].concat();
         let weigh = |builder: &mut Builder| {
@@ -203,8 +209,8 @@ impl Passes {
 }
 
 /// The qubits of a sampling circuit that come before its flags.
-struct Wires {
-    /// Those of [`Scores::block`], the address first.
+struct VerdictWires {
+    /// Those of [`SummedScores::block`], the address first.
     summing: Vec<Qubit>,
     below: Vec<Qubit>,
     known: Vec<Qubit>,
@@ -213,8 +219,8 @@ struct Wires {
     under: Vec<Qubit>,
 }
 
-impl Wires {
-    fn declare(builder: &mut Builder, scores: &Scores, ramp: &Ramp) -> Self {
+impl VerdictWires {
+    fn declare(builder: &mut Builder, scores: &SummedScores, ramp: &Ramp) -> Self {
         Self {
             summing: declare_like(builder, &scores.block),
             below: builder.register("below", 1),
@@ -252,11 +258,11 @@ fn comparison(magnitude_bits: usize, bar: u64, ramp: &Ramp) -> BlockRef {
 
 /// The circuits that draw from one distribution, by their rounds.
 pub(super) struct SampleCircuits<'a> {
-    scores: &'a Scores,
+    scores: &'a SummedScores,
     known: &'a [usize],
     bar: u64,
     ramp: Ramp,
-    passes: Passes,
+    passes: PassBlocks,
     built: Built<u64>,
     /// For emulation: each feature's chance of being accepted, and their sum.
     chances: Option<(Vec<f64>, f64)>,
@@ -286,7 +292,7 @@ impl SampleCircuits<'_> {
     }
 
     fn exact_chances(&self) -> (Vec<f64>, f64) {
-        let Scores { sum, exact, .. } = self.scores;
+        let SummedScores { sum, exact, .. } = self.scores;
         let dropped = sum.noise_bits();
         let chance = |&score: &i64| {
             let magnitude = (score ^ score >> 63) as u64 >> dropped;

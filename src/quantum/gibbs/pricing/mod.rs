@@ -17,7 +17,7 @@ use crate::game::corrective::Round;
 use crate::game::lp::SvmProblem;
 use crate::support::error::Result;
 use crate::support::random::Rng;
-use circuits::{Gibbs, ScoreBuilder, Scores};
+use circuits::{ScoreBuilder, SummedScores, Weighting};
 use table::RoundedTable;
 
 // The *lead* is how far above λ the next feature is expected to score.
@@ -51,7 +51,7 @@ pub(super) struct OraclePricing {
     builder: ScoreBuilder,
     rounds: Rounds,
     /// The scores last built, by the round's number and their level.
-    scores: Option<((u64, i32), Scores)>,
+    scores: Option<((u64, i32), SummedScores)>,
     /// About how far above λ the next feature will score, and the round that this is for.
     lead: Option<(f64, u64)>,
 }
@@ -68,7 +68,7 @@ impl OraclePricing {
     }
 
     /// The scores at `level`, or at a coarser one if that is what the qubits allow.
-    fn fitting_scores(&mut self, round: &Round, mut level: i32) -> Result<Scores> {
+    fn fitting_scores(&mut self, round: &Round, mut level: i32) -> Result<SummedScores> {
         loop {
             let sum = self.table.sum(round, level)?;
             if self.builder.fits(&sum) || 2.0 * sum.noise > MOST_FORCED_NOISE * round.problem.lambda
@@ -120,7 +120,7 @@ impl FeatureSampler for OraclePricing {
         let sharp = (round.failed_checks == 0).then_some((WINDOW * lead, SHARP_PATIENCE));
         let (mut passes, mut allowed) = (0, 0.0);
         for (window, patience) in sharp.into_iter().chain([(0.0, FLAT_PATIENCE)]) {
-            let mut circuits = self.builder.circuits(scores, &Gibbs { bar, window, known });
+            let mut circuits = self.builder.circuits(scores, &Weighting { bar, window, known });
             allowed += patience * root;
             while (passes as f64) < allowed {
                 let rounds = self.rounds.choose();

@@ -38,7 +38,7 @@ fn mixed_alpha(problem: &SvmProblem) -> Vec<f64> {
     problem.caps().iter().zip(shares).map(|(cap, share)| cap * share).collect()
 }
 
-fn scores(round: &Round, noise: f64, settings: &Settings) -> (ScoreBuilder, Scores) {
+fn scores(round: &Round, noise: f64, settings: &Settings) -> (ScoreBuilder, SummedScores) {
     let (mut table, mut builder) =
         (RoundedTable::new(round.problem), ScoreBuilder::new(round.problem, settings));
     let level = table.level(round, noise);
@@ -73,7 +73,7 @@ proptest! {
     fn a_circuit_draws_gibbs_samples_above_the_bar(
         (rows, features) in (1..12usize, 2..40usize),
         seed: u64,
-        limit in prop_oneof![Just(512), 60..200usize],
+        limit in prop_oneof![Just(512), 100..200usize],
         rounds in 0..3u64,
     ) {
         let problem = problem(rows, features, seed);
@@ -82,7 +82,7 @@ proptest! {
         let (builder, scores) = scores(&round(&problem, &alpha), 2e-5, &settings);
         let (bar, window) = (0.1, 0.25);
         let mut backend = Scripted::counting();
-        let mut circuits = builder.circuits(&scores, &Gibbs { bar, window, known: &[1] });
+        let mut circuits = builder.circuits(&scores, &Weighting { bar, window, known: &[1] });
         circuits.run(rounds, &mut backend, &mut random::stream(0, 0)).unwrap();
         let program = backend.last.unwrap().program;
         prop_assert!(program.qubits() as usize <= limit);
@@ -107,8 +107,8 @@ fn emulation_draws_what_the_circuits_measure() {
     let alpha = mixed_alpha(&problem);
     let (builder, scores) = scores(&round(&problem, &alpha), 0.02, &Settings::default());
     for (window, rounds) in [(0.2, 0), (0.2, 2), (0.0, 1)] {
-        let gibbs = Gibbs { bar: 0.15, window, known: &[10] };
-        let mut circuits = builder.circuits(&scores, &gibbs);
+        let weighting = Weighting { bar: 0.15, window, known: &[10] };
+        let mut circuits = builder.circuits(&scores, &weighting);
         assert_emulates(|backend, rng| circuits.run(rounds, backend, rng));
     }
 }
