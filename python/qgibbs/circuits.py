@@ -1,11 +1,34 @@
-"""Compile, optimize, count and simulate. A circuit is OpenQASM text or a Qiskit circuit."""
+"""Compile, optimize, count and simulate.
+
+A circuit is OpenQASM text, a path, a Qiskit circuit or an earlier result.
+"""
+
+from __future__ import annotations
 
 import json
-from dataclasses import dataclass
-from typing import Any
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._messages import Notes, warn
+from ._devices import resolve
+from ._messages import warn
+
+if TYPE_CHECKING:
+    from ._native.circuits import Circuit, Made
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a Qiskit circuit needs beside the instructions."""
+
+    # An empty copy of the input, and its parameters, if that was a Qiskit circuit.
+    template: Any = None
+    parameters: tuple[Any, ...] = ()
+    # The qubit on which each of the input's ends.
+    permutation: tuple[int, ...] = ()
+    device_qubits: int | None = None
 
 
 @dataclass(frozen=True)
@@ -14,31 +37,81 @@ class Compiled:
 
     qasm: str
     report: dict[str, Any]
+    _circuit: Circuit | None = field(default=None, repr=False, compare=False)
+    _origin: Origin = field(default=Origin(), repr=False, compare=False)
 
     @property
     def cost(self) -> dict[str, Any]:
         return dict(self.report["cost"])
 
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the parameters that have no value yet, in the order that `bind` takes."""
+        # The text may spell a name of Qiskit's another way.
+        names = [parameter.name for parameter in self._origin.parameters]
+        return tuple(names or _read(self)[0].parameters())
+
+    def bind(self, values: Mapping[Any, Any] | Sequence[float]) -> Compiled:
+        """The same gates with numbers for angles. Keys are names, or Qiskit's parameters or vectors."""
+        circuit, origin = _read(self)
+        if isinstance(values, Mapping):
+            own = dict(zip(self.parameters, circuit.parameters(), strict=True))
+            values = circuit.values_by_name([(own.get(k, k), v) for k, v in _by_name(values)])
+        bound, qasm = circuit.bound([float(value) for value in values])
+        counted = json.loads(bound.count())
+        cost = self.cost | {key: counted[key] for key in ("t_gates", "rotations")}
+        return Compiled(qasm, self.report | {"cost": cost}, bound, replace(origin, parameters=()))
+
     def to_qiskit(self) -> Any:
-        from qiskit import qasm2, qasm3
+        """The circuit, with the input's own bits and parameters; on a device, with its `layout`."""
+        from .qiskit._building import build
 
-        return (qasm2 if "OPENQASM 2" in self.qasm[:200] else qasm3).loads(self.qasm)
+        circuit, origin = _read(self)
+        return build(circuit.listing(), origin, self.report.get("initial_layout"))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The compiler's own form is read again from the text.
+        return vars(self) | {"_circuit": None}
 
 
-def _source(circuit: Any) -> str:
+def _by_name(values: Mapping[Any, Any]) -> list[tuple[str, float]]:
+    named = []
+    for key, value in values.items():
+        pairs = zip(key, value, strict=True) if hasattr(key, "params") else [(key, value)]
+        named += [(str(getattr(each, "name", each)), float(number)) for each, number in pairs]
+    return named
+
+
+def _read(circuit: Any) -> tuple[Circuit, Origin]:
+    parse = _native.circuits.Circuit.parse
     if isinstance(circuit, Compiled):
-        return circuit.qasm
+        return circuit._circuit or parse(circuit.qasm), circuit._origin
     if isinstance(circuit, str):
-        return circuit
-    from qiskit import qasm3
+        return parse(circuit), Origin()
+    if isinstance(circuit, os.PathLike):
+        return _native.circuits.Circuit.read(os.fspath(circuit)), Origin()
+    if not hasattr(circuit, "copy_empty_like"):
+        kind = type(circuit).__name__
+        raise TypeError(f"a circuit is OpenQASM text, a path or a Qiskit circuit, not {kind}")
+    from .qiskit._walking import walk
 
-    return str(qasm3.dumps(circuit))
+    origin = Origin(circuit.copy_empty_like(vars_mode="drop"), tuple(circuit.parameters))
+    return _native.circuits.Circuit.from_listing(walk(circuit)), origin
 
 
-def _compiled(written: tuple[str, str], notes: Notes) -> Compiled:
+def _target(device: Any, initial_layout: Sequence[int] | None, **options: Any) -> dict[str, Any]:
+    return options | {
+        "device": None if device is None else resolve(device),
+        "initial_layout": None if initial_layout is None else [int(q) for q in initial_layout],
+    }
+
+
+def _compiled(made: Made, origin: Origin) -> Compiled:
+    (circuit, written), notes = made
     warn(notes, stacklevel=4)
-    report, qasm = written
-    return Compiled(qasm, json.loads(report))
+    moved = tuple(written["permutation"])
+    origin = replace(origin, permutation=moved, device_qubits=written["device_qubits"])
+    return Compiled(written["qasm"], json.loads(written["report"]), circuit, origin)
 
 
 def compile(
@@ -52,34 +125,60 @@ def compile(
     iterations: int | None = None,
     layers: int = 1,
     k: int | None = None,
-    device: str | None = None,
+    open_angles: bool = False,
+    device: Any = None,
+    format: str | None = None,
     dynamic: bool = False,
     level: int = 2,
+    objective: str | None = None,
+    approximate: float = 0.0,
+    zero_input: bool = False,
+    initial_layout: Sequence[int] | None = None,
+    allow_permutation: bool = False,
     seed: int = 0,
 ) -> Compiled:
     """Build a "lookup", "gibbs" or "grover" circuit from its spec, or "qaoa" from a dimod BQM."""
     plain = spec.to_serializable() if kind == "qaoa" else spec
     text = json.dumps(plain, default=lambda array: array.tolist())
     build = dict(method=method, sampler=sampler, tolerance=tolerance, max_qubits=max_qubits)
-    build |= dict(iterations=iterations, layers=layers, k=k)
-    target = dict(device=device, dynamic=dynamic, level=level, seed=seed)
-    return _compiled(*_native.circuits.compile(kind, text, build, target))
+    build |= dict(iterations=iterations, layers=layers, k=k, open_angles=open_angles)
+    target = _target(device, initial_layout, format=format, dynamic=dynamic, level=level, seed=seed)
+    target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
+    target |= dict(allow_permutation=allow_permutation)
+    return _compiled(_native.circuits.compile(kind, text, build, target), Origin())
 
 
 def optimize(
-    circuit: Any, *, level: int = 2, device: str | None = None, dynamic: bool = False, seed: int = 0
+    circuit: Any,
+    *,
+    level: int = 2,
+    device: Any = None,
+    format: str | None = None,
+    dynamic: bool = False,
+    objective: str | None = None,
+    approximate: float = 0.0,
+    zero_input: bool = False,
+    initial_layout: Sequence[int] | None = None,
+    allow_permutation: bool = False,
+    seed: int = 0,
 ) -> Compiled:
     """The same unitary in fewer two-qubit gates; with a device, routed and in its own gates."""
-    target = dict(device=device, dynamic=dynamic, level=level, seed=seed)
-    return _compiled(*_native.circuits.optimize(_source(circuit), target))
+    target = _target(device, initial_layout, format=format, dynamic=dynamic, level=level, seed=seed)
+    target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
+    target |= dict(allow_permutation=allow_permutation)
+    source, origin = _read(circuit)
+    if origin.device_qubits is not None:
+        # An earlier result's qubits are no longer those of its input.
+        origin = replace(origin, template=None)
+    return _compiled(source.optimize(target), origin)
 
 
 def count(circuit: Any) -> dict[str, Any]:
     """The cost of the fully expanded circuit."""
-    return dict(json.loads(_native.circuits.count(_source(circuit))))
+    return dict(json.loads(_read(circuit)[0].count()))
 
 
 def simulate(circuit: Any, shots: int | None = 1024, *, seed: int = 0) -> dict[str, float]:
     """Counts by bit string, bit 0 rightmost; with `shots=None`, exact probabilities."""
-    result = json.loads(_native.circuits.simulate(_source(circuit), shots, seed))
+    result = json.loads(_read(circuit)[0].simulate(shots, seed))
     return dict(result["probabilities" if shots is None else "counts"])

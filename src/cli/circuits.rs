@@ -1,5 +1,6 @@
-//! Commands: count and draw.
+//! Commands: count, draw and bind.
 
+use std::num::ParseFloatError;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -10,9 +11,9 @@ use super::{Output, Session};
 use crate::backend::export::{Pipeline, Placement};
 use crate::circuit::count::{Cost, count};
 use crate::circuit::draw;
-use crate::circuit::qasm;
+use crate::circuit::qasm::{self, Dialect};
 use crate::cli::spelling::named;
-use crate::support::error::Result;
+use crate::support::error::{Result, bail};
 use crate::support::files;
 
 #[derive(clap::Subcommand)]
@@ -23,6 +24,11 @@ pub(super) enum Command {
     /// Draw an OpenQASM file as text or SVG, with its blocks as boxes
     #[command(after_help = "Example:\n  qgibbs draw fixtures/qasm/adder.qasm --expand 1")]
     Draw(DrawArgs),
+    /// Give a compiled circuit's parameters their values, and change nothing else
+    #[command(
+        after_help = "Example:\n  qgibbs bind fixtures/qasm/qiskit_param.qasm --values theta=0.4 -o bound.qasm"
+    )]
+    Bind(BindArgs),
 }
 
 #[derive(clap::Args)]
@@ -63,6 +69,29 @@ pub(super) struct DrawArgs {
     width: usize,
 }
 
+#[derive(clap::Args)]
+pub(super) struct BindArgs {
+    /// OpenQASM 3 with `input` parameters, or - for standard input
+    file: PathBuf,
+    /// In radians: NAME=VALUE for each parameter, or the values alone in the file's order
+    #[arg(long, value_name = "NAME=VALUE,..", required = true, value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true, value_parser = binding)]
+    values: Vec<(Option<String>, f64)>,
+    /// Write the circuit to this file, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The dialect of OpenQASM to write [default: the file's own]
+    #[arg(long, value_name = "DIALECT", value_parser = named::<Dialect>())]
+    format: Option<Dialect>,
+}
+
+fn binding(text: &str) -> Result<(Option<String>, f64), ParseFloatError> {
+    let (name, value) = text
+        .split_once('=')
+        .map_or((None, text), |(name, value)| (Some(name.trim().into()), value));
+    Ok((name, value.trim().parse()?))
+}
+
 fn up_to(most: u64) -> clap::builder::RangedU64ValueParser<usize> {
     (1..=most).into()
 }
@@ -79,6 +108,7 @@ impl Command {
         match self {
             Self::Count(arguments) => arguments.run(session),
             Self::Draw(arguments) => arguments.run(session),
+            Self::Bind(arguments) => arguments.run(session),
         }
     }
 }
@@ -98,6 +128,37 @@ impl CountArgs {
         let mut report = Report::default();
         report.cost(&counted.cost).placement(counted.placement.as_ref());
         Output::new(report, &counted)
+    }
+}
+
+#[derive(Serialize)]
+struct Bound {
+    cost: Cost,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    qasm: Option<String>,
+}
+
+impl BindArgs {
+    fn run(self, session: &Session) -> Result<Output> {
+        files::check_outputs(&[&self.output], &[&self.file])?;
+        let program = qasm::read(&self.file)?;
+        let named: Vec<_> =
+            self.values.iter().filter_map(|(name, value)| Some((name.clone()?, *value))).collect();
+        let values = match named.len() {
+            0 => self.values.iter().map(|(_, value)| *value).collect(),
+            count if count == self.values.len() => program.values_by_name(&named)?,
+            _ => bail!("⟦values⟧ must name every parameter or none"),
+        };
+        let dialect = self.format.or(program.source).unwrap_or_default();
+        let bound = qasm::adapted(&program.bound(&values)?, dialect);
+        let (text, cost) = (qasm::write(&bound, dialect)?, count(&bound)?);
+        session.warn_all(&qasm::remarks(&bound, dialect));
+        let Some(path) = self.output else {
+            return Output::new(text.trim_end(), &Bound { cost, qasm: Some(text.clone()) });
+        };
+        session.catch_interrupts();
+        files::write(&path, text)?;
+        Output::new(format!("wrote {}", path.display()), &Bound { cost, qasm: None })
     }
 }
 

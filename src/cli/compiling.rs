@@ -10,7 +10,7 @@ use super::{Output, Session};
 use crate::anneal::bqm::Bqm;
 use crate::backend::export::Pipeline;
 use crate::cli::spelling::named;
-use crate::jobs::compile::{self, Compiled, Qaoa};
+use crate::jobs::compile::{self, Compiled, Qaoa, QaoaOptions};
 use crate::quantum::blocks::lookup::Method;
 use crate::support::error::Result;
 use crate::support::files;
@@ -80,6 +80,9 @@ pub(super) enum Circuit {
         /// Keep exactly K variables set, by a Dicke start and an XY mixer
         #[arg(short)]
         k: Option<usize>,
+        /// Leave the angles as the inputs beta_1, …, gamma_1, …, to be bound later
+        #[arg(long)]
+        open_angles: bool,
         #[command(flatten)]
         output: OutputArgs,
     },
@@ -139,9 +142,12 @@ impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self::Compile(circuit) = self;
         match circuit {
-            Circuit::Qaoa { bqm, layers, k, output } => output.deliver(session, &bqm, |pipeline| {
-                compile::qaoa(&Bqm::read(&bqm, None)?, layers, k, pipeline, session)
-            }),
+            Circuit::Qaoa { bqm, layers, k, open_angles, output } => {
+                output.deliver(session, &bqm, |pipeline| {
+                    let options = QaoaOptions { layers, ones: k, open_angles };
+                    compile::qaoa(&Bqm::read(&bqm, None)?, options, pipeline, session)
+                })
+            }
             Circuit::Search { table, iterations, width, output } => {
                 output.deliver(session, &table.data, |pipeline| {
                     compile::search(&table.load(session)?, iterations, width.max_qubits, pipeline)
@@ -194,7 +200,7 @@ fn report(compiled: &Compiled) -> Report {
             format!("the features in order, from 0 for {first} to {} for {last}", count - 1),
         );
     }
-    if let Some(Qaoa { outcome, variables, swap_network }) = &compiled.qaoa {
+    if let Some(Qaoa { outcome, variables, swap_network, parameters }) = &compiled.qaoa {
         for (number, layer) in (1..).zip(&outcome.angles) {
             report.row(
                 format!("layer {number}"),
@@ -210,6 +216,9 @@ fn report(compiled: &Compiled) -> Report {
                 "chance of the optimum",
                 format!("{found:.4}, against {guessed:.4} by guessing"),
             );
+        }
+        if !parameters.is_empty() {
+            report.row("open angles", parameters.join(" "));
         }
         if *swap_network {
             report.row("routing", "swap network");

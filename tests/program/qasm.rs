@@ -1,5 +1,7 @@
 //! `count` and `draw`, and what the reader says of bad files.
 
+mod language;
+
 use crate::common::{Scratch, failure, json, report};
 
 #[test]
@@ -69,7 +71,19 @@ fn faults_and_limits_are_named() {
         "gate g(t) a { rz(u) a; }",
         "opaque g a; g q;",
         "include \"stdgates.inc\"; gpi(0.25) q;",
-        "input float theta;",
+        "input int steps;",
+        "input float t; pow(t) @ x q[0];",
+        "bit c; for int i in [0:3] { c = measure q[0]; if (c) break; }",
+        "bit c; float t = 1.0; if (c) t = 2.0;",
+        "def f(qubit a) { f(a); } f(q[0]);",
+        "bit c; def f() { c = 1; } f();",
+        "gate g a { reset a; } inv @ g q[0];",
+        "const int n = 1; n = 2;",
+        "int n = 0; while (true) { n += 1; }",
+        "stretch s;",
+        "delay[-1ns] q;",
+        "#pragma braket result expectation x(q[0]) @ z(q[0])",
+        "#pragma braket unitary([[1, 1], [0, 1]]) q[0]",
         "bit c; while (c) { x q; }",
         "#pragma braket noise bit_flip(0.1) q[0]",
         "include \"cycle.inc\";",

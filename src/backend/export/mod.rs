@@ -88,21 +88,17 @@ impl Pipeline {
     pub(crate) fn prepare(&self, program: &Program) -> Result<Prepared> {
         self.check()?;
         if let Some(device) = &self.device {
-            return place::place(self, device, program);
+            let mut placed = place::place(self, device, program)?;
+            placed.warnings.extend(qasm::remarks(&placed.program, self.dialect));
+            return Ok(placed);
         }
         let options = opt::OptimizeOptions { seed: self.seed, ..self.optimize };
         let opt::Optimized { program, permutation, error_bound } =
             opt::optimize(program, &options)?;
+        let program = qasm::adapted(&program, self.dialect);
         let (cost, dialect) = (count(&program)?, self.dialect);
-        Ok(Prepared {
-            program,
-            cost,
-            warnings: Warnings::default(),
-            permutation,
-            error_bound,
-            placement: None,
-            dialect,
-        })
+        let warnings = qasm::remarks(&program, dialect);
+        Ok(Prepared { program, cost, warnings, permutation, error_bound, placement: None, dialect })
     }
 
     /// The device's two-qubit gates for each of those of `program`, which may be far too long to
@@ -116,6 +112,9 @@ impl Pipeline {
 
 impl Prepared {
     pub(crate) fn text(&self) -> Result<String> {
+        if self.placement.is_some() && self.dialect == Dialect::Qasm3 {
+            qasm::require_plain_conditions(&self.program)?;
+        }
         qasm::write(&self.program, self.dialect)
     }
 }

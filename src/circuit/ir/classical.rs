@@ -62,6 +62,18 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
+    pub(crate) fn compares(self) -> bool {
+        self.opposite().is_some()
+    }
+
+    /// The comparison that holds where this one does not.
+    pub(crate) fn opposite(self) -> Option<Self> {
+        use Operator::*;
+        let pairs = [[Equal, NotEqual], [Less, GreaterOrEqual], [Greater, LessOrEqual]];
+        let pair = pairs.into_iter().find(|pair| pair.contains(&self))?;
+        Some(pair[usize::from(pair[0] == self)])
+    }
+
     /// Dividing by 0 gives 0, as does shifting by a negative or too large amount.
     pub(crate) fn at(self, a: i128, b: i128) -> i128 {
         let shift = u32::try_from(b).unwrap_or(u32::MAX);
@@ -91,6 +103,93 @@ impl Operator {
 impl Formula {
     pub(crate) fn all_of(tests: impl Into<Arc<[(Bit, bool)]>>) -> Self {
         Self::AllOf(tests.into())
+    }
+
+    /// 1 if it is 0, in the simplest form.
+    pub(crate) fn negation(self) -> Self {
+        match self {
+            Self::Constant(value) => Self::Constant((value == 0).into()),
+            Self::Bits(bits) => Self::AllOf(bits.iter().map(|&bit| (bit, false)).collect()),
+            Self::AllOf(tests) if tests.len() == 1 => Self::all_of([(tests[0].0, !tests[0].1)]),
+            Self::Not(operand) if operand.is_boolean() => Arc::unwrap_or_clone(operand).truth(),
+            other => Self::Not(other.into()),
+        }
+    }
+
+    /// 1 unless it is 0.
+    pub(crate) fn truth(self) -> Self {
+        match self {
+            Self::Constant(_) | Self::Bits(_) => self.negation().negation(),
+            other if other.is_boolean() => other,
+            other => Self::Binary(Operator::NotEqual, [other, Self::Constant(0)].into()),
+        }
+    }
+
+    /// Whether its value can only be 0 or 1.
+    pub(crate) fn is_boolean(&self) -> bool {
+        use Operator::*;
+        match self {
+            Self::Constant(value) => matches!(value, 0 | 1),
+            Self::Bits(bits) => bits.len() == 1,
+            Self::AllOf(_) | Self::Not(_) => true,
+            Self::Binary(BitAnd | BitOr | BitXor, sides) => sides.iter().all(Self::is_boolean),
+            Self::Binary(operator, _) => matches!(operator, And | Or) || operator.compares(),
+        }
+    }
+
+    /// `left` and `right` joined, as a list of tests wherever one says the same.
+    pub(crate) fn join(operator: Operator, left: Self, right: Self) -> Self {
+        use Operator::*;
+        let boolean = left.is_boolean() && right.is_boolean();
+        match (operator, left, right) {
+            (_, Self::Constant(a), Self::Constant(b)) => Self::Constant(operator.at(a, b)),
+            (Equal | NotEqual, constant @ Self::Constant(_), other) => {
+                Self::join(operator, other, constant)
+            }
+            (Equal | NotEqual, left, Self::Constant(value))
+                if boolean || matches!(left, Self::Bits(_)) =>
+            {
+                let equal = match left {
+                    Self::Bits(bits) if value >> bits.len() != 0 => Self::Constant(0),
+                    Self::Bits(bits) => Self::AllOf(
+                        (0..)
+                            .zip(bits.iter())
+                            .map(|(at, &bit)| (bit, value >> at & 1 == 1))
+                            .collect(),
+                    ),
+                    _ if value == 1 => left,
+                    _ => left.negation(),
+                };
+                if operator == Equal { equal } else { equal.negation() }
+            }
+            (BitAnd, left, right) if boolean => Self::join(And, left, right),
+            (BitOr, left, right) if boolean => Self::join(Or, left, right),
+            (And | Or, left, right) => {
+                let sides = [left.truth(), right.truth()];
+                let flip = |side: Self| if operator == Or { side.negation() } else { side };
+                match Self::conjunction(sides.clone().map(flip)) {
+                    Some(both) => flip(both),
+                    None => Self::Binary(operator, sides.into()),
+                }
+            }
+            (_, left, right) => Self::Binary(operator, [left, right].into()),
+        }
+    }
+
+    /// That both truths hold, if it takes no operator to say so.
+    fn conjunction(sides: [Self; 2]) -> Option<Self> {
+        match sides {
+            [Self::Constant(0), _] | [_, Self::Constant(0)] => Some(Self::Constant(0)),
+            [Self::Constant(_), other] | [other, Self::Constant(_)] => Some(other),
+            [Self::AllOf(left), Self::AllOf(right)] => {
+                let mut tests = [left, right].concat();
+                tests.sort_unstable();
+                tests.dedup();
+                let possible = tests.is_sorted_by(|a, b| a.0 < b.0);
+                Some(if possible { Self::all_of(tests) } else { Self::Constant(0) })
+            }
+            _ => None,
+        }
     }
 
     /// The bits and their values, if it asks no more than that all have them.

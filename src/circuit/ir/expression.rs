@@ -42,9 +42,14 @@ pub(crate) enum Function {
     Arctan,
     Exp,
     Log,
+    Abs,
 }
 
 impl Function {
+    pub(crate) fn arity(self) -> usize {
+        if matches!(self, Self::Product | Self::Quotient | Self::Power) { 2 } else { 1 }
+    }
+
     fn at(self, arguments: &[f64]) -> f64 {
         let (first, last) = (arguments[0], arguments[arguments.len() - 1]);
         match self {
@@ -59,6 +64,7 @@ impl Function {
             Self::Arctan => first.atan(),
             Self::Exp => first.exp(),
             Self::Log => first.ln(),
+            Self::Abs => first.abs(),
         }
     }
 }
@@ -95,6 +101,11 @@ impl Expression {
         self.constant
     }
 
+    /// The same angle, give or take whole turns.
+    pub(crate) fn wrapped(self) -> Self {
+        Self { constant: self.constant.wrapped(), ..self }
+    }
+
     pub(crate) fn terms(&self) -> &[(Term, f64)] {
         &self.terms
     }
@@ -117,7 +128,7 @@ impl Expression {
     }
 
     /// Whether every number in it is finite and every parameter is below `parameters`.
-    pub(super) fn is_sound(&self, parameters: usize) -> bool {
+    pub(crate) fn is_sound(&self, parameters: usize) -> bool {
         let is_sound = |term: &Term| match term {
             Term::Parameter(index) => (*index as usize) < parameters,
             Term::Function(_, arguments) => arguments.iter().all(|a| a.is_sound(parameters)),

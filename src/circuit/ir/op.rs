@@ -67,6 +67,22 @@ impl Op {
         Self::Call(Call { block: block.clone(), qubits: qubits.into(), inverse: false })
     }
 
+    /// An `if`, or just the arm that is taken if the condition is a constant.
+    pub(crate) fn branch(condition: Formula, then: Vec<Self>, otherwise: Vec<Self>) -> Vec<Self> {
+        match condition.truth() {
+            Formula::Constant(0) => otherwise,
+            Formula::Constant(_) => then,
+            Formula::Not(opposite) if opposite.tests().is_some() => {
+                Self::branch(Arc::unwrap_or_clone(opposite), otherwise, then)
+            }
+            condition => vec![Self::If(Box::new(Branch { condition, then, otherwise }))],
+        }
+    }
+
+    pub(crate) fn assign(bits: Vec<Bit>, value: Formula) -> Self {
+        Self::Assign(Box::new(Assignment { bits, value }))
+    }
+
     /// The lists of operations written directly inside this one.
     pub(crate) fn bodies(&self) -> [&[Self]; 2] {
         match self {

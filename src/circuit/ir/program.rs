@@ -20,6 +20,8 @@ pub(crate) enum BitRole {
     Accept,
     /// Working space, which is no part of the result.
     Scratch,
+    /// A classical variable. It is not measured out, so outcomes leave it out.
+    Variable,
 }
 
 impl BitRegister {
@@ -69,11 +71,20 @@ pub struct Program {
     pub(crate) parameters: Arc<[String]>,
     /// The dialect of the file that it was read from.
     pub(crate) source: Option<Dialect>,
+    /// What that file says and the circuit cannot hold, such as a pragma.
+    pub(crate) dropped: Arc<[String]>,
 }
 
 impl Program {
     pub(crate) fn new(main: BlockRef, bits: Vec<BitRegister>) -> Self {
-        Self { main, bits, physical: false, parameters: [].into(), source: None }
+        Self {
+            main,
+            bits,
+            physical: false,
+            parameters: [].into(),
+            source: None,
+            dropped: [].into(),
+        }
     }
 
     /// A program of `gates` on one register `q`, with no measurement.
@@ -95,6 +106,12 @@ impl Program {
 
     pub(crate) fn bit_count(&self) -> u32 {
         self.bits.iter().map(|register| register.size).sum()
+    }
+
+    /// Whether each bit is a part of the circuit's outcome.
+    pub(crate) fn outcome_bits(&self) -> Vec<bool> {
+        let shown = |bits: &BitRegister| vec![bits.role != BitRole::Variable; bits.size as usize];
+        self.bits.iter().flat_map(shown).collect()
     }
 
     /// Every block in use, once, callees before their callers and the main block last.

@@ -51,6 +51,7 @@ tally! {
     /// Rotations by angles that are no multiple of π/4.
     rotations,
     measurements,
+    delays,
     /// The share of `rotations` whose angles are expressions.
     unbound,
     /// Measurements, resets, `if`s and assignments.
@@ -81,9 +82,8 @@ impl Tally {
                     total.add(&Self::of_ops(&within.compute).times(2));
                     total.add(&Self::of_ops(&within.act));
                 }
-                Op::Barrier(_) | Op::Delay { .. } => {
-                    total.add(&Self { steps: 1, ..Self::default() })
-                }
+                Op::Delay { .. } => total.add(&Self { steps: 1, delays: 1, ..Self::default() }),
+                Op::Barrier(_) => total.add(&Self { steps: 1, ..Self::default() }),
                 Op::Measure { .. } | Op::Reset(_) | Op::Assign(_) => total.add(&Self {
                     steps: 1,
                     non_unitary: 1,

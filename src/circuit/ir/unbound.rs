@@ -1,9 +1,10 @@
 //! Rotations by angles that are not yet numbers, and binding them.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::{Angle, BlockRef, Call, Expression, Gate, Kind, Op, Program, Qubit};
-use crate::support::error::{Error, Result, ensure};
+use crate::support::error::{Error, Result, ensure, nearest_name};
 
 /// A gate whose first angle is an expression, and whose other angle, if it has one, is 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,54 @@ impl Op {
             Some(angle) => Self::Gate(unbound.at(angle)),
             None => Self::Unbound(Box::new(unbound)),
         }
+    }
+}
+
+impl Kind {
+    /// The gate with these angles, and the global phase that the operations lack.
+    pub(crate) fn with_expressions(
+        self,
+        qubits: &[Qubit],
+        angles: &[Expression],
+    ) -> (Vec<Op>, Expression) {
+        use Kind::*;
+        let angle = |slot: usize| angles[slot].clone();
+        let (first, last) = (&qubits[..1], &qubits[qubits.len() - 1..]);
+        let z = |qubit, angle| (Rz, qubit, angle);
+        let mut phase = Expression::default();
+        let turns = match self {
+            Phase => {
+                phase = angle(0) * 0.5;
+                vec![z(first, angle(0))]
+            }
+            U => {
+                phase = (angle(1) + angle(2)) * 0.5;
+                vec![z(first, angle(2)), (Ry, first, angle(0)), z(first, angle(1))]
+            }
+            Prx if angles[1] != Expression::default() => {
+                vec![z(first, -angle(1)), (Rx, first, angle(0)), z(first, angle(1))]
+            }
+            Gpi2 => {
+                vec![z(first, -angle(0)), (Rx, first, Angle::HALF_PI.into()), z(first, angle(0))]
+            }
+            Ms => {
+                let quarter = |qubit, sign: f64| (Ry, qubit, (Angle::HALF_PI * sign).into());
+                vec![
+                    z(first, -angle(0)),
+                    z(last, -angle(1)),
+                    quarter(first, -1.0),
+                    quarter(last, -1.0),
+                    (Rzz, qubits, angle(2)),
+                    quarter(first, 1.0),
+                    quarter(last, 1.0),
+                    z(first, angle(0)),
+                    z(last, angle(1)),
+                ]
+            }
+            _ => vec![(self, qubits, angle(0))],
+        };
+        let turns = turns.into_iter().filter(|turn| turn.2 != Expression::default());
+        (turns.map(|(kind, qubits, angle)| Op::rotation(kind, qubits, angle)).collect(), phase)
     }
 }
 
@@ -87,6 +136,24 @@ impl Program {
         Ok(Self { parameters: [].into(), ..self.with_main(main) })
     }
 
+    /// The value of each parameter, from pairs of a name and a value.
+    pub(crate) fn values_by_name(&self, named: &[(String, f64)]) -> Result<Vec<f64>> {
+        let mut values: IndexMap<&str, Option<f64>> =
+            self.parameters.iter().map(|name| (name.as_str(), None)).collect();
+        for (name, value) in named {
+            let Some(slot) = values.get_mut(name.as_str()) else {
+                let error = Error::input(format!("the circuit has no parameter `{name}`"));
+                return Err(match nearest_name(name, values.keys().copied()) {
+                    Some(nearest) => error.with_help(format!("did you mean `{nearest}`?")),
+                    None => error,
+                });
+            };
+            ensure!(slot.replace(*value).is_none(), "the parameter `{name}` is given twice");
+        }
+        let missing = |name| Error::input(format!("the parameter `{name}` is given no value"));
+        values.into_iter().map(|(name, value)| value.ok_or_else(|| missing(name))).collect()
+    }
+
     /// Refuses a circuit with open angles, for a job that needs numbers.
     pub(crate) fn require_bound(&self) -> Result<()> {
         const MOST_NAMED: usize = 4;
@@ -97,7 +164,7 @@ impl Program {
         let more = if self.parameters.len() > MOST_NAMED { ", …" } else { "" };
         let named = named.collect::<Vec<_>>().join(", ");
         Err(Error::input(format!("the circuit has parameters without values: {named}{more}"))
-            .with_help("give them values with ⟦bind⟧"))
+            .with_help("`qgibbs bind` gives them values, as `bind` does in Python"))
     }
 }
 

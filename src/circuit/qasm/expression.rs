@@ -42,8 +42,12 @@ impl Term {
             text if text.contains([' ', '*', '/', '-']) => format!("({text})"),
             text => text,
         };
-        // Readers of `**` take no other power than this one as a product.
-        if *function == Function::Power && arguments[1] == Angle::from_radians(2.0).into() {
+        // Qiskit reads no `**`, and the commonest power needs none.
+        let is_plain = matches!(arguments[0].terms(), [(Self::Parameter(_), _)]);
+        if *function == Function::Power
+            && is_plain
+            && arguments[1] == Angle::from_radians(2.0).into()
+        {
             return format!("({0}*{0})", operand(&arguments[0]));
         }
         format!("({}{sign}{})", operand(&arguments[0]), operand(&arguments[1]))

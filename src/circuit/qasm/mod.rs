@@ -10,5 +10,5 @@ mod tests;
 mod write;
 
 pub(crate) use super::ir::Dialect;
-pub(crate) use read::{parse, read};
-pub(crate) use write::{size_bound, write};
+pub(crate) use read::{StandardGates, parse, read};
+pub(crate) use write::{adapted, remarks, require_plain_conditions, size_bound, write};

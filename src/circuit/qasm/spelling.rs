@@ -22,7 +22,7 @@ pub(super) struct Helper {
     pub(super) text: &'static str,
 }
 
-pub(super) const HELPERS: [Helper; 8] = [
+pub(super) const HELPERS: [Helper; 9] = [
     Helper {
         kind: Kind::Margolus,
         name: "margolus",
@@ -54,6 +54,7 @@ pub(super) const HELPERS: [Helper; 8] = [
         text: "(phi0, phi1, theta) a, b { rz(-phi0) a; rz(-phi1) b; cx a, b; rx(theta) a; \
                cx a, b; rz(phi0) a; rz(phi1) b; }",
     },
+    Helper { kind: Kind::Sx, name: "sx", text: " a { rx(pi/2) a; }" },
 ];
 
 #[derive(Clone, Copy)]
@@ -66,7 +67,8 @@ pub(super) enum Spelling {
     Expanded,
 }
 
-pub(super) fn spelling(kind: Kind, dialect: Dialect) -> Spelling {
+/// On a device, each gate keeps a name of its own, so that the file has only the device's gates.
+pub(super) fn spelling(kind: Kind, dialect: Dialect, physical: bool) -> Spelling {
     use Dialect::*;
     use Kind::*;
     Spelling::Known(match (kind, dialect) {
@@ -88,6 +90,7 @@ pub(super) fn spelling(kind: Kind, dialect: Dialect) -> Spelling {
         (Prx, Quantinuum) => "U1q",
         (Rz, Quantinuum) => "Rz",
         (Rzz, Quantinuum) => "RZZ",
+        (Sx, Qasm2) if physical => return Spelling::Defined(HELPERS.len() - 1),
         (Sx, Qasm2) => "rx(pi/2)",
         (Sxdg, Qasm2) => "rx(-pi/2)",
         (Sxdg, Qasm3) => "inv @ sx",

@@ -45,7 +45,8 @@ fn survives(text: &str) {
         program.verify().unwrap();
         if size_bound(&program, Dialect::Qasm3) < 1 << 20 {
             let again = round_trip(&program, Dialect::Qasm3);
-            assert_eq!(again.main.tally().two_qubit, program.main.tally().two_qubit, "{text}");
+            let written = adapted(&program, Dialect::Qasm3);
+            assert_eq!(again.main.tally().two_qubit, written.main.tally().two_qubit, "{text}");
         }
     }
 }
@@ -59,7 +60,8 @@ fn any_statement() -> impl Strategy<Value = String> {
     );
     let other = pick(
         "c = measure q;~measure q[n];~reset q[-1];~barrier;~// qgibbs: begin lookup\n\
-         ~// qgibbs: end\n~// qgibbs: margolus\n~delay[1ns] q;~if (true) { let r = q[2] ++ q[0:1]; x r; }",
+         ~// qgibbs: end\n~// qgibbs: margolus\n~delay[1ns] q;~c[n] = c[0] ^ c[2];~v += c;~c = v;~v[0] = sub(q[n], c[1]);\
+         ~ctrl @ g(w*w - 1) q[0], q[1], q[2];~if (true) { let r = q[2] ++ q[0:1]; x r; }",
     );
     let leaf = prop_oneof![
         3 => (modifier.clone(), modifier, gate).prop_map(|(a, b, gate)| format!("{a} {b} {gate};")),
@@ -68,7 +70,7 @@ fn any_statement() -> impl Strategy<Value = String> {
     leaf.prop_recursive(4, 12, 3, move |inner| {
         let head = pick(
             "for int n in [0:1]~for int k in [1:99]~for int n in {1}~if (c == 5)~if (!c[n])\
-             ~if (c[0] || c[1])~if (c[0] && !c[2]) x q; else~if (n > 0)~box",
+             ~if (c[0] || c[1])~if (c[0] && !c[2]) x q; else~if (n > 0)~box~if (int[3](c) < -1)~if (v[n] ^ c[0])",
         );
         (head, prop::collection::vec(inner, 0..3))
             .prop_map(|(head, body)| format!("{head} {{ {} }}", body.join(" ")))
@@ -78,7 +80,8 @@ fn any_statement() -> impl Strategy<Value = String> {
 fn any_file() -> impl Strategy<Value = String> {
     prop::collection::vec(any_statement(), 1..5).prop_map(|body| {
         "OPENQASM 3; include \"stdgates.inc\"; const int n = 1; qubit[3] q; bit[3] c;
-         gate f a { sx a; gphase(0.3); } gate g(t) a, b { f a; crx(t/2) a, b; }\n"
+         gate f a { sx a; gphase(0.3); } gate g(t) a, b { f a; crx(t/2) a, b; }
+         input float w; uint[2] v = 1; def sub(qubit a, bit b) -> bit { if (b) h a; return measure a; }\n"
             .to_owned()
             + &body.join("\n")
     })
@@ -103,7 +106,7 @@ proptest! {
         let program = Program { physical, ..nested(&inner, &outer, times, &name) };
         for dialect in DIALECTS {
             let again = round_trip(&program, dialect);
-            prop_assert_eq!(count(&again).unwrap(), count(&program).unwrap());
+            prop_assert_eq!(count(&again).unwrap(), count(&adapted(&program, dialect)).unwrap());
             prop_assert!(same_up_to_phase(&matrix(&again), &matrix(&program)));
         }
     }

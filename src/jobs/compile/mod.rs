@@ -17,7 +17,7 @@ use crate::quantum::blocks::lookup::{self, Method};
 use crate::quantum::gibbs::{self, Sampler, Settings};
 use crate::quantum::grover;
 use crate::support::error::{Result, ensure};
-pub(crate) use qaoa::{Qaoa, qaoa};
+pub(crate) use qaoa::{Qaoa, QaoaOptions, qaoa};
 pub(crate) use search::search;
 pub(crate) use spec::{GibbsSpec, GroverSpec, LookupSpec};
 

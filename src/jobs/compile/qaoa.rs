@@ -19,13 +19,23 @@ pub(crate) struct Qaoa {
     /// The variable that each bit of `sample` stands for.
     pub(crate) variables: Vec<String>,
     pub(crate) swap_network: bool,
+    /// The angles that are left open, in the order in which values bind them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) parameters: Vec<String>,
 }
 
-/// With `ones`, every sample has exactly that many variables set.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct QaoaOptions {
+    pub(crate) layers: usize,
+    /// How many variables every sample has set.
+    pub(crate) ones: Option<usize>,
+    /// Whether the angles stay parameters. The tuned ones are still reported, as a start.
+    pub(crate) open_angles: bool,
+}
+
 pub(crate) fn qaoa(
     model: &Bqm,
-    layers: usize,
-    ones: Option<usize>,
+    QaoaOptions { layers, ones, open_angles }: QaoaOptions,
     pipeline: &Pipeline,
     progress: &dyn Progress,
 ) -> Result<Compiled> {
@@ -46,10 +56,14 @@ pub(crate) fn qaoa(
     }
     let ansatz = Ansatz::new(model, ones)?;
     let outcome = qaoa::tune(&ansatz, model, layers, progress)?;
+    let circuit = |swap_network| match open_angles {
+        true => ansatz.open_circuit(layers as u32, swap_network),
+        false => ansatz.circuit(&outcome.angles, swap_network),
+    };
     let (mut compiled, mut swap_network) =
-        (Compiled::new(&ansatz.circuit(&outcome.angles, false), pipeline)?, ansatz.always_swaps());
+        (Compiled::new(&circuit(false), pipeline)?, ansatz.always_swaps());
     if !swap_network && pipeline.device.as_ref().is_some_and(|device| !device.is_all_to_all()) {
-        let swapped = Compiled::new(&ansatz.circuit(&outcome.angles, true), pipeline)?;
+        let swapped = Compiled::new(&circuit(true), pipeline)?;
         if swapped.cost.two_qubit_gates < compiled.cost.two_qubit_gates {
             (compiled, swap_network) = (swapped, true);
         }
@@ -58,8 +72,9 @@ pub(crate) fn qaoa(
         let advice = "the circuit finds the optimum less often than guessing does; add ⟦layers⟧";
         compiled.circuit.warnings.push(advice);
     }
+    let parameters = compiled.circuit.program.parameters.to_vec();
     Ok(Compiled {
-        qaoa: Some(Qaoa { outcome, variables: keys_of(model.labels()), swap_network }),
+        qaoa: Some(Qaoa { outcome, variables: keys_of(model.labels()), swap_network, parameters }),
         ..compiled
     })
 }

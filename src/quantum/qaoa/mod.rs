@@ -2,13 +2,11 @@
 
 mod tune;
 
-use std::f64::consts::FRAC_PI_2;
-
 use rustc_hash::FxHashMap;
 
 use super::measured;
 use crate::anneal::bqm::{Bqm, Vartype};
-use crate::circuit::ir::{Angle, Builder, Kind, Program, Qubit};
+use crate::circuit::ir::{Angle, Builder, Expression, Kind, Op, Program, Qubit};
 use crate::quantum::blocks::dicke;
 use crate::support::error::Result;
 pub(crate) use tune::{Layer, Performance, tune};
@@ -68,6 +66,27 @@ impl Ansatz {
     /// Measures variable i into bit i of `sample`. With `swap_network`, every gate is between
     /// neighbours on a line, and each layer reverses the order of the variables on it.
     pub(crate) fn circuit(&self, layers: &[Layer], swap_network: bool) -> Program {
+        let known = |radians| Expression::from(Angle::from_radians(radians));
+        let angles = layers.iter().map(|layer| [known(layer.gamma), known(layer.beta)]);
+        self.circuit_at(&Vec::from_iter(angles), swap_network)
+    }
+
+    /// The same with the parameters `beta_1`, `beta_2`, …, `gamma_1`, `gamma_2`, …, an order that
+    /// Qiskit's sorting by name keeps.
+    pub(crate) fn open_circuit(&self, layers: u32, swap_network: bool) -> Program {
+        let angles = (0..layers).map(|layer| [layers + layer, layer].map(Expression::parameter));
+        let digits = layers.to_string().len();
+        let names = ["beta", "gamma"]
+            .into_iter()
+            .flat_map(|stem| (1..=layers).map(move |layer| format!("{stem}_{layer:0digits$}")));
+        Program {
+            parameters: names.collect(),
+            ..self.circuit_at(&Vec::from_iter(angles), swap_network)
+        }
+    }
+
+    /// Each layer is its γ and its β.
+    fn circuit_at(&self, layers: &[[Expression; 2]], swap_network: bool) -> Program {
         let mut builder = Builder::default();
         // `wires[i]` is the qubit that holds variable i.
         let mut wires = builder.register("q", self.phases.variables());
@@ -79,24 +98,30 @@ impl Ansatz {
         if (swap_network || self.mixes_all_pairs) && layers.len() % 2 == 1 {
             wires.reverse();
         }
-        for &Layer { gamma, beta } in layers {
+        for [gamma, beta] in layers {
             for (&field, &wire) in self.phases.linear().iter().zip(&wires) {
-                builder.rotate(Kind::Rz, Angle::from_radians(-2.0 * gamma * field), wire);
+                turn(&mut builder, Kind::Rz, gamma, -2.0 * field, wire);
             }
             if self.mixes_all_pairs {
                 self.meet_by_swapping(&mut wires, |pair, coupling| {
-                    couple_mix_and_swap(&mut builder, pair, gamma * coupling, beta);
+                    couple_mix_and_swap(&mut builder, pair, (gamma, coupling), beta);
                 });
             } else {
                 self.couple_all(&mut builder, &mut wires, gamma, swap_network);
-                self.mix(&mut builder, &wires, Angle::from_radians(-2.0 * beta));
+                self.mix(&mut builder, &wires, beta);
             }
         }
         measured(builder, &[("sample", &wires)])
     }
 
-    fn couple_all(&self, builder: &mut Builder, wires: &mut [Qubit], gamma: f64, swap: bool) {
-        let mut apply = |pair, coupling: f64| couple(builder, pair, gamma * coupling, swap);
+    fn couple_all(
+        &self,
+        builder: &mut Builder,
+        wires: &mut [Qubit],
+        gamma: &Expression,
+        swap: bool,
+    ) {
+        let mut apply = |pair, coupling: f64| couple(builder, pair, (gamma, coupling), swap);
         if swap {
             return self.meet_by_swapping(wires, apply);
         }
@@ -124,9 +149,9 @@ impl Ansatz {
     }
 
     /// exp(iβX) on each qubit, or exp(iβ(XX + YY)) along the line, which keeps the number of ones.
-    fn mix(&self, builder: &mut Builder, wires: &[Qubit], angle: Angle) {
+    fn mix(&self, builder: &mut Builder, wires: &[Qubit], beta: &Expression) {
         if self.ones.is_none() {
-            return wires.iter().for_each(|&wire| builder.rotate(Kind::Rx, angle, wire));
+            return wires.iter().for_each(|&wire| turn(builder, Kind::Rx, beta, -2.0, wire));
         }
         for pair in wires.chunks_exact(2).chain(wires[1..].chunks_exact(2)) {
             builder.within(
@@ -135,19 +160,30 @@ impl Ansatz {
                     builder.cx(pair[0], pair[1]);
                 },
                 |builder| {
-                    builder.rotate(Kind::Rx, angle, pair[0]);
-                    builder.rotate(Kind::Rz, angle, pair[1]);
+                    turn(builder, Kind::Rx, beta, -2.0, pair[0]);
+                    turn(builder, Kind::Rz, beta, -2.0, pair[1]);
                 },
             );
         }
     }
 }
 
-/// exp(−i·strength·ZZ) in 2 CX, or in 3 with a swap.
-fn couple(builder: &mut Builder, [a, b]: [Qubit; 2], strength: f64, swap: bool) {
-    if strength != 0.0 || swap {
+/// A rotation by `factor` times `angle`, unless that is 0.
+fn turn(builder: &mut Builder, kind: Kind, angle: &Expression, factor: f64, qubit: Qubit) {
+    let angle = angle.clone() * factor;
+    if !angle.as_constant().is_some_and(Angle::is_zero) {
+        builder.push(Op::rotation(kind, &[qubit], angle));
+    }
+}
+
+/// γ and a coupling J.
+type Strength<'a> = (&'a Expression, f64);
+
+/// exp(−iγJ·ZZ) in 2 CX, or in 3 with a swap.
+fn couple(builder: &mut Builder, [a, b]: [Qubit; 2], (gamma, coupling): Strength, swap: bool) {
+    if gamma.clone() * coupling != Expression::default() || swap {
         builder.cx(a, b);
-        builder.rotate(Kind::Rz, Angle::from_radians(2.0 * strength), b);
+        turn(builder, Kind::Rz, gamma, 2.0 * coupling, b);
         if swap {
             builder.cx(b, a);
         }
@@ -155,16 +191,21 @@ fn couple(builder: &mut Builder, [a, b]: [Qubit; 2], strength: f64, swap: bool) 
     }
 }
 
-/// exp(−i·strength·ZZ + iβ(XX + YY)) and a swap, in 3 CX.
-fn couple_mix_and_swap(builder: &mut Builder, [a, b]: [Qubit; 2], strength: f64, beta: f64) {
-    builder.rotate(Kind::Rz, Angle::from_radians(-FRAC_PI_2), b);
+/// exp(−iγJ·ZZ + iβ(XX + YY)) and a swap, in 3 CX.
+fn couple_mix_and_swap(
+    builder: &mut Builder,
+    [a, b]: [Qubit; 2],
+    (gamma, coupling): Strength,
+    beta: &Expression,
+) {
+    builder.rotate(Kind::Rz, -Angle::HALF_PI, b);
     builder.cx(b, a);
-    builder.rotate(Kind::Rz, Angle::from_radians(2.0 * strength), a);
-    builder.rotate(Kind::Ry, Angle::from_radians(2.0 * beta), b);
+    turn(builder, Kind::Rz, gamma, 2.0 * coupling, a);
+    turn(builder, Kind::Ry, beta, 2.0, b);
     builder.cx(a, b);
-    builder.rotate(Kind::Ry, Angle::from_radians(-2.0 * beta), b);
+    turn(builder, Kind::Ry, beta, -2.0, b);
     builder.cx(b, a);
-    builder.rotate(Kind::Rz, Angle::from_radians(FRAC_PI_2), a);
+    builder.rotate(Kind::Rz, Angle::HALF_PI, a);
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

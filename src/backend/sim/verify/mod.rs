@@ -132,7 +132,9 @@ impl Pair<'_> {
     fn result_bits(&self) -> [BTreeSet<Bit>; 2] {
         [0, 1].map(|side| {
             let (body, declared) = (&self.bodies[side], self.programs[1 - side].bit_count());
-            body.written.range(..declared).chain(body.measured.keys()).copied().collect()
+            let shown = self.programs[side].outcome_bits();
+            let bits = body.written.range(..declared).chain(body.measured.keys());
+            bits.copied().filter(|&bit| shown.get(bit as usize) != Some(&false)).collect()
         })
     }
 

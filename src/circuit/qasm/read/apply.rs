@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::Reader;
 use super::body::Body;
-use super::fault::{Fault, Outcome, refuse};
-use super::gates::{Meaning, primitive};
+use super::fault::{Fault, Located, refuse};
+use super::gates::{Meaning, any_open, primitive};
 use super::spectrum::Spectrum;
 use super::symbols::Wires;
 use super::syntax::{Application, Expression, Modifier};
-use crate::circuit::ir::{Gate, Kind, Op, Qubit, inverse_ops};
+use super::value::Value;
+use crate::circuit::ir::{Gate, Kind, Op, Qubit, Tally, inverse_ops};
 
 /// The most controls that modifiers can put on one gate.
 const MOST_CONTROLS: i128 = 256;
@@ -36,14 +37,17 @@ pub(super) fn has_repeats(qubits: &[Qubit]) -> bool {
 pub(super) fn weight(ops: &[Op]) -> usize {
     let mut total = 0;
     for op in ops {
-        op.for_each_nested(&mut |op| total += 1 + op.own_qubits().len() / 4);
+        op.for_each_nested(&mut |op| {
+            let terms = if let Op::Unbound(unbound) = op { unbound.angle.size() } else { 0 };
+            total += 1 + op.own_qubits().len() / 4 + terms;
+        });
     }
     total
 }
 
 /// How many times a statement runs: once for each member of the registers among its operands.
 #[inline]
-fn rounds<'a>(operands: &[Wires], at: &'a str) -> Outcome<'a, usize> {
+fn rounds<'a>(operands: &[Wires], at: &'a str) -> Located<'a, usize> {
     let mut sizes = operands.iter().filter(|wires| !matches!(wires, Wires::One(_))).map(Wires::len);
     let first = sizes.next().unwrap_or(1);
     match sizes.find(|&size| size != first) {
@@ -56,14 +60,17 @@ fn rounds<'a>(operands: &[Wires], at: &'a str) -> Outcome<'a, usize> {
 
 /// Buffers that one statement after another reuses.
 #[derive(Default)]
-pub(super) struct Scratch {
-    values: Vec<super::number::Number>,
+pub(super) struct Scratch<'a> {
+    values: Vec<Value<'a>>,
     operands: Vec<Wires>,
     qubits: Vec<Qubit>,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn apply(&mut self, application: &Application<'a>, out: &mut Body) -> Outcome<'a> {
+    pub(super) fn apply(&mut self, application: &Application<'a>, out: &mut Body) -> Located<'a> {
+        if !self.subroutines.is_empty() && self.subroutines.contains_key(application.name) {
+            return self.call_statement(application);
+        }
         let mut scratch = self.scratch.pop().unwrap_or_default();
         let applied = self.apply_with(application, &mut scratch, out);
         self.scratch.push(scratch);
@@ -73,22 +80,26 @@ impl<'a> Reader<'a> {
     fn apply_with(
         &mut self,
         application: &Application<'a>,
-        Scratch { values, operands, qubits }: &mut Scratch,
+        Scratch { values, operands, qubits }: &mut Scratch<'a>,
         out: &mut Body,
-    ) -> Outcome<'a> {
+    ) -> Located<'a> {
         let name = application.name;
         let id = self.gates.find(name)?;
         let controls = self.controls(&application.modifiers, name)?;
         values.clear();
         operands.clear();
         for parameter in &application.parameters {
-            values.push(self.number(parameter)?);
+            values.push(self.argument(parameter)?);
         }
         for operand in &application.operands {
             operands.push(self.qubits(operand)?);
         }
         let entry = &self.gates.entries[id];
-        let (parameters, arity) = (entry.shape.0, entry.shape.1 + controls.len());
+        let (parameters, arity) = (entry.signature.0, entry.signature.1 + controls.len());
+        // A global phase may name qubits, which it does nothing to.
+        if matches!(entry.meaning, Meaning::GlobalPhase) {
+            operands.truncate(arity);
+        }
         if values.len() != parameters {
             let takes = counted(parameters, "parameter");
             refuse!(name, "`{name}` takes {takes} and is given {}", values.len());
@@ -105,7 +116,9 @@ impl<'a> Reader<'a> {
         let rounds = rounds(operands, name)?;
         let (kind, body) = match entry.meaning {
             _ if self.checking => (None, None),
-            Meaning::Primitive(kind) if application.modifiers.is_empty() => (Some(kind), None),
+            Meaning::Primitive(kind) if application.modifiers.is_empty() && !any_open(values) => {
+                (Some(kind), None)
+            }
             _ => {
                 let body = self.instance(id, values, name)?;
                 (None, Some(self.modified(body, application, &controls)?))
@@ -127,7 +140,10 @@ impl<'a> Reader<'a> {
                 for op in &mut out.ops[start..] {
                     op.rename(&mut |slot| qubits[slot as usize]);
                 }
-                out.turn(body.phase);
+                // Only a gate can be controlled, so elsewhere the phase is never seen.
+                if self.symbols.frame.arguments.is_some() {
+                    out.turn(body.phase.clone());
+                }
                 out.deepen(body.depth, name)?;
             }
         }
@@ -136,7 +152,7 @@ impl<'a> Reader<'a> {
 
     /// For each control that the modifiers add, the value that lets the gate act.
     #[inline]
-    fn controls(&mut self, modifiers: &[Modifier<'a>], at: &'a str) -> Outcome<'a, Vec<bool>> {
+    fn controls(&mut self, modifiers: &[Modifier<'a>], at: &'a str) -> Located<'a, Vec<bool>> {
         let mut controls = Vec::new();
         for modifier in modifiers {
             let Modifier::Control { on, count } = modifier else { continue };
@@ -157,8 +173,14 @@ impl<'a> Reader<'a> {
         mut body: Rc<Body>,
         application: &Application<'a>,
         controls: &[bool],
-    ) -> Outcome<'a, Rc<Body>> {
+    ) -> Located<'a, Rc<Body>> {
         let at = application.name;
+        if !application.modifiers.is_empty() && !Tally::of_ops(&body.ops).is_unitary() {
+            refuse!(
+                at,
+                "`{at}` resets a qubit, so it cannot be inverted, controlled or raised to a power"
+            );
+        }
         // Controls commute with powers and inverses, so they can all come last.
         for modifier in application.modifiers.iter().rev() {
             self.spend(1 + weight(&body.ops), at)?;
@@ -171,6 +193,16 @@ impl<'a> Reader<'a> {
                 Modifier::Control { .. } => continue,
             });
         }
+        self.under(body, controls, at)
+    }
+
+    /// `body` under new first qubits, which let it act when they have the values `controls`.
+    pub(super) fn under(
+        &mut self,
+        body: Rc<Body>,
+        controls: &[bool],
+        at: &'a str,
+    ) -> Located<'a, Rc<Body>> {
         if controls.is_empty() {
             return Ok(body);
         }
@@ -190,7 +222,7 @@ impl<'a> Reader<'a> {
         body: Body,
         exponent: &Expression<'a>,
         one_qubit: bool,
-    ) -> Outcome<'a, Body> {
+    ) -> Located<'a, Body> {
         let (at, power) = (exponent.at, self.number(exponent)?);
         if power.float().abs() >= u64::MAX as f64 {
             return Err(Fault::limit(at, "an exponent must be below 2^64".into()));
@@ -203,7 +235,13 @@ impl<'a> Reader<'a> {
             return Err(Fault::unsupported(at, "fractional powers of gates on several qubits")
                 .with_help("a controlled gate can be written as in `pow(0.5) @ ctrl @ x`"));
         }
-        let steps = crate::circuit::ir::Tally::of_ops(&body.ops).steps;
+        let Tally { steps, unbound, .. } = Tally::of_ops(&body.ops);
+        if unbound > 0 || body.phase.as_constant().is_none() {
+            return Err(Fault::unsupported(
+                at,
+                "fractional powers of gates that depend on an input",
+            ));
+        }
         self.spend(
             usize::try_from(steps).unwrap_or(usize::MAX).saturating_mul(body.depth + 1),
             at,

@@ -1,8 +1,8 @@
 //! Operations as they are read, with what the IR leaves out: their global phase and their depth.
 
 use super::DEEPEST_CALL;
-use super::fault::{Fault, Outcome};
-use crate::circuit::ir::{Angle, Gate, Kind, Op, Role};
+use super::fault::{Fault, Located};
+use crate::circuit::ir::{Expression, Gate, Kind, Op, Role};
 use crate::circuit::qasm::extract::extract;
 use crate::circuit::qasm::spelling::ROLES;
 
@@ -10,7 +10,7 @@ use crate::circuit::qasm::spelling::ROLES;
 pub(super) struct Body {
     pub(super) ops: Vec<Op>,
     /// The operations lack this phase, which `ctrl @` makes visible.
-    pub(super) phase: Angle,
+    pub(super) phase: Expression,
     /// How deep calls, loops and branches nest in the operations.
     pub(super) depth: usize,
     regions: Vec<Region>,
@@ -41,7 +41,7 @@ impl Body {
     }
 
     /// Records that an operation of this depth has been added.
-    pub(super) fn deepen<'a>(&mut self, depth: usize, at: &'a str) -> Outcome<'a> {
+    pub(super) fn deepen<'a>(&mut self, depth: usize, at: &'a str) -> Located<'a> {
         self.depth = self.depth.max(depth);
         if let Some(region) = self.regions.last_mut() {
             region.depth = region.depth.max(depth);
@@ -49,23 +49,23 @@ impl Body {
         if depth > DEEPEST_CALL { Err(too_deep(at)) } else { Ok(()) }
     }
 
-    pub(super) fn turn(&mut self, phase: Angle) {
-        self.phase = (self.phase + phase).wrapped();
+    pub(super) fn turn(&mut self, phase: impl Into<Expression>) {
+        self.phase = (std::mem::take(&mut self.phase) + phase.into()).wrapped();
     }
 
-    pub(super) fn append<'a>(&mut self, mut other: Self, at: &'a str) -> Outcome<'a> {
+    pub(super) fn append<'a>(&mut self, mut other: Self, at: &'a str) -> Located<'a> {
         self.ops.append(&mut other.ops);
         self.turn(other.phase);
         self.deepen(other.depth, at)
     }
 
-    pub(super) fn repeated(self, times: u64, at: &str) -> Outcome<'_, Self> {
+    pub(super) fn repeated(self, times: u64, at: &str) -> Located<'_, Self> {
         if times == 1 {
             return Ok(self);
         }
         let mut whole = Self::default();
         // Each half of `times` converts to a float exactly, so binary fractions of π stay exact.
-        whole.turn((self.phase * (1u64 << 32) as f64).wrapped() * (times >> 32) as f64);
+        whole.turn((self.phase.clone() * (1u64 << 32) as f64).wrapped() * (times >> 32) as f64);
         whole.turn((self.phase * f64::from(times as u32)).wrapped());
         if times > 0 && !self.ops.is_empty() {
             whole.deepen(self.depth + 1, at)?;
@@ -80,7 +80,7 @@ impl Body {
         }
     }
 
-    pub(super) fn end_region<'a>(&mut self, at: &'a str) -> Outcome<'a> {
+    pub(super) fn end_region<'a>(&mut self, at: &'a str) -> Located<'a> {
         let Some(region) = self.regions.pop() else { return Ok(()) };
         let ops = self.ops.split_off(region.start.min(self.ops.len()));
         self.ops.push(Op::Call(extract(region.name, region.role, ops)));

@@ -5,7 +5,8 @@ use nom::error::{ErrorKind, ParseError};
 use super::syntax::skip_blank;
 use crate::support::error::Error;
 
-pub(super) type Outcome<'a, T = ()> = Result<T, Fault<'a>>;
+/// A value, or a fault at a place in the source.
+pub(super) type Located<'a, T = ()> = Result<T, Fault<'a>>;
 
 /// Longer lines are located by number only, not quoted.
 const LONGEST_QUOTED_LINE: usize = 400;

@@ -1,13 +1,13 @@
-//! Running statements: declarations, measurements, branches and loops.
+//! Running statements: declarations, measurements, barriers and delays.
 
 use super::body::{Body, too_deep};
-use super::evaluate::{Test, Value};
-use super::fault::{Outcome, refuse};
-use super::number::Number;
+use super::fault::{Located, refuse};
+use super::loops::Jump;
 use super::symbols::{Symbol, Wires};
-use super::syntax::{Expression, Form, Operand, Operator, Selection, Statement};
+use super::syntax::{Expression, Form, Operand, Statement};
+use super::value::Value;
 use super::{DEEPEST_CALL, Reader};
-use crate::circuit::ir::{BitRegister, Branch, Formula, Op, Qubit};
+use crate::circuit::ir::{BitRegister, Op, Qubit};
 
 /// Reads a note such as `b[0:2] is index`.
 fn stated_register(place: &str) -> Option<BitRegister> {
@@ -23,78 +23,137 @@ impl<'a> Reader<'a> {
         &mut self,
         statements: &[Statement<'a>],
         at: &'a str,
-    ) -> Outcome<'a, Body> {
+    ) -> Located<'a, Body> {
         if self.nesting > DEEPEST_CALL {
             return Err(too_deep(at));
         }
         self.spend(1 + statements.len(), at)?;
         let (mark, mut body) = (self.symbols.frame.mark(), Body::default());
+        let outer_effects =
+            (!self.effects.ops.is_empty()).then(|| Box::new(std::mem::take(&mut self.effects)));
         self.nesting += 1;
-        for statement in statements {
-            self.run(statement, &mut body)?;
-        }
+        self.run_all(statements, &mut body)?;
         self.nesting -= 1;
+        if let Some(effects) = outer_effects {
+            self.effects = *effects;
+        }
         self.symbols.frame.unwind(mark);
         Ok(body)
     }
 
+    fn run_all(&mut self, statements: &[Statement<'a>], out: &mut Body) -> Located<'a> {
+        for statement in statements {
+            self.run(statement, out)?;
+            if self.jump.is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     #[inline]
-    pub(super) fn run(&mut self, statement: &Statement<'a>, out: &mut Body) -> Outcome<'a> {
+    pub(super) fn run(&mut self, statement: &Statement<'a>, out: &mut Body) -> Located<'a> {
+        let start = out.ops.len();
         match &statement.form {
-            Form::Apply(application) => self.apply(application, out),
-            _ => self.run_other(statement, out),
+            Form::Apply(application) => self.apply(application, out)?,
+            _ => self.run_other(statement, out)?,
+        }
+        if self.effects.ops.is_empty() {
+            Ok(())
+        } else {
+            self.insert_effects(start, statement.at, out)
         }
     }
 
+    /// Puts what the calls in a statement's expressions do before the statement's own operations.
     #[inline(never)]
-    fn run_other(&mut self, statement: &Statement<'a>, out: &mut Body) -> Outcome<'a> {
+    fn insert_effects(&mut self, start: usize, at: &'a str, out: &mut Body) -> Located<'a> {
+        if self.symbols.frame.arguments.is_some() {
+            refuse!(at, "a gate's body cannot call a subroutine that acts on qubits");
+        }
+        let effects = std::mem::take(&mut self.effects);
+        out.ops.splice(start..start, effects.ops);
+        out.deepen(effects.depth, at)
+    }
+
+    #[inline(never)]
+    fn run_other(&mut self, statement: &Statement<'a>, out: &mut Body) -> Located<'a> {
         let at = statement.at;
         let in_gate = self.symbols.frame.arguments.is_some();
         match &statement.form {
             Form::Apply(application) => self.apply(application, out),
             Form::Barrier(operands) => self.barrier(operands, at, out),
-            Form::For { counter, values, body } => self.counted_loop(counter, values, body, out),
-            Form::Note => self.note(at, out),
-            Form::Group(statements) if self.nesting == 0 => {
-                statements.iter().try_for_each(|statement| self.run(statement, out))
-            }
-            Form::Group(statements) => out.append(self.scoped(statements, at)?, at),
-            Form::Variable { name, value } => {
-                let value = value.as_ref().map(|value| self.number(value)).transpose()?;
-                self.declare(name, value.map_or(Symbol::Unset, Symbol::Number))
-            }
-            _ if in_gate => refuse!(at, "a gate's body holds only gates, barriers and loops"),
-            Form::Measure(operands) => self.measure(&operands.0, operands.1.as_ref(), out),
+            Form::Delay(duration, operands) => self.delay(duration, operands, at, out),
             Form::Reset(operands) => {
                 out.ops.extend(self.all_qubits(operands)?.into_iter().map(Op::Reset));
                 Ok(())
             }
+            Form::For(counted) => self.counted_loop(counted, out),
+            Form::Note => self.note(at, out),
+            Form::Dropped(what) => {
+                self.drop_with_remark(what);
+                Ok(())
+            }
+            // A declaration with a value is a group too, and its name must outlive it.
+            Form::Group(statements) if self.nesting == 0 || at == "bit" => {
+                self.run_all(statements, out)
+            }
+            Form::Group(statements) => out.append(self.scoped(statements, at)?, at),
+            Form::Variable(declaration) => self.declare_variable(declaration, out),
+            _ if in_gate => {
+                refuse!(at, "a gate's body holds only gates, resets, barriers, delays and loops")
+            }
+            Form::Measure(operands) => self.measure(&operands.0, operands.1.as_ref(), out),
+            Form::Assign(assignment) => self.assign(assignment, out),
             Form::If { test, then, otherwise } => {
-                let test = self.evaluate(test)?.test();
-                let mut arm = |statements, holds: bool| match test.all[..] {
-                    [] if test.negated == holds => Ok(Body::default()),
-                    _ => self.scoped(statements, at),
-                };
-                let (then, otherwise) = (arm(then, true)?, arm(otherwise, false)?);
-                out.append(self.branch(test, then, otherwise, at)?, at)
+                out.append(self.conditional(test, [then, otherwise], at)?, at)
             }
             Form::Switch { subject, cases } => out.append(self.switch(subject, cases, at)?, at),
+            Form::While { test, body } => self.unrolled_while(test, body, at, out),
+            Form::Break | Form::Continue | Form::Return(_) => self.jump_from(statement),
             Form::Alias { name, parts } => self.alias(name, parts),
-            Form::Register { quantum, name, size } if self.nesting == 0 => {
-                let size = size.as_ref().map(|size| self.whole(size)).transpose()?;
-                let wires = self.symbols.allot(*quantum, name, size)?;
-                self.declare(
-                    name,
-                    if *quantum { Symbol::Qubits(wires) } else { Symbol::Bits(wires) },
-                )
+            Form::Register { quantum, name, size } if self.nesting == 0 || !quantum => {
+                self.register(*quantum, name, size.as_ref())
             }
-            Form::Register { .. } | Form::Gate(_) | Form::Include(_) | Form::Version(_) => {
+            Form::Pragma(line) => self.pragma(line, out),
+            Form::Register { .. }
+            | Form::Gate(_)
+            | Form::Subroutine(_)
+            | Form::Include(_)
+            | Form::Version(_) => {
                 refuse!(at, "`{at}` belongs at the top level of the file, outside all braces")
             }
         }
     }
 
-    fn declare(&mut self, name: &'a str, symbol: Symbol) -> Outcome<'a> {
+    fn jump_from(&mut self, statement: &Statement<'a>) -> Located<'a> {
+        let jump = match &statement.form {
+            Form::Return(value) => {
+                Jump::Return(value.as_ref().map(|value| self.evaluate(value)).transpose()?)
+            }
+            Form::Break => Jump::Break,
+            _ => Jump::Continue,
+        };
+        self.jump = Some((jump, statement.at));
+        Ok(())
+    }
+
+    /// Bits that are declared within braces are no part of the circuit's outcome.
+    fn register(
+        &mut self,
+        quantum: bool,
+        name: &'a str,
+        size: Option<&Expression<'a>>,
+    ) -> Located<'a> {
+        let size = size.map(|size| self.whole(size)).transpose()?;
+        let wires = self.symbols.allot(quantum, name, size)?;
+        if self.nesting > 0 && wires.len() > 0 {
+            self.symbols.mark_last_as_variable();
+        }
+        self.declare(name, if quantum { Symbol::Qubits(wires) } else { Symbol::Bits(wires) })
+    }
+
+    pub(super) fn declare(&mut self, name: &'a str, symbol: Symbol<'a>) -> Located<'a> {
         if self.nesting == 0 {
             return self.symbols.declare_global(name, symbol);
         }
@@ -102,7 +161,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn alias(&mut self, name: &'a str, parts: &[Operand<'a>]) -> Outcome<'a> {
+    fn alias(&mut self, name: &'a str, parts: &[Operand<'a>]) -> Located<'a> {
         let first = self.resolve(&parts[0])?;
         let quantum = !matches!(first, Symbol::Bits(_));
         let mut joined = Vec::new();
@@ -120,7 +179,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Notes are comments, so one that makes no sense is no fault.
-    fn note(&mut self, text: &'a str, out: &mut Body) -> Outcome<'a> {
+    fn note(&mut self, text: &'a str, out: &mut Body) -> Located<'a> {
         match text.trim().split_once(' ').unwrap_or((text.trim(), "")) {
             ("begin", role) => out.begin_region(role),
             ("end", "") => {
@@ -135,7 +194,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn all_qubits(&mut self, operands: &[Operand<'a>]) -> Outcome<'a, Vec<Qubit>> {
+    fn all_qubits(&mut self, operands: &[Operand<'a>]) -> Located<'a, Vec<Qubit>> {
         let mut qubits = Vec::new();
         for operand in operands {
             let wires = self.qubits(operand)?;
@@ -145,7 +204,8 @@ impl<'a> Reader<'a> {
         Ok(qubits)
     }
 
-    fn barrier(&mut self, operands: &[Operand<'a>], at: &'a str, out: &mut Body) -> Outcome<'a> {
+    /// The qubits of `operands`, each once, or all qubits if there is no operand.
+    fn spanned(&mut self, operands: &[Operand<'a>], at: &'a str) -> Located<'a, Vec<Qubit>> {
         let mut qubits = self.all_qubits(operands)?;
         if operands.is_empty() {
             let arguments = self.symbols.frame.arguments.as_ref();
@@ -155,9 +215,34 @@ impl<'a> Reader<'a> {
         }
         qubits.sort_unstable();
         qubits.dedup();
+        Ok(qubits)
+    }
+
+    fn barrier(&mut self, operands: &[Operand<'a>], at: &'a str, out: &mut Body) -> Located<'a> {
+        let qubits = self.spanned(operands, at)?;
         if !qubits.is_empty() {
             out.ops.push(Op::Barrier(qubits.into()));
         }
+        Ok(())
+    }
+
+    fn delay(
+        &mut self,
+        duration: &Expression<'a>,
+        operands: &[Operand<'a>],
+        at: &'a str,
+        out: &mut Body,
+    ) -> Located<'a> {
+        let duration = match self.evaluate(duration)? {
+            Value::Time(time) if time.amount >= 0.0 || self.checking => time,
+            _ => refuse!(duration.at, "a delay takes a duration of 0 or more, such as `100ns`"),
+        };
+        let qubits = self.spanned(operands, at)?;
+        // A delay on several qubits starts when the last of them is free.
+        if qubits.len() > 1 {
+            out.ops.push(Op::Barrier(qubits[..].into()));
+        }
+        out.ops.extend(qubits.into_iter().map(|qubit| Op::Delay { qubit, duration }));
         Ok(())
     }
 
@@ -166,7 +251,7 @@ impl<'a> Reader<'a> {
         source: &Operand<'a>,
         target: Option<&Operand<'a>>,
         out: &mut Body,
-    ) -> Outcome<'a> {
+    ) -> Located<'a> {
         let qubits = self.qubits(source)?;
         let bits = match target {
             Some(target) => self.bits(target)?,
@@ -185,93 +270,9 @@ impl<'a> Reader<'a> {
             );
         }
         self.spend(qubits.len(), source.name)?;
+        self.written.extend(bits.iter());
         out.ops
             .extend(qubits.iter().zip(bits.iter()).map(|(qubit, bit)| Op::Measure { qubit, bit }));
-        Ok(())
-    }
-
-    fn branch(
-        &mut self,
-        test: Test,
-        then: Body,
-        otherwise: Body,
-        at: &'a str,
-    ) -> Outcome<'a, Body> {
-        let (then, otherwise) = if test.negated { (otherwise, then) } else { (then, otherwise) };
-        if test.all.is_empty() {
-            return Ok(then);
-        }
-        self.spend(2 + test.all.len() / 8, at)?;
-        let depth = then.depth.max(otherwise.depth) + 1;
-        let branch = Branch {
-            condition: Formula::all_of(test.all),
-            then: then.ops,
-            otherwise: otherwise.ops,
-        };
-        let mut body = Body::of(Op::If(Box::new(branch)));
-        body.deepen(depth, at)?;
-        Ok(body)
-    }
-
-    fn switch(
-        &mut self,
-        subject: &Expression<'a>,
-        cases: &[(Vec<Expression<'a>>, Vec<Statement<'a>>)],
-        at: &'a str,
-    ) -> Outcome<'a, Body> {
-        let subject: Value = self.evaluate(subject)?;
-        let mut rest = Body::default();
-        for (values, statements) in cases.iter().rev() {
-            if values.is_empty() {
-                rest = self.scoped(statements, at)?;
-            }
-            for value in values.iter().rev() {
-                let test =
-                    subject.clone().combine(Operator::Equal, self.evaluate(value)?, value.at)?;
-                let then = self.scoped(statements, at)?;
-                rest = self.branch(test.test(), then, rest, at)?;
-            }
-        }
-        Ok(rest)
-    }
-
-    /// A loop stays a loop unless its body reads the counter.
-    fn counted_loop(
-        &mut self,
-        counter: &'a str,
-        values: &Selection<'a>,
-        statements: &[Statement<'a>],
-        out: &mut Body,
-    ) -> Outcome<'a> {
-        let (mut listed, mut range) = (Vec::new(), None);
-        match values {
-            Selection::Range(bounds) => range = Some(self.progression(bounds, None, counter)?),
-            Selection::Set(members) => {
-                self.spend(members.len(), counter)?;
-                listed =
-                    members.iter().map(|member| self.number(member)).collect::<Outcome<_>>()?;
-            }
-            Selection::One(only) => refuse!(only.at, "a loop's range is written as in `[0:9]`"),
-        }
-        let count = range.as_ref().map_or(listed.len() as u64, |range| range.count);
-        for round in 0..count {
-            let value = match &range {
-                Some(range) => Number::Integer(range.nth(round)),
-                None => listed[round as usize],
-            };
-            let mark = self.symbols.frame.mark();
-            self.symbols.frame.bind(counter, Symbol::Number(value));
-            let body = self.scoped(statements, counter)?;
-            let varies = round > 0 || self.symbols.frame.was_used(counter);
-            self.symbols.frame.unwind(mark);
-            if !varies {
-                return out.append(body.repeated(count, counter)?, counter);
-            }
-            if round == 0 {
-                self.spend(usize::try_from(count).unwrap_or(usize::MAX), counter)?;
-            }
-            out.append(body, counter)?;
-        }
         Ok(())
     }
 }

@@ -6,12 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::Reader;
 use super::body::{Body, as_margolus};
-use super::fault::{Fault, Outcome, refuse};
+use super::fault::{Fault, Located, refuse};
 use super::library::Family;
 use super::number::Number;
 use super::symbols::{Frame, Symbol, with_suggestion};
 use super::syntax::{Definition, Statement};
-use crate::circuit::ir::{Angle, Block, Gate, Kind, Op, Register, Role};
+use super::value::Value;
+use crate::circuit::ir::{
+    Angle, Block, Controlled, Duration, Gate, Kind, Op, Register, Role, TimeUnit,
+};
 use crate::circuit::qasm::spelling::HELPERS;
 use crate::support::error::Error;
 
@@ -27,6 +30,8 @@ pub(super) type GateId = usize;
 pub(super) enum Meaning<'a> {
     Primitive(Kind),
     GlobalPhase,
+    /// A delay whose one parameter is its length.
+    Wait(TimeUnit),
     /// A gate without parameters, on qubits 0, 1, 2 and so on.
     Fixed(Rc<Body>),
     Template(Rc<Template<'a>>),
@@ -43,7 +48,7 @@ pub(super) struct Template<'a> {
 }
 
 impl<'a> Template<'a> {
-    pub(super) fn new(definition: Definition<'a>) -> Outcome<'a, Self> {
+    pub(super) fn new(definition: Definition<'a>) -> Located<'a, Self> {
         let Definition { name, parameters, arguments, body } = definition;
         let mut positions = FxHashMap::default();
         for (position, &formal) in arguments.iter().chain(&parameters).enumerate() {
@@ -63,7 +68,7 @@ impl<'a> Template<'a> {
         })
     }
 
-    pub(super) fn shape(&self) -> (usize, usize) {
+    pub(super) fn signature(&self) -> (usize, usize) {
         (self.parameters.len(), self.arguments.len())
     }
 }
@@ -90,7 +95,7 @@ fn registers_of(arguments: &[&str]) -> Vec<Register> {
 pub(super) struct Entry<'a> {
     family: Family,
     /// The numbers of parameters and of qubits.
-    pub(super) shape: (usize, usize),
+    pub(super) signature: (usize, usize),
     pub(super) meaning: Meaning<'a>,
     /// The earlier gate of the same name.
     hides: Option<GateId>,
@@ -112,11 +117,16 @@ impl<'a> Gates<'a> {
         &mut self,
         name: &'a str,
         family: Family,
-        shape: (usize, usize),
+        signature: (usize, usize),
         meaning: Meaning<'a>,
     ) -> GateId {
         let id = self.entries.len();
-        self.entries.push(Entry { family, shape, meaning, hides: self.latest.insert(name, id) });
+        self.entries.push(Entry {
+            family,
+            signature,
+            meaning,
+            hides: self.latest.insert(name, id),
+        });
         id
     }
 
@@ -142,7 +152,7 @@ impl<'a> Gates<'a> {
     }
 
     #[inline]
-    pub(super) fn find(&self, name: &'a str) -> Outcome<'a, GateId> {
+    pub(super) fn find(&self, name: &'a str) -> Located<'a, GateId> {
         self.known(name).ok_or_else(|| self.undefined(name))
     }
 
@@ -169,22 +179,22 @@ impl<'a> Gates<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn define(&mut self, definition: Definition<'a>, role: Role) -> Outcome<'a> {
+    pub(super) fn define(&mut self, definition: Definition<'a>, role: Role) -> Located<'a> {
         let (name, opaque) = (definition.name, definition.body.is_none());
         let template = Rc::new(Template { role, ..Template::new(definition)? });
         let earlier = self.gates.known(name).map(|id| &self.gates.entries[id]);
-        let shape = template.shape();
+        let signature = template.signature();
         let meaning = match earlier {
             Some(earlier) if earlier.family == Family::User => {
                 refuse!(name, "the gate `{name}` is already defined")
             }
-            Some(earlier) if opaque && earlier.shape == shape => return Ok(()),
+            Some(earlier) if opaque && earlier.signature == signature => return Ok(()),
             // Qiskit writes its delays in version 2 as this gate.
-            _ if opaque && name == "delay" => Meaning::Fixed(Rc::default()),
+            _ if opaque && name == "delay" && signature == (1, 1) => Meaning::Wait(TimeUnit::Dt),
             _ if opaque => Meaning::Opaque,
             _ => Meaning::Template(template.clone()),
         };
-        let id = self.gates.add(name, Family::User, shape, meaning);
+        let id = self.gates.add(name, Family::User, signature, meaning);
         if opaque {
             Ok(())
         } else if template.parameters.is_empty() {
@@ -193,7 +203,8 @@ impl<'a> Reader<'a> {
         } else {
             // Finds the faults of a definition that is never used.
             self.checking = true;
-            let checked = self.expand(id, &template, &vec![f64::NAN.into(); shape.0]);
+            let checked =
+                self.expand(id, &template, &vec![Value::Number(f64::NAN.into()); signature.0]);
             self.checking = false;
             checked.map(drop)
         }
@@ -203,25 +214,35 @@ impl<'a> Reader<'a> {
     pub(super) fn instance(
         &mut self,
         id: GateId,
-        values: &[Number],
+        values: &[Value<'a>],
         at: &'a str,
-    ) -> Outcome<'a, Rc<Body>> {
+    ) -> Located<'a, Rc<Body>> {
         let template = match &self.gates.entries[id].meaning {
             Meaning::Fixed(body) => return Ok(body.clone()),
-            Meaning::Primitive(kind) => return Ok(Body::of(on_first_qubits(*kind, values)).into()),
+            Meaning::Primitive(kind) => return Ok(on_first_qubits(*kind, values, at)?.into()),
             Meaning::GlobalPhase => {
                 let mut body = Body::default();
-                body.turn(values[0].angle());
+                body.turn(values[0].expression(at)?);
                 return Ok(body.into());
+            }
+            &Meaning::Wait(unit) => {
+                let amount = values[0].number_at(at)?.float();
+                if amount < 0.0 {
+                    refuse!(at, "a delay cannot be negative");
+                }
+                return Ok(
+                    Body::of(Op::Delay { qubit: 0, duration: Duration { amount, unit } }).into()
+                );
             }
             Meaning::Opaque => {
                 refuse!(at, "the gate `{at}` is opaque: the file does not say what it does")
             }
             Meaning::Template(template) => template.clone(),
         };
-        let bits = values.iter().map(|value| <[f64; 2]>::from(value.parts()).map(f64::to_bits));
-        let key = (id, bits.collect());
-        if let Some(body) = self.gates.instances.get(&key) {
+        let bits =
+            |value: &Value| Some(<[f64; 2]>::from(value.number()?.parts()).map(f64::to_bits));
+        let key = values.iter().map(bits).collect::<Option<_>>().map(|bits| (id, bits));
+        if let Some(body) = key.as_ref().and_then(|key| self.gates.instances.get(key)) {
             return Ok(body.clone());
         }
         let in_library = self.gates.entries[id].family != Family::User;
@@ -231,7 +252,9 @@ impl<'a> Reader<'a> {
             }
             fault
         })?;
-        if is_block || values.is_empty() || self.gates.instances.len() < MOST_INSTANCES {
+        if let Some(key) = key
+            && (is_block || values.is_empty() || self.gates.instances.len() < MOST_INSTANCES)
+        {
             self.gates.instances.insert(key, body.clone());
         }
         Ok(body)
@@ -242,23 +265,28 @@ impl<'a> Reader<'a> {
         &mut self,
         id: GateId,
         template: &Template<'a>,
-        values: &[Number],
-    ) -> Outcome<'a, (Rc<Body>, bool)> {
+        values: &[Value<'a>],
+    ) -> Located<'a, (Rc<Body>, bool)> {
         let mut body = self.expand(id, template, values)?;
+        let mut role = template.role;
         if self.gates.entries[id].family != Family::User {
+            if template.name != "c4x" {
+                return Ok((body.into(), false));
+            }
+            role = Role::MultiControlled(Controlled::X);
+        }
+        let plain = role == Role::Plain;
+        if plain && self.recognize(id, template, values, &mut body)? {
             return Ok((body.into(), false));
         }
-        let plain = template.role == Role::Plain;
-        if plain && self.recognize(template, values, &mut body)? {
-            return Ok((body.into(), false));
-        }
-        let crowded = !values.is_empty() && self.gates.instances.len() >= MOST_INSTANCES;
+        let crowded =
+            any_open(values) || !values.is_empty() && self.gates.instances.len() >= MOST_INSTANCES;
         if plain && crowded && body.ops.len() <= SHORT_GATE && body.depth == 0 {
             return Ok((body.into(), false));
         }
         let width = template.arguments.len();
         self.spend(BLOCK_WEIGHT + width, template.name)?;
-        let block = Block::new(template.name, template.role, template.registers.clone(), body.ops);
+        let block = Block::new(template.name, role, template.registers.clone(), body.ops);
         let mut call = Body::of(Op::call(&block, Vec::from_iter(0..width as u32)));
         call.turn(body.phase);
         call.deepen(body.depth + 1, template.name)?;
@@ -269,12 +297,17 @@ impl<'a> Reader<'a> {
         &mut self,
         id: GateId,
         template: &Template<'a>,
-        values: &[Number],
-    ) -> Outcome<'a, Body> {
+        values: &[Value<'a>],
+    ) -> Located<'a, Body> {
         let mut frame = Frame::default();
         frame.arguments = Some(template.arguments.clone());
         for (name, value) in template.parameters.iter().zip(values) {
-            frame.bind(name, Symbol::Number(value.real()));
+            frame.bind(
+                name,
+                Symbol::Value(
+                    value.number().map_or_else(|| value.clone(), |n| Value::Number(n.real())),
+                ),
+            );
         }
         let outer_frame = std::mem::replace(&mut self.symbols.frame, frame);
         let outer_gate = self.gates.inside.replace(id);
@@ -286,10 +319,11 @@ impl<'a> Reader<'a> {
     /// Puts a primitive in place of `body` if it is the writer's definition of one.
     fn recognize(
         &mut self,
+        own: GateId,
         template: &Template<'a>,
-        values: &[Number],
+        values: &[Value<'a>],
         body: &mut Body,
-    ) -> Outcome<'a, bool> {
+    ) -> Located<'a, bool> {
         if let Some(gate) = as_margolus(&body.ops) {
             body.ops = vec![gate.into()];
             return Ok(true);
@@ -297,13 +331,21 @@ impl<'a> Reader<'a> {
         let gates = &self.gates;
         let is_helper = |&id: &GateId| {
             gates.entries[id].family == Family::Helper
-                && gates.entries[id].shape == template.shape()
+                && gates.entries[id].signature == template.signature()
         };
         let helper = HELPERS.iter().find(|helper| helper.name == template.name);
         let (Some(helper), Some(id)) = (helper, gates.named(template.name).find(is_helper)) else {
             return Ok(false);
         };
-        let expected = self.instance(id, values, template.name)?;
+        // With open angles, the definitions are compared at arbitrary ones.
+        let probe: Vec<Value> = match any_open(values) {
+            true => [0.3, 0.7, 1.1].map(|angle| Value::Number(Number::from(angle)))[..values.len()]
+                .into(),
+            false => values.into(),
+        };
+        let found =
+            if any_open(values) { self.expand(own, template, &probe)? } else { body.clone() };
+        let expected = self.instance(id, &probe, template.name)?;
         // Strict version 2 lacks `sx`, and has the same gate less a phase of π/4 as `rx(pi/2)`.
         let without_sx = |op: &Op| match op {
             Op::Gate(gate) if gate.kind == Kind::Sx => {
@@ -312,22 +354,38 @@ impl<'a> Reader<'a> {
             Op::Gate(gate) => Some(*gate),
             _ => None,
         };
-        if !body.ops.iter().map(without_sx).eq(expected.ops.iter().map(without_sx)) {
+        if !found.ops.iter().map(without_sx).eq(expected.ops.iter().map(without_sx)) {
             return Ok(false);
         }
         let has_sx = |op: &&Op| matches!(op, Op::Gate(gate) if gate.kind == Kind::Sx);
-        body.turn(Angle::QUARTER_PI * body.ops.iter().filter(has_sx).count() as f64);
-        body.ops = vec![on_first_qubits(helper.kind, values).into()];
+        let extra =
+            found.ops.iter().filter(has_sx).count() as f64 - f64::from(helper.kind == Kind::Sx);
+        *body = on_first_qubits(helper.kind, values, template.name)?;
+        body.turn(found.phase + Angle::QUARTER_PI * extra);
         Ok(true)
     }
 }
 
-fn on_first_qubits(kind: Kind, values: &[Number]) -> Gate {
-    primitive(kind, &[0, 1, 2][..kind.arity()], values)
+#[inline]
+pub(super) fn any_open(values: &[Value]) -> bool {
+    values.iter().any(|value| matches!(value, Value::Open(_)))
 }
 
+fn on_first_qubits<'a>(kind: Kind, values: &[Value<'a>], at: &'a str) -> Located<'a, Body> {
+    let qubits = &[0, 1, 2][..kind.arity()];
+    if !any_open(values) {
+        return Ok(Body::of(primitive(kind, qubits, values)));
+    }
+    let angles: Vec<_> = values.iter().map(|value| value.expression(at)).collect::<Located<_>>()?;
+    let mut body = Body::default();
+    (body.ops, body.phase) = kind.with_expressions(qubits, &angles);
+    Ok(body)
+}
+
+/// The gate for `values` that are all numbers.
 #[inline]
-pub(super) fn primitive(kind: Kind, qubits: &[u32], values: &[Number]) -> Gate {
-    let angles = [0, 1, 2].map(|slot| values.get(slot).map_or(Angle::ZERO, |value| value.angle()));
-    Gate::new(kind, qubits, &angles[..values.len()])
+pub(super) fn primitive(kind: Kind, qubits: &[u32], values: &[Value]) -> Gate {
+    let angle =
+        |slot: usize| values.get(slot).and_then(Value::number).map_or(Angle::ZERO, Number::angle);
+    Gate::new(kind, qubits, &[0, 1, 2].map(angle)[..values.len()])
 }

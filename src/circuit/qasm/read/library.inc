@@ -68,3 +68,17 @@ gate pswap(theta) a, b { cx a, b; p(theta) b; cx b, a; cx a, b; }
 
 // qgibbs: family quantinuum
 gate ZZ a, b { RZZ(pi/2) a, b; }
+gate Rxxyyzz(alpha, beta, gamma) a, b {
+  h a; h b; RZZ(alpha) a, b; h a; h b;
+  sx a; sx b; RZZ(beta) a, b; sxdg a; sxdg b;
+  RZZ(gamma) a, b;
+}
+opaque Rxxyyzz_zphase(alpha, beta, gamma, z0, z1) a, b;
+
+// qgibbs: family qiskit
+gate r(theta, phi) a { U(theta, phi - pi/2, pi/2 - phi) a; }
+gate ryy(theta) a, b { s a; s b; rxx(theta) a, b; sdg a; sdg b; }
+gate rzx(theta) a, b { h b; rzz(theta) a, b; h b; }
+gate iswap a, b { s a; s b; h a; cx a, b; cx b, a; h b; }
+gate dcx a, b { cx a, b; cx b, a; }
+gate ccz a, b, c { h c; ccx a, b, c; h c; }

@@ -2,28 +2,39 @@
 
 mod apply;
 mod body;
+mod braket;
 mod control;
 mod evaluate;
 mod fault;
 mod flow;
 mod gates;
 mod library;
+mod loops;
 mod number;
 mod plain;
 mod spectrum;
+mod subroutine;
 mod symbols;
 mod syntax;
+mod types;
+mod value;
+mod variables;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::circuit::ir::{BitRegister, Block, BlockRef, Dialect, Program, Register, Role};
+use crate::circuit::ir::{
+    Bit, BitRegister, Block, BlockRef, Dialect, Op, Program, Qubit, Register, Role,
+};
 use crate::support::error::{Error, Result};
 use crate::support::files;
 use body::{Body, role_named};
-use fault::{Fault, Outcome, refuse};
+use fault::{Fault, Located, refuse};
+pub(crate) use library::StandardGates;
 use library::{Family, header_family};
 use syntax::{Form, Grammar};
 
@@ -79,6 +90,25 @@ struct Reader<'a> {
     symbols: symbols::Symbols<'a>,
     gates: gates::Gates<'a>,
     controlled_blocks: FxHashMap<(u64, usize), BlockRef>,
+    whole_gates: control::WholeGates,
+    subroutines: FxHashMap<&'a str, Rc<subroutine::Routine<'a>>>,
+    variables: Vec<variables::Variable<'a>>,
+    parameters: Vec<String>,
+    /// The bits that something has measured into or assigned to.
+    written: FxHashSet<Bit>,
+    /// Gives variables their first values.
+    prologue: Vec<Op>,
+    /// What the calls in the current statement's expressions do.
+    effects: Body,
+    /// The `break`, `continue` or `return` that is being followed, and its keyword.
+    jump: Option<(loops::Jump<'a>, &'a str)>,
+    /// How many branches on measured bits lie around the current statement.
+    branches: usize,
+    /// How often a variable has changed in a way that the operations do not show.
+    changes: usize,
+    /// The qubits that Braket's result pragmas name, each with its basis.
+    observed: IndexMap<Qubit, braket::Basis>,
+    dropped: Vec<String>,
     /// The width that a note gives a circuit on physical qubits.
     stated_qubits: u32,
     /// The registers that, by its notes, a Braket file's one register joins.
@@ -88,16 +118,18 @@ struct Reader<'a> {
     nesting: usize,
     /// Whether a definition is only being checked, so that the gates in it are not expanded.
     checking: bool,
-    stack: Vec<evaluate::Value<'a>>,
-    scratch: Vec<apply::Scratch>,
+    stack: Vec<value::Value<'a>>,
+    scratch: Vec<apply::Scratch<'a>>,
 }
 
 impl<'a> Reader<'a> {
-    fn program(mut self, folder: &Path, text: &'a str) -> Outcome<'a, Program> {
+    fn program(mut self, folder: &Path, text: &'a str) -> Located<'a, Program> {
         self.load_library()?;
         self.gates.vendor = Some(Family::Braket);
         let mut main = Body::default();
         self.file(folder, text, &mut main)?;
+        self.measure_results(&mut main)?;
+        main.ops.splice(0..0, self.prologue);
 
         let mut symbols = self.symbols;
         if symbols.physical || symbols.qubits == 0 && self.stated_qubits > 0 {
@@ -117,10 +149,17 @@ impl<'a> Reader<'a> {
             _ => Dialect::Qasm3,
         });
         let program = Program::new(main, symbols.bit_registers);
-        Ok(Program { physical: symbols.physical, source, ..program })
+        let (parameters, dropped) = (self.parameters.into(), self.dropped.into());
+        Ok(Program { physical: symbols.physical, parameters, source, dropped, ..program })
     }
 
-    fn file(&mut self, folder: &Path, mut text: &'a str, main: &mut Body) -> Outcome<'a> {
+    fn drop_with_remark(&mut self, what: &str) {
+        if !self.dropped.iter().any(|known| known == what) {
+            self.dropped.push(what.into());
+        }
+    }
+
+    fn file(&mut self, folder: &Path, mut text: &'a str, main: &mut Body) -> Located<'a> {
         self.steps_left += STEPS_PER_BYTE * text.len();
         let mut role = Role::Plain;
         loop {
@@ -131,16 +170,20 @@ impl<'a> Reader<'a> {
                 Form::Version(number) => self.version(number)?,
                 Form::Include(file) => self.include(folder, file, main)?,
                 Form::Gate(definition) => self.define(*definition, std::mem::take(&mut role))?,
+                Form::Subroutine(definition) => self.define_subroutine(*definition)?,
                 Form::Note if statement.at.starts_with("role ") => {
                     let named = role_named(statement.at["role ".len()..].trim());
                     role = named.map_or(Role::Plain, |(role, _)| role);
                 }
                 _ => self.run(&statement, main)?,
             }
+            if let Some((_, at)) = self.jump {
+                refuse!(at, "`{at}` has no loop or subroutine to leave");
+            }
         }
     }
 
-    fn version(&mut self, number: &'a str) -> Outcome<'a> {
+    fn version(&mut self, number: &'a str) -> Located<'a> {
         let version_2 = match number {
             "2" | "2.0" => true,
             "3" | "3.0" | "3.1" => false,
@@ -155,7 +198,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn include(&mut self, folder: &Path, file: &'a str, main: &mut Body) -> Outcome<'a> {
+    fn include(&mut self, folder: &Path, file: &'a str, main: &mut Body) -> Located<'a> {
         if let Some(family) = header_family(file) {
             self.version_2.get_or_insert(file.contains("lib1"));
             if self.gates.vendor != Some(Family::Quantinuum) {
@@ -187,7 +230,7 @@ impl<'a> Reader<'a> {
 
     /// Charges work and memory to the budget that stops a short file from taking all of either.
     #[inline]
-    fn spend(&mut self, steps: usize, at: &'a str) -> Outcome<'a> {
+    fn spend(&mut self, steps: usize, at: &'a str) -> Located<'a> {
         self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| {
             let message = format!(
                 "the file expands past its limit of {FREE_STEPS} steps and {STEPS_PER_BYTE} for each byte"

@@ -31,6 +31,12 @@ impl From<bool> for Number {
     }
 }
 
+impl From<Angle> for Number {
+    fn from(angle: Angle) -> Self {
+        Real { plain: 0.0, pis: angle.half_turns() }
+    }
+}
+
 impl Number {
     pub(super) fn constant(name: &str) -> Option<Self> {
         Some(match name {
@@ -70,6 +76,12 @@ impl Number {
         if pis.abs() > HUGE_ANGLE {
             pis %= 4.0;
         }
+        Real { plain, pis }.unreduced()
+    }
+
+    /// The number in radians, however large.
+    pub(super) fn unreduced(self) -> Angle {
+        let (plain, pis) = self.parts();
         Angle::from_half_turns(pis) + Angle::from_radians(plain)
     }
 
@@ -92,10 +104,7 @@ impl Number {
     /// `None` for a name that is no function.
     pub(super) fn function(self, name: &str) -> Option<Self> {
         let function: fn(f64) -> f64 = match name {
-            "float" => return Some(self.real()),
-            "int" | "uint" | "bit" if matches!(self, Integer(_)) => return Some(self),
-            "int" | "uint" => return Some(Integer(self.float() as i128)),
-            "bool" => return Some((self.float() != 0.0).into()),
+            "abs" => return Some(if self.float() < 0.0 { self.negated() } else { self }),
             "sin" => f64::sin,
             "cos" => f64::cos,
             "tan" => f64::tan,
@@ -126,6 +135,7 @@ impl Number {
                 Quotient => return a.checked_div(b).map(Integer),
                 Remainder => return a.checked_rem(b).map(Integer),
                 BitAnd => return Some(Integer(a & b)),
+                BitXor => return Some(Integer(a ^ b)),
                 BitOr => return Some(Integer(a | b)),
                 ShiftLeft => return a.checked_mul(2i128.checked_pow(places?)?).map(Integer),
                 ShiftRight => return Some(Integer(a >> places?.min(127))),
@@ -154,7 +164,7 @@ impl Number {
             GreaterOrEqual => (x >= y).into(),
             And => (x != 0.0 && y != 0.0).into(),
             Or => (x != 0.0 || y != 0.0).into(),
-            BitAnd | BitOr | ShiftLeft | ShiftRight => return None,
+            BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight => return None,
         })
     }
 }

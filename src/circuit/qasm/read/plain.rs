@@ -40,6 +40,10 @@ impl<T: Copy> Recent<T> {
 impl<'a> Reader<'a> {
     /// Takes the plain gates off the front of `text`, which is outside all braces.
     pub(super) fn plain_gates(&mut self, grammar: Grammar, text: &mut &'a str, out: &mut Body) {
+        // A call in an angle would be made again by the full reader.
+        if !self.subroutines.is_empty() {
+            return;
+        }
         let (mut kinds, mut registers) = (Recent([None; SLOTS]), Recent([None; SLOTS]));
         while let Some((gate, rest)) = self.plain_gate(grammar, text, &mut kinds, &mut registers) {
             out.ops.push(gate.into());

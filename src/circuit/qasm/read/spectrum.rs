@@ -51,7 +51,7 @@ impl Spectrum {
 
     /// `body` acts on qubit 0 at most.
     pub(super) fn of_body(body: &Body) -> Self {
-        let phase = Complex64::cis(body.phase.radians());
+        let phase = Complex64::cis(body.phase.constant().radians());
         let mut matrix = [[phase, Complex64::ZERO], [Complex64::ZERO, phase]];
         let Ok(()) = walk::<Infallible>(&body.ops, &[0], &mut |step| {
             if let Step::Gate(gate) = step {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::fault::{Fault, Outcome, refuse};
-use super::number::Number;
+use super::fault::{Fault, Located, refuse};
 use super::syntax::{Expression, Index, Operand, Selection};
+use super::value::Value;
+use super::variables::VariableId;
 use super::{MOST_WIRES, Reader};
-use crate::circuit::ir::{BitRegister, Register};
+use crate::circuit::ir::{BitRegister, BitRole, Register, WIDEST_NUMBER};
 use crate::support::error::{Error, nearest_name};
 
 /// Qubits or bits, by number.
@@ -33,6 +34,16 @@ impl Wires {
         }
     }
 
+    /// Whether these are more bits than a number holds.
+    pub(super) fn is_too_wide(&self) -> bool {
+        self.len() > WIDEST_NUMBER
+    }
+
+    /// The first wire, as one that is no register.
+    pub(super) fn lone(&self) -> Self {
+        Self::One(self.nth(0))
+    }
+
     /// The wire for round `round` of a statement on whole registers.
     #[inline]
     pub(super) fn nth(&self, round: usize) -> u32 {
@@ -49,7 +60,7 @@ impl Wires {
 
     /// A negative index counts from the end.
     #[inline]
-    pub(super) fn at<'a>(&self, index: i128, at: &'a str) -> Outcome<'a, u32> {
+    pub(super) fn at<'a>(&self, index: i128, at: &'a str) -> Located<'a, u32> {
         let size = self.len() as i128;
         if !(-size..size).contains(&index) {
             refuse!(at, "index {index} is out of range for `{at}`, of size {size}");
@@ -59,31 +70,36 @@ impl Wires {
 }
 
 #[derive(Clone)]
-pub(super) enum Symbol {
+pub(super) enum Symbol<'a> {
     Qubits(Wires),
     Bits(Wires),
-    Number(Number),
-    /// A classical variable that is declared without a value.
-    Unset,
+    /// A constant, an input, a counter or an argument.
+    Value(Value<'a>),
+    Variable(VariableId),
 }
 
-struct Local {
-    symbol: Symbol,
+struct Local<'a> {
+    symbol: Symbol<'a>,
     used: Cell<bool>,
 }
 
-/// The names within one gate's body, or within the braces of the main program.
+/// The names within one gate or subroutine, or within the braces of the main program.
 #[derive(Default)]
 pub(super) struct Frame<'a> {
     /// The qubit arguments, in a gate's body.
     pub(super) arguments: Option<Rc<FxHashMap<&'a str, u32>>>,
-    locals: FxHashMap<&'a str, Local>,
+    in_subroutine: bool,
+    locals: FxHashMap<&'a str, Local<'a>>,
     /// What each local hides, in the order of their declaration.
-    hidden: Vec<(&'a str, Option<Local>)>,
+    hidden: Vec<(&'a str, Option<Local<'a>>)>,
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn bind(&mut self, name: &'a str, symbol: Symbol) {
+    pub(super) fn of_subroutine() -> Self {
+        Self { in_subroutine: true, ..Self::default() }
+    }
+
+    pub(super) fn bind(&mut self, name: &'a str, symbol: Symbol<'a>) {
         let hidden = self.locals.insert(name, Local { symbol, used: Cell::new(false) });
         self.hidden.push((name, hidden));
     }
@@ -109,30 +125,43 @@ impl<'a> Frame<'a> {
 
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
-    globals: FxHashMap<&'a str, Symbol>,
+    globals: FxHashMap<&'a str, Symbol<'a>>,
     pub(super) frame: Frame<'a>,
     pub(super) qubit_registers: Vec<Register>,
     pub(super) bit_registers: Vec<BitRegister>,
     /// Declared qubits, or one more than the highest physical one.
     pub(super) qubits: u32,
-    bits: u32,
+    pub(super) bits: u32,
     pub(super) physical: bool,
 }
 
 impl<'a> Symbols<'a> {
     #[inline]
-    pub(super) fn get(&self, name: &str) -> Option<&Symbol> {
+    pub(super) fn get(&self, name: &str) -> Option<&Symbol<'a>> {
         if let Some(local) = self.frame.locals.get(name) {
             local.used.set(true);
             return Some(&local.symbol);
         }
         let in_gate = self.frame.arguments.is_some();
-        self.globals.get(name).filter(|symbol| !in_gate || matches!(symbol, Symbol::Number(_)))
+        self.globals.get(name).filter(|symbol| match symbol {
+            Symbol::Value(_) => true,
+            Symbol::Variable(_) => !self.frame.in_subroutine,
+            Symbol::Qubits(_) => !in_gate,
+            Symbol::Bits(_) => !in_gate && !self.frame.in_subroutine,
+        })
+    }
+
+    pub(super) fn is_global(&self, name: &str) -> bool {
+        !self.frame.locals.contains_key(name)
     }
 
     pub(super) fn undeclared(&self, name: &'a str) -> Fault<'a> {
         if self.frame.arguments.is_some() {
             return Fault::new(name, Error::input(format!("this gate has no argument `{name}`")));
+        }
+        if self.globals.contains_key(name) {
+            let message = format!("a subroutine sees `{name}` only if it is passed as an argument");
+            return Fault::new(name, Error::input(message));
         }
         let fault = Fault::new(name, Error::input(format!("`{name}` is not declared")));
         let mut known: Vec<&str> = self.globals.keys().copied().collect();
@@ -140,7 +169,7 @@ impl<'a> Symbols<'a> {
         with_suggestion(fault, known)
     }
 
-    pub(super) fn declare_global(&mut self, name: &'a str, symbol: Symbol) -> Outcome<'a> {
+    pub(super) fn declare_global(&mut self, name: &'a str, symbol: Symbol<'a>) -> Located<'a> {
         if name.starts_with('$') || self.globals.insert(name, symbol).is_some() {
             refuse!(name, "`{name}` is already declared");
         }
@@ -153,7 +182,7 @@ impl<'a> Symbols<'a> {
         quantum: bool,
         name: &'a str,
         size: Option<i128>,
-    ) -> Outcome<'a, Wires> {
+    ) -> Located<'a, Wires> {
         let (total, noun) = match quantum {
             true if self.physical => return Err(mixed(name)),
             true => (&mut self.qubits, "qubits"),
@@ -177,8 +206,22 @@ impl<'a> Symbols<'a> {
         Ok(size.map_or(Wires::One(start), |size| Wires::Span { start, size: size as u32 }))
     }
 
+    pub(super) fn allot_variable(&mut self, name: &'a str, width: u32) -> Located<'a, Wires> {
+        let bits = self.allot(false, name, Some(width.into()))?;
+        if width > 0 {
+            self.mark_last_as_variable();
+        }
+        Ok(bits)
+    }
+
+    pub(super) fn mark_last_as_variable(&mut self) {
+        if let Some(register) = self.bit_registers.last_mut() {
+            register.role = BitRole::Variable;
+        }
+    }
+
     /// Makes the program one on physical qubits, at least `count` of them.
-    pub(super) fn reach_physical(&mut self, count: Option<u32>, at: &'a str) -> Outcome<'a, u32> {
+    pub(super) fn reach_physical(&mut self, count: Option<u32>, at: &'a str) -> Located<'a, u32> {
         let count =
             count.filter(|&count| count <= MOST_WIRES).ok_or_else(|| too_many(at, "qubits"))?;
         if !self.qubit_registers.is_empty() {
@@ -225,22 +268,26 @@ impl Progression {
 
 impl<'a> Reader<'a> {
     #[inline]
-    pub(super) fn qubits(&mut self, operand: &Operand<'a>) -> Outcome<'a, Wires> {
+    pub(super) fn qubits(&mut self, operand: &Operand<'a>) -> Located<'a, Wires> {
         match self.resolve(operand)? {
             Symbol::Qubits(qubits) => Ok(qubits),
             _ => refuse!(operand.name, "`{}` holds no qubits", operand.name),
         }
     }
 
-    pub(super) fn bits(&mut self, operand: &Operand<'a>) -> Outcome<'a, Wires> {
+    pub(super) fn bits(&mut self, operand: &Operand<'a>) -> Located<'a, Wires> {
         match self.resolve(operand)? {
             Symbol::Bits(bits) => Ok(bits),
+            Symbol::Variable(variable) => {
+                let bits = self.store(variable, operand.name)?;
+                self.index(bits, operand)
+            }
             _ => refuse!(operand.name, "`{}` holds no classical bits", operand.name),
         }
     }
 
     #[inline]
-    pub(super) fn resolve(&mut self, operand: &Operand<'a>) -> Outcome<'a, Symbol> {
+    pub(super) fn resolve(&mut self, operand: &Operand<'a>) -> Located<'a, Symbol<'a>> {
         let name = operand.name;
         let symbol = if let Some(arguments) = &self.symbols.frame.arguments {
             arguments.get(name).map(|&qubit| Symbol::Qubits(Wires::One(qubit)))
@@ -258,7 +305,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn index(&mut self, wires: Wires, operand: &Operand<'a>) -> Outcome<'a, Wires> {
+    pub(super) fn index(&mut self, wires: Wires, operand: &Operand<'a>) -> Located<'a, Wires> {
         match &operand.index {
             Index::Whole => Ok(wires),
             Index::At(index) => wires.at((*index).into(), operand.name).map(Wires::One),
@@ -271,8 +318,8 @@ impl<'a> Reader<'a> {
         wires: &Wires,
         selection: &Selection<'a>,
         name: &'a str,
-    ) -> Outcome<'a, Wires> {
-        let list: Outcome<Rc<[u32]>> = match selection {
+    ) -> Located<'a, Wires> {
+        let list: Located<Rc<[u32]>> = match selection {
             Selection::One(index) => return wires.at(self.whole(index)?, name).map(Wires::One),
             Selection::Set(indices) => {
                 self.spend(indices.len(), name)?;
@@ -293,7 +340,7 @@ impl<'a> Reader<'a> {
         [start, step, last]: &[Option<Expression<'a>>; 3],
         size: Option<i128>,
         at: &'a str,
-    ) -> Outcome<'a, Progression> {
+    ) -> Located<'a, Progression> {
         let step = step.as_ref().map_or(Ok(1), |step| self.whole(step))?;
         let mut end = |bound: &Option<Expression<'a>>, top: bool| match (bound, size) {
             (Some(bound), _) => self

@@ -2,25 +2,42 @@
 
 use std::ops::Range;
 
-use super::names::Names;
-use crate::circuit::ir::{Bit, Op, Program, Qubit, Step, walk};
+use super::adapt::any_op;
+use super::names::{Names, legal};
+use crate::circuit::ir::{Bit, BitRegister, BitRole, Op, Program, Qubit, Step, walk};
 use crate::circuit::qasm::Dialect;
 use crate::circuit::qasm::spelling::NOTE;
 
 /// The widest classical register that pytket takes by default.
 const QUANTINUUM_REGISTER: u32 = 32;
 
+/// Python's keywords, and the attributes of the object in which IBM's sampler returns registers.
+const NOT_FOR_SAMPLERS: &str = "and as assert async await class del elif except finally from global \
+    import is lambda nonlocal not or pass raise try with yield items keys ndim shape size values";
+
 /// The bit registers of a file, in the program's order.
 pub(super) struct Bits(Vec<(String, Range<Bit>)>);
 
 impl Bits {
+    /// The name in the file of each register that has bits.
+    pub(super) fn names(program: &Program, dialect: Dialect, names: &mut Names) -> Vec<String> {
+        let for_sampler = program.physical && matches!(dialect, Dialect::Qasm3 | Dialect::Qasm2);
+        let registers = program.bits.iter().filter(|register| register.size > 0);
+        let claim = |register: &BitRegister| {
+            let name = legal(&register.name);
+            let is_barred = for_sampler && NOT_FOR_SAMPLERS.split(' ').any(|barred| barred == name);
+            names.claim(&if is_barred { name + "_" } else { name })
+        };
+        registers.map(claim).collect()
+    }
+
     pub(super) fn new(program: &Program, dialect: Dialect, names: &mut Names) -> Self {
-        let mut end = 0;
-        let registers = program.bits.iter().filter(|register| register.size > 0).map(|register| {
-            end += register.size;
-            (names.claim(&register.name), end - register.size..end)
-        });
-        let whole = Self(registers.collect());
+        let spans =
+            program.bits.iter().filter(|register| register.size > 0).scan(0, |end, register| {
+                *end += register.size;
+                Some(*end - register.size..*end)
+            });
+        let whole = Self(Self::names(program, dialect, names).into_iter().zip(spans).collect());
         if dialect.is_version_2() { whole.split(program, dialect, names) } else { whole }
     }
 
@@ -29,7 +46,14 @@ impl Bits {
         let widest = if dialect == Dialect::Quantinuum { QUANTINUUM_REGISTER } else { u32::MAX };
         let mut widths = vec![widest; self.0.len()];
         let dynamic = program.blocks().into_iter().filter(|block| !block.tally().is_unitary());
-        for op in dynamic.flat_map(|block| block.ops()) {
+        // Formulas need their registers whole, and Quantinuum can test one bit of a register.
+        let computes = |op: &Op| match op {
+            Op::If(branch) => branch.condition.tests().is_none_or(|tests| tests.len() > 1),
+            op => matches!(op, Op::Assign(_)),
+        };
+        let stay_whole = dialect == Dialect::Quantinuum
+            && dynamic.clone().any(|block| any_op(block.ops(), computes));
+        for op in dynamic.flat_map(|block| block.ops()).filter(|_| !stay_whole) {
             op.for_each_nested(&mut |op| {
                 if let Op::If(branch) = op
                     && let Some(tests) = branch.condition.tests()
@@ -65,8 +89,42 @@ impl Bits {
         }
     }
 
-    pub(super) fn registers(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.0.iter().map(|(name, span)| (name.as_str(), span.len()))
+    pub(super) fn declare(&self, program: &Program, dialect: Dialect, out: &mut String) {
+        let mut roles =
+            program.bits.iter().filter(|register| register.size > 0).map(|register| register.role);
+        for (name, span) in &self.0 {
+            *out += &match (dialect, roles.next(), span.len()) {
+                (Dialect::Qasm2 | Dialect::Quantinuum, _, size) => {
+                    format!("creg {name}[{size}];\n")
+                }
+                (Dialect::Qasm3, Some(BitRole::Variable), size @ ..=64) => {
+                    format!("uint[{size}] {name} = 0;\n")
+                }
+                (_, _, size) => format!("bit[{size}] {name};\n"),
+            };
+        }
+    }
+
+    /// The name of `bits`, if they are one bit or a whole register in order.
+    pub(super) fn whole_or_single(&self, bits: &[Bit]) -> Option<String> {
+        let (name, span) = &self.0[self.holder(*bits.first()?)];
+        match bits {
+            &[only] => Some(self.name(only)),
+            _ => bits.iter().copied().eq(span.clone()).then(|| name.clone()),
+        }
+    }
+
+    /// The same, or a set of one register's bits.
+    pub(super) fn selection(&self, bits: &[Bit]) -> Option<String> {
+        let (name, span) = &self.0[self.holder(*bits.first()?)];
+        let place = |bit: &Bit| span.contains(bit).then(|| (bit - span.start).to_string());
+        let set = || {
+            Some(format!(
+                "{name}[{{{}}}]",
+                bits.iter().map(place).collect::<Option<Vec<_>>>()?.join(", ")
+            ))
+        };
+        self.whole_or_single(bits).or_else(set)
     }
 
     fn holder(&self, bit: Bit) -> usize {
@@ -126,7 +184,10 @@ pub(super) fn final_measurements(program: &Program) -> Option<Vec<(Bit, Qubit)>>
             measurements.push((bit, qubit));
             Ok(())
         }
-        Step::Barrier(_) => Ok(()),
+        Step::Unbound(turn) if !turn.qubits().iter().any(|&qubit| measured[qubit as usize]) => {
+            Ok(())
+        }
+        Step::Barrier(_) | Step::Delay { .. } => Ok(()),
         _ => Err(()),
     });
     measurements.sort_unstable();

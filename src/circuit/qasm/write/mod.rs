@@ -1,6 +1,9 @@
 //! The writer: a file's header, declarations and gate definitions.
 
+mod adapt;
 mod bits;
+mod conditions;
+mod formula;
 mod names;
 mod ops;
 mod size;
@@ -9,8 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::Dialect;
 use super::spelling::{HELPERS, NOTE, ROLES};
-use crate::circuit::ir::{Block, BlockRef, Call, Op, Program, Role};
+use crate::circuit::ir::{Block, BlockRef, Call, Op, Program, Role, Tally};
 use crate::support::error::{Error, Result};
+pub(crate) use adapt::{adapted, remarks, require_plain_conditions};
 use bits::{Bits, final_measurements};
 use names::Names;
 use ops::Scope;
@@ -21,8 +25,14 @@ const LARGEST_FILE: u128 = 8 << 30;
 
 /// `program` as the text of a file.
 pub(crate) fn write(program: &Program, dialect: Dialect) -> Result<String> {
+    if dialect.is_version_2() && program.main.tally().unbound > 0 {
+        return Err(Error::input("OpenQASM 2 cannot express parameters without values").with_help(
+            "use ⟦format=qasm3⟧, and `qgibbs bind` to write each set of values in this dialect",
+        ));
+    }
+    let program = &adapted(program, dialect);
     let style = Style::new(program, dialect);
-    let bound = size_bound(program, dialect);
+    let bound = size::of_adapted(program, dialect);
     if bound > LARGEST_FILE {
         let help = if style.flat {
             "files for Braket and for devices spell out every gate; plain qasm3 keeps loops short"
@@ -36,7 +46,11 @@ pub(crate) fn write(program: &Program, dialect: Dialect) -> Result<String> {
     }
     let mut names = Names::default();
     let bits = Bits::new(program, dialect, &mut names);
+    let parameters = program.parameters.iter().filter(|_| !dialect.is_version_2());
+    let parameters = parameters.map(|name| names.claim_parameter(name)).collect();
     let writer = Writer {
+        parameters,
+        uses_delay_gate: false,
         style,
         names,
         bits,
@@ -57,6 +71,7 @@ struct Style {
     dialect: Dialect,
     /// Whether every call and loop is spelled out, as hardware requires.
     flat: bool,
+    physical: bool,
 }
 
 impl Style {
@@ -64,25 +79,34 @@ impl Style {
     const SHORT_LOOP: u128 = 8;
 
     fn new(program: &Program, dialect: Dialect) -> Self {
-        Self { dialect, flat: program.physical || dialect == Dialect::Braket }
+        Self {
+            dialect,
+            flat: program.physical || dialect == Dialect::Braket,
+            physical: program.physical,
+        }
     }
 
     fn inlines(self, block: &Block) -> bool {
-        self.flat || !block.tally().is_unitary() || block.width() == 0
+        self.flat || !fits_a_gate(block.tally()) || block.width() == 0
     }
 
     fn loop_form(self, times: u64, body: &[Op]) -> LoopForm {
-        let tally = crate::circuit::ir::Tally::of_ops(body);
+        let tally = Tally::of_ops(body);
         let plain = body.iter().all(|op| matches!(op, Op::Gate(_)));
         let short = plain && tally.steps * u128::from(times) <= Self::SHORT_LOOP;
         match () {
             () if tally.steps == 0 || times == 0 => LoopForm::Unrolled(0),
             () if self.flat || short || times == 1 => LoopForm::Unrolled(times),
-            () if tally.is_unitary() => LoopForm::Doubled,
+            () if fits_a_gate(&tally) => LoopForm::Doubled,
             () if self.dialect == Dialect::Qasm3 => LoopForm::For,
             () => LoopForm::Unrolled(times),
         }
     }
+}
+
+/// A gate's body can neither measure nor see the file's inputs.
+fn fits_a_gate(tally: &Tally) -> bool {
+    tally.is_unitary() && tally.unbound == 0 && tally.delays == 0
 }
 
 enum LoopForm {
@@ -96,6 +120,8 @@ struct Writer {
     style: Style,
     names: Names,
     bits: Bits,
+    parameters: Vec<String>,
+    uses_delay_gate: bool,
     definitions: String,
     /// The gate name of each block, by its id and whether it is inverted.
     defined: FxHashMap<(u64, bool), String>,
@@ -136,6 +162,9 @@ impl Writer {
         for (helper, _) in HELPERS.iter().zip(self.helpers_used).filter(|(_, used)| *used) {
             head += &format!("gate {}{}\n", helper.name, helper.text.replace(" sx ", sx));
         }
+        if self.uses_delay_gate {
+            head += "opaque delay(samples) a;\n";
+        }
         Ok([head, self.definitions, declarations, body].concat())
     }
 
@@ -147,6 +176,14 @@ impl Writer {
             _ if dialect.is_version_2() => format!("{old} {name}[{size}];\n"),
             _ => format!("{new}[{size}] {name};\n"),
         };
+        for name in &self.parameters {
+            out.extend([
+                "input float",
+                if dialect == Dialect::Braket { " " } else { "[64] " },
+                name,
+                ";\n",
+            ]);
+        }
         let mut qubits = Vec::new();
         if program.physical && !dialect.is_version_2() {
             *out += &format!("{NOTE}qubits {}\n", program.qubits());
@@ -166,9 +203,7 @@ impl Writer {
         if dialect == Dialect::Braket {
             self.bits.join(&mut self.names, out);
         }
-        for (name, size) in self.bits.registers() {
-            *out += &declaration("creg", "bit", name, size);
-        }
+        self.bits.declare(program, dialect, out);
         qubits
     }
 

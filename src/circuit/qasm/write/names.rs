@@ -18,7 +18,7 @@ static RESERVED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
      qubit creg bool bit int uint float angle complex array void duration stretch gphase inv pow \
      ctrl negctrl durationof delay reset measure barrier true false im dim sizeof pi tau euler \
      sin cos tan exp ln log sqrt asin acos atan arcsin arccos arctan ceiling floor mod popcount \
-     rotl rotr real imag \
+     rotl rotr real imag abs U CX OPENQASM π τ ℇ \
      u u0 u1 u2 u3 p phase cphase id i x y z h s sdg t tdg sx sxdg r rx ry rz cx cy cz ch cp cs \
      csdg csx crx cry crz cu cu1 cu3 swap cswap ccx ccz rccx rc3x c3x c3sqrtx c4x rxx ryy rzz rzx \
      iswap dcx si ti v vi cv cnot ccnot phaseshift cphaseshift pswap xx yy xy"
@@ -53,7 +53,21 @@ pub(super) struct Names {
 impl Names {
     /// `text` made legal, with `_v2`, `_v3` and so on if that is taken.
     pub(super) fn claim(&mut self, text: &str) -> String {
-        let mut stem = legal(text);
+        self.claim_legal(legal(text))
+    }
+
+    /// Only version 3 has parameters, and its names can have any letters.
+    pub(super) fn claim_parameter(&mut self, text: &str) -> String {
+        let words = text.split(|c: char| !c.is_alphabetic() && !c.is_ascii_digit() && c != '_');
+        let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+        name.truncate(name.floor_char_boundary(LONGEST_STEM));
+        if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+            name.insert(0, '_');
+        }
+        self.claim_legal(name)
+    }
+
+    fn claim_legal(&mut self, mut stem: String) -> String {
         if RESERVED.contains(stem.as_str()) {
             stem.push('_');
         }

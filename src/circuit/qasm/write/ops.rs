@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use super::{LoopForm, Writer, role_name};
-use crate::circuit::ir::{Bit, Block, Branch, Call, Gate, Op, Qubit, Role};
+use crate::circuit::ir::{
+    Angle, Assignment, Bit, Block, Branch, Call, Duration, Gate, Op, Qubit, Role, Unbound,
+};
 use crate::circuit::qasm::Dialect;
 use crate::circuit::qasm::angle::Literal;
 use crate::circuit::qasm::extract::extract;
@@ -17,8 +19,8 @@ pub(super) struct Scope<'a> {
     pub(super) qubits: &'a [&'a str],
     /// What starts each statement: an indent, or a version 2 `if`.
     pub(super) prefix: &'a str,
-    /// The condition of that `if`.
-    pub(super) guard: Option<&'a [(Bit, bool)]>,
+    /// The bits that that `if` tests.
+    pub(super) guard: Option<&'a [Bit]>,
     pub(super) inverse: bool,
 }
 
@@ -76,18 +78,13 @@ impl Writer {
                 Op::Measure { .. } if self.defers_measurements => {}
                 Op::Measure { qubit, bit } => self.measurement(*qubit, *bit, scope, out),
                 Op::Reset(qubit) => scope.statement("reset", &[*qubit], out),
-                Op::Barrier(qubits) => {
-                    let allowed = scope.guard.is_none() && self.style.dialect != Dialect::Braket;
-                    if allowed && !qubits.is_empty() {
-                        scope.statement("barrier", qubits, out);
-                    }
+                Op::Barrier(qubits) => self.barrier(qubits, scope, out),
+                Op::Unbound(unbound) if scope.inverse => {
+                    self.unbound(&unbound.inverse(), scope, out)
                 }
-                Op::Unbound(_) | Op::Delay { .. } | Op::Assign(_) => {
-                    return Err(Error::input("parameters, delays and assignments are not written"));
-                }
-                Op::If(branch) if branch.condition.tests().is_none() => {
-                    return Err(Error::input("computed conditions are not written"));
-                }
+                Op::Unbound(unbound) => self.unbound(unbound, scope, out),
+                Op::Delay { qubit, duration } => self.delay(*qubit, *duration, scope, out),
+                Op::Assign(assignment) => self.assignment(assignment, scope, out)?,
                 Op::If(branch) if branch.condition.tests() == Some(&[]) => {
                     self.ops(&branch.then, scope, out)?;
                 }
@@ -100,8 +97,62 @@ impl Writer {
         Ok(())
     }
 
+    fn barrier(&self, qubits: &[Qubit], scope: Scope, out: &mut String) {
+        if scope.guard.is_none() && self.style.dialect != Dialect::Braket && !qubits.is_empty() {
+            scope.statement("barrier", qubits, out);
+        }
+    }
+
+    fn delay(&mut self, qubit: Qubit, duration: Duration, scope: Scope, out: &mut String) {
+        match self.style.dialect {
+            dialect if !dialect.holds(duration) => self.barrier(&[qubit], scope, out),
+            Dialect::Qasm3 => scope.statement(&format!("delay[{duration}]"), &[qubit], out),
+            _ => {
+                self.uses_delay_gate = true;
+                scope.statement(&format!("delay({})", duration.amount), &[qubit], out);
+            }
+        }
+    }
+
+    fn assignment(
+        &mut self,
+        Assignment { bits, value }: &Assignment,
+        scope: Scope,
+        out: &mut String,
+    ) -> Result<()> {
+        let (target, value) = match self.style.dialect {
+            Dialect::Qasm2 => return Err(beyond_version_2("an assignment to bits")),
+            Dialect::Quantinuum => (self.bits.whole_or_single(bits), self.bits.in_hqslib(value)),
+            _ => (self.bits.selection(bits), Some(self.bits.in_version_3(value))),
+        };
+        let (Some(target), Some(value)) = (target, value) else {
+            let dialect = self.style.dialect;
+            return Err(Error::input(format!(
+                "the {dialect} dialect cannot express an assignment of this circuit"
+            )));
+        };
+        out.extend([scope.prefix, &target, " = ", &value, ";\n"]);
+        self.condition_changed = scope.guard.into_iter().flatten().any(|bit| bits.contains(bit));
+        Ok(())
+    }
+
+    fn unbound(&mut self, unbound: &Unbound, scope: Scope, out: &mut String) {
+        let angle = unbound.angle.text(&self.parameters);
+        self.gate_with(&unbound.at(Angle::ZERO), Some(&angle), scope, out);
+    }
+
     fn gate(&mut self, gate: &Gate, scope: Scope, out: &mut String) {
-        let name = match spelling(gate.kind, self.style.dialect) {
+        self.gate_with(gate, None, scope, out);
+    }
+
+    fn gate_with(
+        &mut self,
+        gate: &Gate,
+        first_angle: Option<&str>,
+        scope: Scope,
+        out: &mut String,
+    ) {
+        let name = match spelling(gate.kind, self.style.dialect, self.style.physical) {
             Spelling::Known(name) => name,
             Spelling::Defined(helper) => {
                 self.helpers_used[helper] = true;
@@ -118,8 +169,11 @@ impl Writer {
         out.push_str(scope.prefix);
         out.push_str(name);
         for (position, &angle) in gate.angles().iter().enumerate() {
-            let opening = if position == 0 { "(" } else { ", " };
-            write!(out, "{opening}{}", Literal(angle)).expect("a string takes any text");
+            out.push_str(if position == 0 { "(" } else { ", " });
+            match first_angle.filter(|_| position == 0) {
+                Some(text) => out.push_str(text),
+                None => write!(out, "{}", Literal(angle)).expect("a string takes any text"),
+            }
         }
         if !gate.angles().is_empty() {
             out.push(')');
@@ -185,15 +239,18 @@ impl Writer {
         } else {
             out.extend([scope.prefix, &target, " = measure ", source, ";\n"]);
         }
-        self.condition_changed = scope.guard.into_iter().flatten().any(|test| test.0 == bit);
+        self.condition_changed = scope.guard.into_iter().flatten().any(|&tested| tested == bit);
     }
 
-    /// A version 3 `if`. Qiskit reads no `&&`, so several tests nest where no `else` forbids it.
+    /// A version 3 `if`. Qiskit reads no `&&`, so several tests nest, unless there is an `else` or
+    /// the file is for a device, which takes no nesting.
     fn branch(&mut self, branch: &Branch, scope: Scope, out: &mut String) -> Result<()> {
-        let mut tests = self.bits.tests(branch.condition.tests().unwrap_or_default());
-        if !branch.otherwise.is_empty() {
-            tests = vec![tests.join(" && ")];
-        }
+        let tests = match branch.condition.tests() {
+            Some(tests) if branch.otherwise.is_empty() && !self.style.physical => {
+                self.bits.tests(tests)
+            }
+            _ => vec![self.bits.in_version_3(&branch.condition)],
+        };
         let openings: Vec<String> = tests.iter().map(|test| format!("if ({test}) {{")).collect();
         out.extend([scope.prefix, &openings.join(" "), "\n"]);
         self.indented(&branch.then, scope, out)?;
@@ -210,17 +267,20 @@ impl Writer {
         if scope.guard.is_some() {
             return Err(beyond_version_2("an `if` within an `if`"));
         }
-        let tests = branch.condition.tests().unwrap_or_default();
-        let Some((register, value)) = self.bits.as_register(tests) else {
-            return Err(beyond_version_2("an `if` on several bits that are not one register"));
-        };
-        if tests.len() > 1 && !branch.otherwise.is_empty() {
-            return Err(beyond_version_2("an `else` to an `if` on several bits"));
+        let guards = self.bits.guards(&branch.condition, self.style.dialect == Dialect::Quantinuum);
+        if guards[0].is_none() {
+            return Err(beyond_version_2(
+                "an `if` that does not compare one register with a number",
+            ));
         }
-        let opposite = if value == "0" { "1" } else { "0" };
-        let prefixes = [&value, opposite].map(|value| format!("if ({register} == {value}) "));
-        for (ops, prefix) in [&branch.then, &branch.otherwise].into_iter().zip(&prefixes) {
-            self.ops(ops, Scope { prefix, guard: Some(tests), ..scope }, out)?;
+        let bits = branch.condition.bits();
+        for (ops, guard) in [&branch.then, &branch.otherwise].into_iter().zip(guards) {
+            let prefix = match guard {
+                Some(guard) => format!("if ({guard}) "),
+                None if ops.is_empty() => continue,
+                None => return Err(beyond_version_2("an `else` to an `if` on several bits")),
+            };
+            self.ops(ops, Scope { prefix: &prefix, guard: Some(&bits), ..scope }, out)?;
         }
         self.condition_changed = false;
         Ok(())

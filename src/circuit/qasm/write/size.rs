@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::legal;
 use super::{LoopForm, Style};
-use crate::circuit::ir::{Block, Gate, Kind, Op, Program, Role};
+use crate::circuit::ir::{Block, Formula, Gate, Kind, Op, Program, Role};
 use crate::circuit::qasm::spelling::{HELPERS, Spelling, spelling};
 use crate::circuit::qasm::{Dialect, angle};
 
@@ -26,6 +26,10 @@ const OPERAND_MARKS: usize = 8;
 /// An upper bound on the bytes that [`write`](super::write) makes of `program`, usually two to
 /// three times the real size. The time it takes follows the program's blocks, not its gates.
 pub(crate) fn size_bound(program: &Program, dialect: Dialect) -> u128 {
+    of_adapted(&super::adapted(program, dialect), dialect)
+}
+
+pub(super) fn of_adapted(program: &Program, dialect: Dialect) -> u128 {
     let mut sizer = Sizer {
         style: Style::new(program, dialect),
         definitions: count(HEADER),
@@ -33,8 +37,20 @@ pub(crate) fn size_bound(program: &Program, dialect: Dialect) -> u128 {
         inlined: FxHashMap::default(),
     };
     let body = sizer.ops(program.main.ops(), FORWARD).bytes(operand_length(&program.main));
-    let registers = program.main.registers().len() + program.bit_count() as usize;
+    let registers =
+        program.main.registers().len() + program.bit_count() as usize + program.parameters.len();
     (sizer.definitions + body + count(registers) * count(2 * LONG_LINE)).0
+}
+
+/// The names, numbers and operators in `formula`.
+fn formula_size(formula: &Formula) -> u64 {
+    1 + match formula {
+        Formula::Constant(_) => 0,
+        Formula::Bits(bits) => bits.len() as u64,
+        Formula::AllOf(tests) => tests.len() as u64,
+        Formula::Not(operand) => formula_size(operand),
+        Formula::Binary(_, sides) => sides.iter().map(formula_size).sum(),
+    }
 }
 
 fn operand_length(block: &Block) -> Count {
@@ -109,12 +125,20 @@ impl Sizer {
                     } else {
                         2
                     };
-                    text.add(Text::line(LONG_LINE, 0), branch.condition.bits().len() as u64 + 2);
+                    text.add(Text::line(LONG_LINE, 0), formula_size(&branch.condition) + 2);
                     text.add(self.ops(first, directions).prefixed(prefix), 1);
                     text.add(self.ops(second, directions).prefixed(prefix), 1);
                 }
-                Op::Measure { .. } | Op::Unbound(_) | Op::Delay { .. } | Op::Assign(_) => {
-                    text.add(Text::line(LONG_LINE, 1), 1)
+                Op::Measure { .. } => text.add(Text::line(LONG_LINE, 1), 1),
+                Op::Delay { duration, .. } => {
+                    text.add(Text::line(LONG_LINE + duration.to_string().len(), 1), 1)
+                }
+                Op::Unbound(unbound) => {
+                    text.add(Text::line(LONG_LINE * (1 + 2 * unbound.angle.size()), 2), 1);
+                }
+                Op::Assign(assignment) => {
+                    let size = formula_size(&assignment.value) + assignment.bits.len() as u64;
+                    text.add(Text::line(LONG_LINE, 0), size + 1);
                 }
                 Op::Reset(_) | Op::Barrier(_) => {
                     text.add(Text::line("barrier".len(), op.own_qubits().len()), 1);
@@ -125,7 +149,7 @@ impl Sizer {
     }
 
     fn gate(&self, gate: &Gate) -> Text {
-        let name = match spelling(gate.kind, self.style.dialect) {
+        let name = match spelling(gate.kind, self.style.dialect, self.style.physical) {
             Spelling::Known(name) => name,
             Spelling::Defined(helper) => HELPERS[helper].name,
             // Seven gates and a note at most.

@@ -5,13 +5,15 @@ use nom::character::complete::{char, digit1, one_of};
 use nom::combinator::{opt, recognize};
 use nom::{Err, Parser};
 
+use super::classical::is_classical_type;
 use super::token::{
     Parsed, after, between, committed, expect, list_until, quoted, skip_blank, word,
 };
 use super::{Expression, Fault, Grammar, Index, Operand, Operator, Selection, Term};
+use crate::circuit::ir::Duration;
 
 /// How tightly a sign binds: above products and below powers, so that −2^2 is −4.
-const SIGN: u8 = 10;
+const SIGN: u8 = 11;
 
 type Terms<'a> = Vec<Term<'a>>;
 type Rest<'a> = Result<&'a str, Err<Fault<'a>>>;
@@ -48,7 +50,7 @@ impl Grammar {
 
     fn binding_above<'a>(self, floor: u8, input: &'a str, terms: &mut Terms<'a>) -> Rest<'a> {
         let mut rest = self.signed(input, terms)?;
-        while let Some((next, operator, binding)) = self.operator(rest)?
+        while let Some((next, operator, binding)) = self.operator(rest)
             && binding > floor
         {
             // Powers group from the right.
@@ -59,37 +61,35 @@ impl Grammar {
         Ok(rest)
     }
 
-    fn operator(self, input: &str) -> Result<Option<(&str, Operator, u8)>, Err<Fault<'_>>> {
+    /// What follows the operator that comes next, the operator, and how tightly it binds.
+    pub(super) fn operator(self, input: &str) -> Option<(&str, Operator, u8)> {
         use Operator::*;
         let start = skip_blank(input);
         let (length, operator, binding) = match start.as_bytes() {
             [b'*', b'*', ..] => (2, Power, SIGN + 1),
-            [b'^', ..] if self.version_2 => (1, Power, SIGN + 1),
-            [b'^', ..] => {
-                let fault = Fault::unsupported(&start[..1], "`^`, exclusive or in OpenQASM 3");
-                return Err(Err::Failure(fault.with_help("a power is written `**`")));
-            }
-            [b'*', ..] => (1, Multiply, 9),
-            [b'/', b'*', ..] => return Ok(None),
-            [b'/', ..] => (1, if self.version_2 { Divide } else { Quotient }, 9),
-            [b'%', ..] => (1, Remainder, 9),
-            [b'+', ..] => (1, Add, 8),
-            [b'-', ..] => (1, Subtract, 8),
-            [b'<', b'<', ..] => (2, ShiftLeft, 7),
-            [b'>', b'>', ..] => (2, ShiftRight, 7),
-            [b'<', b'=', ..] => (2, LessOrEqual, 6),
-            [b'>', b'=', ..] => (2, GreaterOrEqual, 6),
-            [b'<', ..] => (1, Less, 6),
-            [b'>', ..] => (1, Greater, 6),
-            [b'=', b'=', ..] => (2, Equal, 5),
-            [b'!', b'=', ..] => (2, NotEqual, 5),
+            [b'^', ..] if self.reals_only => (1, Power, SIGN + 1),
+            [b'*', ..] => (1, Multiply, 10),
+            [b'/', b'*', ..] => return None,
+            [b'/', ..] => (1, if self.reals_only { Divide } else { Quotient }, 10),
+            [b'%', ..] => (1, Remainder, 10),
+            [b'+', ..] => (1, Add, 9),
+            [b'-', ..] => (1, Subtract, 9),
+            [b'<', b'<', ..] => (2, ShiftLeft, 8),
+            [b'>', b'>', ..] => (2, ShiftRight, 8),
+            [b'<', b'=', ..] => (2, LessOrEqual, 7),
+            [b'>', b'=', ..] => (2, GreaterOrEqual, 7),
+            [b'<', ..] => (1, Less, 7),
+            [b'>', ..] => (1, Greater, 7),
+            [b'=', b'=', ..] => (2, Equal, 6),
+            [b'!', b'=', ..] => (2, NotEqual, 6),
             [b'&', b'&', ..] => (2, And, 2),
             [b'|', b'|', ..] => (2, Or, 1),
-            [b'&', ..] => (1, BitAnd, 4),
+            [b'&', ..] => (1, BitAnd, 5),
+            [b'^', ..] => (1, BitXor, 4),
             [b'|', ..] => (1, BitOr, 3),
-            _ => return Ok(None),
+            _ => return None,
         };
-        Ok(Some((&start[length..], operator, binding)))
+        Some((&start[length..], operator, binding))
     }
 
     fn signed<'a>(self, input: &'a str, terms: &mut Terms<'a>) -> Rest<'a> {
@@ -97,6 +97,7 @@ impl Grammar {
         let sign = match start.as_bytes().first() {
             Some(b'-') => Some(Term::Negate),
             Some(b'!') => Some(Term::Not),
+            Some(b'~') => Some(Term::Complement),
             Some(b'+') => None,
             _ => return self.primary(input, terms),
         };
@@ -114,10 +115,11 @@ impl Grammar {
         let start = skip_blank(input);
         let (rest, term) = match start.as_bytes() {
             [b'(', ..] => return self.enclosed(&start[1..], ")", terms),
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number(start)?,
+            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => timed(number(start)?),
             [b'"', ..] => {
                 let (rest, bits) = quoted(start)?;
-                (rest, integer(bits, 2)?)
+                let digits = bits.bytes().filter(|&byte| byte != b'_').count();
+                (rest, Term::BitString(integer(bits, 2)?, digits.min(127) as u32))
             }
             _ => return self.named(input, terms),
         };
@@ -126,28 +128,29 @@ impl Grammar {
     }
 
     fn named<'a>(self, input: &'a str, terms: &mut Terms<'a>) -> Rest<'a> {
-        let (mut rest, name) =
+        let (rest, name) =
             word(input).map_err(|_| Err::Error(Fault::expected(input, "a number")))?;
-        let is_type = !self.version_2 && matches!(name, "int" | "uint" | "float" | "bit");
-        if is_type {
-            rest = self.bracketed_away(rest)?;
-        }
-        if let Some(argument) = after(rest, "(") {
-            rest = self.enclosed(argument, ")", terms)?;
-            terms.push(Term::Function(name));
-            return Ok(rest);
-        }
-        terms.push(Term::Name(name));
-        if let Some(index) = after(rest, "[") {
-            rest = self.enclosed(index, "]", terms)?;
-            terms.push(Term::Index);
-        }
+        let (rest, term) = if !self.version_2 && is_classical_type(name) {
+            let (rest, of_type) = self.type_named(name, rest)?;
+            (self.enclosed(expect(rest, "(")?, ")", terms)?, Term::Cast(Box::new(of_type)))
+        } else if name == "measure" {
+            let (rest, qubits) = self.deeper(rest)?.operand(rest).map_err(committed)?;
+            (rest, Term::Measure(Box::new(qubits)))
+        } else if name == "durationof" {
+            return Err(Err::Failure(Fault::unsupported(name, "`durationof`")));
+        } else if let Some(arguments) = after(rest, "(") {
+            let inner = self.deeper(arguments)?;
+            let argument = |input| Ok((inner.binding_above(0, input, terms)?, ()));
+            let (rest, arguments) = list_until(arguments, ")", argument)?;
+            (rest, Term::Call(name, arguments.len()))
+        } else if after(rest, "[").is_some() {
+            let (rest, operand) = self.deeper(rest)?.indexed(name, rest)?;
+            (rest, Term::Indexed(Box::new(operand)))
+        } else {
+            (rest, Term::Name(name))
+        };
+        terms.push(term);
         Ok(rest)
-    }
-
-    /// Skips a type's width, if one comes next.
-    pub(super) fn bracketed_away(self, input: &str) -> Rest<'_> {
-        Ok(self.deeper(input)?.bracketed(input, ["[", "]"])?.0)
     }
 
     #[inline]
@@ -192,6 +195,21 @@ impl Grammar {
     }
 }
 
+/// A number as a length of time, if a unit follows it.
+#[inline]
+fn timed<'a>((rest, number): (&'a str, Term<'a>)) -> (&'a str, Term<'a>) {
+    let amount = match number {
+        _ if rest.starts_with([')', ',']) => return (rest, number),
+        Term::Integer(amount) => amount as f64,
+        Term::Real(amount) => amount,
+        _ => return (rest, number),
+    };
+    match word(rest).map(|(rest, unit)| (rest, unit.parse())) {
+        Ok((rest, Ok(unit))) => (rest, Term::Time(Duration { amount, unit })),
+        _ => (rest, number),
+    }
+}
+
 fn number(input: &str) -> Parsed<'_, Term<'_>> {
     let radix = match input.as_bytes() {
         [b'0', b'x' | b'X', ..] => 16,
@@ -202,13 +220,13 @@ fn number(input: &str) -> Parsed<'_, Term<'_>> {
     let digits = || take_while(move |c: char| c.is_digit(radix) || c == '_');
     if radix != 10 {
         let (rest, text) = digits().parse(&input[2..])?;
-        return Ok((rest, integer(text, radix)?));
+        return Ok((rest, Term::Integer(integer(text, radix)?)));
     }
     let exponent = (one_of("eE"), opt(one_of("+-")), digit1);
     let (rest, text) =
         recognize((digits(), opt((char('.'), digits())), opt(exponent))).parse(input)?;
     if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_') {
-        return Ok((rest, integer(text, 10).unwrap_or(Term::Digits(text))));
+        return Ok((rest, integer(text, 10).map_or(Term::Digits(text), Term::Integer)));
     }
     match text.parse::<f64>().or_else(|_| text.replace('_', "").parse()) {
         Ok(value) if value.is_finite() => Ok((rest, Term::Real(value))),
@@ -216,9 +234,8 @@ fn number(input: &str) -> Parsed<'_, Term<'_>> {
     }
 }
 
-fn integer(text: &str, radix: u32) -> Result<Term<'_>, Err<Fault<'_>>> {
+fn integer(text: &str, radix: u32) -> Result<i128, Err<Fault<'_>>> {
     i128::from_str_radix(text, radix)
         .or_else(|_| i128::from_str_radix(&text.replace('_', ""), radix))
-        .map(Term::Integer)
         .map_err(|_| Err::Failure(Fault::expected(text, "the digits of a number below 2^127")))
 }

@@ -1,12 +1,14 @@
 //! The syntax of both versions. Every name and place in the tree is a slice of the source.
 
+mod classical;
 mod expression;
 mod statement;
 mod token;
 
-pub(super) use token::skip_blank;
+pub(super) use token::{after, after_word, skip_blank};
 
-use super::fault::{Fault, Outcome};
+use super::fault::{Fault, Located};
+use crate::circuit::ir::Duration;
 use token::Parsed;
 
 /// The deepest that braces and brackets nest.
@@ -15,19 +17,21 @@ const DEEPEST_NESTING: usize = 64;
 /// What the parser must know of its surroundings.
 #[derive(Clone, Copy)]
 pub(super) struct Grammar {
-    /// Version 2 has fewer keywords, `^` for powers and no integer division.
+    /// Version 2 has fewer keywords.
     pub(super) version_2: bool,
+    /// In version 2's angles, `^` is a power and no division truncates.
+    reals_only: bool,
     nesting: usize,
 }
 
 impl Grammar {
     pub(super) const fn new(version_2: bool) -> Self {
-        Self { version_2, nesting: 0 }
+        Self { version_2, reals_only: version_2, nesting: 0 }
     }
 
     /// Takes the next statement off `input`, unless it is at its end.
     #[inline]
-    pub(super) fn next<'a>(self, input: &mut &'a str) -> Outcome<'a, Option<Statement<'a>>> {
+    pub(super) fn next<'a>(self, input: &mut &'a str) -> Located<'a, Option<Statement<'a>>> {
         let (rest, statement) = finished(self.statement_before(input, ""))?;
         *input = rest;
         Ok(statement)
@@ -38,8 +42,20 @@ impl Grammar {
         self,
         name: &'a str,
         text: &'a str,
-    ) -> Outcome<'a, Definition<'a>> {
+    ) -> Located<'a, Definition<'a>> {
         Ok(finished(self.definition(name, text, false))?.1)
+    }
+
+    /// Takes an operand off `input`.
+    pub(super) fn next_operand<'a>(self, input: &mut &'a str) -> Located<'a, Operand<'a>> {
+        let (rest, operand) = finished(self.operand(input))?;
+        *input = rest;
+        Ok(operand)
+    }
+
+    /// The grammar of conditions and assignments, which both versions share.
+    fn on_integers(self) -> Self {
+        Self { reals_only: false, ..self }
     }
 
     fn deeper(self, input: &str) -> Result<Self, nom::Err<Fault<'_>>> {
@@ -51,7 +67,7 @@ impl Grammar {
     }
 }
 
-fn finished<T>(parsed: Parsed<'_, T>) -> Outcome<'_, (&str, T)> {
+fn finished<T>(parsed: Parsed<'_, T>) -> Located<'_, (&str, T)> {
     nom::Finish::finish(parsed)
 }
 
@@ -66,6 +82,7 @@ pub(super) enum Form<'a> {
     Measure(Box<(Operand<'a>, Option<Operand<'a>>)>),
     Reset(Vec<Operand<'a>>),
     Barrier(Vec<Operand<'a>>),
+    Delay(Box<Expression<'a>>, Vec<Operand<'a>>),
     If {
         test: Box<Expression<'a>>,
         then: Vec<Statement<'a>>,
@@ -76,11 +93,14 @@ pub(super) enum Form<'a> {
         subject: Expression<'a>,
         cases: Vec<(Vec<Expression<'a>>, Vec<Statement<'a>>)>,
     },
-    For {
-        counter: &'a str,
-        values: Box<Selection<'a>>,
+    For(Box<Loop<'a>>),
+    While {
+        test: Box<Expression<'a>>,
         body: Vec<Statement<'a>>,
     },
+    Break,
+    Continue,
+    Return(Option<Expression<'a>>),
     /// Statements that share the scope around them.
     Group(Vec<Statement<'a>>),
     Version(&'a str),
@@ -90,10 +110,10 @@ pub(super) enum Form<'a> {
         name: &'a str,
         size: Option<Expression<'a>>,
     },
-    Variable {
-        name: &'a str,
-        value: Option<Expression<'a>>,
-    },
+    Variable(Box<Declaration<'a>>),
+    /// The operator is that of a compound assignment, such as `+=`.
+    Assign(Box<(Operand<'a>, Option<Operator>, Expression<'a>)>),
+    Subroutine(Box<Subroutine<'a>>),
     Alias {
         name: &'a str,
         parts: Vec<Operand<'a>>,
@@ -101,6 +121,44 @@ pub(super) enum Form<'a> {
     Gate(Box<Definition<'a>>),
     /// The text of one of the writer's notes.
     Note,
+    /// What follows the word `pragma`.
+    Pragma(&'a str),
+    /// Something that the circuit cannot hold, and that changes no outcome.
+    Dropped(&'static str),
+}
+
+/// A classical type, or `qubit`, with the size in brackets after it.
+pub(super) struct TypeName<'a> {
+    pub(super) name: &'a str,
+    pub(super) width: Option<Expression<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Qualifier {
+    Mutable,
+    Constant,
+    Input,
+}
+
+pub(super) struct Declaration<'a> {
+    pub(super) qualifier: Qualifier,
+    pub(super) of_type: TypeName<'a>,
+    pub(super) name: &'a str,
+    pub(super) value: Option<Expression<'a>>,
+}
+
+pub(super) struct Loop<'a> {
+    pub(super) of_type: Option<TypeName<'a>>,
+    pub(super) counter: &'a str,
+    pub(super) values: Selection<'a>,
+    pub(super) body: Vec<Statement<'a>>,
+}
+
+pub(super) struct Subroutine<'a> {
+    pub(super) name: &'a str,
+    pub(super) formals: Vec<(TypeName<'a>, &'a str)>,
+    pub(super) returns: Option<TypeName<'a>>,
+    pub(super) body: Vec<Statement<'a>>,
 }
 
 pub(super) struct Application<'a> {
@@ -129,6 +187,16 @@ pub(super) struct Operand<'a> {
     pub(super) index: Index<'a>,
 }
 
+impl<'a> Operand<'a> {
+    pub(super) fn whole(name: &'a str) -> Self {
+        Self { name, index: Index::Whole }
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        matches!(self.index, Index::Whole)
+    }
+}
+
 pub(super) enum Index<'a> {
     Whole,
     /// A plain number, as nearly every index is.
@@ -149,23 +217,24 @@ pub(super) struct Expression<'a> {
     pub(super) terms: Vec<Term<'a>>,
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Term<'a> {
     Integer(i128),
     /// The digits of an integer too large for `Integer`, as a wide register's value can be.
     Digits(&'a str),
     Real(f64),
+    /// Binary digits in quotes, and how many they are.
+    BitString(i128, u32),
+    Time(Duration),
     Name(&'a str),
+    Indexed(Box<Operand<'a>>),
+    Measure(Box<Operand<'a>>),
     Negate,
     Not,
+    Complement,
     Binary(Operator),
-    /// A function or a cast, of the last value.
-    Function(&'a str),
-    /// A cast that fails unless the last value but one fits as many bits as the last value.
-    SizedInteger {
-        signed: bool,
-    },
-    Index,
+    /// A function or a subroutine, of so many of the last values.
+    Call(&'a str, usize),
+    Cast(Box<TypeName<'a>>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -173,6 +242,7 @@ pub(super) enum Operator {
     Or,
     And,
     BitOr,
+    BitXor,
     BitAnd,
     Equal,
     NotEqual,

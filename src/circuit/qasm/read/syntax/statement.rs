@@ -1,41 +1,37 @@
 //! Statements.
 
-use nom::bytes::complete::{take_until, take_while1};
+use nom::bytes::complete::take_while1;
 use nom::multi::separated_list1;
 use nom::{Err, Parser};
 
+use super::classical::is_classical_type;
 use super::token::{
-    Parsed, after, after_word, between, committed, expect, list, list_until, quoted, rest_of_line,
+    Parsed, after, after_word, committed, expect, list, list_until, quoted, rest_of_line,
     skip_blank, skip_to_note, symbol, word,
 };
 use super::{
-    Application, Definition, Expression, Fault, Form, Grammar, Index, Modifier, Operand, Statement,
-    Term,
+    Application, Definition, Expression, Fault, Form, Grammar, Loop, Modifier, Qualifier, Statement,
 };
 use crate::circuit::qasm::spelling::NOTE;
 
 /// The version 3 construct that `keyword` starts, if it is one that no circuit here can hold.
 fn unsupported(keyword: &str) -> Option<&'static str> {
     Some(match keyword {
-        "def" | "return" => "subroutines",
         "extern" => "external functions",
         "defcal" | "defcalgrammar" | "cal" => "pulse calibrations",
-        "while" => "loops that depend on measurements",
-        "break" | "continue" | "end" => "jumps",
-        "input" => "unbound parameters",
+        "end" => "jumps",
         "array" => "arrays",
-        "duration" | "stretch" => "timing variables",
-        "angle" => "fixed-point angles",
+        "stretch" => "durations that a scheduler works out",
         "complex" => "complex numbers",
         _ => return None,
     })
 }
 
-fn refused<'a, T>(at: &'a str, construct: &str) -> Parsed<'a, T> {
+pub(super) fn refused<'a, T>(at: &'a str, construct: &str) -> Parsed<'a, T> {
     Err(Err::Failure(Fault::unsupported(at, construct)))
 }
 
-fn ended<'a, T>((rest, parsed): (&'a str, T)) -> Parsed<'a, T> {
+pub(super) fn ended<'a, T>((rest, parsed): (&'a str, T)) -> Parsed<'a, T> {
     Ok((expect(rest, ";")?, parsed))
 }
 
@@ -97,7 +93,7 @@ impl Grammar {
             }
             "barrier" => self.barrier(rest)?,
             "if" => self.branch(rest)?,
-            _ if self.version_2 => self.application(Vec::new(), at, rest)?,
+            _ if self.version_2 => self.application_or_assignment(at, rest)?,
             _ => self.version_3(at, rest)?,
         };
         Ok((rest, Statement { at, form }))
@@ -106,8 +102,8 @@ impl Grammar {
     fn wordless(self, input: &str) -> Parsed<'_, Statement<'_>> {
         let (rest, form) = match input.as_bytes().first() {
             Some(b';') => (&input[1..], Form::Group(Vec::new())),
-            Some(b'@') => (rest_of_line(input).0, Form::Group(Vec::new())),
-            Some(b'#') if input.starts_with("#pragma") => pragma(&input["#pragma".len()..])?,
+            Some(b'@') => (rest_of_line(input).0, Form::Dropped("an annotation")),
+            Some(b'#') if input.starts_with("#pragma") => pragma(&input["#pragma".len()..]),
             Some(b'{') => self.body(input).map(|(rest, body)| (rest, Form::Group(body)))?,
             _ => return Err(Err::Failure(Fault::expected(input, "a statement"))),
         };
@@ -117,11 +113,31 @@ impl Grammar {
     fn version_3<'a>(self, at: &'a str, rest: &'a str) -> Parsed<'a, Form<'a>> {
         match at {
             "qubit" | "bit" => self.register(at, rest),
-            "const" | "output" => {
+            "const" | "input" => {
+                let qualifier = if at == "const" { Qualifier::Constant } else { Qualifier::Input };
+                match word(rest)? {
+                    (rest, name) if is_classical_type(name) => self.variable(qualifier, name, rest),
+                    (_, name) => refused(name, &format!("`{at} {name}`")),
+                }
+            }
+            "output" => {
                 let (rest, kind) = word(rest)?;
                 self.deeper(rest)?.version_3(kind, rest)
             }
-            "int" | "uint" | "float" | "bool" => self.variable(at, rest),
+            "def" => self.subroutine(rest),
+            "return" => match after(rest, ";") {
+                Some(rest) => Ok((rest, Form::Return(None))),
+                None => {
+                    self.closed(rest, ";").map(|(rest, value)| (rest, Form::Return(Some(value))))
+                }
+            },
+            "break" => ended((rest, Form::Break)),
+            "continue" => ended((rest, Form::Continue)),
+            "while" => {
+                let (rest, test) = self.closed(expect(rest, "(")?, ")")?;
+                let (rest, body) = self.body(rest)?;
+                Ok((rest, Form::While { test: Box::new(test), body }))
+            }
             "let" => {
                 let (rest, name) = word(rest)?;
                 let mut parts = separated_list1(symbol("++"), |input| self.operand(input));
@@ -133,18 +149,36 @@ impl Grammar {
                 let (rest, subject) = self.closed(expect(rest, "(")?, ")")?;
                 self.cases(subject, rest)
             }
-            "box" => self.body(past_duration(rest)?).map(|(rest, body)| (rest, Form::Group(body))),
-            "delay" => self.barrier(past_duration(rest)?),
-            "pragma" => pragma(rest),
+            "box" => {
+                let (rest, duration) = self.bracketed(rest, ["[", "]"])?;
+                let (rest, mut body) = self.body(rest)?;
+                body.extend(
+                    duration.map(|_| Statement { at, form: Form::Dropped("a box's duration") }),
+                );
+                Ok((rest, Form::Group(body)))
+            }
+            "delay" => {
+                let (rest, duration) = self.closed(expect(rest, "[")?, "]")?;
+                let (rest, operands) = list_until(rest, ";", |input| self.operand(input))?;
+                Ok((rest, Form::Delay(Box::new(duration), operands)))
+            }
+            "pragma" => Ok(pragma(rest)),
             "inv" | "pow" | "ctrl" | "negctrl" => self.modified(at, rest),
-            _ => match (unsupported(at), skip_blank(rest).as_bytes()) {
-                (Some(construct), _) => refused(at, &format!("{construct} (`{at}`)")),
-                (_, [b'=' | b'[', ..]) => self.assignment(at, rest),
-                (_, [b'+' | b'-' | b'*' | b'/' | b'&' | b'|' | b'^' | b'<' | b'>', b'=', ..]) => {
-                    refused(at, "assignments to classical variables")
-                }
-                _ => self.application(Vec::new(), at, rest),
+            _ if is_classical_type(at) => self.variable(Qualifier::Mutable, at, rest),
+            _ => match unsupported(at) {
+                Some(construct) => refused(at, &format!("{construct} (`{at}`)")),
+                None => self.application_or_assignment(at, rest),
             },
+        }
+    }
+
+    #[inline]
+    fn application_or_assignment<'a>(self, name: &'a str, rest: &'a str) -> Parsed<'a, Form<'a>> {
+        match skip_blank(rest).as_bytes().first() {
+            Some(byte) if b"=[+-*/%&|^<>".contains(byte) => {
+                self.on_integers().assignment(name, rest)
+            }
+            _ => self.application(Vec::new(), name, rest),
         }
     }
 
@@ -215,7 +249,7 @@ impl Grammar {
     }
 
     /// The statements after an opening brace.
-    fn braced(self, mut input: &str) -> Parsed<'_, Vec<Statement<'_>>> {
+    pub(super) fn braced(self, mut input: &str) -> Parsed<'_, Vec<Statement<'_>>> {
         let (inner, mut body) = (self.deeper(input)?, Vec::new());
         loop {
             let (rest, statement) = inner.statement_before(input, "}").map_err(committed)?;
@@ -226,7 +260,7 @@ impl Grammar {
     }
 
     fn branch(self, input: &str) -> Parsed<'_, Form<'_>> {
-        let (rest, test) = self.closed(expect(input, "(")?, ")")?;
+        let (rest, test) = self.on_integers().closed(expect(input, "(")?, ")")?;
         let (rest, then) = self.body(rest)?;
         let (rest, otherwise) = match after_word(rest, "else") {
             Some(rest) if !self.version_2 => self.body(rest)?,
@@ -235,7 +269,7 @@ impl Grammar {
         Ok((rest, Form::If { test: Box::new(test), then, otherwise }))
     }
 
-    fn cases<'a>(self, subject: Expression<'a>, input: &'a str) -> Parsed<'a, Form<'a>> {
+    pub(super) fn cases<'a>(self, subject: Expression<'a>, input: &'a str) -> Parsed<'a, Form<'a>> {
         let (mut input, mut cases) = (expect(input, "{")?, Vec::new());
         while let Some(rest) = after_word(input, "case") {
             let (rest, values) = list(rest, |input| self.expression(input))?;
@@ -254,8 +288,10 @@ impl Grammar {
     fn counted_loop(self, input: &str) -> Parsed<'_, Form<'_>> {
         // The counter's type is optional in the first draft of version 3.
         let (mut rest, mut counter) = word(input)?;
+        let mut of_type = None;
         if after_word(rest, "in").is_none() {
-            (rest, counter) = word(self.bracketed_away(rest)?)?;
+            let (after_type, named) = self.type_named(counter, rest)?;
+            (of_type, (rest, counter)) = (Some(named), word(after_type)?);
         }
         let rest = after_word(rest, "in").ok_or(Err::Failure(Fault::expected(rest, "in")))?;
         let (rest, values) = match (after(rest, "["), after(rest, "{")) {
@@ -267,78 +303,11 @@ impl Grammar {
             _ => return refused(counter, "loops over anything but a range or a set"),
         };
         let (rest, body) = self.body(rest)?;
-        Ok((rest, Form::For { counter, values: Box::new(values), body }))
-    }
-
-    fn register<'a>(self, at: &'a str, input: &'a str) -> Parsed<'a, Form<'a>> {
-        let (rest, size) = self.bracketed(input, ["[", "]"])?;
-        let (rest, name) = word(rest)?;
-        let form = Form::Register { quantum: at == "qubit", name, size };
-        let Some(value) = after(rest, "=") else { return ended((rest, form)) };
-        if let Ok((rest, bits)) = quoted(value)
-            && !bits.contains('1')
-        {
-            return ended((rest, form));
-        }
-        let (rest, measurement) =
-            self.measured_into(Operand { name, index: Index::Whole }, value)?;
-        Ok((rest, Form::Group([form, measurement].map(|form| Statement { at, form }).into())))
-    }
-
-    fn variable<'a>(self, kind: &'a str, input: &'a str) -> Parsed<'a, Form<'a>> {
-        let (rest, width) = self.bracketed(input, ["[", "]"])?;
-        let (rest, name) = word(rest)?;
-        let Some(rest) = after(rest, "=") else {
-            return ended((rest, Form::Variable { name, value: None }));
-        };
-        let (rest, mut value) = self.closed(rest, ";")?;
-        value.terms.push(Term::Function(kind));
-        if let (Some(width), "int" | "uint") = (width, kind) {
-            value.terms.extend(width.terms);
-            value.terms.push(Term::SizedInteger { signed: kind == "int" });
-        }
-        Ok((rest, Form::Variable { name, value: Some(value) }))
-    }
-
-    fn assignment<'a>(self, name: &'a str, input: &'a str) -> Parsed<'a, Form<'a>> {
-        let (rest, target) = self.indexed(name, input)?;
-        let Some(value) = after(rest, "=") else {
-            return refused(name, "assignments to classical variables");
-        };
-        // Qiskit copies a register to an integer just to switch on it.
-        if let Ok((rest, subject)) = self.closed(value, ";")
-            && let Some(rest) = after_word(rest, "switch").and_then(|rest| after(rest, "("))
-            && let Some(rest) = after_word(rest, name).and_then(|rest| after(rest, ")"))
-            && name.starts_with("switch_dummy")
-        {
-            return self.cases(subject, rest);
-        }
-        self.measured_into(target, value)
-    }
-
-    fn measured_into<'a>(self, bits: Operand<'a>, value: &'a str) -> Parsed<'a, Form<'a>> {
-        let Some(rest) = after_word(value, "measure") else {
-            return refused(bits.name, "assignments to classical variables, except by `measure`");
-        };
-        let (rest, qubits) = self.operand(rest)?;
-        ended((rest, Form::Measure(Box::new((qubits, Some(bits))))))
+        Ok((rest, Form::For(Box::new(Loop { of_type, counter, values, body }))))
     }
 }
 
-/// Skips a duration in brackets, if one comes next.
-fn past_duration(input: &str) -> Result<&str, Err<Fault<'_>>> {
-    let Some(duration) = after(input, "[") else { return Ok(input) };
-    let end: Parsed<&str> = take_until("]").parse(duration);
-    expect(end.map_or(duration, |(rest, _)| rest), "]")
-}
-
-/// Pragmas are skipped, but for those of Braket's that act on the state.
-fn pragma(input: &str) -> Parsed<'_, Form<'_>> {
+fn pragma(input: &str) -> (&str, Form<'_>) {
     let (rest, line) = rest_of_line(input);
-    match after_word(line, "braket").map(word) {
-        Some(Ok((arguments, kind @ ("unitary" | "noise")))) => {
-            refused(between(line, arguments), &format!("`#pragma braket {kind}`"))
-        }
-        _ => Ok((rest, Form::Group(Vec::new()))),
-    }
+    (rest, Form::Pragma(line.trim()))
 }

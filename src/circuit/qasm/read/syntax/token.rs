@@ -54,7 +54,7 @@ pub(super) fn rest_of_line(input: &str) -> (&str, &str) {
 
 /// What follows `text`, if that comes next.
 #[inline]
-pub(super) fn after<'a>(input: &'a str, text: &str) -> Option<&'a str> {
+pub(in crate::circuit::qasm::read) fn after<'a>(input: &'a str, text: &str) -> Option<&'a str> {
     let start = skip_blank(input);
     // Nearly every token is one byte, which is not worth a call to `memcmp`.
     match text.as_bytes() {
@@ -97,7 +97,10 @@ pub(super) fn word(input: &str) -> Parsed<'_, &str> {
 }
 
 /// What follows the word `text`, if that comes next.
-pub(super) fn after_word<'a>(input: &'a str, text: &str) -> Option<&'a str> {
+pub(in crate::circuit::qasm::read) fn after_word<'a>(
+    input: &'a str,
+    text: &str,
+) -> Option<&'a str> {
     word(input).ok().filter(|(_, found)| *found == text).map(|(rest, _)| rest)
 }
 

@@ -1,0 +1,293 @@
+"""The Qiskit bridge, pass manager and stage plugins, against Qiskit's own operators and simulators."""
+
+import pickle
+import tomllib
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, qasm2, qasm3, transpile
+from qiskit.circuit import Clbit, Gate, Parameter, ParameterVector, Qubit, library
+from qiskit.circuit.classical import expr, types
+from qiskit.primitives import StatevectorEstimator
+from qiskit.providers.fake_provider import GenericBackendV2
+from qiskit.quantum_info import (
+    Operator,
+    SparsePauliOp,
+    Statevector,
+    random_clifford,
+    random_unitary,
+)
+from qiskit.transpiler import CouplingMap, generate_preset_pass_manager
+from qiskit.transpiler.preset_passmanagers.plugin import PassManagerStagePluginManager
+from qiskit_aer import AerSimulator
+from qiskit_ibm_runtime import EstimatorV2
+from qiskit_ibm_runtime.fake_provider import FakeTorino
+from qiskit_ibm_runtime.utils.utils import is_isa_circuit
+
+import qgibbs
+from qgibbs.qiskit import pass_manager
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.fixture(scope="module")
+def torino():
+    return FakeTorino()
+
+
+@pytest.fixture(scope="module")
+def line():
+    gates = ["rz", "sx", "x", "cz"]
+    return GenericBackendV2(5, gates, coupling_map=CouplingMap.from_line(5), seed=1)
+
+
+def holding(operation):
+    circuit = QuantumCircuit(operation.num_qubits)
+    circuit.append(operation, circuit.qubits[::-1])
+    return circuit
+
+
+def standard_gates(angle):
+    gates = library.get_standard_gate_name_mapping().values()
+    gates = [gate for gate in gates if isinstance(gate, Gate) and gate.num_qubits]
+    return [gate.base_class(*map(angle, range(len(gate.params)))) for gate in gates]
+
+
+def test_every_standard_gate_crosses_with_numbers_parameters_and_controls():
+    t, values = ParameterVector("t", 4), [0.3, -1.1, 0.7, 2.0]
+    numeric = standard_gates(values.__getitem__)
+    for known, open_ in zip(numeric, standard_gates(t.__getitem__), strict=True):
+        forms = [lambda gate: gate]
+        if known.num_qubits <= 2:
+            forms += [lambda gate: gate.control(2, ctrl_state=1, annotated=False)]
+        for form in forms:
+            expected = Operator(holding(form(known)))
+            assert Operator(qgibbs.optimize(holding(form(known)), level=0).to_qiskit()).equiv(expected), known
+            if known.params:
+                back = qgibbs.optimize(holding(form(open_)), level=0).to_qiskit()
+                assert Operator(back.assign_parameters(values[: len(known.params)])).equiv(expected), known
+
+
+def test_library_objects_cross():
+    impostor = QuantumCircuit(1, name="x")
+    impostor.h(0)
+    nested = QuantumCircuit(2)
+    nested.append(impostor.to_gate(), [1])
+    nested.cx(1, 0)
+    operations = [
+        random_clifford(3, seed=1),
+        library.UnitaryGate(random_unitary(8, seed=2)),
+        library.MCXGate(4, ctrl_state=6),
+        library.MCPhaseGate(0.4, 3),
+        library.CUGate(0.1, 0.2, 0.3, 0.4, ctrl_state=0),
+        library.RYGate(0.3).control(3, annotated=True),
+        library.SGate().power(0.3, annotated=True),
+        library.PermutationGate([2, 0, 1]),
+        library.LinearFunction([[1, 1], [0, 1]]),
+        library.QFTGate(3),
+        library.DiagonalGate([1, 1j, -1, 1]),
+        library.PauliEvolutionGate(SparsePauliOp(["XYZ"]), 0.4),
+        nested.to_instruction(),
+        nested.to_gate().control(1, annotated=False).inverse(),
+    ]
+    for operation in operations:
+        circuit = holding(operation)
+        assert Operator(qgibbs.optimize(circuit, level=1).to_qiskit()).equiv(Operator(circuit)), operation
+
+
+def test_sub_circuits_and_initialize_are_simulated():
+    pair, circuit = QuantumCircuit(2), QuantumCircuit(2)
+    pair.h(0)
+    pair.cx(0, 1)
+    circuit.append(pair, [0, 1])
+    assert qgibbs.simulate(circuit, shots=None) == pytest.approx({"00": 0.5, "11": 0.5})
+    circuit.initialize([0.6, 0, 0.8j, 0])
+    assert qgibbs.simulate(circuit, shots=None) == pytest.approx({"00": 0.36, "10": 0.64})
+
+
+def test_loose_bits_keep_their_places_and_identity():
+    circuit = QuantumCircuit(QuantumRegister(1, "q"))
+    circuit.add_bits([Qubit(), Clbit()])
+    circuit.add_register(ClassicalRegister(1, "Out"))
+    circuit.x(0)
+    assert Operator(qgibbs.optimize(circuit).to_qiskit()).equiv(Operator(circuit))
+    circuit.measure([0, 1], [1, 0])
+    back = qgibbs.optimize(circuit).to_qiskit()
+    assert (back.qubits, back.clbits, back.cregs) == (circuit.qubits, circuit.clbits, circuit.cregs)
+    assert qgibbs.simulate(back, shots=None) == {"10": 1.0}
+
+
+def test_random_expressions_keep_their_values():
+    rng, t = np.random.default_rng(0), ParameterVector("θ", 3)
+
+    def expression(depth):
+        if depth == 0:
+            return t[rng.integers(3)]
+        a, b, k = expression(depth - 1), expression(rng.integers(depth)), rng.uniform(0.5, 2)
+        forms = [a + b, a - b, b - a, k - a, a * b, k * a, a / k, -a, a.sin(), a.arctan(), a**2]
+        forms += [b / (a * a + 1), k / (a.cos() + 2), k ** a.sin(), (a.abs() + 1).log(), a.cos().exp()]
+        return forms[rng.integers(len(forms))]
+
+    circuit = QuantumCircuit(1)
+    for _ in range(60):
+        circuit.rx(expression(3), 0)
+        circuit.t(0)
+    values = dict(zip(t, [0.3, -0.8, 1.1], strict=True))
+    compiled, expected = qgibbs.optimize(circuit), Operator(circuit.assign_parameters(values))
+    assert Operator(compiled.to_qiskit().assign_parameters(values)).equiv(expected)
+    assert Operator(compiled.bind(values).to_qiskit()).equiv(expected)
+    assert Operator(compiled.bind({t: [0.3, -0.8, 1.1]}).to_qiskit()).equiv(expected)
+    unpickled = pickle.loads(pickle.dumps(compiled))
+    assert Operator(unpickled.bind(values).to_qiskit()).equiv(expected)
+
+
+def test_a_parameter_that_cancels_still_binds():
+    a, b, circuit = Parameter("a"), Parameter("b"), QuantumCircuit(1)
+    for angle in [a, b, -a]:
+        circuit.rz(angle, 0)
+    assert list(qgibbs.optimize(circuit).to_qiskit().parameters) == [a, b]
+
+
+def test_control_flow_gives_the_outcomes_of_aer():
+    c, out = ClassicalRegister(3, "c"), ClassicalRegister(2, "out")
+    circuit = QuantumCircuit(QuantumRegister(5, "q"), c, out)
+    circuit.h([0, 1, 2])
+    circuit.measure([0, 1, 2], c)
+    word = expr.bit_xor(c, 5)
+    with circuit.if_test(expr.logic_or(expr.less(word, 2), expr.bit_xor(c[0], c[1]))) as otherwise:
+        circuit.x(3)
+    with otherwise, circuit.if_test((c[2], 1)):
+        circuit.x(4)
+    with circuit.switch(c) as case:
+        with case(1, 6):
+            circuit.cx(3, 4)
+        with case(case.DEFAULT):
+            circuit.swap(3, 4)
+    with circuit.for_loop(range(1, 3)) as turn:
+        circuit.rx(turn * np.pi, 3)
+    circuit.delay(100, 3)
+    circuit.measure([3, 4], out)
+
+    def seen(run):
+        counts = AerSimulator().run(run, shots=200, seed_simulator=1).result().get_counts()
+        return {key.replace(" ", "") for key in counts}
+
+    expected = seen(circuit)
+    assert len(expected) == 8
+    assert set(qgibbs.simulate(circuit, shots=None)) == expected
+    back = qgibbs.optimize(circuit).to_qiskit()
+    assert seen(back) == expected and back.count_ops()["delay"] == 1
+
+
+def test_variables_cross_and_stay_out_of_the_outcome():
+    circuit = QuantumCircuit(3, 3)
+    circuit.x(0)
+    circuit.measure([0, 1], [0, 1])
+    word = circuit.add_var("word", expr.shift_left(circuit.cregs[0], 1))
+    flag = circuit.add_var("flag", expr.equal(expr.sub(word, 3), 7))
+    with circuit.if_test(flag):
+        circuit.x(2)
+    circuit.measure(2, 2)
+    back = qgibbs.optimize(circuit).to_qiskit()
+    assert back.num_clbits == 3 and back.num_vars == 2
+    assert qgibbs.simulate(circuit, shots=None) == qgibbs.simulate(back, shots=None) == {"101": 1.0}
+
+
+def test_what_is_not_read_is_named():
+    looping, opaque, timed = QuantumCircuit(1, 1), QuantumCircuit(1), QuantumCircuit(1)
+    with looping.while_loop((0, 1)):
+        looping.measure(0, 0)
+    opaque.append(Gate("mystery", 1, []), [0])
+    timed.add_input("steps", types.Uint(4))
+    for circuit, name in [(looping, "while_loop"), (opaque, "mystery"), (timed, "input variables")]:
+        with pytest.raises(ValueError, match=name):
+            qgibbs.count(circuit)
+
+
+def tangle():
+    circuit = library.efficient_su2(4, reps=1, entanglement="full")
+    circuit.swap(0, 3)
+    circuit.ccx(0, 1, 3)
+    return circuit.assign_parameters(np.linspace(0, 3, circuit.num_parameters))
+
+
+def assert_same_state(routed, circuit):
+    """The routed state is the input's, on the qubits that the layout names."""
+    moved = QuantumCircuit(routed.num_qubits).compose(circuit, routed.layout.final_index_layout())
+    assert Statevector(routed).equiv(Statevector(moved))
+
+
+def test_layouts_are_true(line):
+    circuit = tangle()
+    assert_same_state(qgibbs.optimize(circuit, device=line).to_qiskit(), circuit)
+    routed = pass_manager(line, initial_layout=[4, 0, 2, 1]).run(circuit)
+    assert routed.layout.initial_index_layout(filter_ancillas=True) == [4, 0, 2, 1]
+    assert_same_state(routed, circuit)
+    permuted = qgibbs.optimize(circuit, allow_permutation=True).to_qiskit()
+    assert Operator.from_circuit(permuted).equiv(Operator(circuit))
+
+
+@pytest.fixture
+def plugins(monkeypatch):
+    """The entry points of pyproject.toml, whether or not the package is installed."""
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    usual = PassManagerStagePluginManager.get_passmanager_stage
+
+    def stage(self, name, method, *arguments, **named):
+        if method != "qgibbs":
+            return usual(self, name, method, *arguments, **named)
+        module, plugin = project["entry-points"][f"qiskit.transpiler.{name}"][method].split(":")
+        return getattr(import_module(module), plugin)().pass_manager(*arguments, **named)
+
+    monkeypatch.setattr(PassManagerStagePluginManager, "get_passmanager_stage", stage)
+
+
+@pytest.mark.parametrize("stages", ["init", "layout", "routing", "optimization", "init layout routing optimization"])
+def test_transpile_calls_each_stage(plugins, line, stages):
+    circuit, methods = tangle(), {f"{stage}_method": "qgibbs" for stage in stages.split()}
+    routed = transpile(circuit, line, seed_transpiler=1, **methods)
+    assert is_isa_circuit(routed, line.target) == ""
+    assert_same_state(routed, circuit)
+    bare = transpile(circuit, coupling_map=line.coupling_map, basis_gates=["u", "cx"], **methods)
+    assert_same_state(bare, circuit)
+
+
+def test_efficient_su2_is_compiled_once_for_the_estimator(torino):
+    wide = library.efficient_su2(24)
+    ours = pass_manager(torino).run(wide)
+    theirs = generate_preset_pass_manager(3, torino, seed_transpiler=1).run(wide)
+    assert is_isa_circuit(ours, torino.target) == ""
+    assert ours.count_ops()["cz"] <= theirs.count_ops()["cz"]
+    assert list(ours.parameters) == list(wide.parameters)
+
+    small = library.efficient_su2(4, reps=2, entanglement="circular")
+    observable = SparsePauliOp(["ZIXI", "IYYZ", "XIII"], [1.0, 0.5, -0.3])
+    values = np.random.default_rng(0).uniform(-3, 3, (3, small.num_parameters))
+    expected = StatevectorEstimator().run([(small, observable, values)]).result()[0].data.evs
+    routed = pass_manager(torino).run(small)
+    pub = (routed, observable.apply_layout(routed.layout), values)
+    found = EstimatorV2(AerSimulator(seed_simulator=1)).run([pub], precision=0.01).result()[0]
+    assert found.data.evs == pytest.approx(expected, abs=0.05)
+
+
+def test_each_device_gets_its_own_dialect():
+    marks = {"iqm-garnet": "verbatim", "ionq-forte": "verbatim", "quantinuum-h2": "hqslib1"}
+    for device, mark in (marks | {"ibm-torino": "stdgates.inc"}).items():
+        search = qgibbs.compile("grover", {"size": 4, "marked": [1]}, device=device)
+        assert [known for known in ["verbatim", "hqslib1", "stdgates.inc"] if known in search.qasm] == [mark]
+        assert qgibbs.simulate(search.to_qiskit(), shots=None)["01"] == pytest.approx(1)
+    assert "qelib1" in qgibbs.optimize(tangle(), format="qasm2").qasm
+
+
+def test_qiskit_reads_files_with_parameters_delays_and_conditions():
+    files = Path(__file__).parents[1] / "fixtures" / "qasm"
+
+    def written(name, **options):
+        return qgibbs.optimize(files / f"{name}.qasm", device="ibm-fez", **options).qasm
+
+    assert [each.name for each in qasm3.loads(written("qiskit_param")).parameters] == ["theta"]
+    assert qasm3.loads(written("echo")).count_ops()["delay"] == 2
+    assert qasm3.loads(written("ibm_and")).count_ops()["if_else"] == 1
+    assert set(qasm2.loads(written("braket_u", format="qasm2")).count_ops()) == {"rz", "sx", "measure"}

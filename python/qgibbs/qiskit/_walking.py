@@ -1,0 +1,302 @@
+"""A Qiskit circuit's instructions as the plain lists that the native module reads."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from qiskit import QuantumCircuit, transpile
+from qiskit.circuit import (
+    CASE_DEFAULT,
+    AnnotatedOperation,
+    Clbit,
+    ControlledGate,
+    ControlModifier,
+    Gate,
+    Parameter,
+    ParameterExpression,
+)
+from qiskit.circuit.classical import expr, types
+from qiskit.circuit.library import get_standard_gate_name_mapping
+from qiskit.circuit.parameterexpression import op_code_to_method
+from qiskit.transpiler import TranspilerError
+
+Instruction = dict[str, Any]
+# The position of each qubit, bit and variable of the circuit or block that is being walked.
+Places = Mapping[Any, Any]
+
+# The native names of the standard gates that need not be taken apart.
+_KNOWN = {
+    name: name
+    for name in """id x y z h s sdg t tdg sx sxdg r rx ry rz p u u1 u2 u3 cx cy cz ch cp cs csdg csx
+    crx cry crz cu cu1 cu3 swap iswap dcx ecr rxx ryy rzz rzx ccx ccz cswap rccx""".split()
+} | {"rcccx": "rc3x", "c3sx": "c3sqrtx"}
+_CLASSES = {name: gate.base_class for name, gate in get_standard_gate_name_mapping().items()}
+
+OPERATORS = {
+    "BIT_AND": "&",
+    "BIT_OR": "|",
+    "BIT_XOR": "^",
+    "LOGIC_AND": "&&",
+    "LOGIC_OR": "||",
+    "EQUAL": "==",
+    "NOT_EQUAL": "!=",
+    "LESS": "<",
+    "LESS_EQUAL": "<=",
+    "GREATER": ">",
+    "GREATER_EQUAL": ">=",
+    "SHIFT_LEFT": "<<",
+    "SHIFT_RIGHT": ">>",
+    "ADD": "+",
+    "SUB": "-",
+    "MUL": "*",
+    "DIV": "/",
+}
+_ARITHMETIC = {"add": "sum", "sub": "sum", "mul": "product", "truediv": "quotient", "pow": "power"}
+
+
+def walk(circuit: QuantumCircuit) -> dict[str, Any]:
+    if circuit.num_input_vars or circuit.num_stretches:
+        raise ValueError("qgibbs does not read input variables or stretches")
+    walker = _Walker(circuit)
+    places = {bit: at for bits in (circuit.qubits, circuit.clbits) for at, bit in enumerate(bits)}
+    body = walker.block(circuit, places)
+    bits = _registers(circuit.cregs, circuit.clbits, "c")
+    return {
+        "qubits": _registers(circuit.qregs, circuit.qubits, "q"),
+        "bits": [(name, size, False) for name, size in bits] + walker.variables,
+        "parameters": [parameter.name for parameter in circuit.parameters],
+        "physical": circuit.layout is not None,
+        "definitions": walker.definitions,
+        "body": body,
+    }
+
+
+def _registers(registers: Sequence[Any], bits: Sequence[Any], name: str) -> list[tuple[str, int]]:
+    """Registers that lie end to end keep their names. With loose or shared bits, all are one."""
+    if [bit for register in registers for bit in register] == list(bits):
+        return [(register.name, register.size) for register in registers if register.size]
+    return [(name, len(bits))]
+
+
+def _native_name(operation: Any) -> str | None:
+    """A user's gate may have a standard gate's name, so its class decides."""
+    name = operation.name
+    return _KNOWN.get(name) if getattr(operation, "base_class", None) is _CLASSES.get(name) else None
+
+
+def _binary(operator: str, left: Any, right: Any) -> dict[str, Any]:
+    return {"binary": (operator, left, right)}
+
+
+class _Walker:
+    def __init__(self, circuit: QuantumCircuit) -> None:
+        self.parameters = {parameter: at for at, parameter in enumerate(circuit.parameters)}
+        self.bit_count = circuit.num_clbits
+        self.variables: list[tuple[str, int, bool]] = []
+        self.variable_bits: dict[Any, list[int]] = {}
+        self.definitions: list[tuple[str, int, list[Instruction]]] = []
+        # Each gate that has a definition, by its id. Holding the gate keeps that id its own.
+        self.defined: dict[int, tuple[int, Any]] = {}
+
+    def block(self, circuit: QuantumCircuit, places: Places) -> list[Instruction]:
+        for variable in circuit.iter_declared_vars():
+            self.declare(variable)
+        out: list[Instruction] = []
+        for step in circuit.data:
+            qubits = [places[qubit] for qubit in step.qubits]
+            if step.is_standard_gate() and (name := _KNOWN.get(step.name)):
+                out.append({"gate": (name, qubits, [self.real(angle) for angle in step.params])})
+            else:
+                out += self.other(step.operation, qubits, [places[c] for c in step.clbits], places)
+        return out
+
+    def inner(self, block: QuantumCircuit, qubits: list[int], bits: list[int]) -> list[Instruction]:
+        return self.block(block, dict(zip(block.qubits + block.clbits, qubits + bits, strict=True)))
+
+    def declare(self, variable: Any) -> None:
+        if variable.type.kind not in (types.Bool, types.Uint):
+            raise ValueError(f"qgibbs does not read the variable '{variable.name}', a {variable.type}")
+        width = getattr(variable.type, "width", 1)
+        self.variables.append((variable.name, width, True))
+        self.variable_bits[variable] = list(range(self.bit_count, self.bit_count + width))
+        self.bit_count += width
+
+    def other(
+        self, operation: Any, qubits: list[int], bits: list[int], places: Places
+    ) -> list[Instruction]:
+        if isinstance(operation, Gate | AnnotatedOperation):
+            return self.gate(operation, qubits)
+        match operation.name:
+            case "measure":
+                return [{"measure": (qubits[0], bits[0])}]
+            case "reset":
+                return [{"reset": qubits[0]}]
+            case "barrier":
+                return [{"barrier": qubits}]
+            case "delay":
+                return [_delay(operation, qubits[0])]
+            case "store":
+                target = self.bits_of(operation.lvalue, places)
+                return [{"assign": (target, self.integer(operation.rvalue, places))}]
+            case "if_else":
+                arms = [self.inner(arm, qubits, bits) for arm in operation.blocks] + [[]]
+                return [{"if": (self.condition(operation.condition, places), arms[0], arms[1])}]
+            case "switch_case":
+                return self.switch(operation, qubits, bits, places)
+            case "for_loop":
+                return self.loop(*operation.params, qubits, bits)
+            case "box":
+                warnings.warn("a box is opened, and its duration and annotations are left out", stacklevel=2)
+                return self.inner(operation.body, qubits, bits)
+            case "while_loop" | "break_loop" | "continue_loop" as name:
+                raise ValueError(f"qgibbs does not read loops that depend on measurements ({name})")
+        return self.inner(_definition(operation), qubits, bits)
+
+    def gate(self, gate: Any, qubits: list[int]) -> list[Instruction]:
+        if not qubits:
+            return []
+        base, controls = _without_controls(gate)
+        if name := _native_name(base):
+            angles = [self.real(angle) for angle in base.params]
+            return [{"controlled": (controls, name, qubits, angles)}]
+        if id(gate) not in self.defined:
+            body = self.inner(_definition(gate), list(range(len(qubits))), [])
+            self.defined[id(gate)] = (len(self.definitions), gate)
+            self.definitions.append((gate.name, len(qubits), body))
+        return [{"call": (self.defined[id(gate)][0], qubits)}]
+
+    def loop(
+        self, values: Any, counter: Any, body: QuantumCircuit, qubits: list[int], bits: list[int]
+    ) -> list[Instruction]:
+        if counter is None or (isinstance(counter, Parameter) and counter not in body.parameters):
+            return [{"repeat": (len(values), self.inner(body, qubits, bits))}]
+        if not isinstance(counter, Parameter):
+            raise ValueError("qgibbs does not read loops whose counter is a variable")
+        rounds = (body.assign_parameters({counter: value}) for value in values)
+        return [step for block in rounds for step in self.inner(block, qubits, bits)]
+
+    def switch(
+        self, operation: Any, qubits: list[int], bits: list[int], places: Places
+    ) -> list[Instruction]:
+        rest: list[Instruction] = []
+        subject = operation.target
+        for values, block in reversed(list(operation.cases_specifier())):
+            body = self.inner(block, qubits, bits)
+            if CASE_DEFAULT in values:
+                rest = body
+                continue
+            for value in values:
+                rest = [{"if": (self.condition((subject, value), places), body, rest)}]
+        return rest
+
+    def condition(self, condition: Any, places: Places) -> dict[str, Any]:
+        if isinstance(condition, expr.Expr):
+            return self.integer(condition, places)
+        subject, value = condition[0], int(condition[1])
+        if isinstance(subject, expr.Expr):
+            return _binary("==", self.integer(subject, places), {"constant": value})
+        bits = [subject] if isinstance(subject, Clbit) else list(subject)
+        if value >> len(bits):
+            return {"constant": 0}
+        return {"all_of": [(places[bit], bool(value >> at & 1)) for at, bit in enumerate(bits)]}
+
+    def bits_of(self, node: Any, places: Places) -> list[int]:
+        """The bits that a variable, a register or one bit of either stands for."""
+        if isinstance(node, expr.Index) and isinstance(node.index, expr.Value):
+            return [self.bits_of(node.target, places)[node.index.value]]
+        if not isinstance(node, expr.Var):
+            raise ValueError("qgibbs does not read a store to a place that is worked out at run time")
+        if node.standalone:
+            return self.variable_bits[node]
+        return [places[node.var]] if isinstance(node.var, Clbit) else [places[b] for b in node.var]
+
+    def integer(self, node: Any, places: Places) -> dict[str, Any]:
+        if node.type.kind not in (types.Bool, types.Uint):
+            raise ValueError(f"qgibbs does not read classical expressions of type {node.type}")
+        ones = {"constant": (1 << getattr(node.type, "width", 1)) - 1}
+        if isinstance(node, expr.Value):
+            return {"constant": int(node.value)}
+        if isinstance(node, expr.Var):
+            return {"bits": self.bits_of(node, places)}
+        if isinstance(node, expr.Index):
+            if isinstance(node.target, expr.Var) and isinstance(node.index, expr.Value):
+                return {"bits": self.bits_of(node, places)}
+            sides = self.integer(node.target, places), self.integer(node.index, places)
+            return _binary("&", _binary(">>", *sides), ones)
+        if isinstance(node, expr.Binary):
+            operator = OPERATORS[node.op.name]
+            value = _binary(operator, self.integer(node.left, places), self.integer(node.right, places))
+            return _binary("&", value, ones) if operator in ("<<", "+", "-", "*") else value
+        operand = self.integer(node.operand, places)
+        if isinstance(node, expr.Unary):
+            return {"not": operand} if node.type.kind is types.Bool else _binary("^", operand, ones)
+        if node.type.kind is types.Bool:
+            return {"not": {"not": operand}}
+        narrows = node.type.width < getattr(node.operand.type, "width", 1)
+        return _binary("&", operand, ones) if narrows else operand
+
+    def real(self, value: Any) -> Any:
+        if not isinstance(value, ParameterExpression) or not value.parameters:
+            return float(value)
+        if isinstance(value, Parameter):
+            return {"parameter": self.parameters[value]}
+        # Qiskit's own record of the steps that built the expression. `None` is an earlier result.
+        stack: list[Any] = []
+        for step in value._qpy_replay:
+            method = op_code_to_method(step.op)
+            name = method.strip("_")
+            if name == method:
+                operand = stack.pop() if step.lhs is None else self.real(step.lhs)
+                stack.append(operand if name == "conjugate" else (name, [operand]))
+                continue
+            right, left = (stack.pop() if x is None else self.real(x) for x in (step.rhs, step.lhs))
+            if name not in _ARITHMETIC:
+                name, left, right = name.removeprefix("r"), right, left
+            if name == "sub":
+                right = ("product", [-1.0, right])
+            stack.append((_ARITHMETIC[name], [left, right]))
+        return stack.pop() if stack else self.real(next(iter(value.parameters)))
+
+
+def _delay(delay: Any, qubit: int) -> Instruction:
+    if isinstance(delay.duration, expr.Expr) or getattr(delay.duration, "parameters", None):
+        raise ValueError("qgibbs does not read delays whose length is not a number")
+    amount = float(delay.duration)
+    return {"delay": (qubit, amount / 1000, "ns") if delay.unit == "ps" else (qubit, amount, delay.unit)}
+
+
+def _without_controls(gate: Any) -> tuple[Any, list[bool]]:
+    """The gate that `gate` controls, and the value that each control must have."""
+    if isinstance(gate, AnnotatedOperation):
+        if all(isinstance(modifier, ControlModifier) for modifier in gate.modifiers):
+            base, controls = _without_controls(gate.base_op)
+            for modifier in gate.modifiers:
+                controls = _control_values(modifier) + controls
+            return base, controls
+    elif isinstance(gate, ControlledGate):
+        # Some have ancillas, and `cu` has a phase that its base gate lacks.
+        base = gate.base_gate
+        is_bare = gate.num_qubits == gate.num_ctrl_qubits + base.num_qubits
+        if is_bare and base.name != "u":
+            return base, _control_values(gate)
+    return gate, []
+
+
+def _control_values(controlled: Any) -> list[bool]:
+    return [bool(controlled.ctrl_state >> at & 1) for at in range(controlled.num_ctrl_qubits)]
+
+
+def _definition(operation: Any) -> QuantumCircuit:
+    """The operation's own definition, or else what Qiskit synthesizes for it."""
+    if (definition := getattr(operation, "definition", None)) is not None:
+        return definition
+    alone = QuantumCircuit(operation.num_qubits, operation.num_clbits)
+    alone.append(operation, alone.qubits, alone.clbits)
+    try:
+        basis = ["u", "h", "s", "sdg", "x", "z", "rz", "cx", "cz", "swap", "ccx"]
+        made = transpile(alone, basis_gates=basis, optimization_level=0, qubits_initially_zero=False)
+    except TranspilerError as failure:
+        raise ValueError(f"the instruction '{operation.name}' has no definition") from failure
+    if any(step.name == operation.name for step in made.data):
+        raise ValueError(f"the instruction '{operation.name}' has no definition")
+    return made

@@ -1,0 +1,248 @@
+//! Building, optimizing, counting and simulating circuits.
+
+mod export;
+mod import;
+mod listing;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Warned, json};
+use crate::anneal::bqm::Bqm;
+use crate::backend::device::Device;
+use crate::backend::export::{Pipeline, Placement, Prepared};
+use crate::backend::opt;
+use crate::backend::sim;
+use crate::circuit::count::Cost;
+use crate::circuit::ir::{Program, Qubit};
+use crate::circuit::qasm::{self, Dialect};
+use crate::jobs::compile as compiler;
+use crate::quantum::gibbs::Settings;
+use crate::support::error::{Error, Result, bail, ensure};
+use crate::support::named::Named;
+use crate::support::progress::Progress;
+pub use listing::Listing;
+
+/// A program, and the dialect that it is meant for.
+#[derive(Clone)]
+pub struct Circuit {
+    program: Program,
+    dialect: Dialect,
+}
+
+/// What a job tells of the circuit that it made.
+#[derive(Serialize)]
+pub struct Written {
+    /// As JSON.
+    report: String,
+    qasm: String,
+    /// The qubit on which each of the input's ends.
+    permutation: Vec<Qubit>,
+    device_qubits: Option<u32>,
+}
+
+impl Circuit {
+    fn in_its_own_dialect(program: Program) -> Self {
+        Self { dialect: program.source.unwrap_or_default(), program }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        qasm::parse("the circuit", text).map(Self::in_its_own_dialect)
+    }
+
+    pub fn read(path: &str) -> Result<Self> {
+        qasm::read(path.as_ref()).map(Self::in_its_own_dialect)
+    }
+
+    pub fn from_listing(listing: &Listing) -> Result<Self> {
+        listing.program().map(Self::in_its_own_dialect)
+    }
+
+    pub fn listing(&self) -> Result<Listing> {
+        Listing::of(&self.program)
+    }
+
+    pub fn parameters(&self) -> Vec<String> {
+        self.program.parameters.to_vec()
+    }
+
+    /// Version 2 has no parameters, so until they are bound the text is in version 3.
+    pub fn text(&self) -> Result<String> {
+        let is_open = self.dialect.is_version_2() && !self.program.parameters.is_empty();
+        qasm::write(&self.program, if is_open { Dialect::Qasm3 } else { self.dialect })
+    }
+
+    pub fn bound(&self, values: &[f64]) -> Result<Self> {
+        Ok(Self { program: self.program.bound(values)?, ..*self })
+    }
+
+    pub fn values_by_name(&self, named: &[(String, f64)]) -> Result<Vec<f64>> {
+        self.program.values_by_name(named)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Target {
+    device: Option<String>,
+    format: Option<String>,
+    dynamic: bool,
+    level: u8,
+    objective: Option<String>,
+    approximate: f64,
+    zero_input: bool,
+    allow_permutation: bool,
+    initial_layout: Option<Vec<Qubit>>,
+    seed: u64,
+}
+
+impl Target {
+    /// `usual` is the dialect to write if neither the caller nor the device has one.
+    fn pipeline(self, usual: Dialect) -> Result<Pipeline> {
+        let Self {
+            dynamic,
+            level,
+            approximate,
+            zero_input,
+            allow_permutation,
+            initial_layout,
+            seed,
+            ..
+        } = self;
+        ensure!(level <= opt::MAX_LEVEL, "⟦level⟧ must be from 0 to {}", opt::MAX_LEVEL);
+        let device = self.device.as_deref().map(Device::load).transpose()?;
+        let format = self.format.map(|name| Named::from_name("format", &name)).transpose()?;
+        let objective =
+            self.objective.map(|name| Named::from_name("objective", &name)).transpose()?;
+        let usual = if dynamic { Dialect::Qasm3 } else { usual };
+        let pipeline = Pipeline {
+            dialect: format.or(device.as_ref().map(Dialect::of)).unwrap_or(usual),
+            device,
+            optimize: opt::OptimizeOptions {
+                level,
+                objective,
+                approximate,
+                zero_input,
+                allow_permutation,
+                dynamic,
+                ..opt::OptimizeOptions::default()
+            },
+            initial_layout,
+            seed,
+        };
+        pipeline.check().map(|()| pipeline)
+    }
+}
+
+fn written(
+    report: &impl Serialize,
+    prepared: &Prepared,
+    pipeline: &Pipeline,
+) -> Result<Warned<(Circuit, Written)>> {
+    let circuit = Circuit { program: prepared.program.clone(), dialect: pipeline.dialect };
+    let written = Written {
+        report: json(report)?,
+        qasm: circuit.text()?,
+        permutation: prepared.permutation.clone(),
+        device_qubits: pipeline.device.as_ref().map(Device::qubits),
+    };
+    Ok(((circuit, written), prepared.warnings.to_vec()))
+}
+
+#[derive(Deserialize)]
+pub struct Build {
+    method: String,
+    sampler: String,
+    tolerance: f64,
+    max_qubits: Option<usize>,
+    iterations: Option<u64>,
+    layers: usize,
+    k: Option<usize>,
+    open_angles: bool,
+}
+
+fn parsed<T: DeserializeOwned>(kind: &str, spec: &str) -> Result<T> {
+    serde_json::from_str(spec)
+        .map_err(|cause| Error::input(format!("this is not a {kind} spec: {cause}")))
+}
+
+pub fn compile(
+    kind: String,
+    spec: String,
+    build: Build,
+    target: Target,
+    progress: &dyn Progress,
+) -> Result<Warned<(Circuit, Written)>> {
+    let (pipeline, Build { max_qubits, tolerance, .. }) =
+        (target.pipeline(Dialect::Qasm2)?, &build);
+    let compiled = match kind.as_str() {
+        "lookup" => compiler::lookup(
+            &parsed(&kind, &spec)?,
+            Named::from_name("method", &build.method)?,
+            *max_qubits,
+            &pipeline,
+        )?,
+        "gibbs" => {
+            let (sampler, tolerance, max_qubits) =
+                (Named::from_name("sampler", &build.sampler)?, *tolerance, *max_qubits);
+            compiler::gibbs(
+                &parsed(&kind, &spec)?,
+                &Settings { sampler, tolerance, max_qubits, optimize: true },
+                &pipeline,
+            )?
+        }
+        "grover" => {
+            compiler::grover(&parsed(&kind, &spec)?, build.iterations, *max_qubits, &pipeline)?
+        }
+        "qaoa" => compiler::qaoa(
+            &Bqm::from_bytes("the model".as_ref(), spec.as_bytes(), None)?,
+            compiler::QaoaOptions {
+                layers: build.layers,
+                ones: build.k,
+                open_angles: build.open_angles,
+            },
+            &pipeline,
+            progress,
+        )?,
+        _ => bail!("kind must be one of lookup, gibbs, grover, qaoa, not '{kind}'"),
+    };
+    written(&compiled, &compiled.circuit, &pipeline)
+}
+
+pub fn optimize(circuit: &Circuit, target: Target) -> Result<Warned<(Circuit, Written)>> {
+    #[derive(Serialize)]
+    struct Optimized<'a> {
+        before: Cost,
+        cost: &'a Cost,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        permutation: Option<&'a [Qubit]>,
+        error_bound: f64,
+        #[serde(flatten)]
+        placement: &'a Option<Placement>,
+    }
+
+    let usual = if circuit.dialect.is_version_2() { Dialect::Qasm2 } else { Dialect::Qasm3 };
+    let pipeline = target.pipeline(usual)?;
+    let prepared = pipeline.prepare(&circuit.program)?;
+    let report = Optimized {
+        before: crate::count(&circuit.program)?,
+        cost: &prepared.cost,
+        permutation: pipeline.optimize.allow_permutation.then_some(&prepared.permutation),
+        error_bound: prepared.error_bound,
+        placement: &prepared.placement,
+    };
+    written(&report, &prepared, &pipeline)
+}
+
+pub fn count(circuit: &Circuit) -> Result<String> {
+    json(&crate::count(&circuit.program)?)
+}
+
+pub fn simulate(
+    circuit: &Circuit,
+    shots: Option<u64>,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<String> {
+    let options = sim::SimulateOptions { shots, seed, ..sim::SimulateOptions::default() };
+    json(&sim::simulate(&circuit.program, &options, progress)?)
+}
