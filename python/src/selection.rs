@@ -1,8 +1,9 @@
-//! The calls behind `MIQUBOSelector` and `Annealer`.
+//! The calls behind `MIQUBOSelector` and `qgibbs.ocean`.
 
 #[pyo3::pymodule(submodule)]
 pub(crate) mod selection {
     use pyo3::prelude::*;
+    use pyo3::pybacked::PyBackedBytes;
     use qgibbs::binding::selection as job;
 
     use crate::call::{detached, options};
@@ -15,7 +16,7 @@ pub(crate) mod selection {
         columns: Columns,
         classes: bool,
         given: &Bound<PyAny>,
-    ) -> PyResult<Noted<(String, String)>> {
+    ) -> PyResult<Noted<job::Selected>> {
         let given = options(given)?;
         detached(py, move |progress| job::select(owned(columns), classes, given, progress))
             .map(noted)
@@ -24,12 +25,51 @@ pub(crate) mod selection {
     #[pyfunction]
     fn anneal(
         py: Python,
-        model: String,
+        model: PyBackedBytes,
         sampler: String,
         reads: Option<usize>,
         sweeps: Option<usize>,
         seed: u64,
     ) -> PyResult<String> {
-        detached(py, move |progress| job::anneal(model, sampler, reads, sweeps, seed, progress))
+        detached(py, move |progress| job::anneal(&model, sampler, reads, sweeps, seed, progress))
+    }
+
+    #[pyfunction]
+    fn penalized(
+        py: Python,
+        rewards: PyBackedBytes,
+        k: usize,
+        penalty: String,
+    ) -> PyResult<Vec<u8>> {
+        detached(py, move |_| job::penalized(&rewards, k, &penalty))
+    }
+
+    #[pyfunction]
+    fn largest_clique(py: Python, topology: String) -> PyResult<usize> {
+        detached(py, move |_| job::largest_clique(&topology))
+    }
+
+    #[pyfunction]
+    fn embed(
+        py: Python,
+        model: PyBackedBytes,
+        topology: String,
+        given: &Bound<PyAny>,
+    ) -> PyResult<Noted<Vec<u8>>> {
+        let given = options(given)?;
+        detached(py, move |progress| job::embed(&model, &topology, given, progress)).map(noted)
+    }
+
+    #[pyfunction]
+    fn decode(
+        py: Python,
+        model: PyBackedBytes,
+        k: Option<usize>,
+        samples: String,
+        embedding: Option<String>,
+        mend: String,
+    ) -> PyResult<Noted<(String, String)>> {
+        detached(py, move |_| job::decode(&model, k, &samples, embedding.as_deref(), &mend))
+            .map(noted)
     }
 }

@@ -158,7 +158,7 @@ fn features_come_back_from_qubits_through_every_embedding_file() {
         "--save-embedding",
         &saved,
     ]);
-    report(&["anneal", &embedded, "--sampler", "exact", "-o", &samples]);
+    report(&["anneal", &embedded, "--sampler", "exact", "--reads", "50", "-o", &samples]);
     let plain = scratch.file("plain.json", printed["embedding"].to_string());
     for embedding in [embedded, saved, plain, scratch.file("printed.json", printed.to_string())] {
         let decoded = json(&["decode", &model, &samples, "--embedding", &embedding]);
@@ -170,6 +170,34 @@ fn features_come_back_from_qubits_through_every_embedding_file() {
         );
     }
     assert!(failure(&["decode", &model, &samples]).contains("--embedding"));
+}
+
+#[test]
+fn copies_fill_the_chip_and_each_gives_a_read() {
+    let scratch = Scratch::new();
+    let [model, embedded, samples] = ["m.bqm", "e.json", "s.json"].map(|it| scratch.path(it));
+    let chosen = json(&[&CANCER[..], &["-k3", "--preselect=9", "-o", &model]].concat());
+    let embed = |threads| {
+        json(&[
+            "embed",
+            &model,
+            "-k3",
+            "--topology=pegasus:4",
+            "--copies=max",
+            "-o",
+            &embedded,
+            "--threads",
+            threads,
+        ])
+    };
+    let printed = embed("1");
+    assert_eq!(printed, embed("3"));
+    let (copies, rehearsal) = (printed["copies"].as_u64().unwrap(), &printed["rehearsal"]);
+    assert!(copies >= 6 && rehearsal["median"].as_f64() < rehearsal["guess"].as_f64(), "{printed}");
+    report(&["anneal", &embedded, "--sampler=sa", "--reads=16", "-o", &samples]);
+    let decoded = json(&["decode", &model, &samples, "-k3", "--embedding", &embedded, "--repair"]);
+    assert!(decoded["reads"] == 16 * copies && decoded["feasible_reads"] == decoded["reads"]);
+    assert!(near(&decoded["energy"], -chosen["score"].as_f64().unwrap()));
 }
 
 #[test]
@@ -194,7 +222,7 @@ fn chains_vote_and_breaks_are_counted_by_occurrence() {
 #[test]
 fn chain_strength_comes_from_the_ising_form() {
     assert!(near(
-        &json(&["embed", TRIANGLE, "--topology", "pegasus:2"])["chain_strength"],
+        &json(&["embed", TRIANGLE, "--topology", "pegasus:2", "--no-rehearsal"])["chain_strength"],
         1.99970
     ));
     assert_eq!(json(&["anneal", TRIANGLE])["energy"], -3.0);
@@ -233,10 +261,15 @@ fn bad_input_gets_a_message_that_names_the_cause() {
     let good = std::fs::read_to_string(TRIANGLE).unwrap();
     let chain: String = (0..40).map(|i| format!("{i} {} 1\n", i + 1)).collect();
     let chain = scratch.file("chain.coo", format!("# vartype=SPIN\n{chain}"));
+    let pairs = (0..20).flat_map(|i| (0..i).map(move |j| format!("{i} {j} 1\n")));
+    let clique =
+        scratch.file("clique.coo", format!("# vartype=SPIN\n{}", pairs.collect::<String>()));
     let mut messages = vec![
         failure(&[&CANCER[..], &["-k", "0"]].concat()),
         failure(&[&CANCER[..], &["-k", "31"]].concat()),
-        failure(&["embed", &chain, "--topology", "zephyr:1"]),
+        failure(&["embed", &chain, "--topology", "pegasus:2"]),
+        failure(&["embed", &clique, "--topology", "zephyr:1"]),
+        failure(&["embed", &chain, "--topology", "zephyr:1", "--copies", "2"]),
         failure(&["embed", &chain, "--topology", "chimera:16"]),
         failure(&["anneal", &chain, "--sampler", "exact"]),
         failure(&["anneal", "fixtures/annealing/tuple_labels.sampleset.json"]),

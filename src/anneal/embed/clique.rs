@@ -8,11 +8,12 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::chains::{Chains, longest, qubit_count};
 use super::graph::WorkingGraph;
-use super::lattice::Line;
+use super::lattice::QubitLine;
+use super::staircase;
 use super::trim::trim;
 use crate::anneal::bqm::Bqm;
-use crate::support::error::{Error, Result};
 use crate::support::random::stream;
 
 /// How many spare lines a triangle may pass over, in the order tried.
@@ -25,19 +26,23 @@ const MAX_CORNERS: usize = 10_000;
 const EDGE_LINES: usize = 16;
 /// The best triangles are trimmed until this many qubits have been looked at.
 const TRIMMED_QUBITS: usize = 30_000;
+/// Staircases are tried on lattices with at most this many lines a side, since the work grows
+/// with the cube, and over this many more lines than the largest triangle has chains.
+const MAX_STAIRCASE_LINES: usize = 300;
+const STAIRCASE_SPARES: [usize; 3] = [4, 6, 8];
 /// The worth of one more chain, which outweighs any difference in lengths.
 const CHAIN_WORTH: u64 = 1 << 32;
 
 /// A line with, at each coordinate, its qubit and the first qubit of the unbroken run there.
 #[derive(Clone)]
-struct Track {
-    position: usize,
+pub(super) struct Track {
+    pub(super) position: usize,
     offset: usize,
     at: Vec<Option<(u32, u32)>>,
 }
 
 impl Track {
-    fn new(line: &Line, coordinates: usize, usable: &[bool], graph: &WorkingGraph) -> Self {
+    fn new(line: &QubitLine, coordinates: usize, usable: &[bool], graph: &WorkingGraph) -> Self {
         let at = |coordinate: usize| {
             let qubit = line.qubit_at(coordinate).filter(|&qubit| usable[qubit])?;
             let joined = |&next: &usize| usable[next - 1] && graph.coupled(next - 1, next);
@@ -53,14 +58,14 @@ impl Track {
 
     /// The qubits at the two coordinates, if an unbroken run joins them.
     #[inline]
-    fn arm(&self, from: usize, to: usize) -> Option<(u32, u32)> {
+    pub(super) fn arm(&self, from: usize, to: usize) -> Option<(u32, u32)> {
         let (from, to) = (self.at[from]?, self.at[to]?);
         (from.1 == to.1).then_some((from.0, to.0))
     }
 }
 
 /// A vertical arm from the corner's edge to the bend, and a horizontal one from there on.
-type Ell = [(u32, u32); 2];
+pub(super) type Ell = [(u32, u32); 2];
 
 fn length(ell: &Ell) -> u64 {
     ell.iter().map(|(from, to)| u64::from(from.abs_diff(*to)) + 1).sum()
@@ -90,9 +95,7 @@ fn orders(graph: &WorkingGraph, direction: usize, usable: &[bool]) -> Vec<Vec<Tr
     orders
 }
 
-/// A chain for each variable of `model`, with the qubits that its interactions do not need gone.
-pub(super) fn find(model: &Bqm, graph: &WorkingGraph, seed: u64) -> Result<Vec<Vec<usize>>> {
-    let size = model.variables();
+fn tracks(graph: &WorkingGraph) -> [Vec<Vec<Track>>; 2] {
     let mut usable: Vec<bool> =
         (0..graph.lattice.indices()).map(|qubit| graph.works(qubit)).collect();
     // A triangle relies on every crossing, so a dead one costs one of its qubits.
@@ -101,7 +104,20 @@ pub(super) fn find(model: &Bqm, graph: &WorkingGraph, seed: u64) -> Result<Vec<V
             usable[if (a + b) % 2 == 0 { a } else { b }] = false;
         }
     }
-    let orders = [0, 1].map(|direction| orders(graph, direction, &usable));
+    [0, 1].map(|direction| orders(graph, direction, &usable))
+}
+
+/// The most variables that fit however they interact.
+pub(crate) fn largest_size(graph: &WorkingGraph) -> usize {
+    largest(&tracks(graph)).len()
+}
+
+/// A chain for each variable of `model`, with the qubits that its interactions do not need gone.
+pub(super) fn find(model: &Bqm, graph: &WorkingGraph, seed: u64) -> Option<Chains> {
+    let (size, orders) = (model.variables(), tracks(graph));
+    if size > orders[0][0].len() {
+        return None;
+    }
     let (mut triangles, mut successes) = (Vec::new(), 0);
     for slack in SLACKS.into_iter().filter(|slack| size + slack <= orders[0][0].len()) {
         triangles.extend(sampled_triangles(&orders, size, slack, seed));
@@ -111,19 +127,7 @@ pub(super) fn find(model: &Bqm, graph: &WorkingGraph, seed: u64) -> Result<Vec<V
         }
     }
     if triangles.is_empty() {
-        let largest = largest_triangle(&orders);
-        if largest.len() < size {
-            return Err(Error::limit(format!(
-                "a clique of {size} variables does not fit on {}: the largest that fits has {}",
-                graph.lattice,
-                largest.len()
-            ))
-            .with_help(
-                "keep fewer features with `select ⟦preselect⟧`, or for a sparse model pass \
-                 minorminer's embedding with ⟦embedding⟧",
-            ));
-        }
-        triangles.push(shortest(largest, size));
+        triangles.push(shortest(Some(largest(&orders)).filter(|ells| ells.len() >= size)?, size));
     }
     let lengths = |triangle: &Vec<Ell>| triangle.iter().map(length).collect::<Vec<_>>();
     triangles.sort_by_cached_key(|it| {
@@ -133,9 +137,10 @@ pub(super) fn find(model: &Bqm, graph: &WorkingGraph, seed: u64) -> Result<Vec<V
     triangles.dedup_by_key(|triangle| lengths(triangle));
     triangles.truncate(1 + TRIMMED_QUBITS / lengths(&triangles[0]).iter().sum::<u64>() as usize);
     let trimmed = triangles.par_iter().map(|it| trim(it.iter().map(path).collect(), model, graph));
-    let cost =
-        |chains: &Vec<Vec<usize>>| (chains.iter().map(Vec::len).max(), chains.concat().len());
-    Ok(trimmed.collect::<Vec<_>>().into_iter().min_by_key(cost).expect("a triangle was found"))
+    trimmed
+        .collect::<Vec<_>>()
+        .into_iter()
+        .min_by_key(|chains| (longest(chains), qubit_count(chains)))
 }
 
 /// The triangles of `size` chains at random corners, each over `slack` more lines than that.
@@ -155,6 +160,18 @@ fn sampled_triangles(
     let found =
         corners.par_iter().map(|(verticals, horizontals)| triangle(verticals, horizontals, slack));
     found.filter(|ells| ells.len() >= size).map(|ells| shortest(ells, size)).collect()
+}
+
+fn largest(orders: &[Vec<Vec<Track>>; 2]) -> Vec<Ell> {
+    let (triangle, [verticals, horizontals]) =
+        (largest_triangle(orders), orders.each_ref().map(|it| &it[0]));
+    let sizes = STAIRCASE_SPARES.map(|spare| triangle.len() + spare);
+    let sizes = sizes
+        .into_par_iter()
+        .filter(|&lines| lines <= verticals.len() && verticals.len() <= MAX_STAIRCASE_LINES);
+    let staircases: Vec<_> =
+        sizes.map(|lines| staircase::largest(verticals, horizontals, lines)).collect();
+    staircases.into_iter().chain([triangle]).max_by_key(Vec::len).unwrap_or_default()
 }
 
 fn largest_triangle(orders: &[Vec<Vec<Track>>; 2]) -> Vec<Ell> {
@@ -179,7 +196,7 @@ fn shortest(mut ells: Vec<Ell>, size: usize) -> Vec<Ell> {
     ells
 }
 
-/// The most and shortest chains from the corner of the first two lines. Line i pairs only with
+/// The most and shortest chains from the corner of the first two lines. QubitLine i pairs only with
 /// lines within `slack` of the i-th farthest.
 fn triangle(verticals: &[Track], horizontals: &[Track], slack: usize) -> Vec<Ell> {
     let (rows, columns, band) = (verticals.len(), horizontals.len(), 2 * slack + 3);

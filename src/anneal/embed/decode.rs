@@ -1,9 +1,11 @@
 //! Turns a sampler's answers back into the model's variables.
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::chains::Chains;
 use super::embedding::{self, Embedding};
 use crate::anneal::bqm::{Bqm, Label, Sample, SampleSet, Vartype, lp_names};
 use crate::anneal::samplers::ising::{FlipCosts, Ising};
@@ -11,7 +13,7 @@ use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
 
 /// More broken chains than this share mean that the chains were too weak.
-const MANY_BREAKS: f64 = 0.1;
+pub(super) const MANY_BREAKS: f64 = 0.1;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Decoded {
@@ -31,6 +33,8 @@ pub(crate) struct Decoded {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) feasible_reads: Option<u64>,
     pub(crate) polished: bool,
+    /// Whether samples of another size were brought to k features.
+    pub(crate) repaired: bool,
     /// Every sample, over the model's variables.
     #[serde(skip)]
     pub(crate) samples: SampleSet,
@@ -38,37 +42,69 @@ pub(crate) struct Decoded {
     pub(crate) warnings: Warnings,
 }
 
-/// Each chain votes, and a tie goes to 1, as in Ocean. With `polish`, each sample then takes
-/// single flips for as long as they lower its energy.
+/// What this computer does to each sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Mending {
+    None,
+    /// Brings a selection to k features by the cheapest flips.
+    Repair,
+    /// Takes it to a local minimum: by single flips, or for a selection by repair and swaps.
+    Polish,
+}
+
+impl Mending {
+    pub(super) fn apply(self, ising: &Ising, state: &[bool], k: Option<usize>) -> Vec<bool> {
+        let mut costs = FlipCosts::new(ising, state);
+        if let Some(k) = k {
+            costs.resize(k);
+        }
+        match (self, k) {
+            (Self::Polish, Some(_)) => costs.descend_by_swaps(),
+            (Self::Polish, None) => costs.descend(),
+            _ => {}
+        }
+        costs.state()
+    }
+}
+
+/// The state that `chains` of places in `answer` vote for, and the share of them that are broken.
+/// A tie goes to 1, as in Ocean.
+pub(super) fn vote(chains: &Chains, answer: &[bool]) -> (Vec<bool>, f64) {
+    let ups = |chain: &Vec<usize>| chain.iter().filter(|&&place| answer[place]).count();
+    let broken = chains.iter().filter(|chain| ups(chain) % chain.len() != 0).count();
+    let state = chains.iter().map(|chain| 2 * ups(chain) >= chain.len()).collect();
+    (state, broken as f64 / chains.len().max(1) as f64)
+}
+
+/// Each copy of the model in each of the `answers` counts as a read.
 pub(crate) fn decode(
     model: &Bqm,
     answers: &SampleSet,
     embedding: Option<&Embedding>,
-    polish: bool,
+    mending: Mending,
 ) -> Result<Decoded> {
     let mut warnings = Warnings::default();
-    let chains = columns(model, answers, embedding, &mut warnings)?;
-    let ising = polish.then(|| Ising::new(model));
-    let vote = |answer: &Sample| {
-        let ups = |chain: &Vec<usize>| chain.iter().filter(|&&column| answer.state[column]).count();
-        let mut state: Vec<bool> =
-            chains.iter().map(|chain| 2 * ups(chain) >= chain.len()).collect();
-        let broken = chains.iter().filter(|chain| ups(chain) % chain.len() != 0).count();
-        if let Some(ising) = &ising {
-            let mut walker = FlipCosts::new(ising, &state);
-            walker.descend();
-            state = walker.state();
-        }
-        let share = broken as f64 / chains.len().max(1) as f64;
+    let copies = columns(model, answers, embedding, &mut warnings)?;
+    let ising = (mending != Mending::None).then(|| Ising::new(model));
+    let k = model.cardinality();
+    let read = |answer: &Sample, chains: &Chains| {
+        let (voted, broken) = vote(chains, &answer.state);
+        let state = ising.as_ref().map_or(voted.clone(), |ising| mending.apply(ising, &voted, k));
         Sample {
             energy: model.energy(&state),
-            state,
             occurrences: answer.occurrences,
-            is_feasible: answer.is_feasible.filter(|_| !polish),
-            chain_break_fraction: Some(share.max(answer.chain_break_fraction.unwrap_or(0.0))),
+            chain_break_fraction: Some(broken.max(answer.chain_break_fraction.unwrap_or(0.0))),
+            is_feasible: answer.is_feasible.filter(|_| k.is_none() || state == voted),
+            state,
         }
     };
-    let mut samples: Vec<Sample> = answers.samples.iter().map(vote).collect();
+    let reads = answers
+        .samples
+        .par_iter()
+        .flat_map_iter(|answer| copies.iter().map(move |chains| read(answer, chains)));
+    let mut samples: Vec<Sample> = reads.collect();
     samples.sort_by(|a, b| a.energy.total_cmp(&b.energy));
     let reads_where = |test: &dyn Fn(&Sample) -> bool| {
         samples
@@ -87,15 +123,17 @@ pub(crate) fn decode(
         ));
     }
 
-    let k = model.cardinality();
     let size = |sample: &Sample| sample.state.iter().filter(|&&set| set).count();
     let feasible =
         |sample: &Sample| sample.is_feasible != Some(false) && k.is_none_or(|k| size(sample) == k);
     let best = samples.iter().find(|sample| feasible(sample)).unwrap_or(&samples[0]);
-    if let Some(k) = k.filter(|_| !feasible(best)) {
-        let remedy = if polish { "the penalty is too small" } else { "⟦polish⟧ mends that" };
-        warnings
-            .push(format!("no sample has {k} features, and the best has {}; {remedy}", size(best)));
+    match k {
+        _ if feasible(best) => {}
+        Some(k) if size(best) != k => warnings.push(format!(
+            "no sample has {k} features, and the best has {}; ⟦repair⟧ or ⟦polish⟧ mends that",
+            size(best)
+        )),
+        _ => warnings.push("the solver marked no sample as meeting its constraints"),
     }
     let named = model.labels().iter().all(|label| matches!(label, Label::Text(_)));
     let set = model.labels().iter().zip(&best.state).filter(|pair| *pair.1);
@@ -108,7 +146,8 @@ pub(crate) fn decode(
         reads,
         hits: reads_where(&|sample| sample.state == best.state),
         feasible_reads: k.map(|_| reads_where(&feasible)),
-        polished: polish,
+        polished: mending == Mending::Polish,
+        repaired: mending != Mending::None && k.is_some(),
         samples: SampleSet {
             labels: model.labels().to_vec(),
             vartype: model.vartype(),
@@ -119,13 +158,13 @@ pub(crate) fn decode(
     })
 }
 
-/// For each variable, the columns of `answers` that stand for it.
+/// For each copy and variable, the columns of `answers` that stand for it.
 fn columns(
     model: &Bqm,
     answers: &SampleSet,
     embedding: Option<&Embedding>,
     warnings: &mut Warnings,
-) -> Result<Vec<Vec<usize>>> {
+) -> Result<Vec<Chains>> {
     let column_of: FxHashMap<&Label, usize> = answers.labels.iter().zip(0..).collect();
     let find = |labels: &[Label]| -> Result<Vec<usize>, Label> {
         labels
@@ -141,7 +180,7 @@ fn columns(
         .or_else(|missing| {
             other_names.iter().flatten().find_map(|names| find(names).ok()).ok_or(missing)
         })
-        .map(|columns| columns.into_iter().map(|column| vec![column]).collect::<Vec<_>>());
+        .map(|columns| vec![columns.into_iter().map(|column| vec![column]).collect()]);
     let same_size = answers.labels.len() == model.variables();
     if model.notes().get::<String>("format").is_some_and(|format| format == embedding::FORMAT) {
         return Err(Error::input("this is the embedded model, whose variables are qubits")
@@ -164,7 +203,8 @@ fn columns(
         );
     };
     let qubits = |chain: Vec<usize>| find(&chain.into_iter().map(Label::from).collect::<Vec<_>>());
-    match (embedding.chains(model)?.into_iter().map(qubits).collect(), direct) {
+    let copy = |chains: Chains| chains.into_iter().map(qubits).collect::<Result<Chains, Label>>();
+    match (embedding.copies(model)?.into_iter().map(copy).collect(), direct) {
         (Ok(columns), _) => Ok(columns),
         (Err(_), Ok(columns)) if same_size => {
             warnings.push(

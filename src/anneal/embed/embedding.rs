@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::chains::Chains;
 use super::graph::WorkingGraph;
 use crate::anneal::bqm::{Bqm, keys_of, parse_json};
 use crate::support::error::{Error, Result, bail, ensure};
@@ -15,9 +17,16 @@ pub(super) const FORMAT: &str = "qgibbs-embedding";
 pub(super) const VERSION: u64 = 1;
 
 /// From a variable's label, as Python prints it, to its chain of qubits.
+type ChainsByLabel = IndexMap<String, Vec<usize>>;
+
+/// The chains of each copy of a model.
 #[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
-pub(crate) struct Embedding(Map<String, Value>);
+pub(crate) struct Embedding {
+    #[serde(rename = "embedding")]
+    first: ChainsByLabel,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_copies: Vec<ChainsByLabel>,
+}
 
 /// The variable whose chain holds each qubit.
 pub(super) fn owners(chains: &[Vec<usize>]) -> FxHashMap<usize, usize> {
@@ -28,13 +37,13 @@ pub(super) fn owners(chains: &[Vec<usize>]) -> FxHashMap<usize, usize> {
 }
 
 impl Embedding {
-    pub(super) fn new(model: &Bqm, chains: &[Vec<usize>]) -> Self {
-        Self(
-            keys_of(model.labels())
-                .into_iter()
-                .zip(chains.iter().map(|it| it.clone().into()))
-                .collect(),
-        )
+    pub(super) fn new(model: &Bqm, copies: &[Chains]) -> Self {
+        let keys = keys_of(model.labels());
+        let by_label = |chains: &Chains| keys.iter().cloned().zip(chains.iter().cloned()).collect();
+        Self {
+            first: by_label(&copies[0]),
+            other_copies: copies[1..].iter().map(by_label).collect(),
+        }
     }
 
     /// Reads our own file, the output of `embed --json`, an embedded model or Ocean's plain object.
@@ -42,7 +51,7 @@ impl Embedding {
         Self::parse(&files::read_text(path)?).map_err(|error| error.within(path.display()))
     }
 
-    fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let whole: Value = parse_json(text, "an embedding")?;
         // A variable may be called `info`, `version` or `embedding`, but then its value is a list.
         let outer = if whole["info"].is_object() { &whole["info"] } else { &whole };
@@ -55,32 +64,38 @@ impl Embedding {
         }
         let chains = [&outer["embedding"], &outer["embedding_context"]["embedding"], &whole]
             .into_iter()
-            .find_map(Value::as_object)
-            .filter(|chains| chains.values().all(Value::is_array));
-        chains.cloned().map(Self).ok_or_else(|| {
-            Error::input("there is no embedding in this file").with_help(
-                "give a file that `embed` wrote, or a JSON object from each label to its qubits",
-            )
-        })
+            .find(|chains| chains.is_object())
+            .filter(|chains| chains.as_object().into_iter().flatten().all(|it| it.1.is_array()))
+            .ok_or_else(|| {
+                Error::input("there is no embedding in this file").with_help(
+                    "give a file that `embed` wrote, or a JSON object from each label to its qubits",
+                )
+            })?;
+        let read = |chains: &Value| {
+            ChainsByLabel::deserialize(chains).map_err(|cause| {
+                Error::input(format!("a chain is not a list of qubit indices: {cause}"))
+            })
+        };
+        let others = outer["other_copies"].as_array().filter(|_| outer["version"].is_u64());
+        let other_copies = others.into_iter().flatten().map(read).collect::<Result<_>>()?;
+        Ok(Self { first: read(chains)?, other_copies })
     }
 
-    /// The chains of `model`'s variables in order: none empty, and no qubit twice.
-    pub(super) fn chains(&self, model: &Bqm) -> Result<Vec<Vec<usize>>> {
-        let mut taken = FxHashSet::default();
-        let chain = |key: String| {
-            let Some(chain) = self.0.get(&key) else {
+    /// For each copy, the chains of `model`'s variables in order: none empty, and no qubit twice.
+    pub(super) fn copies(&self, model: &Bqm) -> Result<Vec<Chains>> {
+        let (keys, mut taken) = (keys_of(model.labels()), FxHashSet::default());
+        let mut chain = |copy: &ChainsByLabel, key: &String| {
+            let Some(chain) = copy.get(key) else {
                 bail!("the embedding has no chain for `{key}`, so it is for another model");
             };
-            let chain = Vec::<usize>::deserialize(chain).map_err(|_| {
-                Error::input(format!("the chain of `{key}` is not a list of qubit indices"))
-            })?;
             ensure!(!chain.is_empty(), "the chain of `{key}` is empty");
-            for &qubit in &chain {
+            for &qubit in chain {
                 ensure!(taken.insert(qubit), "the embedding uses qubit {qubit} twice");
             }
-            Ok(chain)
+            Ok(chain.clone())
         };
-        keys_of(model.labels()).into_iter().map(chain).collect()
+        let copies = [&self.first].into_iter().chain(&self.other_copies);
+        copies.map(|copy| keys.iter().map(|key| chain(copy, key)).collect()).collect()
     }
 }
 
@@ -96,7 +111,7 @@ pub(super) fn check_chains(model: &Bqm, chains: &[Vec<usize>], graph: &WorkingGr
         let mut unreached: FxHashSet<usize> = chain[1..].iter().copied().collect();
         let mut frontier = vec![chain[0]];
         while let Some(qubit) = frontier.pop() {
-            frontier.extend(graph.neighbours(qubit).filter(|next| unreached.remove(next)));
+            frontier.extend(graph.neighbours(qubit).iter().filter(|&next| unreached.remove(next)));
         }
         ensure!(
             unreached.is_empty(),

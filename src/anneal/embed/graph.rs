@@ -2,21 +2,23 @@
 
 use std::path::Path;
 
-use petgraph::graph::{NodeIndex, UnGraph};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::lattice::Lattice;
+use crate::anneal::bqm::parse_json;
 use crate::support::error::{Error, Result, bail, ensure};
 use crate::support::files;
 
 /// The least and the most that a bias may be.
 pub(super) type Limits = (f64, f64);
 
+#[derive(Clone)]
 pub(crate) struct WorkingGraph {
     pub(super) lattice: Lattice,
-    /// Nodes are numbered as Ocean numbers qubits, and say whether the qubit works.
-    graph: UnGraph<bool, ()>,
+    /// By Ocean's index: whether each qubit works, and the working ones that it is coupled to.
+    works: Vec<bool>,
+    neighbours: Vec<Vec<usize>>,
     pub(super) h_range: Limits,
     pub(super) j_range: Limits,
     pub(super) extended_j_range: Limits,
@@ -27,7 +29,7 @@ pub(crate) struct WorkingGraph {
 /// The part of a solver's `properties` that matters here.
 #[derive(Default, Deserialize)]
 #[serde(expecting = "an object")]
-struct Properties {
+struct SolverProperties {
     topology: Option<Topology>,
     #[serde(alias = "nodes", alias = "nodelist")]
     qubits: Option<Vec<usize>>,
@@ -52,11 +54,7 @@ impl WorkingGraph {
     pub(crate) fn load(topology: &str, dead: &[usize]) -> Result<Self> {
         let path = Path::new(topology);
         if path.exists() || topology.contains(['.', '/', '\\']) {
-            let what = "a solver's properties";
-            let whole: Value = files::read_json(path, what)?;
-            return Properties::deserialize(whole.get("properties").unwrap_or(&whole))
-                .map_err(|cause| Error::input(format!("this is not {what}: {cause}")))
-                .and_then(|properties| Self::new(lattice_of(&properties)?, properties, dead))
+            return Self::parse(&files::read_text(path)?, dead)
                 .map_err(|error| error.within(topology));
         }
         let (family, size) = match topology.to_lowercase().split_once(':') {
@@ -67,10 +65,19 @@ impl WorkingGraph {
         let lattice = Lattice::new(&family, size).map_err(|error| {
             error.with_help("name one as pegasus:16 or zephyr:12, or give a file")
         })?;
-        Self::new(lattice, Properties::default(), dead)
+        Self::new(lattice, SolverProperties::default(), dead)
     }
 
-    fn new(lattice: Lattice, properties: Properties, dead: &[usize]) -> Result<Self> {
+    /// The JSON of a solver's properties.
+    pub(crate) fn parse(text: &str, dead: &[usize]) -> Result<Self> {
+        let what = "a solver's properties";
+        let whole: Value = parse_json(text, what)?;
+        let properties = SolverProperties::deserialize(whole.get("properties").unwrap_or(&whole))
+            .map_err(|cause| Error::input(format!("this is not {what}: {cause}")))?;
+        Self::new(lattice_of(&properties)?, properties, dead)
+    }
+
+    fn new(lattice: Lattice, properties: SolverProperties, dead: &[usize]) -> Result<Self> {
         let ideal = lattice.couplers();
         let mut couplers = properties.couplers.unwrap_or_else(|| ideal.clone());
         couplers.iter_mut().for_each(|(a, b)| (*a, *b) = ((*a).min(*b), (*a).max(*b)));
@@ -89,10 +96,11 @@ impl WorkingGraph {
                 works[qubit] = state;
             }
         }
-        let mut graph = UnGraph::default();
-        let nodes: Vec<NodeIndex> = works.iter().map(|&works| graph.add_node(works)).collect();
-        let live = couplers.into_iter().filter(|&(a, b)| works[a] && works[b]);
-        graph.extend_with_edges(live.map(|(a, b)| (nodes[a], nodes[b])));
+        let mut neighbours = vec![Vec::new(); works.len()];
+        for (a, b) in couplers.into_iter().filter(|&(a, b)| works[a] && works[b]) {
+            neighbours[a].push(b);
+            neighbours[b].push(a);
+        }
 
         let (h_range, summed) = match lattice {
             Lattice::Pegasus(_) => ((-4.0, 4.0), (-18.0, 15.0)),
@@ -107,7 +115,8 @@ impl WorkingGraph {
         let given_extended = properties.extended_j_range.or(properties.j_range);
         Ok(Self {
             lattice,
-            graph,
+            works,
+            neighbours,
             h_range: range("h_range", properties.h_range, h_range)?,
             j_range: range("j_range", properties.j_range, (-1.0, 1.0))?,
             extended_j_range: range("extended_j_range", given_extended, (-2.0, 1.0))?,
@@ -116,25 +125,39 @@ impl WorkingGraph {
     }
 
     pub(super) fn works(&self, qubit: usize) -> bool {
-        qubit < self.graph.node_count() && self.graph[NodeIndex::new(qubit)]
+        self.works.get(qubit) == Some(&true)
     }
 
-    pub(super) fn neighbours(&self, qubit: usize) -> impl Iterator<Item = usize> {
-        self.graph.neighbors(NodeIndex::new(qubit)).map(NodeIndex::index)
+    pub(super) fn qubits(&self) -> impl Iterator<Item = usize> {
+        (0..self.works.len()).filter(|&qubit| self.works[qubit])
+    }
+
+    #[inline]
+    pub(super) fn neighbours(&self, qubit: usize) -> &[usize] {
+        &self.neighbours[qubit]
     }
 
     pub(super) fn coupled(&self, a: usize, b: usize) -> bool {
-        self.graph.contains_edge(NodeIndex::new(a), NodeIndex::new(b))
+        self.neighbours[a].contains(&b)
     }
 
     /// The working qubits and couplers.
     pub(super) fn size(&self) -> (usize, usize) {
-        (self.graph.node_weights().filter(|&&works| works).count(), self.graph.edge_count())
+        (self.qubits().count(), self.neighbours.iter().map(Vec::len).sum::<usize>() / 2)
+    }
+
+    pub(super) fn remove(&mut self, qubits: &[usize]) {
+        for &qubit in qubits {
+            self.works[qubit] = false;
+            for other in std::mem::take(&mut self.neighbours[qubit]) {
+                self.neighbours[other].retain(|&it| it != qubit);
+            }
+        }
     }
 }
 
 /// The lattice that a file names, or else the one that has all of its couplers.
-fn lattice_of(properties: &Properties) -> Result<Lattice> {
+fn lattice_of(properties: &SolverProperties) -> Result<Lattice> {
     if let Some(Topology { family, shape }) = &properties.topology {
         let lattice = Lattice::new(family, shape.first().copied().unwrap_or(0))?;
         ensure!(

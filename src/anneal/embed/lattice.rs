@@ -19,7 +19,7 @@ pub(super) enum Lattice {
 }
 
 #[derive(Clone)]
-pub(super) struct Line {
+pub(super) struct QubitLine {
     /// Its coordinate across the lines of its own direction.
     pub(super) position: usize,
     /// The coordinate along it at which its first qubit starts.
@@ -29,7 +29,15 @@ pub(super) struct Line {
     pub(super) qubits: Range<usize>,
 }
 
-impl Line {
+/// A qubit's place: the lattice repeats from cell to cell, and each has one qubit of every kind.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub(super) x: usize,
+    pub(super) y: usize,
+    pub(super) kind: usize,
+}
+
+impl QubitLine {
     pub(super) fn qubit_at(&self, coordinate: usize) -> Option<usize> {
         let qubit = self.qubits.start + coordinate.checked_sub(self.offset)? / self.span;
         self.qubits.contains(&qubit).then_some(qubit)
@@ -70,24 +78,83 @@ impl Lattice {
         2 * self.shape().0 * self.shape().1
     }
 
-    /// The vertical lines for `direction` 0 and the horizontal ones for 1, by position.
-    pub(super) fn lines(self, direction: usize) -> Vec<Line> {
+    /// The cells along each side.
+    pub(super) fn cells(self) -> usize {
+        self.shape().1 + 1
+    }
+
+    pub(super) fn qubits_per_cell(self) -> usize {
+        match self {
+            Self::Pegasus(_) => 24,
+            Self::Zephyr(_) => 32,
+        }
+    }
+
+    pub(super) fn site(self, qubit: usize) -> Site {
+        let ((count, length), lines) = (self.shape(), self.qubits_per_cell() / 2);
+        let (direction, line, along) =
+            (qubit / length / count, qubit / length % count, qubit % length);
+        let (x, y) = if direction == 0 { (line / lines, along) } else { (along, line / lines) };
+        Site { x, y, kind: direction * lines + line % lines }
+    }
+
+    pub(super) fn qubit(self, Site { x, y, kind }: Site) -> Option<usize> {
+        let ((count, length), lines) = (self.shape(), self.qubits_per_cell() / 2);
+        let (across, along) = if kind < lines { (x, y) } else { (y, x) };
+        let line = across * lines + kind % lines;
+        (line < count && along < length).then_some((kind / lines * count + line) * length + along)
+    }
+
+    /// The middle of a qubit, in cells.
+    pub(super) fn centre(self, qubit: usize) -> [f64; 2] {
         let (count, length) = self.shape();
-        let line = |line: usize| {
-            let (position, offset, span) = match self {
-                Self::Pegasus(_) => (line, PEGASUS_OFFSETS[direction][line % 12 / 4], 12),
-                Self::Zephyr(_) => (line / 8, line % 2, 2),
-            };
-            let first = (direction * count + line) * length;
-            Line { position, offset, span, qubits: first..first + length }
+        let direction = qubit / length / count;
+        let QubitLine { position, offset, span, qubits } =
+            self.line(direction, qubit / length % count);
+        let along = (offset + span * (qubit - qubits.start)) as f64 + (span - 1) as f64 / 2.0;
+        let [across, along] = [position as f64, along].map(|it| it / span as f64);
+        if direction == 0 { [across, along] } else { [along, across] }
+    }
+
+    /// For each kind of qubit far from any edge, the cells across and down to each of its
+    /// neighbours, and that one's kind.
+    pub(super) fn steps(self) -> Vec<Vec<(isize, isize, usize)>> {
+        const MIDDLE: usize = 3;
+        let patch = match self {
+            Self::Pegasus(_) => Self::Pegasus(2 * MIDDLE + 1),
+            Self::Zephyr(_) => Self::Zephyr(2 * MIDDLE + 1),
         };
-        (0..count).map(line).collect()
+        let mut steps = vec![Vec::new(); self.qubits_per_cell()];
+        for (from, to) in patch.couplers().into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let (from, to) = (patch.site(from), patch.site(to));
+            if (from.x, from.y) == (MIDDLE, MIDDLE) {
+                let [dx, dy] = [to.x, to.y].map(|it| it as isize - MIDDLE as isize);
+                steps[from.kind].push((dx, dy, to.kind));
+            }
+        }
+        steps
+    }
+
+    /// The vertical lines for `direction` 0 and the horizontal ones for 1, by position.
+    pub(super) fn lines(self, direction: usize) -> Vec<QubitLine> {
+        (0..self.shape().0).map(|line| self.line(direction, line)).collect()
+    }
+
+    fn line(self, direction: usize, line: usize) -> QubitLine {
+        let (count, length) = self.shape();
+        let (position, offset, span) = match self {
+            Self::Pegasus(_) => (line, PEGASUS_OFFSETS[direction][line % 12 / 4], 12),
+            Self::Zephyr(_) => (line / 8, line % 2, 2),
+        };
+        let first = (direction * count + line) * length;
+        QubitLine { position, offset, span, qubits: first..first + length }
     }
 
     /// The couplers between a vertical and a horizontal qubit.
     pub(super) fn crossings(self) -> Vec<(usize, usize)> {
         let (verticals, horizontals) = (self.lines(0), self.lines(1));
-        let cross = |a: &Line, b: &Line| Some((a.qubit_at(b.position)?, b.qubit_at(a.position)?));
+        let cross =
+            |a: &QubitLine, b: &QubitLine| Some((a.qubit_at(b.position)?, b.qubit_at(a.position)?));
         verticals.iter().flat_map(|a| horizontals.iter().filter_map(move |b| cross(a, b))).collect()
     }
 

@@ -1,37 +1,55 @@
-//! Spreads a model over its chains and scales it into an annealer's ranges.
+//! Makes of a model what an annealer is programmed with.
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::clique;
+use super::chains::{self, Copies, longest};
 use super::embedding::{self, Embedding};
-use super::graph::{Limits, WorkingGraph};
-use crate::anneal::bqm::{Bqm, Interaction, Label, Vartype};
-use crate::support::error::{Result, bail, ensure};
+use super::graph::WorkingGraph;
+use super::rehearsal::{NoisyAnnealer, Rehearsal};
+use super::tune::{ChainSettings, tune};
+use super::wiring::{QubitModel, Wiring};
+use crate::anneal::bqm::{Bqm, Label, Notes, Vartype};
+use crate::support::error::{Result, ensure};
 use crate::support::files;
+use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
-
-/// The prefactor of Ocean's uniform torque compensation, which is not exactly √2.
-const TORQUE_PREFACTOR: f64 = 1.414;
 
 #[derive(Clone, Debug)]
 pub(crate) struct EmbedOptions {
-    /// Chains to use in place of a clique embedding.
+    /// Chains to use in place of searching for some.
     pub(crate) embedding: Option<Embedding>,
-    /// In the units of the model's Ising form; by default from torque compensation.
+    pub(crate) copies: Copies,
+    /// Whether a noisy simulation chooses what these options leave open. Without it, the Ising
+    /// form is spread, with its own penalty and with torque compensation.
+    pub(crate) rehearse: bool,
+    /// In the units of the model's Ising form.
     pub(crate) chain_strength: Option<f64>,
+    /// The form of the model whose linear biases are shared evenly along each chain.
+    pub(crate) spread: Option<Vartype>,
+    /// Whether a selection keeps its penalty, and with it the energy of every state.
+    pub(crate) keep_penalty: bool,
     /// Whether couplings may use the annealer's extended range.
     pub(crate) extended_j: bool,
-    /// The least difference between two scaled biases that the annealer is taken to resolve.
+    /// The deviation of the noise that the annealer is taken to add to each scaled bias.
     pub(crate) precision: f64,
     pub(crate) seed: u64,
 }
 
 impl Default for EmbedOptions {
     fn default() -> Self {
-        Self { embedding: None, chain_strength: None, extended_j: false, precision: 0.01, seed: 0 }
+        Self {
+            embedding: None,
+            copies: Copies::Count(1),
+            rehearse: true,
+            chain_strength: None,
+            spread: None,
+            keep_penalty: false,
+            extended_j: false,
+            precision: 0.01,
+            seed: 0,
+        }
     }
 }
 
@@ -43,12 +61,20 @@ pub(crate) struct Embedded {
     pub(crate) topology: String,
     pub(crate) working_qubits: usize,
     pub(crate) working_couplers: usize,
+    pub(crate) copies: usize,
+    /// Of all copies.
     pub(crate) physical_qubits: usize,
     pub(crate) longest_chain: usize,
     /// Before scaling.
     pub(crate) chain_strength: f64,
-    /// With unbroken chains, the embedded model's energy is this times the model's.
+    pub(crate) spread: Vartype,
+    /// The P that stands in for a selection's own penalty.
+    pub(crate) softened_penalty: Option<f64>,
+    /// With unbroken chains, each copy adds this times the model's energy. Under a softened
+    /// penalty that holds for the states with k features.
     pub(crate) scale: f64,
+    pub(crate) rehearsal: Option<Rehearsal>,
+    #[serde(flatten)]
     pub(crate) embedding: Embedding,
     /// An Ising model over qubit indices.
     #[serde(skip)]
@@ -66,126 +92,78 @@ impl Embedded {
     }
 }
 
-pub(crate) fn embed(model: &Bqm, graph: &WorkingGraph, options: &EmbedOptions) -> Result<Embedded> {
+pub(crate) fn embed(
+    model: &Bqm,
+    graph: &WorkingGraph,
+    options: &EmbedOptions,
+    progress: &dyn Progress,
+) -> Result<Embedded> {
     ensure!(model.variables() > 0, "the model has no variables");
     ensure!(
-        options.chain_strength.is_none_or(|strength| strength > 0.0 && strength.is_finite()),
+        options.chain_strength.is_none_or(|strength| strength > 0.0 && strength <= 1e100),
         "⟦chain_strength⟧ must be a positive number"
     );
     ensure!((0.0..=1.0).contains(&options.precision), "⟦precision⟧ must be between 0 and 1");
-    let chains = match &options.embedding {
-        Some(given) => given.chains(model)?,
-        None => clique::find(model, graph, options.seed)?,
-    };
-    embedding::check_chains(model, &chains, graph)?;
-    let ising = model.to_vartype(Vartype::Spin);
-    let chain_strength = options.chain_strength.unwrap_or_else(|| torque_compensation(&ising));
-    let mut physical = Physical::spread(&ising, &chains, graph, chain_strength)?;
+    let copies = lay_out(model, graph, options, progress)?;
+    let wirings: Vec<Wiring> =
+        copies.iter().map(|chains| Wiring::new(model, chains, graph)).collect::<Result<_>>()?;
     let j_range = if options.extended_j { graph.extended_j_range } else { graph.j_range };
-    let scale = physical.scale_into(graph, j_range);
-    let warnings = precision_warning(&ising, scale, options.precision).into_iter().collect();
+    let (settings, ising, rehearsal) = if options.rehearse {
+        let annealer =
+            NoisyAnnealer { model, wiring: &wirings[0], graph, j_range, noise: options.precision };
+        let (settings, ising, rehearsal) = tune(&annealer, options, progress)?;
+        (settings, ising, Some(rehearsal))
+    } else {
+        let ising = model.to_vartype(Vartype::Spin);
+        (ChainSettings::unrehearsed(&ising, options), ising, None)
+    };
+    let mut whole = QubitModel::default();
+    wirings
+        .iter()
+        .for_each(|it| whole.append(it.spread(&ising, settings.form, settings.chain_strength)));
+    let scale = whole.scale_into(graph, j_range);
+    let mut warnings: Warnings = rehearsal.iter().filter_map(Rehearsal::warning).collect();
+    if settings.softening.is_none() {
+        warnings.extend(precision_warning(&ising, scale, options.precision));
+    }
     let (working_qubits, working_couplers) = graph.size();
-    let labels = physical.qubits.iter().map(|&qubit| Label::from(qubit)).collect();
-    let mut embedded = Embedded {
+    let labels: Vec<Label> =
+        wirings.iter().flat_map(|it| &it.qubits).map(|&qubit| qubit.into()).collect();
+    let embedded = Embedded {
         format: embedding::FORMAT,
         version: embedding::VERSION,
         topology: graph.lattice.to_string(),
         working_qubits,
         working_couplers,
-        physical_qubits: physical.qubits.len(),
-        longest_chain: chains.iter().map(Vec::len).max().unwrap_or(0),
-        chain_strength,
+        copies: copies.len(),
+        physical_qubits: labels.len(),
+        longest_chain: copies.iter().map(longest).max().unwrap_or(0),
+        chain_strength: settings.chain_strength,
+        spread: settings.form,
+        softened_penalty: settings.softening.map(|(penalty, _)| penalty),
         scale,
-        embedding: Embedding::new(model, &chains),
-        model: Bqm::new(
-            labels,
-            Vartype::Spin,
-            physical.fields,
-            physical.couplings,
-            physical.offset,
-        )?,
+        rehearsal,
+        embedding: Embedding::new(model, &copies),
+        model: Bqm::new(labels, Vartype::Spin, whole.fields, whole.couplings, whole.offset)?,
         warnings,
     };
-    embedded.model = embedded.model.clone().with_notes(crate::anneal::bqm::Notes::of(&embedded));
-    Ok(embedded)
+    let notes = Notes::of(&embedded);
+    Ok(Embedded { model: embedded.model.with_notes(notes), ..embedded })
 }
 
-/// 1.414 × rms(J) × √(mean degree). Without couplings any positive strength holds a chain.
-fn torque_compensation(ising: &Bqm) -> f64 {
-    let squares: f64 = ising.quadratic().iter().map(|term| term.2 * term.2).sum();
-    let strength = TORQUE_PREFACTOR * (2.0 * squares / ising.variables() as f64).sqrt();
-    if strength > 0.0 { strength } else { 1.0 }
-}
-
-/// The model on qubits. Couplings index `qubits`, which ascend.
-struct Physical {
-    qubits: Vec<usize>,
-    fields: Vec<f64>,
-    couplings: Vec<Interaction>,
-    offset: f64,
-}
-
-impl Physical {
-    /// Shares each bias evenly among the qubits or couplers that stand for it.
-    fn spread(
-        ising: &Bqm,
-        chains: &[Vec<usize>],
-        graph: &WorkingGraph,
-        strength: f64,
-    ) -> Result<Self> {
-        let owners = embedding::owners(chains);
-        let mut qubits = chains.concat();
-        qubits.sort_unstable();
-        let (mut couplings, mut between) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
-        for (place, &qubit) in qubits.iter().enumerate() {
-            let used =
-                graph.neighbours(qubit).filter_map(|other| qubits.binary_search(&other).ok());
-            for other in used.filter(|&other| other > place) {
-                let (a, b) = (owners[&qubit] as u32, owners[&qubits[other]] as u32);
-                if a == b {
-                    couplings.push((place as u32, other as u32, -strength));
-                } else {
-                    between
-                        .entry((a.min(b), a.max(b)))
-                        .or_default()
-                        .push((place as u32, other as u32));
-                }
-            }
-        }
-        let offset = ising.offset() + strength * couplings.len() as f64;
-        for &(a, b, bias) in ising.quadratic() {
-            let Some(couplers) = between.get(&(a, b)) else {
-                let [a, b] = [a, b].map(|variable| &ising.labels()[variable as usize]);
-                bail!("no coupler of {} joins the chains of `{a}` and `{b}`", graph.lattice);
-            };
-            couplings.extend(couplers.iter().map(|&(i, j)| (i, j, bias / couplers.len() as f64)));
-        }
-        let field =
-            |qubit: &usize| ising.linear()[owners[qubit]] / chains[owners[qubit]].len() as f64;
-        Ok(Self { fields: qubits.iter().map(field).collect(), qubits, couplings, offset })
-    }
-
-    /// Multiplies everything by the largest factor that keeps it in range, and returns that.
-    fn scale_into(&mut self, graph: &WorkingGraph, j_range: Limits) -> f64 {
-        // Summing each sign apart bounds any group of a qubit's couplers, however they are grouped.
-        let mut sums = vec![[0.0; 2]; self.qubits.len()];
-        for &(i, j, bias) in &self.couplings {
-            sums[i as usize][usize::from(bias > 0.0)] += bias;
-            sums[j as usize][usize::from(bias > 0.0)] += bias;
-        }
-        let load = |bias: f64, (least, most): Limits| (bias / least).max(bias / most);
-        let loads = (self.fields.iter().map(|&field| load(field, graph.h_range)))
-            .chain(self.couplings.iter().map(|term| load(term.2, j_range)))
-            .chain(sums.iter().flatten().map(|&sum| load(sum, graph.summed_j_range)));
-        let heaviest = loads.fold(0.0, f64::max);
-        let scale = if heaviest.is_normal() { 1.0 / heaviest } else { 1.0 };
-        // Rounding must not carry a bias past its limit.
-        let scaled = |bias: f64, (least, most): Limits| (bias * scale).clamp(least, most);
-        self.fields.iter_mut().for_each(|field| *field = scaled(*field, graph.h_range));
-        self.couplings.iter_mut().for_each(|term| term.2 = scaled(term.2, j_range));
-        self.offset *= scale;
-        scale
-    }
+/// The chains of each copy.
+fn lay_out(
+    model: &Bqm,
+    graph: &WorkingGraph,
+    options: &EmbedOptions,
+    progress: &dyn Progress,
+) -> Result<Vec<chains::Chains>> {
+    let first = match &options.embedding {
+        Some(given) => given.copies(model)?.swap_remove(0),
+        None => chains::find(model, graph, options.seed, progress)?,
+    };
+    embedding::check_chains(model, &first, graph)?;
+    chains::copies(model, graph, first, options.copies, options.seed, progress)
 }
 
 /// Under a penalty, what tells good states from bad is how the biases differ, not their size.

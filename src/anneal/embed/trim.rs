@@ -18,7 +18,7 @@ pub(super) fn trim(
     // The couplers between two chains, less the one that an interaction needs.
     let mut spare = vec![0i32; size * size];
     for (&qubit, &owner) in &owners {
-        let others = graph.neighbours(qubit).filter_map(|neighbour| owners.get(&neighbour));
+        let others = graph.neighbours(qubit).iter().filter_map(|neighbour| owners.get(neighbour));
         others.filter(|&&other| other >= owner).for_each(|&other| spare[pair(owner, other)] += 1);
     }
     for &(a, b, _) in model.quadratic() {
@@ -31,8 +31,11 @@ pub(super) fn trim(
         let (owner, back) = ends[next];
         let place = if back { chains[owner].len() - 1 } else { 0 };
         let qubit = chains[owner][place];
-        let touched: Vec<usize> =
-            graph.neighbours(qubit).filter_map(|it| Some(pair(owner, *owners.get(&it)?))).collect();
+        let touched: Vec<usize> = graph
+            .neighbours(qubit)
+            .iter()
+            .filter_map(|it| Some(pair(owner, *owners.get(it)?)))
+            .collect();
         touched.iter().for_each(|&pair| spare[pair] -= 1);
         if chains[owner].len() > 1 && touched.iter().all(|&pair| spare[pair] >= 0) {
             owners.remove(&chains[owner].remove(place));

@@ -95,6 +95,37 @@ impl<'a> FlipCosts<'a> {
         }
     }
 
+    /// The cheapest flip among the spins that are `up`, or among the others.
+    fn cheapest(&self, up: bool) -> Option<usize> {
+        let among = (0..self.spins.len()).filter(|&i| self.spins[i] == spin(up));
+        among.min_by(|&a, &b| self.costs[a].total_cmp(&self.costs[b]))
+    }
+
+    /// Takes the cheapest flips that leave `k` spins up.
+    pub(crate) fn resize(&mut self, k: usize) {
+        let ups = self.spins.iter().filter(|&&spin| spin > 0.0).count();
+        for _ in 0..ups.abs_diff(k) {
+            self.cheapest(ups > k).into_iter().for_each(|i| self.flip(i));
+        }
+    }
+
+    /// Swaps a spin that is up for one that is down until no such swap lowers the energy.
+    pub(crate) fn descend_by_swaps(&mut self) {
+        let mut moved = true;
+        while std::mem::take(&mut moved) {
+            for leaving in 0..self.spins.len() {
+                if self.spins[leaving] > 0.0 {
+                    self.flip(leaving);
+                    let is_better =
+                        |&i: &usize| self.costs[i] < self.costs[leaving] - self.model.tolerance;
+                    let entering = self.cheapest(false).filter(is_better);
+                    moved |= entering.is_some();
+                    self.flip(entering.unwrap_or(leaving));
+                }
+            }
+        }
+    }
+
     /// Flips spins until no single flip lowers the energy.
     pub(crate) fn descend(&mut self) {
         let mut moved = true;

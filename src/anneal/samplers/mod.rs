@@ -19,7 +19,7 @@ use serde::Serialize;
 
 use crate::anneal::bqm::{Bqm, SampleSet};
 use crate::support::error::{Error, Result, ensure};
-use crate::support::progress::{Progress, Tasks};
+use crate::support::progress::{Progress, Silent, Tasks};
 use crate::support::random::{Rng, stream};
 pub(crate) use adiabatic::Evolution;
 pub(crate) use hybrid::HybridRounds;
@@ -170,6 +170,16 @@ pub(crate) fn sample(
         rounds,
         samples,
     })
+}
+
+/// One batch of reads by simulated annealing, between these inverse temperatures or the model's own.
+pub(super) fn cool(
+    ising: &Ising,
+    beta_range: Option<(f64, f64)>,
+    sweeps: usize,
+    rng: &mut Rng,
+) -> Vec<Vec<bool>> {
+    thermal::anneal(&LaneModel::new(ising, beta_range), sweeps, rng, &Silent)
 }
 
 fn check(model: &Bqm, options: &AnnealOptions, reads: usize) -> Result<()> {

@@ -70,7 +70,7 @@ impl Objective {
     }
 
     #[inline]
-    pub(super) fn centred_pair(&self, i: usize, j: usize) -> f64 {
+    pub(crate) fn centred_pair(&self, i: usize, j: usize) -> f64 {
         self.pairs[[i, j]] - self.centres[i] - self.centres[j]
     }
 

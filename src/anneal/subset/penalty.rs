@@ -14,6 +14,7 @@ use crate::anneal::bqm::{Bqm, Label, Vartype};
 use crate::support::error::Result;
 use crate::support::warning::Warnings;
 
+/// How strongly a QUBO holds its ground state to k features.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Penalty {
     /// Just above the least P that the proof allows.
@@ -21,6 +22,7 @@ pub(crate) enum Penalty {
     Proven,
     /// D-Wave's usual P = maxᵢ(aᵢ + ΣⱼWᵢⱼ), with no μ and no centring.
     Dwave,
+    /// This P.
     Fixed(f64),
 }
 

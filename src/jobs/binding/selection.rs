@@ -1,11 +1,17 @@
-//! Selecting features, and sampling a BQM.
+//! Selecting features, and sampling, embedding and decoding a BQM.
 
+use std::fmt::Display;
+use std::str::FromStr;
+
+use ndarray::Array2;
 use serde::Deserialize;
 
 use super::tables::{Columns, dataset};
 use super::{Warned, json};
-use crate::anneal::bqm::{Bqm, BqmFormat};
+use crate::anneal::bqm::{Bqm, BqmFormat, Label, SampleSet};
+use crate::anneal::embed::{self, EmbedOptions, Embedding, WorkingGraph};
 use crate::anneal::samplers;
+use crate::anneal::subset::{Objective, SizePenalty};
 use crate::learn::select;
 use crate::support::error::{Error, Result};
 use crate::support::named::Named;
@@ -15,20 +21,35 @@ use crate::support::warning::Warnings;
 #[derive(Deserialize)]
 pub struct Selecting {
     k: usize,
-    bins: usize,
+    bins: String,
     binning: String,
     method: String,
+    miller_madow: bool,
+    preselect: usize,
+    penalty: String,
+    budget: u64,
     random_state: u64,
 }
 
-/// Returns the selection, its BQM as dimod's JSON, and warnings. As in scikit-learn's selectors,
-/// a `k` past the number of features keeps them all.
+/// The selection's JSON, each feature's source column, the candidates' names, and their
+/// [`Rewards`].
+pub type Selected = (String, Vec<String>, Vec<String>, Rewards);
+
+/// A square matrix of `f64` in the machine's byte order: what each candidate adds to the score on
+/// the diagonal, and what each pair adds off it.
+pub type Rewards = Vec<u8>;
+
+fn parsed<T: FromStr<Err: Display>>(parameter: &str, text: &str) -> Result<T> {
+    text.parse().map_err(|advice| Error::input(format!("⟦{parameter}⟧ is '{text}': {advice}")))
+}
+
+/// As in scikit-learn's selectors, a `k` past the number of features keeps them all.
 pub fn select(
     columns: Columns,
     classes: bool,
     given: Selecting,
     progress: &dyn Progress,
-) -> Result<Warned<(String, String)>> {
+) -> Result<Warned<Selected>> {
     let mut warnings = Warnings::default();
     let data = dataset(columns, classes, &mut warnings)?;
     let features = data.feature_names().len();
@@ -37,32 +58,67 @@ pub fn select(
             .push(format!("k={} is more than the {features} features, so all are kept", given.k));
     }
     let options = select::SelectOptions {
-        bins: select::Bins::Count(given.bins),
-        binning: Named::from_name("binning", &given.binning)?,
+        sizes: vec![given.k.min(features)],
         method: Named::from_name("method", &given.method)?,
+        bins: parsed("bins", &given.bins)?,
+        binning: Named::from_name("binning", &given.binning)?,
+        miller_madow: given.miller_madow,
+        preselect: given.preselect,
+        penalty: parsed("penalty", &given.penalty)?,
+        budget: given.budget,
         seed: given.random_state,
-        ..select::SelectOptions::new(given.k.min(features))
     };
     let selection = select::select(&data, &options, progress)?;
-    let mut model = Vec::new();
-    selection
-        .bqm()?
-        .write_to(&mut model, BqmFormat::BqmJson)
-        .map_err(|cause| Error::internal(cause.to_string()))?;
     warnings.extend(selection.warnings.iter().cloned());
-    Ok(((json(&selection)?, String::from_utf8_lossy(&model).into_owned()), warnings.to_vec()))
+    let sources = (0..features).map(|feature| data.source_column(feature).to_owned()).collect();
+    let (objective, mut rewards) = (&selection.objective, Vec::new());
+    for (i, &alone) in objective.linear.iter().enumerate() {
+        let row =
+            objective.row(i).iter().enumerate().map(|(j, &pair)| if i == j { alone } else { pair });
+        rewards.extend(row.flat_map(f64::to_ne_bytes));
+    }
+    Ok(((json(&selection)?, sources, selection.candidates, rewards), warnings.to_vec()))
 }
 
-/// Takes and returns dimod's JSON.
+/// dimod's binary file of the QUBO that chooses `k` by these `rewards`.
+pub fn penalized(rewards: &[u8], k: usize, penalty: &str) -> Result<Vec<u8>> {
+    let entries: Vec<f64> =
+        rewards.as_chunks().0.iter().map(|&it| f64::from_ne_bytes(it)).collect();
+    let size = entries.len().isqrt();
+    let mut pairs = Array2::from_shape_vec([size; 2], entries)
+        .ok()
+        .filter(|_| (1..=size).contains(&k))
+        .ok_or_else(|| {
+            Error::input("the rewards are not a square matrix with a side of k or more")
+        })?;
+    let linear = pairs.diag_mut().iter_mut().map(std::mem::take).collect();
+    let objective = Objective::new(pairs, linear);
+    let penalty =
+        SizePenalty::new(&objective, k, parsed("penalty", penalty)?, &mut Warnings::default());
+    bytes_of(&penalty.model(&objective, Label::range(size))?, BqmFormat::Bqm)
+}
+
+fn bytes_of(model: &Bqm, format: BqmFormat) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    model.write_to(&mut bytes, format).map_err(|cause| Error::internal(cause.to_string()))?;
+    Ok(bytes)
+}
+
+fn model_of(bytes: &[u8], k: Option<usize>) -> Result<Bqm> {
+    k.into_iter()
+        .try_fold(Bqm::from_bytes("the model".as_ref(), bytes, None)?, Bqm::with_cardinality)
+}
+
+/// Takes any file of a model, and returns dimod's JSON of the samples.
 pub fn anneal(
-    model: String,
+    model: &[u8],
     sampler: String,
     reads: Option<usize>,
     sweeps: Option<usize>,
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<String> {
-    let model = Bqm::from_bytes("the model".as_ref(), model.as_bytes(), None)?;
+    let model = model_of(model, None)?;
     let options = samplers::AnnealOptions {
         sampler: Named::from_name("method", &sampler)?,
         reads,
@@ -71,4 +127,81 @@ pub fn anneal(
         ..samplers::AnnealOptions::default()
     };
     json(&samplers::sample(&model, &options, progress)?.samples.serializable(false))
+}
+
+#[derive(Deserialize)]
+pub struct EmbeddingRequest {
+    k: Option<usize>,
+    copies: String,
+    chain_strength: Option<f64>,
+    rehearse: bool,
+    keep_penalty: bool,
+    extended_j: bool,
+    precision: f64,
+    seed: u64,
+}
+
+/// A name such as `pegasus:16`, a path, or the JSON of a solver's properties.
+fn graph_of(topology: &str) -> Result<WorkingGraph> {
+    if topology.starts_with('{') {
+        WorkingGraph::parse(topology, &[])
+    } else {
+        WorkingGraph::load(topology, &[])
+    }
+}
+
+/// The most variables that fit on `topology` however they interact.
+pub fn largest_clique(topology: &str) -> Result<usize> {
+    Ok(embed::largest_clique(&graph_of(topology)?))
+}
+
+/// dimod's JSON of the model over qubits, whose `info` is what `embed --json` prints.
+pub fn embed(
+    model: &[u8],
+    topology: &str,
+    given: EmbeddingRequest,
+    progress: &dyn Progress,
+) -> Result<Warned<Vec<u8>>> {
+    let EmbeddingRequest {
+        k,
+        chain_strength,
+        rehearse,
+        keep_penalty,
+        extended_j,
+        precision,
+        seed,
+        ..
+    } = given;
+    let copies = parsed("copies", &given.copies)?;
+    let options = EmbedOptions {
+        copies,
+        chain_strength,
+        rehearse,
+        keep_penalty,
+        extended_j,
+        precision,
+        seed,
+        ..Default::default()
+    };
+    let embedded = embed::embed(&model_of(model, k)?, &graph_of(topology)?, &options, progress)?;
+    Ok((bytes_of(&embedded.model, BqmFormat::IsingJson)?, embedded.warnings.to_vec()))
+}
+
+/// What `decode --json` prints, and dimod's JSON of the samples over the model's variables.
+pub fn decode(
+    model: &[u8],
+    k: Option<usize>,
+    samples: &str,
+    embedding: Option<&str>,
+    mend: &str,
+) -> Result<Warned<(String, String)>> {
+    let (embedding, mending) =
+        (embedding.map(Embedding::parse).transpose()?, Named::from_name("mend", mend)?);
+    let decoded = embed::decode(
+        &model_of(model, k)?,
+        &SampleSet::parse(samples)?,
+        embedding.as_ref(),
+        mending,
+    )?;
+    Ok(((json(&decoded)?, json(&decoded.samples.serializable(false))?), decoded.warnings.to_vec()))
 }

@@ -28,9 +28,8 @@ pub(super) fn columns(
     // With about a row to a bin, any column seems to tell everything.
     let leaks =
         |i: usize| information[i] >= leak * target_entropy && 2 * binned[i].levels <= data.rows();
-    let source = |i: usize| names[i].split_once('=').map(|parts| parts.0);
     // The two levels of a yes-or-no column mirror each other by design.
-    let unexpected = |&(a, b): &(usize, usize)| source(a).is_none() || source(a) != source(b);
+    let unexpected = |&(a, b): &(usize, usize)| data.source_column(a) != data.source_column(b);
     let copies = copies(binned, 0..names.len()).filter(unexpected);
     let mut warnings: Warnings = [
         ("constant features tell nothing", having(&|i| binned[i].levels == 1)),
