@@ -21,6 +21,7 @@ from harness import BINARY, SHARED, qgibbs
 from sklearn.metrics import mutual_info_score
 
 AMES = SHARED / "data/ames_price.csv"
+TEN_BINS = (AMES, "--target=price", "--bins=10")
 ANNEALER = SimulatedAnnealingSampler()
 
 
@@ -80,7 +81,7 @@ def hybrid() -> None:
 def penalties(out: Path) -> None:
     heading("ames_price", "Penalty", "P", "Ocean's reads at the optimum, of 100")
     for k, penalty in itertools.product([5, 10], ["proven", "dwave"]):
-        found = qgibbs("select", AMES, "--target=price", "-k", k, "--penalty", penalty, "-o", out)
+        found = qgibbs("select", *TEN_BINS, "-k", k, "--penalty", penalty, "-o", out)
         reads = ANNEALER.sample(load(out), num_reads=100, num_sweeps=1000, seed=0)
         hits = (reads.record.energy < 1e-8 - found["score"]).sum()
         print(f"| k = {k} | {penalty} | {found['penalty']:.3f} | {hits} |")
@@ -94,9 +95,7 @@ def information(out: Path) -> None:
     # One call a pair is the least that scikit-learn needs: the chain rule gives the rest.
     pairs = itertools.combinations_with_replacement(table.to_numpy(int).T, 2)
     _, theirs = timed(lambda: [mutual_info_score(10 * a + b, target) for a, b in pairs])
-    ours = min(
-        timed(qgibbs, "select", AMES, "--target=price", "-k1", "--threads=1")[1] for _ in range(25)
-    )
+    ours = min(timed(qgibbs, "select", *TEN_BINS, "-k1", "--threads=1")[1] for _ in range(25))
     heading("Information matrix", "Ours", "scikit-learn", "Ratio")
     print(f"| ames_price | {ours:.4f} s | {theirs:.2f} s | {theirs / ours:.0f} |")
 

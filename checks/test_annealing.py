@@ -3,10 +3,11 @@
 import json
 
 import dimod
+import networkx as nx
 import numpy as np
 import pytest
 from dimod.serialization import coo
-from dwave.embedding import unembed_sampleset, verify_embedding
+from dwave.embedding import is_valid_embedding, unembed_sampleset, verify_embedding
 from dwave.embedding.chain_strength import uniform_torque_compensation
 from dwave.graphs import pegasus_graph, zephyr_graph
 from dwave.system.testing import MockDWaveSampler
@@ -96,7 +97,7 @@ def test_ocean_verifies_embeddings(tmp_path, family, shape, size, qubits, chain,
         topology.write_text(json.dumps({"qubits": list(graph), "couplers": list(graph.edges)}))
     model = dimod.generators.uniform(size, "BINARY", low=-9, high=9, seed=0)
     path, out = save(model, tmp_path / "m.json"), tmp_path / "e.json"
-    found = qgibbs("embed", path, "--topology", topology, "-o", out)
+    found = qgibbs("embed", path, "--topology", topology, "-o", out, "--no-rehearsal")
     chains = {int(label): qubits for label, qubits in found["embedding"].items()}
     assert verify_embedding(chains, list(model.quadratic), graph)
     assert found["working_couplers"] == graph.number_of_edges()
@@ -105,12 +106,13 @@ def test_ocean_verifies_embeddings(tmp_path, family, shape, size, qubits, chain,
     assert dead_share or (found["physical_qubits"] <= qubits and found["longest_chain"] <= chain)
 
 
+@pytest.mark.filterwarnings("ignore:.auto_scale")
 def test_round_trip_through_the_mock_annealer(tmp_path):
     path, embedded = tmp_path / "m.json", tmp_path / "e.json"
     chosen = qgibbs(*CANCER, "-k", 3, "--preselect", 10, "-o", path)
     chains = qgibbs("embed", path, "--topology", "pegasus:4", "-o", embedded)["embedding"]
     sampler = MockDWaveSampler(topology_type="pegasus", topology_shape=[4])
-    answers = sampler.sample(load(embedded), num_reads=500)
+    answers = sampler.sample(load(embedded), num_reads=500, auto_scale=False)
     decode = ("decode", path, save(answers, tmp_path / "s.json"), "--embedding", embedded)
     found = qgibbs(*decode, "-o", tmp_path / "d.json")
     oceans = unembed_sampleset(answers, chains, load(path).spin, chain_break_fraction=True).record
@@ -121,3 +123,40 @@ def test_round_trip_through_the_mock_annealer(tmp_path):
     polished = qgibbs(*decode, "--polish")
     assert len(polished["features"]) == 3
     assert -polished["energy"] == pytest.approx(chosen["score"], rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("chip", "minorminers"), [(pegasus_graph(16), 144), (zephyr_graph(12), 115)]
+)
+def test_a_sparse_model_takes_fewer_qubits_than_minorminer_gives(tmp_path, chip, minorminers):
+    rng, source = np.random.default_rng(0), nx.random_regular_graph(3, 100, seed=0)
+    chip.remove_nodes_from([q for q in list(chip) if rng.random() < 0.025])
+    chip.remove_edges_from([e for e in list(chip.edges) if rng.random() < 0.005])
+    solver = tmp_path / "solver.json"
+    solver.write_text(json.dumps({"qubits": list(chip), "couplers": list(chip.edges)}))
+    path = save(dimod.generators.ran_r(1, source, seed=0), tmp_path / "m.json")
+    found = qgibbs("embed", path, "--topology", solver)
+    chains = {int(label): qubits for label, qubits in found["embedding"].items()}
+    assert is_valid_embedding(chains, source, chip) and found["physical_qubits"] <= minorminers
+
+
+def test_oceans_largest_clique_fits(tmp_path):
+    found = qgibbs("embed", save(dimod.generators.ran_r(1, 180), tmp_path / "m"), "--no-rehearsal")
+    chains = {int(label): qubits for label, qubits in found["embedding"].items()}
+    assert is_valid_embedding(chains, nx.complete_graph(180), pegasus_graph(16))
+
+
+def test_dimod_solves_the_constrained_model_and_its_files_come_back(tmp_path):
+    path = tmp_path / "m.cqm"
+    chosen = qgibbs(*CANCER, "-k", 3, "--preselect", 9, "-o", path)
+    model = dimod.CQM.from_file(path.read_bytes())
+    samples = dimod.ExactCQMSolver().sample_cqm(model)
+    best = samples.filter(lambda row: row.is_feasible).first
+    assert best.energy == pytest.approx(-chosen["score"])
+    assert len(model.constraints) == 1 and samples.first.energy < best.energy
+    decoded = qgibbs("decode", path, save(samples, tmp_path / "s.json"))
+    assert set(decoded["features"]) == set(chosen["features"])
+    model.relabel_variables({name: name.replace(" ", "_") for name in model.variables})
+    for contents in [model.to_file(compress=True).read(), dimod.lp.dumps(model).encode()]:
+        path.write_bytes(contents)
+        assert qgibbs("anneal", path, "--sampler=exact")["energy"] == pytest.approx(best.energy)

@@ -29,7 +29,8 @@ def conditional(x, y, given):
 @pytest.mark.parametrize("binning", ["quantile", "width"])
 def test_information_is_scikit_learns_and_energy_is_minus_the_score(shared, tmp_path, binning):
     path, out = shared / "data/ames_price.csv", tmp_path / "m.json"
-    found = qgibbs("select", path, "--target", "price", "-k", 2, "--binning", binning, "-o", out)
+    flags = ["--bins=10", "--binning", binning]
+    found = qgibbs("select", path, "--target", "price", "-k", 2, "-o", out, *flags)
     table = pd.get_dummies(pd.read_csv(path), prefix_sep="=")
     x = {name: binned(table[name], binning) for name in table}
     y = x.pop("price")
@@ -45,7 +46,8 @@ def test_information_is_scikit_learns_and_energy_is_minus_the_score(shared, tmp_
 @pytest.mark.parametrize(("k", "optimum"), [(5, 7.2497), (10, 18.0033)])
 def test_oceans_annealer_often_hits_the_proven_optimum(shared, tmp_path, k, optimum):
     out = tmp_path / "m.json"
-    found = qgibbs("select", shared / "data/ames_price.csv", "--target=price", "-k", k, "-o", out)
+    table = (shared / "data/ames_price.csv", "--target=price", "--bins=10")
+    found = qgibbs("select", *table, "-k", k, "-o", out)
     assert found["proven_optimal"] and found["score"] == pytest.approx(optimum, abs=1e-4)
     model = dimod.BQM.from_serializable(json.loads(out.read_text()))
     reads = SimulatedAnnealingSampler().sample(model, num_reads=100, num_sweeps=1000, seed=0)
@@ -65,6 +67,37 @@ def test_no_method_beats_chance_on_a_shuffled_target(tmp_path):
     table.to_csv(tmp_path / "t.csv", index=False)
     found = qgibbs("select", tmp_path / "t.csv", "--target=diagnosis", "-k", "2,5", "--evaluate")
     found = found["evaluation"]
-    scores = [row[way] for row in found["by_k"] for way in ("miqubo", "mi", "pca")]
+    scores = [row[way] for row in found["by_k"] for way in ("miqubo", "mi", "jmi", "mrmr", "pca")]
     for score in [*scores, found["all_features"]]:
         assert score["mean"] < found["chance"]["mean"] + 0.01
+
+
+@pytest.mark.parametrize("method", ["jmi", "mrmr"])
+def test_pairwise_criteria_are_the_best_by_scikit_learns_information(tmp_path, method):
+    table = pd.read_csv(ROOT / "fixtures/breast_cancer.csv")
+    y = table["diagnosis"]
+    x = {name: binned(table[name], "quantile") for name in table.columns[:8]}
+    pd.DataFrame({**x, "y": y}).to_csv(tmp_path / "t.csv", index=False)
+    alone = {name: mutual_info_score(x[name], y) for name in x}
+    worth = {
+        (a, b): mutual_info_score(10 * x[a] + x[b], y)
+        if method == "jmi"
+        else alone[a] + alone[b] - mutual_info_score(x[a], x[b])
+        for a, b in itertools.combinations(x, 2)
+    }
+    scores = [
+        sum(map(worth.get, itertools.combinations(it, 2))) for it in itertools.combinations(x, 4)
+    ]
+    found = qgibbs(
+        "select", tmp_path / "t.csv", "--target=y", "-k4", "--bins=10", "--method", method
+    )
+    assert found["proven_optimal"] and found["score"] == pytest.approx(max(scores) / np.log(2))
+
+
+def test_columns_planted_in_a_wide_table_are_found(tmp_path):
+    y = np.arange(100) % 2
+    x = np.random.default_rng(0).normal(size=(100, 1000))
+    x[:, :10] += 1.5 * y[:, None]
+    pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(tmp_path / "t.csv", index=False)
+    found = qgibbs("select", tmp_path / "t.csv", "--target=y", "-k10", "--budget=0")
+    assert sum(int(name[1:]) < 10 for name in found["features"]) >= 8

@@ -41,7 +41,9 @@ def _topology(target: Any) -> str:
     if isinstance(target, Mapping):
         return json.dumps(dict(target), default=int)
     known = {key: target.properties.get(key) for key in ("topology", *_RANGES)}
-    return json.dumps({**known, "qubits": target.nodelist, "couplers": target.edgelist}, default=int)
+    return json.dumps(
+        {**known, "qubits": target.nodelist, "couplers": target.edgelist}, default=int
+    )
 
 
 class Annealer(Sampler):
