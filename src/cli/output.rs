@@ -95,6 +95,7 @@ impl Report {
         }
         let bound = if cost.depth_is_bound { " (upper bound)" } else { "" };
         self.row("depth", format!("{}{bound}", grouped(cost.depth)))
+            .row("two-qubit depth", format!("{}{bound}", grouped(cost.two_qubit_depth)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
+use indexmap::IndexMap;
 
 use super::game_args::{EngineArgs, decimal};
 use super::output::Report;
@@ -182,10 +182,9 @@ fn game_report(summary: &GameSummary, sense: Sense) -> Report {
 }
 
 impl Report {
-    fn non_zero(&mut self, title: &str, values: &Map<String, Value>) -> &mut Self {
+    fn non_zero(&mut self, title: &str, values: &IndexMap<String, f64>) -> &mut Self {
         self.line("").line(format!("{title}, zeros left out"));
-        let values = values.iter().filter_map(|(name, value)| Some((name, value.as_f64()?)));
-        for (name, value) in values.filter(|(_, value)| *value != 0.0) {
+        for (name, &value) in values.iter().filter(|(_, value)| **value != 0.0) {
             self.row(name.escape_debug(), decimal(value));
         }
         self

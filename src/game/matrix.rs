@@ -43,7 +43,7 @@ impl BestStrategies {
     /// Keeps each strategy that does better against its best reply.
     pub(crate) fn offer(&mut self, payoffs: &Matrix, rows: Vec<f64>, columns: Vec<f64>) {
         let (mut against_columns, mut upper) = (vec![0.0; columns.len()], f64::NEG_INFINITY);
-        for (entries, weight) in payoffs.entries.chunks(columns.len()).zip(&rows) {
+        for (entries, weight) in payoffs.entries.rows().into_iter().zip(&rows) {
             against_columns.iter_mut().zip(entries).for_each(|(sum, entry)| *sum += weight * entry);
             upper = upper.max(entries.iter().zip(&columns).map(|(entry, y)| entry * y).sum());
         }
@@ -72,9 +72,8 @@ pub(crate) fn play(
     let size = GameSize::of_game(rows, columns, rules.epsilon / reach);
     // Rounding moves both bounds, so it gets only a share of ε.
     let scale = GameSize::of_game(rows, columns, size.accuracy / 8.0).scale();
-    let column = |column: usize| payoffs.entries.iter().skip(column).step_by(columns);
     let rounded = |entry: &f64| ((entry - middle) / reach * scale).round() as i32;
-    let payoff = Payoff::new(rows, (0..columns).flat_map(column).map(rounded).collect(), false);
+    let payoff = Payoff::new(rows, payoffs.entries.t().iter().map(rounded).collect(), false);
 
     let mut duel = Duel::open(&payoff, scale, samplers)?;
     let mut best = BestStrategies::new(payoffs);

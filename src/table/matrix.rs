@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use ndarray::Array2;
+
 use super::columns::quoted;
 use super::values::read_columns;
 use super::{Conventions, Purpose, ReadOptions, Table, numbers};
@@ -13,8 +15,7 @@ pub(crate) struct Matrix {
     /// The file's names, or else 1, 2, 3, ...
     pub(crate) row_names: Vec<String>,
     pub(crate) column_names: Vec<String>,
-    /// Row-major.
-    pub(crate) entries: Vec<f64>,
+    pub(crate) entries: Array2<f64>,
 }
 
 impl Matrix {
@@ -42,7 +43,7 @@ impl Matrix {
         };
         ensure!(!body.is_empty(), "there are no payoffs");
 
-        let mut entries = vec![0.0; table.rows() * body.len()];
+        let mut entries = Array2::zeros((table.rows(), body.len()));
         let read = read_columns(table, &body, conventions, true)?;
         for (place, (&column, read)) in body.iter().zip(read).enumerate() {
             let bad = match &read {
@@ -54,7 +55,7 @@ impl Matrix {
                 return Err(Error::input(format!("{place}: {} is not a number", quoted(&cell)))
                     .with_help("a matrix needs a number in every cell"));
             }
-            let places = entries.iter_mut().skip(place).step_by(body.len());
+            let places = entries.column_mut(place).into_iter();
             places.zip(read.into_iter().flat_map(|read| read.values)).for_each(|(e, v)| *e = v);
         }
         let column_names = body.iter().map(|&column| table.columns[column].name().into());

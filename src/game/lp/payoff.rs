@@ -16,7 +16,7 @@ pub(crate) fn solve_game(payoffs: &Matrix) -> Result<Equilibrium> {
     let lowest = payoffs.entries.iter().copied().fold(f64::INFINITY, f64::min);
     let spread =
         payoffs.entries.iter().fold(f64::MIN_POSITIVE, |spread, a| (a - lowest).max(spread));
-    let rows = payoffs.entries.chunks(payoffs.column_names.len()).zip(&payoffs.row_names);
+    let rows = payoffs.entries.rows().into_iter().zip(&payoffs.row_names);
     let constraints = rows.map(|(row, name)| Constraint {
         name: name.clone(),
         terms: row.iter().map(|a| 1.0 + (a - lowest) / spread).enumerate().collect(),

@@ -69,7 +69,7 @@ proptest! {
     #[test]
     fn neither_player_gains_by_leaving_the_equilibrium(game in any_problem()) {
         let names = |count: usize| (0..count).map(|name| name.to_string()).collect();
-        let matrix = Matrix { row_names: names(game.rows), column_names: names(game.features), entries: game.entries().collect() };
+        let matrix = Matrix { row_names: names(game.rows), column_names: names(game.features), entries: ndarray::Array2::from_shape_vec((game.rows, game.features), game.entries().collect()).unwrap() };
         let payoff::Equilibrium { row_strategy, column_strategy } = solve_game(&matrix).unwrap();
         let value: f64 = game.margins(&column_strategy).iter().zip(&row_strategy).map(|(paid, share)| paid * share).sum();
         prop_assert!(close(row_strategy.iter().sum(), 1.0) && close(column_strategy.iter().sum(), 1.0));

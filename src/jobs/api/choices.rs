@@ -119,5 +119,7 @@ choice! {
         Coo,
         /// The LP format.
         Lp,
+        /// dimod's constrained model, with the number of features as a constraint.
+        Cqm,
     }
 }

@@ -75,8 +75,8 @@ impl SelectedFeatures {
         &self.0.warnings
     }
 
-    /// Writes the binary quadratic model, with a penalty that keeps its minimum at `k` features.
+    /// Writes the model, with a penalty or a constraint that keeps its minimum at `k` features.
     pub fn write_bqm(&self, path: impl AsRef<Path>, format: BqmFormat) -> Result<()> {
-        self.0.bqm()?.write(path.as_ref(), format.core())
+        self.0.write(path.as_ref(), format.core())
     }
 }

@@ -5,8 +5,8 @@ mod program;
 mod standard;
 mod zero_sum;
 
+use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use crate::game::lp::Sense;
 use crate::game::{ClassicalWork, Rules, Solver};
@@ -117,7 +117,7 @@ pub(crate) fn solve_game_for(
     if sense == Sense::Max {
         return zero_sum::solve_game(&payoffs, options, progress);
     }
-    payoffs.entries.iter_mut().for_each(|entry| *entry = -*entry);
+    payoffs.entries = -payoffs.entries;
     let negated = zero_sum::solve_game(&payoffs, options, progress)?;
     Ok(GameSummary {
         value: 0.0 - negated.value,
@@ -129,10 +129,6 @@ pub(crate) fn solve_game_for(
 
 const INTERRUPTED: &str = "the run was interrupted";
 
-fn named<'a>(names: impl IntoIterator<Item = &'a String>, values: &[f64]) -> Map<String, Value> {
-    names
-        .into_iter()
-        .zip(values)
-        .map(|(name, value)| (name.clone(), (value + 0.0).into()))
-        .collect()
+fn named<'a>(names: impl IntoIterator<Item = &'a String>, values: &[f64]) -> IndexMap<String, f64> {
+    names.into_iter().zip(values).map(|(name, value)| (name.clone(), value + 0.0)).collect()
 }

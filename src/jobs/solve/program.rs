@@ -1,7 +1,7 @@
 //! Linear programs.
 
+use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use super::bounds::Bounds;
 use super::standard::{Standardized, badly_scaled};
@@ -37,7 +37,7 @@ pub(crate) struct ProgramSummary {
     /// The most by which the solution breaks a constraint or a bound, in that one's own units.
     pub(crate) max_violation: Option<f64>,
     pub(crate) most_violated: Option<String>,
-    pub(crate) solution: Option<Map<String, Value>>,
+    pub(crate) solution: Option<IndexMap<String, f64>>,
     #[serde(flatten)]
     pub(crate) run: Run,
     #[serde(skip_serializing_if = "Option::is_none")]

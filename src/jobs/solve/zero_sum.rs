@@ -1,7 +1,8 @@
 //! Zero-sum games. The row player maximizes.
 
+use indexmap::IndexMap;
+use ndarray::Axis;
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 use super::{INTERRUPTED, Run, SolveOptions, named};
 use crate::game::lp;
@@ -21,8 +22,8 @@ pub(crate) struct GameSummary {
     pub(crate) lower_bound: f64,
     /// The most that the column strategy loses to any row.
     pub(crate) upper_bound: f64,
-    pub(crate) row_strategy: Map<String, Value>,
-    pub(crate) column_strategy: Map<String, Value>,
+    pub(crate) row_strategy: IndexMap<String, f64>,
+    pub(crate) column_strategy: IndexMap<String, f64>,
     #[serde(flatten)]
     pub(crate) run: Run,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,12 +72,10 @@ fn solve_on_support(payoffs: &Matrix, best: &mut BestStrategies) -> Result<()> {
     let (height, width) = (payoffs.row_names.len(), payoffs.column_names.len());
     let [rows, columns]: [Vec<usize>; 2] = [&best.row_strategy, &best.column_strategy]
         .map(|weights| (0..weights.len()).filter(|&at| weights[at] > 0.0).collect());
-    let row =
-        |&row: &usize| columns.iter().map(move |column| payoffs.entries[row * width + column]);
     let found = lp::solve_game(&Matrix {
         row_names: vec![String::new(); rows.len()],
         column_names: vec![String::new(); columns.len()],
-        entries: rows.iter().flat_map(row).collect(),
+        entries: payoffs.entries.select(Axis(0), &rows).select(Axis(1), &columns),
     })?;
     let spread = |weights: &[f64], places: &[usize], size: usize| {
         let (mut all, total) = (vec![0.0; size], weights.iter().sum::<f64>());
