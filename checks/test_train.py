@@ -67,7 +67,7 @@ def test_qiskit_recounts_the_emitted_files_to_the_bill(tmp_path, dialect, flags)
 
 
 def test_a_feature_is_chosen_by_the_lookups_in_the_file(tmp_path):
-    """The same circuit, given the lookups of a table with its columns moved, names the new place."""
+    """Given the lookups of a table with its columns moved, a circuit names the new place."""
     rng = np.random.default_rng(0)
     y = np.arange(12) % 2
     table = np.c_[2.0 * y - 1, 0.05 * rng.normal(size=(12, 5))]
