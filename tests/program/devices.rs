@@ -74,6 +74,37 @@ fn mid_circuit_measurements_and_branches_keep_their_meaning() {
 }
 
 #[test]
+fn uncomputing_by_measurement_keeps_its_scratch_register_on_a_device() {
+    let scratch = Scratch::new();
+    let and = "ccx q[0], q[1], q[2];\n";
+    let body = format!("h q[0];\nh q[1];\nreset q[2];\n{and}cx q[2], q[3];\n{and}c = measure q;\n");
+    let (input, out) = (circuit(&scratch, 4, &body), scratch.path("out.qasm"));
+    report(&["optimize", &input, "--dynamic", "--device", "ibm-torino", "-o", &out]);
+    assert!(std::fs::read_to_string(&out).unwrap().contains("scratch"));
+    assert_eq!(json(&["count", &out])["cost"]["conditional_two_qubit_gates"], 1);
+}
+
+#[test]
+fn a_given_layout_is_kept_or_refused_by_name() {
+    let scratch = Scratch::new();
+    let input = circuit(&scratch, 4, &(tangle(4, 3) + "c = measure q;\n"));
+    let out = scratch.path("out.qasm");
+    let on = |layout| {
+        ["optimize", &input, "--device", "iqm-garnet", "--initial-layout", layout, "-o", &out]
+    };
+    assert_eq!(json(&on("9,2,5,10"))["initial_layout"], json!([9, 2, 5, 10]));
+    assert_same_distribution(&input, &out);
+    for (layout, cause) in [
+        ("1,2,3", "lists 3 qubits"),
+        ("1,2,3,2", "2 twice"),
+        ("1,2,3,21", "the last"),
+        ("1,2,0,3", "dead"),
+    ] {
+        assert!(failure(&on(layout)).contains(cause), "{layout}");
+    }
+}
+
+#[test]
 fn the_seed_fixes_the_route_whatever_the_threads() {
     let scratch = Scratch::new();
     let input = circuit(&scratch, 9, &tangle(9, 14));
