@@ -1,7 +1,8 @@
 """The circuit families beside Qiskit's level 3: two-qubit gates, their depth and CPU time.
 
-`torino` routes on FakeTorino's live couplers, `full` optimizes all-to-all, and `home` adds up the
-public Toffoli circuits. The peers' counts are the recorded ones unless --peers runs them again.
+`torino` routes on FakeTorino's live couplers, `full` optimizes all-to-all, `greedy` sets the Clifford
+and Pauli circuits against pytket's GreedyPauliSimp, and `home` adds up the public Toffoli circuits.
+The peers' counts are the recorded ones unless --peers runs them again.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from harness import SHARED, qgibbs
 os.environ |= {"RAYON_NUM_THREADS": "1", "QISKIT_PARALLEL": "FALSE"}
 
 FAMILIES = SHARED / "families"
+TARGETS = ["torino", "full", "greedy", "home"]
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,38 @@ def families(target: str, arguments: argparse.Namespace, flags: list[str], folde
     print()
 
 
+def by_pytket(path: Path) -> Result:
+    """The time is that of the pass alone. Its swaps at the end stay a renaming."""
+    from pytket import OpType
+    from pytket.passes import AutoRebase, GreedyPauliSimp
+    from pytket.qasm.qasm import circuit_from_qasm
+
+    circuit = circuit_from_qasm(path)
+    start = time.process_time()
+    GreedyPauliSimp().apply(circuit)
+    seconds = time.process_time() - start
+    AutoRebase({OpType.CX, OpType.TK1}).apply(circuit)
+    return Result(circuit.n_2qb_gates(), circuit.depth_2q(), seconds)
+
+
+def greedy(arguments: argparse.Namespace, flags: list[str]) -> None:
+    row("with a permutation", "gates", "pytket", "depth", "pytket", "CPU s", "pytket")
+    row("---", *["--:"] * 6)
+    races = []
+    for line in recorded(arguments.only):
+        if not line["full_pytket_greedy_gates"]:
+            continue
+        path = FAMILIES / f"{line['circuit']}.qasm"
+        we = ours(path, "--allow-permutation", *flags)
+        known = Result(int(line["full_pytket_greedy_gates"]), int(line["full_pytket_greedy_depth"]))
+        they = by_pytket(path) if arguments.peers else known
+        races.append((we, they))
+        times = seconds_of([we]), seconds_of([they])
+        row(line["circuit"], we.gates, they.gates, we.depth, they.depth, *times)
+    row("time in all", *[""] * 4, *(seconds_of(list(side)) for side in zip(*races, strict=True)))
+    print()
+
+
 def seconds_of(results: list[Result]) -> str:
     times = [result.seconds for result in results if result.seconds is not None]
     return f"{sum(times):.2f}" if times else "not run"
@@ -144,14 +178,16 @@ def home(flags: list[str], folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to `qgibbs optimize`.")
-    parser.add_argument("target", nargs="?", choices=["torino", "full", "home"], help="default: all")
+    parser.add_argument("target", nargs="?", choices=TARGETS, help="default: all")
     parser.add_argument("--only", nargs="+", default=[], metavar="PREFIX", help="circuits by name")
     parser.add_argument("--peers", action="store_true", help="run the peers again, and time them")
     arguments, flags = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
-        for target in [arguments.target] if arguments.target else ["torino", "full", "home"]:
+        for target in [arguments.target] if arguments.target else TARGETS:
             if target == "home":
                 home(flags, Path(folder))
+            elif target == "greedy":
+                greedy(arguments, flags)
             else:
                 families(target, arguments, flags, Path(folder))
 

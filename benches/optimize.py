@@ -71,7 +71,7 @@ def compare(folder: Path, with_pytket: bool) -> None:
 def scale(folder: Path) -> None:
     print("\n| Random gates on 30 qubits | Level 1, seconds | Level 2, seconds |\n|---:|---:|---:|")
     rng = random.Random(0)
-    for size in (1_000, 10_000, 100_000):
+    for size in (10_000, 100_000, 1_000_000):
         lines = ['OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[30];']
         for name, arity in rng.choices([("h", 1), ("t", 1), ("cx", 2), ("ccx", 3)], k=size):
             lines.append(f"{name} {','.join(f'q[{q}]' for q in rng.sample(range(30), arity))};")
@@ -84,9 +84,13 @@ def scale(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pytket", action="store_true", help="time pytket too")
+    parser.add_argument("--scale", action="store_true", help="time long random circuits instead")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        compare(Path(folder), parser.parse_args().pytket)
-        scale(Path(folder))
+        if arguments.scale:
+            scale(Path(folder))
+        else:
+            compare(Path(folder), arguments.pytket)
 
 
 if __name__ == "__main__":

@@ -62,4 +62,4 @@ def test_baselines_are_matched_or_beaten_by_equivalent_circuits(shared, tmp_path
         assert count == result["after"]["two_qubit_gates"] <= row.best_peer_cx, row.path.name
         assert confirmed(row.unitary_part(), circuit), row.path.name
         total += count * row.in_feynman_20
-    assert total <= 2675
+    assert total <= 2130

@@ -3,17 +3,27 @@
 use super::couplers::Couplers;
 use super::gates::two_qubit_count;
 use super::greedy::{Goal, Trials, synthesize};
-use super::knob;
 use super::objective::{Objective, Size};
 use super::passes::{Pass, SYNTHESIZED_ROTATIONS, is_rotation};
 use super::permute::swaps_last;
 use super::search::Patience;
-use super::turn::is_clifford;
 use super::two_qubit::{Swaps, resynthesize};
 use crate::circuit::ir::Gate;
 
-/// A form is searched if its score is within this of the best form's.
-const WORTH_SEARCHING: f64 = 0.12;
+/// The default level's [`Patience`] with a piece of some size.
+const FIRST_STEPS: f64 = 8000.0;
+const STEPS_AFTER_A_GAIN: f64 = 30_000.0;
+const STEPS_PER_SHARE: f64 = 700_000.0;
+const MOST_SWEEPS: f64 = 400.0;
+
+/// The default level's [`Trials`] on a program of up to `TRIAL_GATES` gates.
+const TRIAL_GATES: f64 = 8000.0;
+const MOST_TRIALS: f64 = 48.0;
+
+/// What a search can add to the lead of a form, in score. It seldom saves much on one that was
+/// synthesized anew or scheduled, and often a quarter of the input's own.
+const SMALL_GAIN: f64 = 0.05;
+const LARGE_GAIN: f64 = 0.3;
 
 /// How much work each gate gets. It counts steps, not time, so results repeat on any machine.
 #[derive(Clone, Copy, Debug)]
@@ -32,12 +42,13 @@ impl Effort {
     /// That of the search on a piece with `gates` two-qubit gates.
     pub(super) fn patience(self, gates: usize) -> Patience {
         let (gates, share) = (gates as f64, gates as f64 / self.gates);
-        let without_gain =
-            knob("FLOOR", 20_000.0).min(60_000.0 * share).min(knob("SQ", 64.0) * gates * gates);
+        // A small piece has few forms to try, and many pieces share one allowance.
+        let most = (40.0 * gates * gates).min(120_000.0 * share);
         Patience {
-            steps: self.scale * without_gain,
-            steps_per_share: self.scale * knob("EARN", 1e6).max(300.0 * gates),
-            most_sweeps: (self.scale * (3e6 / self.gates).clamp(2.0, knob("MOST", 600.0))) as usize,
+            steps: self.scale * FIRST_STEPS.min(most / 4.0),
+            steps_after_a_gain: self.scale * STEPS_AFTER_A_GAIN.min(most),
+            steps_per_share: self.scale * STEPS_PER_SHARE.max(300.0 * gates),
+            most_sweeps: (self.scale * (3e6 / self.gates).clamp(2.0, MOST_SWEEPS)) as usize,
         }
     }
 }
@@ -67,8 +78,8 @@ impl Settings {
     pub(super) fn trials(&self, piece: usize) -> Trials {
         let Effort { scale, gates } = self.effort;
         Trials {
-            gates: (scale * knob("TRIALG", 8000.0) * (8000.0 / gates).min(1.0)) as usize,
-            most: (scale * knob("TRIALS", 48.0)).ceil() as usize,
+            gates: (scale * TRIAL_GATES * (TRIAL_GATES / gates).min(1.0)) as usize,
+            most: (scale * MOST_TRIALS).ceil() as usize,
             depth_weight: self.depth_weight,
             seed: self.seed.wrapping_add(piece as u64),
         }
@@ -143,6 +154,42 @@ impl Contest<'_> {
             self.best = form;
         }
     }
+
+    /// Searches from each form that stands a chance: the input's own structure in two orders, and
+    /// one that is synthesized anew.
+    fn search_from(&mut self, folded: &Form) {
+        let settings = self.settings;
+        // Polishing turns T gates into rotations that no longer merge, so it has to have paid well.
+        let share = self.best.size.two_qubit as f64 / folded.size.two_qubit.max(1) as f64;
+        let mut own = match share < 0.85 {
+            true => self.best.after(&[Pass::Lower], settings),
+            false => folded.after(&[Pass::Fold], settings),
+        };
+        let rotations: usize = folded.gates.iter().map(is_rotation).sum();
+        if !settings.keeps_pairs && rotations > 0 {
+            own = own.after(&[Pass::CliffordBlocks], settings);
+        }
+        // Where each CX already serves several rotations, no new circuit can do with fewer.
+        let anew = (!settings.keeps_pairs && rotations <= 2 * folded.size.two_qubit).then(|| {
+            let room = if settings.objective == Objective::Depth { 1.5 } else { 1.0 };
+            folded.after(
+                &[Pass::PauliRotations],
+                &Settings { gates_to_beat: share.min(1.0) * room, ..*settings },
+            )
+        });
+        let anew = anew.filter(|anew| anew.size != folded.size);
+        // Gates that commute share more CX in a row than side by side, so both orders get a chance.
+        let scheduled = Some(own.after(&[Pass::Schedule], settings))
+            .filter(|scheduled| 6 * scheduled.size.depth < 5 * own.size.depth);
+        let mut lead = anew.as_ref().map_or(f64::INFINITY, |anew| anew.score(settings));
+        for (form, gain) in [(Some(own), LARGE_GAIN), (scheduled, SMALL_GAIN), (anew, SMALL_GAIN)] {
+            lead = lead.min(self.best.score(settings));
+            let reach = lead + gain * settings.depth_weight.max(1.0);
+            if let Some(form) = form.filter(|form| form.score(settings) <= reach) {
+                self.enter(form.after(&[Pass::Search], settings).polished(settings));
+            }
+        }
+    }
 }
 
 /// An equivalent circuit that is no worse by the objective.
@@ -159,37 +206,9 @@ pub(super) fn improve(gates: &[Gate], settings: &Settings) -> Vec<Gate> {
     contest.enter(paired.after(&[Pass::Lower], settings).polished(settings));
     contest.enter(folded.polished(settings));
     if settings.effort.scale > 0.0 {
-        let starts = starting_forms(folded, &contest.best, settings);
-        let best = starts.iter().map(|form| form.score(settings)).fold(f64::INFINITY, f64::min);
-        let margin = knob("WORTH", WORTH_SEARCHING) * settings.depth_weight.max(1.0);
-        for form in starts.iter().filter(|form| form.score(settings) <= best + margin) {
-            contest.enter(form.after(&[Pass::Search], settings).polished(settings));
-        }
+        contest.search_from(&folded);
     }
     contest.best.into_gates()
-}
-
-/// The forms that a search may start from: the input's own structure, and one synthesized anew.
-fn starting_forms(folded: Form, polished: &Form, settings: &Settings) -> Vec<Form> {
-    // Polishing turns T gates into rotations that no longer merge, so it has to have paid well.
-    let share = polished.size.two_qubit as f64 / folded.size.two_qubit.max(1) as f64;
-    let own = if share < 0.85 { polished } else { &folded }
-        .after(&[Pass::Lower, Pass::Schedule], settings);
-    if settings.keeps_pairs {
-        return vec![own];
-    }
-    let room = if settings.objective == Objective::Depth { 1.5 } else { 1.0 };
-    let anew = folded.after(
-        &[Pass::PauliRotations],
-        &Settings { gates_to_beat: share.min(1.0) * room, ..*settings },
-    );
-    let is_new = anew.size != folded.size;
-    let own = if folded.gates.iter().all(is_clifford) {
-        own
-    } else {
-        own.after(&[Pass::CliffordBlocks], settings)
-    };
-    std::iter::once(own).chain(is_new.then_some(anew)).collect()
 }
 
 /// The gates synthesized anew on `couplers`, with swaps at the end that are to become a renaming.

@@ -300,12 +300,3 @@ fn flattened(program: &Program) -> Program {
 fn with_ops(program: &Program, ops: Vec<Op>) -> Program {
     program.with_main(program.main.with_ops(ops))
 }
-
-fn knob(name: &str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
-}

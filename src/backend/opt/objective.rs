@@ -21,7 +21,7 @@ impl Objective {
     /// How many per cent of the gates one per cent of the depth is worth.
     pub(super) fn depth_weight(self) -> f64 {
         match self {
-            Self::Gates => super::knob("W", 0.12),
+            Self::Gates => 0.1,
             Self::Success => 0.6,
             Self::Depth => 8.0,
         }

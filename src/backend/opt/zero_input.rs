@@ -12,8 +12,12 @@ const NOISE: f64 = 1e-13;
 /// A program that makes the same state of |0…0⟩, up to a phase.
 pub(super) fn start_from_zero(program: &Program) -> Program {
     let qubits = program.qubits() as usize;
-    let mut known =
-        Knowledge { values: Values::unknown(qubits), states: vec![None; qubits], ops: Vec::new() };
+    let mut known = Knowledge {
+        values: Values::unknown(qubits),
+        states: vec![None; qubits],
+        sources: vec![None; qubits],
+        ops: Vec::new(),
+    };
     (0..program.qubits()).for_each(|qubit| known.set_value(qubit, 0));
     for op in program.main.ops() {
         match *op {
@@ -29,6 +33,8 @@ struct Knowledge {
     values: Values,
     /// The amplitudes of each qubit that is entangled with nothing.
     states: Vec<Option<[Complex64; 2]>>,
+    /// For each qubit, the one that a CX last added to it.
+    sources: Vec<Option<Qubit>>,
     ops: Vec<Op>,
 }
 
@@ -82,6 +88,18 @@ impl Knowledge {
         if matches!(Axis::of(&gate), Some((axis, _)) if axis != Axis::Y && self.sign(target, axis).is_some())
         {
             return;
+        }
+        // A phase on a copy is one on its source, after which the copying may cancel.
+        if let (Some((Axis::Z, angle)), Some(source)) =
+            (Axis::of(&gate), self.sources[target as usize])
+            && let negated @ 0..2 = self.values.of(source) ^ self.values.of(target)
+        {
+            gate = Gate::rotation(Kind::Rz, if negated == 1 { -angle } else { angle }, source);
+            self.states[source as usize] = None;
+            return self.ops.push(gate.into());
+        }
+        if gate.kind == Kind::Cx {
+            self.sources[target as usize] = Some(gate.qubits()[0]);
         }
         self.values.apply(&gate);
         match (gate.matrix2(), gate.kind) {

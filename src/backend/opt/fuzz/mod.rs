@@ -24,7 +24,7 @@ use crate::support::random::{Rng, stream};
 use circuits::Drawer;
 use model::Outcomes;
 
-const BRIEF_RUN: u64 = 2500;
+const BRIEF_RUN: u64 = 3000;
 
 const LATTICES: [&str; 4] = ["line:7", "grid:2x4", "heavy-hex:2x5", "full:7"];
 const GATE_SETS: [&str; 9] = [
@@ -70,11 +70,18 @@ struct Case {
     rng: Rng,
 }
 
-/// Single passes are much the quickest to run, and so take most of the cases.
+/// Single passes are much the quickest to run, and so take most of the cases, and the searching
+/// levels few. The first cases visit each device in turn, so that a brief run misses none.
 fn run_case(number: u64, devices: &[Device]) {
     let mut rng = stream(0, number);
+    let trial = if number < devices.len() as u64 { 0 } else { number % 500 };
+    let searches = rng.random_bool(if trial < 3 { 0.2 } else { 0.05 });
     let options = OptimizeOptions {
-        level: *[0, 1, 1, 1, 2, 2, 2].choose(&mut rng).unwrap() + u8::from(rng.random_bool(0.02)),
+        level: if searches {
+            2 + u8::from(rng.random_bool(0.02))
+        } else {
+            u8::from(rng.random_bool(0.8))
+        },
         objective: Objective::VARIANTS.choose(&mut rng).copied(),
         approximate: if rng.random_bool(0.1) { 0.03 } else { 0.0 },
         zero_input: rng.random_bool(0.2),
@@ -83,17 +90,17 @@ fn run_case(number: u64, devices: &[Device]) {
         keep_blocks: rng.random_bool(0.15),
         seed: rng.random(),
     };
-    let device = devices.choose(&mut rng).unwrap();
-    let program = match number % 50 {
-        0 => Drawer::new(&mut rng).structured(device.dynamic),
-        1..7 => Drawer::new(&mut rng).structured(true),
+    let device = devices.get(number as usize).or(devices.choose(&mut rng)).unwrap();
+    let program = match trial {
+        0..3 => Drawer::new(&mut rng).structured(device.dynamic),
+        3..60 => Drawer::new(&mut rng).structured(true),
         _ => Drawer::new(&mut rng).flat(),
     };
     let mut case = Case { program, options, rng };
-    match number % 50 {
-        0 => case.on_device(device),
-        1..7 => case.whole(),
-        7 => case.on_a_tree(),
+    match trial {
+        0..3 => case.on_device(device),
+        3..60 => case.whole(),
+        60 => case.on_a_tree(),
         _ => case.one_pass(),
     }
 }

@@ -6,7 +6,6 @@ use rand::RngExt;
 use super::board::{Board, LINKS, Link};
 use super::wiring::Wiring;
 use crate::backend::opt::frame::Label;
-use crate::backend::opt::knob;
 use crate::backend::opt::rotations::{PauliCircuit, Step};
 use crate::circuit::ir::Qubit;
 use crate::support::random::Rng;
@@ -43,14 +42,14 @@ impl Style {
     pub(super) fn draw(trial: usize, depth_weight: f64, pairs: usize, rng: &mut Rng) -> Self {
         let mut around = |middle: f64, spread: f64| {
             let step = if trial == 0 { 0.0 } else { rng.random_range(-1.0..1.0) };
-            (middle * libm::pow(spread, step * knob("SPREAD", 1.0))) as f32
+            (middle * libm::pow(spread, step)) as f32
         };
         Self {
-            myopia: around(knob("MYO", 0.25), 3.0),
-            evenness: around(knob("EVEN", 2.0), 3.0),
-            end_weight: around(knob("ENDW", 0.05), 4.0),
-            haste: around(knob("HASTE", 0.2) * depth_weight.min(4.0), 3.0),
-            jitter: if trial == 0 { 0.0 } else { around(knob("JIT", 1.5), 2.0) },
+            myopia: around(0.25, 3.0),
+            evenness: around(2.0, 3.0),
+            end_weight: around(0.05, 4.0),
+            haste: around(0.2 * depth_weight.min(4.0), 3.0),
+            jitter: if trial == 0 { 0.0 } else { around(1.5, 2.0) },
             pairs,
         }
     }
@@ -146,18 +145,15 @@ impl<'a, W: Wiring> Descent<'a, W> {
             .iter()
             .enumerate()
             .map(|(position, row)| row.cost * self.weight(position, style));
-        let share = if self.written == self.circuit.rotations.len() {
-            knob("POTC", 0.2)
-        } else {
-            knob("POTR", 0.25)
-        };
-        self.board.gates as f32 + share as f32 * costs.sum::<f32>()
+        // One gate shortens several rows.
+        let share = if self.written == self.circuit.rotations.len() { 0.2 } else { 0.25 };
+        self.board.gates as f32 + share * costs.sum::<f32>()
     }
 
     /// Whether the gates have passed `bound`, or run well ahead of their share of it.
     pub(super) fn is_hopeless(&self, bound: usize) -> bool {
-        let head_start = 2 * self.circuit.qubits() + bound / knob("HEAD", 16.0) as usize;
-        let share = (3 * bound * self.written).checked_div(2 * self.circuit.rotations.len());
+        let head_start = 2 * self.circuit.qubits() + bound / 16;
+        let share = (5 * bound * self.written).checked_div(4 * self.circuit.rotations.len());
         self.board.gates > share.map_or(bound, |share| bound.min(head_start + share))
     }
 
@@ -232,7 +228,7 @@ impl<'a, W: Wiring> Descent<'a, W> {
             }
             aims.sort_unstable_by(in_order);
         }
-        let most = aims[0].0 + knob("SLACK", 0.5) as f32;
+        let most = aims[0].0 + 0.5;
         aims.into_iter().take(AIMS).take_while(|aim| aim.0 <= most).map(|aim| aim.1).collect()
     }
 

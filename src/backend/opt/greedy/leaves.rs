@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use super::board::{LINKS, Site, conjugated, rank};
 use super::descent::Descent;
 use super::tree::Tree;
-use crate::backend::opt::knob;
 
 /// The gates that it takes on average to clear a site of each rank on the way to the leaf.
 const CLEARING: [f32; 3] = [1.9, 1.3, 2.1];
@@ -74,7 +73,7 @@ impl Descent<'_, Tree> {
         };
         leaves.sort_by_cached_key(|leaf| (crowd(leaf), std::cmp::Reverse(board.clock[*leaf])));
         let mut best = (f32::INFINITY, 0, Vec::new());
-        for leaf in leaves.into_iter().take(knob("LEAVES", LEAVES as f64) as usize) {
+        for leaf in leaves.into_iter().take(LEAVES) {
             let (mut order, mut next) = (vec![(leaf, leaf)], 0);
             while let Some(&(wire, parent)) = order.get(next) {
                 order.extend(
@@ -95,7 +94,7 @@ impl Descent<'_, Tree> {
                 }
                 let price = gates
                     + f32::from(board.sites[leaf][row] == 0)
-                    + knob("ARR", 1.0) as f32 * self.style.haste * arrival[leaf];
+                    + self.style.haste * arrival[leaf];
                 if price < best.0 {
                     best = (price, position, order.clone());
                 }
@@ -118,9 +117,8 @@ impl Descent<'_, Tree> {
                 for (link, &score) in scores[..LINKS].iter().enumerate() {
                     let after = moved(branch, edge, link);
                     // The parent is cleared next, so what it is left with counts in full.
-                    let score = score
-                        + knob("NEXT", 3.0) as f32
-                            * f32::from(DISTANCES[1][code([after[1], after[2], 6])]);
+                    let score =
+                        score + 3.0 * f32::from(DISTANCES[1][code([after[1], after[2], 6])]);
                     if distances[code(after)] < distances[code(branch)] && score < best.0 {
                         best = (score, pair, link);
                     }

@@ -15,7 +15,6 @@ use rayon::prelude::*;
 use super::couplers::Couplers;
 use super::frame::Label;
 use super::gates::width;
-use super::knob;
 use super::objective::score;
 use super::permute::swaps_home;
 use super::rotations::{GateWriter, PauliCircuit, Step};
@@ -149,8 +148,7 @@ impl Race<'_> {
         };
         let mut field: Vec<_> =
             (1..(gates / first.board.gates.max(1)).min(most)).filter_map(start).collect();
-        let (stride, mut left) =
-            (self.board.rows().div_ceil(knob("CULLS", CULLS as f64) as usize), self.board.rows());
+        let (stride, mut left) = (self.board.rows().div_ceil(CULLS), self.board.rows());
         while left > 0 && !field.is_empty() {
             field
                 .par_iter_mut()
@@ -172,9 +170,7 @@ fn cull<W: Wiring>(field: &mut [Descent<W>], merit: impl Fn(&Descent<W>) -> f32)
     let mut ranks: Vec<(f32, usize)> = field.iter().map(merit).zip(0..).collect();
     ranks.sort_by(|a, b| a.0.total_cmp(&b.0));
     let leaders = ranks[..ranks.len().div_ceil(4)].iter().cycle();
-    for (&(_, behind), &(_, ahead)) in
-        ranks[(ranks.len() as f64 * knob("KEEP", 0.5)).ceil() as usize..].iter().zip(leaders)
-    {
+    for (&(_, behind), &(_, ahead)) in ranks[ranks.len().div_ceil(2)..].iter().zip(leaders) {
         let (style, rng) = (field[behind].style, field[behind].rng.clone());
         field[behind] = field[ahead].clone();
         (field[behind].style, field[behind].rng) = (style, rng);

@@ -16,7 +16,6 @@ use rand::RngExt;
 
 use super::couplers::Couplers;
 use super::gates::width;
-use super::knob;
 use super::objective::score;
 use crate::circuit::ir::Gate;
 use crate::support::random::Rng;
@@ -26,7 +25,7 @@ use sweep::{Snapshot, Sweep};
 use window::Window;
 
 /// The chance, in a round's first sweep, that a window may grow by a gate. It falls steadily to 0.
-const HEAT: f64 = 0.02;
+const HEAT: f64 = 0.03;
 
 /// The share of a round's sweeps after which no window grows any more.
 const COOLING: f64 = 0.9;
@@ -41,12 +40,17 @@ const GROWTH: usize = 4;
 /// From this weight of depth on, no window may ever lengthen the longest paths.
 const GUARDED_WEIGHT: f64 = 0.5;
 
+/// With this many rotations for each gate and wire, no other path serves them all.
+const RIGID_ROTATIONS: usize = 4;
+
 /// How long a search may run. A step is a gate or two rotations passed by one sweep, so no clock is
 /// read.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Patience {
     /// The steps that a search may take without any gain.
     pub(super) steps: f64,
+    /// The further steps that it gets for its first gain.
+    pub(super) steps_after_a_gain: f64,
     /// The further steps that a gain buys, for each share of the gates that it saves.
     pub(super) steps_per_share: f64,
     pub(super) most_sweeps: usize,
@@ -64,6 +68,10 @@ pub(super) fn search(
         return gates.to_vec();
     }
     let (circuit, wires) = take_apart(gates);
+    let ends = wires.iter().flatten().filter(|element| element.partner().is_some()).count();
+    if circuit.rotations.len() > RIGID_ROTATIONS * (ends / 2 + wires.len()) {
+        return gates.to_vec();
+    }
     let mut sweep = Sweep::new(&circuit, wires);
     while sweep.gates_ahead > 0 {
         let gate = sweep.ready_gate(rng.random_range(0..sweep.ahead.len()), Some(0), rng);
@@ -111,14 +119,13 @@ impl Walker<'_> {
     /// then cold sweeps win back what depth they can. If that spoils the gain, a guarded walk follows.
     fn walk(&mut self, patience: Patience, rng: &mut Rng) {
         let (start, gates) = (self.best_score(), self.best.gates);
-        if self.depth_weight < knob("GW", GUARDED_WEIGHT) {
+        if self.depth_weight < GUARDED_WEIGHT {
             let sweeps = self.run_while_it_pays(patience, false, rng);
             let saved = score(gates, 0, 0.0) - score(self.sweep.gates_ahead, 0, 0.0);
             if self.depth_weight == 0.0 {
                 return;
             }
-            (0..sweeps.div_ceil(knob("SETTLE", 6.0) as usize))
-                .for_each(|_| self.run(0.0, true, rng));
+            (0..sweeps.div_ceil(6)).for_each(|_| self.run(0.0, true, rng));
             if start - self.best_score() >= saved / 2.0 {
                 return;
             }
@@ -134,20 +141,20 @@ impl Walker<'_> {
             false => score(this.sweep.gates_ahead, 0, 0.0),
         };
         let (mut record, mut credit) = (progress(self), patience.steps);
-        let (mut sweeps, mut spent) = (FIRST_ROUND, 0);
+        let (mut sweeps, mut spent, mut bonus) = (FIRST_ROUND, 0, patience.steps_after_a_gain);
         while self.sweep.gates_ahead > 1 && sweeps >= FIRST_ROUND {
             for done in 1..=sweeps {
-                let warmth = (1.0 - done as f64 / sweeps as f64 / knob("COOL", COOLING)).max(0.0);
-                self.run(knob("HEAT", HEAT) * warmth, guarded, rng);
+                let warmth = (1.0 - done as f64 / sweeps as f64 / COOLING).max(0.0);
+                self.run(HEAT * warmth, guarded, rng);
             }
             let gain = (record - progress(self)).max(0.0);
             let steps = self.sweep.gates_ahead as f64 + self.rotations as f64 / 2.0;
+            credit += if gain > 0.0 { std::mem::take(&mut bonus) } else { 0.0 };
             // Early gains are the easy ones, and must not pay for a long search that finds no more.
-            let earned =
-                (gain * patience.steps_per_share).min(knob("CARRY", 16.0) * steps * sweeps as f64);
+            let earned = (gain * patience.steps_per_share).min(16.0 * steps * sweeps as f64);
             (record, credit, spent) =
                 (record - gain, credit + earned - steps * sweeps as f64, spent + sweeps);
-            sweeps = (knob("GROW", GROWTH as f64) as usize * sweeps)
+            sweeps = (GROWTH * sweeps)
                 .min((credit / steps) as usize)
                 .min(patience.most_sweeps.saturating_sub(spent));
         }
@@ -157,8 +164,7 @@ impl Walker<'_> {
     /// One sweep, in which a window may grow by a gate with probability `heat`.
     fn run(&mut self, heat: f64, guarded: bool, rng: &mut Rng) {
         // Paths that are nearly the longest may not grow either, so that the longest can shrink.
-        let limit = guarded
-            .then(|| self.sweep.layers - self.sweep.layers.div_ceil(knob("LIM", 16.0) as u16));
+        let limit = guarded.then(|| self.sweep.layers - self.sweep.layers.div_ceil(16));
         while self.sweep.gates_ahead > 0 {
             let wire = rng.random_range(0..self.sweep.ahead.len());
             let mut gate = self.sweep.ready_gate(wire, limit, rng);
@@ -215,7 +221,12 @@ mod tests {
         let (cx, t) = (Gate::cx, Gate::fixed(Kind::T, &[2]));
         // The first three gates visit the parity that the fourth leaves on wire 1.
         let gates = [cx(1, 2), t, cx(1, 2), cx(2, 1), cx(1, 0)];
-        let patience = Patience { steps: 100.0, steps_per_share: 0.0, most_sweeps: 6 };
+        let patience = Patience {
+            steps: 100.0,
+            steps_after_a_gain: 0.0,
+            steps_per_share: 0.0,
+            most_sweeps: 6,
+        };
         assert_eq!(two_qubit_count(&search(&gates, 0.0, patience, None, &mut stream(0, 0))), 2);
     }
 }
