@@ -1,6 +1,10 @@
-"""Measure how training scales with p on the subgaussian family, and rewrite docs/scaling.*."""
+"""Measure how training scales with p on the subgaussian family, and rewrite docs/scaling.*.
+
+With solvers named on the command line, it only prints their tables.
+"""
 
 import re
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,7 +17,7 @@ from matplotlib.figure import Figure
 SIZES = [64, 256, 1024, 4096, 16384]
 SEEDS = 5
 # At the default gap, `saddle` stops at its first checkpoints, before sampling is most of its cost.
-GAPS = {"paper": 0.05, "saddle": 0.005}
+GAPS = {"corrective": 0.001, "saddle": 0.005, "paper": 0.05}
 NAMES = [
     "iterations",
     "queries an iteration",
@@ -35,7 +39,7 @@ def measure(solver: str, features: int, seed: int) -> list[float]:
         raise RuntimeError(f"{solver} did not converge at p = {features}, seed {seed}")
     cost, queries = run["cost"], run["cost"]["oracle_queries"]
     gates = [cost["two_qubit_gates_outside_oracles"], cost["two_qubit_gates"]]
-    classical = sum(run["classical"].values())
+    classical = sum(count for key, count in run["classical"].items() if key.endswith("operations"))
     return [run["iterations"], queries / run["iterations"], queries, *gates, classical]
 
 
@@ -56,10 +60,13 @@ def tabulate(solver: str, axes: Any) -> str:
 
 
 def main() -> None:
-    figure = Figure(figsize=(8, 4.6), layout="constrained")
+    if sys.argv[1:]:
+        print(*(tabulate(solver, Figure().subplots()) for solver in sys.argv[1:]), sep="\n")
+        return
+    figure = Figure(figsize=(10, 4.6), layout="constrained")
     page = ROOT / "docs/scaling.md"
     text = page.read_text()
-    for solver, axes in zip(GAPS, figure.subplots(1, 2, sharey=True), strict=True):
+    for solver, axes in zip(GAPS, figure.subplots(1, len(GAPS), sharey=True), strict=True):
         table = tabulate(solver, axes)
         text = re.sub(rf"\| `{solver}`, p = .*\n(\|.*\n)+", table, text)
         print(table)

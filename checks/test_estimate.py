@@ -6,11 +6,20 @@ from qdk import openqasm
 from sparse_svm import table_arguments
 
 
-@pytest.mark.parametrize("name", ["breast_cancer.csv", "heart_scale", "ionosphere.csv"])
-def test_the_projection_is_within_a_factor_of_two(shared, name):
-    table = table_arguments(shared / "data" / name)
-    whole = qgibbs("train", *table, "--solver", "saddle", "--engine", "emulated")["cost"]
-    projected = qgibbs("estimate", *table, "--max-iterations", 3000)["cost"]
+@pytest.mark.parametrize(
+    ("name", "solver", "short_run"),
+    [
+        ("breast_cancer.csv", "saddle", 3000),
+        ("heart_scale", "corrective", 10),
+        ("ionosphere.csv", "corrective", 10),
+    ],
+)
+def test_the_projection_is_within_a_factor_of_two(shared, name, solver, short_run):
+    table = [*table_arguments(shared / "data" / name), "--solver", solver]
+    # With the same seed, the estimate of `corrective` would be that very run.
+    seed = int(solver == "corrective")
+    whole = qgibbs("train", *table, "--engine", "emulated", "--seed", seed)["cost"]
+    projected = qgibbs("estimate", *table, "--max-iterations", short_run)["cost"]
     for key in ["two_qubit_gates", "oracle_queries"]:
         assert 0.5 <= projected[key] / whole[key] <= 2
 

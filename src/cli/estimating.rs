@@ -1,6 +1,10 @@
 //! The `estimate` command.
 
+use std::io::Write;
 use std::path::PathBuf;
+
+use strum::VariantArray;
+use tabwriter::TabWriter;
 
 use super::game_args::EngineArgs;
 use super::output::{PageArgs, Report};
@@ -8,7 +12,7 @@ use super::table_args::ColumnArgs;
 use super::training::ProblemArgs;
 use super::{Output, Session};
 use crate::circuit::qasm;
-use crate::jobs::estimate::{self, Basis, Estimate, Hardware, Physical};
+use crate::jobs::estimate::{self, Basis, Estimate, Hardware, Physical, RunEstimate};
 use crate::support::error::{Result, ensure};
 use crate::support::files;
 
@@ -147,6 +151,18 @@ impl Report {
     }
 }
 
+fn cells(figures: &[f64]) -> String {
+    figures.iter().map(|figure| format!("{figure:.1e}")).collect::<Vec<_>>().join("\t")
+}
+
+/// Lines of cells between tabs, in columns.
+fn aligned(header: &str, rows: impl Iterator<Item = String>) -> String {
+    let text = rows.fold(header.to_owned(), |text, row| text + "\n" + &row);
+    let mut table = TabWriter::new(Vec::new());
+    let written = table.write_all(text.as_bytes()).ok().and_then(|()| table.into_inner().ok());
+    String::from_utf8_lossy(&written.expect("memory takes any write")).into_owned()
+}
+
 fn report(estimate: &Estimate) -> Report {
     let mut report = Report::default();
     report.line(format!("Sparse SVM on {} rows and {} features", estimate.rows, estimate.features));
@@ -161,40 +177,43 @@ fn report(estimate: &Estimate) -> Report {
         report
             .line(format!("Two-qubit gates are those of {device}, projected from routing a part."));
     }
-    report.line("solver  sampler  basis         iterations   queries  2q gates  2q outside   seconds  QRAM free  classical");
-    for plan in &estimate.plans {
-        report.line(format!(
-            "{:<7} {:<8} {:<13} {:>10.1e} {:>9.1e} {:>9.1e} {:>11.1e} {:>9.1e} {:>10.1e} {:>10.1e}",
-            plan.solver,
-            plan.sampler,
-            plan.basis.name(),
+    let header = "solver\tsampler\tbasis\tgap\titerations\tqueries\t2q gates\t2q outside\tseconds\tQRAM free\tclassical";
+    let plans = estimate.plans.iter().map(|plan| {
+        let figures = [
             plan.iterations.0,
             plan.cost.oracle_queries.0,
             plan.cost.two_qubit_gates.0,
             plan.cost.two_qubit_gates_outside_oracles.0,
             plan.physical.seconds,
             plan.seconds_with_free_qram,
-            plan.classical_seconds
-        ));
-    }
-    report.line("");
-    for basis in Basis::ALL
-        .into_iter()
-        .filter(|&basis| estimate.plans.iter().any(|plan| plan.basis == basis))
+            plan.classical_seconds,
+        ];
+        let RunEstimate { solver, sampler, basis, epsilon, .. } = plan;
+        format!("{solver}\t{sampler}\t{basis}\t{epsilon:?}\t{}", cells(&figures))
+    });
+    report.line(aligned(header, plans)).line("");
+    for &basis in Basis::VARIANTS
+        .iter()
+        .filter(|&&basis| estimate.plans.iter().any(|plan| plan.basis == basis))
     {
-        report.line(format!("{}: {}.", basis.name(), basis.meaning()));
+        report.line(format!("{}: {}.", basis, basis.meaning()));
     }
     report
-        .line("saddle has no proved iteration count, and direct has no quantum speed-up.")
+        .line("Only paper has a proved iteration count, and direct has no quantum speed-up.")
         .line("");
     let chosen = &estimate.chosen;
-    report.row(
-        "chosen",
-        format!("{} with {}, {}", chosen.solver, chosen.sampler, chosen.basis.name()),
-    );
+    report.row("chosen", format!("{} with {}, {}", chosen.solver, chosen.sampler, chosen.basis));
     report
         .row("logical qubits", chosen.cost.qubits)
         .surface_code(&chosen.physical, &estimate.assumptions);
+    let thousandfold = |power: f64| (power / 3.0 - (power / 3.0).round()).abs() < 1e-9;
+    let shown = (estimate.sweep.iter().enumerate())
+        .filter(|(place, point)| *place == 0 || thousandfold(point.features.0.log10()))
+        .map(|(_, at)| {
+            cells(&[at.features.0, at.seconds, at.seconds_with_free_qram, at.classical_seconds])
+        });
+    report.line("").line("Seconds of the whole run with more features (extrapolated)");
+    report.line(aligned("features\tQRAM paid\tQRAM free\tclassical", shown));
     report.line("").line(&estimate.verdict);
     report
 }

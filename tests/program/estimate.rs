@@ -6,7 +6,7 @@ use crate::common::{Scratch, failure, json, report};
 fn a_million_by_a_million_needs_no_table_and_no_count_overflows() {
     let arguments = ["estimate", "--rows", "1000000", "--features", "1000000"];
     let result = json(&arguments);
-    assert_eq!(result["plans"].as_array().unwrap().len(), 6);
+    assert_eq!(result["plans"].as_array().unwrap().len(), 9);
     assert!(result["verdict"].as_str().unwrap().starts_with("No speed-up"));
     let text =
         report(&[&arguments[..], &["--solver", "paper", "--sampler", "qsvt", "--json"]].concat());
@@ -29,7 +29,7 @@ fn a_table_gets_every_plan_labelled_and_its_assumptions_matter() {
         .map(|plan| plan["basis"].as_str().unwrap())
         .collect();
     assert_eq!(
-        bases[3..],
+        bases[3..9],
         ["extrapolated", "extrapolated", "extrapolated", "guaranteed", "guaranteed", "guaranteed"]
     );
     let exact = json(&["train", "fixtures/toy.csv", "--target", "y", "--solver", "exact"]);
@@ -40,6 +40,39 @@ fn a_table_gets_every_plan_labelled_and_its_assumptions_matter() {
     let slower = json(&[&arguments[..], &["--round-ns", "800"]].concat());
     assert_eq!(slower["seconds"].as_f64().unwrap(), 2.0 * result["seconds"].as_f64().unwrap());
     assert!(failure(&[&arguments[..], &["--error-rate", "0.5"]].concat()).contains("threshold"));
+}
+
+fn number(value: &serde_json::Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn free_qram_is_never_slower_and_break_even_is_where_the_curves_cross() {
+    let sizes = ["estimate", "--rows", "208", "--features", "60"];
+    let result = json(&[&sizes[..], &["--round-ns", "4"]].concat());
+    let sweep = result["sweep"].as_array().unwrap();
+    for run in result["plans"].as_array().unwrap().iter().chain(sweep) {
+        assert!(number(&run["seconds_with_free_qram"]) <= number(&run["seconds"]), "{run}");
+    }
+    assert_eq!((number(&sweep[0]["features"]), number(&sweep[1]["features"])), (60.0, 100.0));
+    let break_even = number(&result["break_even"]["features_with_free_qram"]);
+    for point in sweep {
+        let wins = number(&point["seconds_with_free_qram"]) < number(&point["classical_seconds"]);
+        assert_eq!(wins, number(&point["features"]) >= break_even, "{point}");
+    }
+    assert!(result["break_even"]["features"].is_null());
+    assert!(result["verdict"].as_str().unwrap().contains("with QRAM paid for there is none"));
+}
+
+#[test]
+fn the_bill_of_corrective_is_that_of_an_emulated_run() {
+    let table = ["fixtures/iris.csv", "--target", "species", "--seed", "3"];
+    let estimate = json(&[&["estimate", "--max-iterations", "5"], &table[..]].concat());
+    let run = json(&[&["train", "--engine", "emulated"], &table[..]].concat());
+    assert_eq!((&estimate["solver"], &estimate["epsilon"]), (&"corrective".into(), &0.001.into()));
+    for key in ["two_qubit_gates", "oracle_queries", "circuit_runs"] {
+        assert_eq!(estimate["cost"][key], run["cost"][key], "{key}");
+    }
 }
 
 #[test]
@@ -70,7 +103,7 @@ fn a_run_that_cannot_be_planned_is_refused_and_one_that_was_not_asked_for_is_lef
     let tiny_gap = ["estimate", "--rows", "1000", "--features", "1000", "--epsilon", "1e-16"];
     assert_eq!(json(&[&tiny_gap[..], &["--sampler", "direct"]].concat())["basis"], "modelled");
     failure(&[&tiny_gap[..], &["--solver", "paper"]].concat());
-    failure(&[&tiny_gap[..], &["--sampler", "qsvt"]].concat());
+    failure(&[&tiny_gap[..], &["--solver", "saddle", "--sampler", "qsvt"]].concat());
 }
 
 #[test]

@@ -58,6 +58,15 @@ fn a_device_adds_errors_and_keeps_the_bit_order() {
 }
 
 #[test]
+fn the_qsvt_sampler_certifies_a_run_with_every_circuit_simulated() {
+    let flags = ["--target", "y", "--sampler", "qsvt", "--engine", "gates"];
+    let result = json(&[&["train", "fixtures/toy.csv"], &flags[..]].concat());
+    assert_eq!((&result["converged"], &result["engine"]), (&true.into(), &"gates".into()));
+    assert!(result["gap"].as_f64().unwrap() <= 0.001);
+    assert!(result["cost"]["oracle_queries"].as_u64().unwrap() > 100);
+}
+
+#[test]
 fn jobs_past_a_limit_are_refused() {
     let scratch = Scratch::new();
     let refusal = |body: &str, flags: &[&str]| {

@@ -23,6 +23,7 @@ use crate::support::random::{Rng, stream};
 
 /// The most ways through a circuit's measurements that exact probabilities follow.
 const MOST_WAYS: usize = 1 << 16;
+const DEEPEST_FORK: usize = MOST_WAYS.ilog2() as usize;
 /// Runs are made side by side if their states have no more amplitudes than this.
 const SMALL_STATE: usize = 1 << 18;
 
@@ -201,7 +202,10 @@ impl Explorer<'_> {
                 largest = largest.max(leaf.amplitudes);
                 method = if leaf.dense { Method::Dense } else { method };
             }
-            if S::IS_EXHAUSTIVE && followed + ways.len() > MOST_WAYS {
+            if S::IS_EXHAUSTIVE
+                && (followed + ways.len() > MOST_WAYS
+                    || followed == 1 && ways.len() > DEEPEST_FORK && self.forks_deeply())
+            {
                 return Err(too_many_ways());
             }
             if self.progress.interrupted() {
@@ -210,6 +214,20 @@ impl Explorer<'_> {
             self.progress.report(done / whole.amount(), "simulating");
         }
         Ok((found.into_map(), method))
+    }
+
+    /// Whether each of many ways, taken by tossing a coin, forks over [`DEEPEST_FORK`] times. Then
+    /// over half of all such ways do, but for a chance of 2⁻⁶⁴, which makes too many.
+    fn forks_deeply(&self) -> bool {
+        let (mut rng, mut caches) = (stream(0, 0), Caches::default());
+        (0..64).all(|_| {
+            let mut forks = 0;
+            let mut toss = |_| {
+                forks += 1;
+                if forks > DEEPEST_FORK { Err(too_many_ways()) } else { Ok(rng.random()) }
+            };
+            self.plan.run(&mut caches, &mut toss).is_err() && forks > DEEPEST_FORK
+        })
     }
 
     /// Runs the program along `way`, and on from there along the way of `false` where it can.
@@ -246,7 +264,8 @@ impl Explorer<'_> {
             bits = self.plan.all_qubits();
         }
         let mut found = Histogram::new(bits.len());
-        if S::IS_EXHAUSTIVE && state.surely_exceeds(found.capacity(), &outcomes::awaited(&bits))? {
+        let shots = if S::IS_EXHAUSTIVE { f64::INFINITY } else { share.amount() };
+        if state.surely_exceeds(found.capacity(), &outcomes::awaited(&bits), shots)? {
             return Err(found.refusal());
         }
         outcomes::read(&mut state, &bits, |outcomes| {

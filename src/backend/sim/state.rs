@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use num_complex::Complex64;
 use serde::Serialize;
 
@@ -297,16 +298,37 @@ impl State {
         }
     }
 
-    /// Whether `qubits` are known to take more than `most` values, without listing those.
-    pub(super) fn surely_exceeds(&mut self, most: usize, qubits: &[Qubit]) -> Result<bool> {
-        let Some(limit) = most.checked_ilog2().filter(|&bits| qubits.len() > bits as usize) else {
+    /// Whether this many `shots`, which may be infinite, are known to find more than `most` values
+    /// of `qubits`, without drawing or listing those.
+    pub(super) fn surely_exceeds(
+        &mut self,
+        most: usize,
+        qubits: &[Qubit],
+        shots: f64,
+    ) -> Result<bool> {
+        if f64::min(shots, (qubits.len() as f64).exp2()) <= most as f64 {
             return Ok(false);
-        };
-        if self.either(|sparse| Ok(sparse.coins(qubits)), |_| 0)? > limit as usize {
+        }
+        if shots.is_infinite()
+            && (self.either(|sparse| Ok(sparse.coins(qubits)), |_| 0)? as f64).exp2() > most as f64
+        {
             return Ok(true);
         }
         let are_all = qubits.len() == self.qubits as usize;
-        Ok(are_all && self.listing(qubits)?.non_zero().nth(most).is_some())
+        let listing = self.listing(qubits)?;
+        let mask = match &listing {
+            _ if are_all => usize::MAX,
+            Listing::Dense(dense, _) => dense.mask(qubits),
+            Listing::Sparse(..) => return Ok(false),
+        };
+        // Each value counts with a lower bound on its chance of being drawn. Their number then
+        // falls short of the sum by ten standard deviations at the very most.
+        let margin = if shots.is_finite() { 10.0 * (most as f64).sqrt() + 50.0 } else { 0.0 };
+        let (mut seen, mut expected) = (FixedBitSet::with_capacity(listing.len()), 0.0);
+        Ok(listing.non_zero().filter(|(state, _)| !seen.put(state & mask)).any(|(_, amplitude)| {
+            expected += 1.0 - 1.0 / (1.0 + shots * amplitude.norm_sqr());
+            expected > most as f64 + margin
+        }))
     }
 
     /// The basis states as far as `qubits` show them. Unless those are all the qubits, only the

@@ -1,14 +1,15 @@
 //! Self-contained HTML pages: inline SVG charts, no script and nothing fetched.
 
 mod charts;
+mod estimate;
 mod page;
 mod selection;
 mod selection_charts;
 
-use crate::jobs::estimate::Estimate;
 use crate::jobs::train::Summary;
 use crate::support::error::Result;
 use charts::{Scale, Series};
+pub(crate) use estimate::estimate;
 use page::Page;
 pub(crate) use selection::selection;
 
@@ -53,44 +54,5 @@ pub(crate) fn training(summary: &Summary, text: &str) -> Result<String> {
         let parts: Vec<_> = parts.into_iter().filter(|(_, gates)| *gates > 0.0).collect();
         page.figure("The bill by part", &charts::bars(&parts, "two-qubit gates", Scale::Linear)?);
     }
-    Ok(page.finish(text))
-}
-
-pub(crate) fn estimate(estimate: &Estimate, text: &str) -> Result<String> {
-    let mut page = Page::new("The cost of a whole run");
-    page.lead(&estimate.verdict);
-    let names: Vec<String> = estimate
-        .plans
-        .iter()
-        .map(|plan| {
-            format!("{:?}, {:?}, {}", plan.solver, plan.sampler, plan.basis.name()).to_lowercase()
-        })
-        .collect();
-    let gates: Vec<_> = names
-        .iter()
-        .zip(&estimate.plans)
-        .map(|(name, plan)| (name.as_str(), plan.cost.two_qubit_gates.0))
-        .collect();
-    page.figure(
-        "Two-qubit gates of each plan",
-        &charts::bars(&gates, "two-qubit gates", Scale::Logarithmic)?,
-    );
-    let chosen = &estimate.chosen;
-    let (all, outside) =
-        (chosen.cost.two_qubit_gates.0, chosen.cost.two_qubit_gates_outside_oracles.0);
-    let parts = [("lookups", all - outside), ("outside oracles", outside)];
-    page.figure(
-        "The chosen plan's bill by part",
-        &charts::bars(&parts, "two-qubit gates", Scale::Linear)?,
-    );
-    let times = [
-        ("QRAM paid for", chosen.physical.seconds),
-        ("QRAM free", chosen.seconds_with_free_qram),
-        ("classical", chosen.classical_seconds),
-    ];
-    page.figure(
-        "The chosen plan's estimated time",
-        &charts::bars(&times, "seconds", Scale::Logarithmic)?,
-    );
     Ok(page.finish(text))
 }

@@ -144,12 +144,15 @@ impl Load {
         }
     }
 
-    /// What error correction must do. A free query takes one cycle, as a measurement does.
-    pub(super) fn logical(&self, free_qram: bool) -> Logical {
-        let gates = if free_qram { self.outside } else { self.inside + self.outside };
+    pub(super) fn two_qubit_gates(&self) -> f64 {
+        self.inside.two_qubit + self.outside.two_qubit
+    }
+
+    /// What error correction must do for `gates`, and for `waits` more cycles.
+    pub(super) fn logical(&self, gates: Gates, waits: f64) -> Logical {
         Logical {
             qubits: self.qubits.into(),
-            measurements: self.measurements + if free_qram { self.queries } else { 0.0 },
+            measurements: self.measurements + waits,
             t_gates: gates.t_gates - 7.0 * gates.full_toffolis,
             toffolis: gates.full_toffolis,
             rotations: gates.rotations,

@@ -4,14 +4,18 @@
 use std::f64::consts::FRAC_PI_2;
 
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use super::load::{Gates, Load};
+use super::sweep::TableSize;
 use crate::circuit::count::DepthCache;
 use crate::circuit::ir::{Program, Tally};
+use crate::game::lp::SvmProblem;
 use crate::game::payoff::{Payoff, Query, Strategy};
 use crate::quantum::gibbs::{self, QsvtSizes, Sampler, Settings};
 use crate::support::error::Result;
 use crate::support::random;
+use crate::table::Features;
 
 const MODEL_ROWS: usize = 1024;
 const MODEL_COLUMNS: usize = 16;
@@ -21,9 +25,34 @@ const MODEL_SCORE: f64 = 1e17;
 /// Maximum finding takes about this many times √N passes.
 const SEARCH_PASSES: f64 = 12.0;
 
+/// The largest table on which `corrective` is run in place of one that is not given.
+const RANDOM_TABLE: TableSize = TableSize { rows: 256.0, features: 128.0 };
+/// Its first features are shifted by this much towards their row's class.
+const SIGNAL: [f64; 8] = [0.5; 8];
+
+/// A problem on normally distributed features, as large as `size` or smaller, and its size.
+pub(super) fn random_problem(
+    size: TableSize,
+    intercept: bool,
+    lambda: f64,
+) -> Result<(TableSize, SvmProblem)> {
+    let (rows, features) =
+        (size.rows.min(RANDOM_TABLE.rows), size.features.min(RANDOM_TABLE.features));
+    let positive: Vec<bool> = (0..rows as usize).map(|row| row % 2 == 0).collect();
+    let mut rng = random::stream(0, 0);
+    let column = |feature: usize| {
+        let shift = SIGNAL.get(feature).copied().unwrap_or(0.0);
+        let entry =
+            |&up: &bool| rng.sample::<f64, _>(StandardNormal) + if up { shift } else { -shift };
+        positive.iter().map(entry).collect()
+    };
+    let x = Features::new(positive.len(), (0..features as usize).map(column).collect());
+    Ok((TableSize { rows, features }, SvmProblem::new(x.into(), &positive, intercept, lambda)?))
+}
+
 /// A player's query halfway through a game.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sizes {
+pub(super) struct QuerySize {
     pub(super) rows: usize,
     pub(super) mirrored: bool,
     pub(super) columns: usize,
@@ -34,7 +63,7 @@ pub(super) struct Sizes {
     pub(super) beta: f64,
 }
 
-impl Sizes {
+impl QuerySize {
     fn outcomes(&self) -> f64 {
         self.rows as f64 * if self.mirrored { 2.0 } else { 1.0 }
     }
@@ -98,7 +127,7 @@ impl Sizes {
             Sampler::Qsvt => self.qsvt(settings, small.inside * (longer / small.queries))?,
         };
         (load.runs, load.measurements) = (1.0, small.measurements);
-        let gates = |load: &Load| (load.inside + load.outside).two_qubit.max(1.0);
+        let gates = |load: &Load| load.two_qubit_gates().max(1.0);
         Ok((Load { depth: depth * gates(&load) / gates(&small), ..load }, program))
     }
 

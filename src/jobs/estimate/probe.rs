@@ -1,11 +1,13 @@
 //! Projects a run's bill from a short one. The game is played with classical samples, and at the
 //! start of each stretch a few of its queries also go through each sampler's real circuits.
+//! A `corrective` run has so few samples that all of them do.
 
 use std::cell::RefCell;
 
 use super::load::Load;
 use crate::circuit::count::DepthCache;
 use crate::circuit::ir::Program;
+use crate::game::corrective::Round;
 use crate::game::lp::SvmProblem;
 use crate::game::payoff::{ExactScores, Payoff, Query};
 use crate::game::{PlayerSampler, RoundSampler, Samplers};
@@ -62,6 +64,8 @@ struct Shared {
     /// The game has its own, so that probing leaves its course alone.
     game_rng: Rng,
     probe_rng: Rng,
+    /// That of `train`, so that a `corrective` run is the one that it would emulate.
+    rounds_rng: Rng,
 }
 
 pub(super) struct Probing(RefCell<Shared>);
@@ -76,7 +80,8 @@ impl Probing {
         };
         let probes = samplers.iter().map(probe).collect();
         let (game_rng, probe_rng) = (random::stream(seed, 2), random::stream(seed, 3));
-        Self(RefCell::new(Shared { probes, game_rng, probe_rng }))
+        let rounds_rng = random::stream(seed, 0);
+        Self(RefCell::new(Shared { probes, game_rng, probe_rng, rounds_rng }))
     }
 
     pub(super) fn finish(self) -> Vec<Probe> {
@@ -112,7 +117,7 @@ impl Side<'_> {
             self.end_stretch();
         }
         (self.step, self.drawn) = (query.step, self.drawn + 1);
-        let Shared { probes, game_rng, probe_rng } = &mut *self.shared.borrow_mut();
+        let Shared { probes, game_rng, probe_rng, .. } = &mut *self.shared.borrow_mut();
         for (probe, (sampler, later)) in probes.iter_mut().zip(&mut self.samplers) {
             let due = self.drawn <= PROBES && probe.failure.is_none();
             let Some(sampler) = sampler.as_mut().filter(|_| due) else { continue };
@@ -144,9 +149,32 @@ impl Samplers for Probing {
         Ok(Box::new(move |query: &Query| Ok(side.sample(query))))
     }
 
-    fn open_rounds(&self, _: &SvmProblem) -> RoundSampler<'_> {
-        Box::new(|_| {
-            Err(Error::input("the bill of ⟦solver=corrective⟧ is not projected from probes"))
+    /// The first sampler answers every round. The others answer the 1st, the 4th, the 16th and so
+    /// on, each of which stands for the rounds up to the next.
+    fn open_rounds(&self, problem: &SvmProblem) -> RoundSampler<'_> {
+        let open =
+            |probe: &Probe| (gibbs::feature_sampler(problem, &probe.settings), Load::default());
+        let mut samplers: Vec<_> = self.0.borrow().probes.iter().map(open).collect();
+        let mut answered = 0u64;
+        Box::new(move |round: &Round| {
+            let Shared { probes, rounds_rng, probe_rng, .. } = &mut *self.0.borrow_mut();
+            answered += 1;
+            let due = answered.is_power_of_two() && answered.ilog2().is_multiple_of(2);
+            let mut feature = None;
+            for (place, (probe, (sampler, latest))) in
+                probes.iter_mut().zip(&mut samplers).enumerate()
+            {
+                if place == 0 {
+                    feature = sampler.propose(round, &mut probe.meter, rounds_rng)?;
+                } else if due && probe.failure.is_none() {
+                    probe.failure = sampler.propose(round, &mut probe.meter, probe_rng).err();
+                }
+                if place == 0 || due {
+                    *latest = std::mem::take(&mut probe.meter.load);
+                }
+                probe.total = probe.total + *latest;
+            }
+            Ok(feature)
         })
     }
 }

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 
 use serde::Serialize;
 
-use super::load::Count;
+use super::load::{Count, Load};
 use crate::circuit::ir::{Op, Program, Step, Tally, walk};
 use crate::support::error::{Result, ensure};
 
@@ -111,6 +111,15 @@ impl Hardware {
         (1..=LARGEST_DISTANCE)
             .step_by(2)
             .find(|&distance| self.tile_error(distance) <= error * (1.0 + 1e-9))
+    }
+
+    /// A run with its lookups paid for in gates, and its seconds if those were free. A query takes
+    /// a cycle either way, even one of Clifford gates alone, which the model does not charge.
+    pub(super) fn paid_and_free(&self, load: &Load) -> Result<(Physical, f64)> {
+        let paid = self.estimate(&load.logical(load.inside + load.outside, load.queries))?;
+        let free = self.estimate(&load.logical(load.outside, load.queries))?;
+        // Fewer gates can call for a slower factory, but free gates may always be run anyway.
+        Ok((paid, free.seconds.min(paid.seconds)))
     }
 
     pub(super) fn estimate(&self, logical: &Logical) -> Result<Physical> {

@@ -155,6 +155,11 @@ impl Dense {
         index >> self.position[qubit as usize] & 1 == 1
     }
 
+    /// The index bits of `qubits`.
+    pub(super) fn mask(&self, qubits: &[Qubit]) -> usize {
+        qubits.iter().map(|&qubit| 1 << self.position[qubit as usize]).sum()
+    }
+
     /// The probabilities of reading 0 and 1 from `qubit`.
     pub(super) fn odds(&mut self, qubit: Qubit) -> [f64; 2] {
         self.settle();

@@ -59,6 +59,17 @@ fn on_grid(needed: f64, outcomes: usize, tolerance: f64) -> (f64, u64) {
     (beta, bump::degree(beta, tolerance, least_chance))
 }
 
+/// The most nats that scores may lie from their centre for any ceiling's phases to be found.
+fn runnable_radius(outcomes: usize, tolerance: f64) -> f64 {
+    let is_runnable = |radius: &f64| {
+        let needed = 2.0 * radius + bump::gap(tolerance) + SLACK_NATS;
+        on_grid(needed, outcomes, tolerance).1 <= MOST_DEGREE_IN_GAMES
+    };
+    let radii =
+        std::iter::successors(Some(MOST_DEGREE_IN_GAMES as f64), |radius| Some(radius * 0.9));
+    radii.take_while(|&radius| radius > 1.0).find(is_runnable).unwrap_or(1.0)
+}
+
 /// Encodes z = step·(score − ceiling) − gap as y = z/β.
 #[derive(Clone, Copy)]
 struct Exponent {
@@ -166,12 +177,13 @@ impl Qsvt {
         Ok(Sampling { exponent, beta, polynomial, sequence, chances: None, circuits })
     }
 
-    /// `program` passes through about `states` basis states for each term of the encoding.
-    fn circuit(&self, program: Program, purpose: Purpose, states: usize) -> Circuit {
+    /// `program` holds `states` basis states for each term of the encoding, and the simulator
+    /// works through all of them about `sweeps` times. Its walks and polynomials cost little more.
+    fn circuit(&self, program: Program, purpose: Purpose, states: usize, sweeps: u64) -> Circuit {
         let parts = &self.encoder.parts;
         let choices = (parts.columns.next_power_of_two() * (parts.bits + 4)) as f64;
-        let each = 50.0 + states as f64 * choices * NANOSECONDS_A_STATE;
-        let effort = program.main.tally().steps as f64 * each;
+        let sweeping = states as f64 * choices * sweeps as f64 * NANOSECONDS_A_STATE;
+        let effort = program.main.tally().steps as f64 * NANOSECONDS_A_STEP + sweeping;
         Circuit { program, purpose, stand_in: None, effort }
     }
 
@@ -207,7 +219,8 @@ impl QsvtCircuits<'_> {
             self.sampling.insert(sampling);
         let circuit = circuits.get(rounds, || {
             let states = 2 * qsvt.payoff.outcomes();
-            let circuit = qsvt.circuit(sequence.amplified(rounds), Purpose::Sampling, states);
+            let circuit =
+                qsvt.circuit(sequence.amplified(rounds), Purpose::Sampling, states, 2 * rounds + 8);
             match polynomial {
                 Some(_) => circuit,
                 None => Circuit { stand_in: Some(STAND_IN), effort: f64::INFINITY, ..circuit },
@@ -232,10 +245,9 @@ impl QsvtCircuits<'_> {
         rng: &mut Rng,
     ) -> Result<(usize, i64)> {
         let circuit = self.searches.get((threshold, rounds), || {
-            let phases = if rounds == 0 { self.window.bits } else { 1 << self.window.bits };
             let program = self.estimator.searching(threshold, rounds);
-            let states = phases * self.qsvt.payoff.outcomes();
-            self.qsvt.circuit(program, Purpose::MaximumFinding, states)
+            let states = self.qsvt.payoff.outcomes().saturating_mul(1 << self.window.bits);
+            self.qsvt.circuit(program, Purpose::MaximumFinding, states, 2 * rounds + 1)
         });
         let (outcome, bin) = match backend.run(circuit, rng)? {
             Execution::Measured(bits) => {
@@ -257,9 +269,8 @@ impl QsvtCircuits<'_> {
         backend: &mut dyn Backend,
         rng: &mut Rng,
     ) -> Result<i64> {
-        // The walks of one pass meet, on average, as many phase states as there are qubits.
         let program = self.estimator.single(outcome);
-        let circuit = self.qsvt.circuit(program, Purpose::MaximumFinding, self.window.bits);
+        let circuit = self.qsvt.circuit(program, Purpose::MaximumFinding, 1 << self.window.bits, 1);
         let bin = match backend.run(&circuit, rng)? {
             Execution::Measured(bits) => number(self.qsvt.decode(&bits).1),
             Execution::Counted => self.bins().0.draw(outcome, |_| true, rng),
@@ -274,8 +285,9 @@ impl QsvtCircuits<'_> {
     }
 }
 
-/// A generous guess at what one step of these circuits takes the simulator, for each basis state.
-const NANOSECONDS_A_STATE: f64 = 8.0;
+/// Generous guesses at what these circuits take the simulator.
+const NANOSECONDS_A_STATE: f64 = 2000.0;
+const NANOSECONDS_A_STEP: f64 = 10.0;
 
 /// The circuit with the fewest two-qubit gates for each accepted sample.
 pub(super) fn standalone(

@@ -4,14 +4,17 @@
 //! and a sample below the bar is rejected when its column is read. Each rejection sharpens the next.
 
 use super::super::{Backend, FeatureSampler, GibbsSampler, Settings};
-use super::EstimatedCeiling;
+use super::{EstimatedCeiling, runnable_radius};
 use crate::game::corrective::Round;
 use crate::game::payoff::{Payoff, Query, Strategy};
 use crate::support::error::Result;
 use crate::support::random::Rng;
 
-/// Rejected samples after which a round is given up.
+/// Rejected samples, or samples of known features, after which a round is given up.
 const PATIENCE: usize = 3;
+/// Up to this many features, a sample is never sharper than a circuit that can be run. Rejections
+/// then make up for it, of which a larger table would need too many.
+const MOST_BLUNTED: usize = 32;
 const WEIGHT_LEVELS: f64 = 4096.0;
 const ENTRY_BITS: std::ops::RangeInclusive<f64> = 3.0..=20.0;
 
@@ -57,10 +60,22 @@ impl FeatureSampler for QsvtPricing {
         for (column, &row) in support.iter().enumerate() {
             strategy.add(column, (round.alpha[row] / share).round() as i64);
         }
+        let radius = (bits - 1.0).exp2() * unit * round.alpha.iter().sum::<f64>();
+        let step = match problem.features {
+            ..=MOST_BLUNTED => {
+                step.min(runnable_radius(2 * problem.features, self.0.tolerance) / radius)
+            }
+            _ => step,
+        };
         let query = Query { strategy: &strategy, step: step * unit * share, bonus: 0 };
         let mut sampler =
             EstimatedCeiling::new(Payoff::new(problem.features, entries, true), &self.0)?;
-        let feature = sampler.sample(&query, backend, rng)? % problem.features;
-        Ok((!known.contains(&feature)).then_some(feature))
+        for _ in 0..PATIENCE {
+            let feature = sampler.sample(&query, backend, rng)? % problem.features;
+            if !known.contains(&feature) {
+                return Ok(Some(feature));
+            }
+        }
+        Ok(None)
     }
 }

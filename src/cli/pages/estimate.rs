@@ -1,0 +1,93 @@
+//! The page of `estimate`.
+
+use plotters::prelude::*;
+
+use super::charts::{self, FONT, GRID, Scale};
+use super::page::Page;
+use crate::jobs::estimate::{Estimate, SweepPoint};
+use crate::support::error::Result;
+
+type Curve = (&'static str, RGBColor, fn(&SweepPoint) -> f64);
+
+const CURVES: [Curve; 3] = [
+    ("QRAM paid for", RGBColor(31, 99, 178), |point| point.seconds),
+    ("QRAM free", RGBColor(214, 112, 22), |point| point.seconds_with_free_qram),
+    ("classical", RGBColor(60, 66, 78), |point| point.classical_seconds),
+];
+
+/// `text` is the command's plain report, which ends the page.
+pub(crate) fn estimate(estimate: &Estimate, text: &str) -> Result<String> {
+    let (mut page, chosen) = (Page::new("The cost of a whole run"), &estimate.chosen);
+    page.lead(&estimate.verdict);
+    let title = format!(
+        "Time against size, extrapolated: {} with {}, {} rows",
+        chosen.solver, chosen.sampler, estimate.rows
+    );
+    page.figure(&title, &race(estimate)?);
+
+    let names: Vec<String> = (estimate.plans.iter())
+        .map(|plan| format!("{} {} {}", plan.solver, plan.sampler, plan.basis))
+        .collect();
+    let gates = estimate.plans.iter().map(|plan| plan.cost.two_qubit_gates.0);
+    let gates: Vec<_> = names.iter().map(String::as_str).zip(gates).collect();
+    page.figure(
+        "Two-qubit gates of each plan, at its own gap",
+        &charts::bars(&gates, "two-qubit gates", Scale::Logarithmic)?,
+    );
+    let (all, outside) =
+        (chosen.cost.two_qubit_gates.0, chosen.cost.two_qubit_gates_outside_oracles.0);
+    let parts = [("lookups", all - outside), ("outside oracles", outside)];
+    page.figure(
+        "The chosen plan's bill by part",
+        &charts::bars(&parts, "two-qubit gates", Scale::Linear)?,
+    );
+    Ok(page.finish(text))
+}
+
+/// The whole powers of ten around `values`.
+fn decades(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
+    let powers = values.map(power);
+    let least = powers.clone().fold(f64::MAX, f64::min).floor();
+    least..powers.fold(least + 1.0, f64::max).ceil()
+}
+
+fn power(value: f64) -> f64 {
+    value.max(1e-12).log10()
+}
+
+/// Each run's time on logarithmic axes, with a ring at each break-even.
+fn race(Estimate { sweep, break_even, .. }: &Estimate) -> Result<String> {
+    let sizes = decades(sweep.iter().map(|point| point.features.0));
+    let times = decades(sweep.iter().flat_map(|point| CURVES.map(|curve| curve.2(point))));
+    let tick = |power: &f64| {
+        if power.fract() == 0.0 { format!("1e{}", power + 0.0) } else { String::new() }
+    };
+    charts::svg(380, |area| {
+        let mut builder = ChartBuilder::on(area);
+        builder.margin(12).margin_right(24).x_label_area_size(48).y_label_area_size(72);
+        let mut chart = builder.build_cartesian_2d(sizes, times)?;
+        let mut mesh = chart.configure_mesh();
+        mesh.max_light_lines(0).bold_line_style(GRID).label_style(FONT).x_labels(7).y_labels(9);
+        mesh.x_desc("features").y_desc("seconds");
+        mesh.x_label_formatter(&tick).y_label_formatter(&tick).draw()?;
+        for (name, colour, seconds) in CURVES {
+            let points = sweep.iter().map(|point| (power(point.features.0), power(seconds(point))));
+            let key = move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2));
+            chart
+                .draw_series(LineSeries::new(points, colour.stroke_width(2)))?
+                .label(name)
+                .legend(key);
+        }
+        let crossings = [break_even.features, break_even.features_with_free_qram];
+        let rings = crossings.into_iter().flatten().filter_map(|size| {
+            let near = sweep.iter().find(|point| point.features >= size)?;
+            // Classical time is about in proportion to the features.
+            let seconds = near.classical_seconds * size.0 / near.features.0;
+            Some(Circle::new((power(size.0), power(seconds)), 6, BLACK.stroke_width(2)))
+        });
+        chart.draw_series(rings)?;
+        let mut legend = chart.configure_series_labels();
+        legend.position(SeriesLabelPosition::UpperLeft).label_font(FONT);
+        legend.background_style(WHITE.mix(0.8)).draw()
+    })
+}
