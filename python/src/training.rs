@@ -10,7 +10,7 @@ pub(crate) mod training {
     use crate::tables::{Columns, owned};
 
     #[pyfunction]
-    fn train(py: Python, columns: Columns, given: &Bound<PyAny>) -> PyResult<Noted<job::Fitted>> {
+    fn train(py: Python, columns: Columns, given: &Bound<PyAny>) -> PyResult<Noted<job::Step>> {
         let given = options(given)?;
         detached(py, move |progress| job::train(owned(columns), given, progress)).map(noted)
     }

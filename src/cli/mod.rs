@@ -7,6 +7,7 @@ mod compiling;
 mod devices;
 mod estimating;
 mod game_args;
+mod hardware;
 mod learning;
 mod manual;
 mod optimizing;

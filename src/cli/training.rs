@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::game_args::{EngineArgs, decimal};
+use super::hardware::{JobArgs, waiting};
 use super::output::{PageArgs, Report, grouped};
 use super::table_args::TableArgs;
 use super::{Output, Session};
 use crate::cli::spelling::named;
 use crate::jobs::engine;
+use crate::jobs::hardware::{self, RunStatus};
 use crate::jobs::train::{
-    self, ClassWeight, LambdaSearch, PathPoint, Selected, Solver, Summary, TrainOptions,
+    ClassWeight, LambdaSearch, PathPoint, Selected, Solver, Summary, TrainOptions,
 };
 use crate::support::error::Result;
 use crate::support::files;
@@ -144,22 +146,31 @@ pub(super) struct Train {
     page: PageArgs,
     #[command(flatten)]
     engine: EngineArgs,
+    #[command(flatten)]
+    jobs: JobArgs,
 }
 
 impl Train {
     fn run(self, session: &Session) -> Result<Output> {
         let options = self.problem.options(self.engine.options(session)?);
         let options = TrainOptions { probability: self.probability, ..options };
+        let jobs = self.jobs.options();
         options.check()?;
+        jobs.check(&options)?;
         files::check_outputs(&[&self.model, &self.page.report], &[&self.table.data])?;
         let data = self.table.load_weighted(self.weight.as_deref(), session)?;
         session.catch_interrupts();
-        let trained = train::train(&data, &options, session)?;
+        let finished = match hardware::train(&data, &options, &jobs, session)? {
+            RunStatus::Done(finished) => finished,
+            RunStatus::Waiting(run) => return waiting(&run, session),
+        };
+        let trained = &finished.trained;
         session.warn_all(&trained.warnings);
         self.model.map(|path| trained.model.save(&path)).transpose()?;
-        let report = report(&trained.summary);
+        let mut report = report(&trained.summary);
+        report.jobs(finished.backend.as_ref());
         self.page.write(&report, |text| crate::cli::pages::training(&trained.summary, text))?;
-        Output::new(report, &trained.summary)
+        Output::new(report, &finished.report())
     }
 }
 

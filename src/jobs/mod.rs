@@ -5,6 +5,7 @@ pub mod binding;
 pub(crate) mod compile;
 pub(crate) mod engine;
 pub(crate) mod estimate;
+pub(crate) mod hardware;
 pub(crate) mod simulate;
 pub(crate) mod solve;
 pub(crate) mod svm;

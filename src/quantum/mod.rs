@@ -7,6 +7,7 @@ pub(crate) mod gibbs;
 pub(crate) mod grover;
 pub(crate) mod qaoa;
 pub(crate) mod search;
+pub(crate) mod shallow;
 
 use crate::circuit::ir::{BitRegister, Builder, Op, Program, Qubit, Role};
 

@@ -3,8 +3,10 @@
 mod annealing;
 mod common;
 mod compile;
+mod corrective;
 mod devices;
 mod estimate;
+mod hardware;
 mod inputs;
 mod layout;
 mod manual;

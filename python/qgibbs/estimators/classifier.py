@@ -12,7 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from .. import _native
+from .. import _native, backends
 from .._messages import warn
 from ._tables import (
     TARGET,
@@ -71,8 +71,7 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
             "target_column": TARGET,
             "weight_column": None if weights is None else WEIGHT,
         }
-        (summary, self._model, names, sources, fits), notes = _native.training.train(columns, given)
-        warn(notes)
+        summary, self._model, names, sources, fits = backends.train(columns, given)
         self._read_report(json.loads(summary))
         self._read_weights(names, sources, fits)
         return self
@@ -138,6 +137,10 @@ class SparseSVC(_SparseSVM):
 
     `class_weight` is "balanced" or a dict by label, and `probability=True` gives `predict_proba`.
 
+    `backend`, a Qiskit sampler primitive, a Braket device or a function from circuits and shots to
+    counts, draws the samples, with `shots` for each circuit. The circuits are compiled for `device`.
+    With `run`, a folder, a fit that failed goes on from its last finished job.
+
     Fitted attributes: `coef_` and `intercept_` in the data's own units, over `encoded_features_`;
     `feature_importances_`, each input column's weight as the objective sees it; the certificate
     `objective_`, `lower_bound_` and `converged_`; the gate bill `cost_`; and `report_`, which holds
@@ -158,6 +161,10 @@ class SparseSVC(_SparseSVM):
         polish: bool = False,
         class_weight: Any = None,
         probability: bool = False,
+        device: Any = None,
+        backend: Any = None,
+        shots: int | None = None,
+        run: Any = None,
         random_state: Any = 0,
     ) -> None:
         self.alpha = alpha
@@ -171,6 +178,7 @@ class SparseSVC(_SparseSVM):
         self.polish = polish
         self.class_weight = class_weight
         self.probability = probability
+        self.device, self.backend, self.shots, self.run = device, backend, shots, run
         self.random_state = random_state
 
 
@@ -200,6 +208,10 @@ class SparseSVCCV(_SparseSVM):
         polish: bool = False,
         class_weight: Any = None,
         probability: bool = False,
+        device: Any = None,
+        backend: Any = None,
+        shots: int | None = None,
+        run: Any = None,
         random_state: Any = 0,
     ) -> None:
         self.alphas, self.cv = alphas, cv
@@ -207,6 +219,7 @@ class SparseSVCCV(_SparseSVM):
         self.solver, self.sampler, self.engine = solver, sampler, engine
         self.fit_intercept, self.standardize = fit_intercept, standardize
         self.class_weight, self.probability = class_weight, probability
+        self.device, self.backend, self.shots, self.run = device, backend, shots, run
         self.random_state = random_state
 
     def _penalty_parameters(self, X: Any, y: Any, weights: Any) -> dict[str, Any]:

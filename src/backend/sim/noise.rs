@@ -1,5 +1,7 @@
 //! A device's gate and readout errors, as random Pauli gates and flipped bits.
 
+mod density;
+
 use crate::backend::device::Device;
 use crate::circuit::ir::{Gate, Kind, Op, Program, Qubit};
 use crate::support::error::Result;
@@ -15,8 +17,9 @@ pub(super) struct Noise<'a> {
 }
 
 impl Noise<'_> {
-    /// The Pauli gates, if any, that follow `gate` this time.
-    pub(super) fn after(&self, gate: &Gate, choose: &mut Choose) -> Result<Vec<Gate>> {
+    /// The probability that `gate` is followed by a uniformly random Pauli operator on its qubits,
+    /// the identity among them: the depolarizing channel with the gate's average infidelity.
+    fn scrambling(&self, gate: &Gate) -> f64 {
         use Kind::*;
         let site = |qubit: Qubit| self.sites[qubit as usize];
         let infidelity = match (gate.kind, gate.qubits()) {
@@ -24,14 +27,17 @@ impl Noise<'_> {
             (_, &[a, b]) => self.device.coupler(site(a), site(b)).map_or(1.0, |pair| pair.error),
             _ => self.device.site(site(gate.target())).gate_error,
         };
-        // The depolarizing channel with this average infidelity applies a uniformly random Pauli
-        // operator, the identity among them, with this probability.
         let dimension = f64::from(1 << gate.qubits().len());
-        let scrambled = (infidelity * dimension / (dimension - 1.0)).min(1.0);
+        (infidelity * dimension / (dimension - 1.0)).min(1.0)
+    }
+
+    /// The Pauli gates, if any, that follow `gate` this time.
+    pub(super) fn after(&self, gate: &Gate, choose: &mut Choose) -> Result<Vec<Gate>> {
+        let scrambled = self.scrambling(gate);
         let mut errors = Vec::new();
         if scrambled > 0.0 && choose(scrambled)? {
             for &qubit in gate.qubits() {
-                for kind in [X, Z] {
+                for kind in [Kind::X, Kind::Z] {
                     errors.extend(choose(0.5)?.then(|| Gate::fixed(kind, &[qubit])));
                 }
             }

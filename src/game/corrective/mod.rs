@@ -52,6 +52,7 @@ pub(crate) struct CorrectiveRun {
     was_read: Vec<bool>,
     best_read: Option<f64>,
     failed_checks: u32,
+    is_checked: bool,
 }
 
 impl CorrectiveRun {
@@ -70,6 +71,7 @@ impl CorrectiveRun {
             was_read: vec![false; problem.features],
             best_read: None,
             failed_checks: 0,
+            is_checked: false,
         };
         run.enter(problem.intercept().as_slice());
         if problem.is_blank() {
@@ -148,13 +150,18 @@ impl CorrectiveRun {
         self.is_certified()
     }
 
-    /// The best weights so far, with a bound that is up to date.
-    pub(crate) fn finish(mut self) -> Certificate {
+    /// Brings the bound up to date with a full check, which counts as no iteration.
+    pub(crate) fn check_bound(&mut self) {
         if !self.is_certified() {
             self.check();
             self.certificate.history.pop();
             self.certificate.record(self.iterations);
         }
+    }
+
+    /// The best weights so far, with a bound that is up to date.
+    pub(crate) fn finish(mut self) -> Certificate {
+        self.check_bound();
         self.certificate.work.checkpoint_operations += self.lp.operations();
         self.certificate
     }
@@ -164,7 +171,7 @@ impl CorrectiveRun {
         self.entered.extend(features);
         self.lp.solve(&Silent);
         self.certificate.offer_optimum(self.lp.problem(), self.lp.beta());
-        (self.alpha, self.failed_checks) = (self.lp.alpha(), 0);
+        (self.alpha, self.failed_checks, self.is_checked) = (self.lp.alpha(), 0, false);
         self.rejected.clear();
         let cells = support(&self.alpha) * self.lp.problem().features;
         self.certificate.work.replaced_operations += cells as u128;
@@ -172,7 +179,7 @@ impl CorrectiveRun {
 
     /// A second check of one α could tell nothing new, so it is not made.
     fn check(&mut self) {
-        if self.failed_checks == 0 {
+        if !std::mem::replace(&mut self.is_checked, true) {
             self.certificate.offer_dual(self.lp.problem(), self.alpha.clone());
         }
     }

@@ -1,11 +1,17 @@
 //! Training a Sparse SVM, and scoring rows with it.
 
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::tables::{Columns, table};
 use super::{Warned, json};
+use crate::backend::device::Device;
+use crate::backend::export::Pipeline;
+use crate::circuit::qasm::Dialect;
 use crate::jobs::engine::EngineOptions;
+use crate::jobs::hardware::{self, JobOptions, RunStatus};
 use crate::jobs::train::{self, ClassWeight, Folds, LambdaSearch, TrainOptions};
 use crate::quantum::gibbs::Settings;
 use crate::support::error::{Error, Result, bail};
@@ -35,6 +41,12 @@ pub struct Training {
     class_weight: Option<GivenClassWeight>,
     probability: bool,
     random_state: u64,
+    device: Option<String>,
+    format: Option<String>,
+    shots: Option<u64>,
+    run: Option<PathBuf>,
+    /// Whether a backend answers the jobs.
+    automated: bool,
 }
 
 #[derive(Deserialize)]
@@ -74,9 +86,26 @@ impl Training {
             polish: self.polish,
             class_weight,
             probability: self.probability,
-            engine: EngineOptions { engine, circuits, seed, ..EngineOptions::default() },
+            engine: EngineOptions {
+                engine,
+                circuits,
+                seed,
+                export: self.pipeline()?,
+                ..EngineOptions::default()
+            },
             ..defaults
         })
+    }
+
+    fn pipeline(&self) -> Result<Pipeline> {
+        let device = self.device.as_deref().map(Device::load).transpose()?;
+        let format = self.format.as_deref().map(|name| Named::from_name("format", name));
+        let dialect = format.transpose()?.or(device.as_ref().map(Dialect::of)).unwrap_or_default();
+        Ok(Pipeline { dialect, device, seed: self.random_state, ..Pipeline::default() })
+    }
+
+    fn jobs(&self) -> JobOptions {
+        JobOptions { run: self.run.clone(), shots: self.shots, automated: self.automated }
     }
 
     fn dataset(&self, columns: Columns, warnings: &mut Warnings) -> Result<Dataset> {
@@ -95,12 +124,21 @@ impl Training {
 /// the objective sees it.
 pub type Fitted = (String, String, Vec<String>, Vec<String>, Vec<Vec<(usize, f64, f64)>>);
 
-pub fn train(columns: Columns, given: Training, progress: &dyn Progress) -> Result<Warned<Fitted>> {
+/// The circuits that wait for counts, as JSON, and the fit once there are none.
+pub type Step = (String, Option<Fitted>);
+
+pub fn train(columns: Columns, given: Training, progress: &dyn Progress) -> Result<Warned<Step>> {
     let (options, mut warnings) = (given.options()?, Warnings::default());
     options.check()?;
     let data = given.dataset(columns, &mut warnings)?;
-    let train::Trained { model, summary, warnings: later } =
-        train::train(&data, &options, progress)?;
+    let finished = match hardware::train(&data, &options, &given.jobs(), progress)? {
+        RunStatus::Done(finished) => finished,
+        RunStatus::Waiting(run) => {
+            warnings.extend(run.warnings);
+            return Ok(((json(&run.pending)?, None), warnings.to_vec()));
+        }
+    };
+    let train::Trained { model, summary, warnings: later } = &finished.trained;
     warnings.extend(later);
     let (encoding, names) = (model.encoding(), model.encoding().feature_names());
     let sources = (0..names.len()).map(|feature| encoding.source_column(feature).into()).collect();
@@ -108,8 +146,8 @@ pub fn train(columns: Columns, given: Training, progress: &dyn Progress) -> Resu
         .fits
         .iter()
         .map(|fit| fit.weights.iter().map(|w| (w.feature, w.in_own_units, w.scaled)).collect());
-    let fitted = (json(&summary)?, model.to_json()?, names, sources, weights.collect());
-    Ok((fitted, warnings.to_vec()))
+    let fitted = (json(&finished.report())?, model.to_json()?, names, sources, weights.collect());
+    Ok((("[]".into(), Some(fitted)), warnings.to_vec()))
 }
 
 fn encoded(model: &str, columns: Columns) -> Result<Warned<(Model, Features)>> {

@@ -1,0 +1,188 @@
+//! What the device was asked to do, and how it did beside random bits.
+
+use serde::Serialize;
+
+use super::job::{CircuitRecord, Counts, JobRecord, Proposal};
+use crate::circuit::count::Cost;
+use crate::game::corrective::Round;
+use crate::support::error::Result;
+
+/// A feature of the model scores λ itself, give or take this share.
+const ROUNDING: f64 = 1e-7;
+/// The standard deviations by which the hits must pass those of fair random bits.
+const BEYOND_FAIR_BITS: f64 = 4.0;
+/// The same for bits that are biased but unrelated to the circuit.
+const BEYOND_BIASED_BITS: f64 = 2.0;
+
+/// The `backend` object of a report. It covers the jobs whose counts are in.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct BackendAccount {
+    pub(crate) jobs: u64,
+    pub(crate) circuits: u64,
+    pub(crate) shots: u64,
+    /// The shots whose outcome stands for a feature.
+    pub(crate) accepted_shots: u64,
+    /// Each circuit's, times its shots.
+    pub(crate) two_qubit_gates: u128,
+    /// The share of accepted shots that named a feature whose score passed λ, with the right sign
+    /// where the circuit names one.
+    pub(crate) hit_rate: Option<f64>,
+    /// What uniformly random bits would have scored on the same circuits.
+    pub(crate) guess_rate: Option<f64>,
+    /// Whether the hit rate passes the guess rate by more than chance explains.
+    pub(crate) better_than_guessing: bool,
+    pub(crate) lowest_estimated_success: Option<f64>,
+}
+
+/// Hits, and what bits that know nothing of the circuits would score.
+#[derive(Default)]
+struct Hits {
+    shots: u64,
+    hits: u64,
+    expected: f64,
+    /// The variance of the hits of fair bits.
+    fair_variance: f64,
+    /// Their variance if the same counts were dealt to the outcomes at random.
+    dealt_variance: f64,
+    /// Whether any circuit did far worse than fair bits.
+    fell_behind: bool,
+}
+
+impl Hits {
+    /// Adds one circuit: for each outcome, whether it improves the model, and its shots.
+    fn add(&mut self, outcomes: &[(bool, u64)]) {
+        let (size, shots) = (outcomes.len() as f64, outcomes.iter().map(|o| o.1).sum::<u64>());
+        let improving = || outcomes.iter().filter(|(improves, _)| *improves);
+        let chance = improving().count() as f64 / size.max(1.0);
+        let deviations = outcomes.iter().map(|o| (o.1 as f64 - shots as f64 / size).powi(2));
+        let variance = chance * (1.0 - chance);
+        self.shots = self.shots.saturating_add(shots);
+        let hits: u64 = improving().map(|(_, shots)| shots).sum();
+        let (expected, spread) = (chance * shots as f64, (variance * shots as f64).sqrt());
+        self.fell_behind |= (hits as f64) < expected - BEYOND_FAIR_BITS * spread;
+        self.hits = self.hits.saturating_add(hits);
+        self.expected += expected;
+        self.fair_variance += variance * shots as f64;
+        self.dealt_variance += variance * deviations.sum::<f64>() * size / (size - 1.0).max(1.0);
+    }
+
+    fn lead(&self) -> f64 {
+        self.hits as f64 - self.expected
+    }
+
+    /// Biased bits fall far behind on some circuits. Where none has, the test for bias is spared,
+    /// since in a short run even a perfect device can fail it.
+    fn beat_guessing(&self) -> bool {
+        self.lead() > BEYOND_FAIR_BITS * self.fair_variance.sqrt()
+            && (!self.fell_behind || self.lead() > BEYOND_BIASED_BITS * self.dealt_variance.sqrt())
+    }
+
+    fn rate(&self, hits: f64) -> Option<f64> {
+        (self.shots > 0).then(|| hits / self.shots as f64)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct JobLedger {
+    cost: Cost,
+    jobs: u64,
+    circuits: u64,
+    shots: u64,
+    lowest_success: Option<f64>,
+    as_read: Hits,
+    /// Had every bit string been read from its other end.
+    reversed: Hits,
+}
+
+impl JobLedger {
+    pub(super) fn jobs(&self) -> u64 {
+        self.jobs
+    }
+
+    pub(super) fn into_cost(self) -> Cost {
+        self.cost
+    }
+
+    pub(super) fn bill(&mut self, job: &JobRecord) -> Result<()> {
+        self.jobs += 1;
+        for circuit in &job.circuits {
+            self.circuits += 1;
+            self.shots = self.shots.saturating_add(circuit.shots);
+            self.lowest_success =
+                self.lowest_success.into_iter().chain(circuit.estimated_success).reduce(f64::min);
+            self.cost.add_run(&circuit.cost.times(circuit.shots.into())?, false)?;
+        }
+        Ok(())
+    }
+
+    /// Marks the circuits of `round` against every feature's true score. Those scores serve this
+    /// account alone, and steer nothing.
+    pub(super) fn grade(&mut self, circuits: &[(&CircuitRecord, &Counts)], round: &Round) {
+        let scores = round.problem.correlations(round.alpha);
+        let improves = |proposal: &Proposal| {
+            let score = scores.get(proposal.column).copied().unwrap_or(0.0);
+            proposal.sign.map_or(score.abs(), |sign| sign.factor() * score)
+                > round.problem.lambda * (1.0 + ROUNDING)
+        };
+        for &(circuit, counts) in circuits {
+            let reverse = |(bits, &shots): (&String, &u64)| (bits.chars().rev().collect(), shots);
+            let reversed: Counts = counts.iter().map(reverse).collect();
+            for (hits, counts) in [(&mut self.as_read, counts), (&mut self.reversed, &reversed)] {
+                let outcomes = circuit.proposals(counts).map(|(named, n)| (improves(named), n));
+                hits.add(&outcomes.collect::<Vec<_>>());
+            }
+        }
+    }
+
+    pub(super) fn account(&self) -> BackendAccount {
+        BackendAccount {
+            jobs: self.jobs,
+            circuits: self.circuits,
+            shots: self.shots,
+            accepted_shots: self.as_read.shots,
+            two_qubit_gates: self.cost.two_qubit_gates,
+            hit_rate: self.as_read.rate(self.as_read.hits as f64),
+            guess_rate: self.as_read.rate(self.as_read.expected),
+            better_than_guessing: self.as_read.beat_guessing(),
+            lowest_estimated_success: self.lowest_success,
+        }
+    }
+
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> + use<> {
+        self.guessing_warning().into_iter().chain(self.order_warning())
+    }
+
+    /// Says so if the device has done no better than guessing.
+    fn guessing_warning(&self) -> Option<String> {
+        let account = self.account();
+        let has_a_wrong_answer = self.as_read.shots == 0 || self.as_read.fair_variance > 0.0;
+        if account.better_than_guessing || self.jobs == 0 || !has_a_wrong_answer {
+            return None;
+        }
+        let evidence = match account.hit_rate.zip(account.guess_rate) {
+            Some((hits, guesses)) => format!(
+                "{:.1}% of its accepted shots named an improving feature, and random bits would \
+                 score {:.1}%",
+                100.0 * hits,
+                100.0 * guesses
+            ),
+            None => "none of its shots named a feature".into(),
+        };
+        Some(format!(
+            "the device did no better than guessing, as far as its shots can show: {evidence}. \
+             The bounds hold regardless, since every feature is checked classically. Check that \
+             each circuit got its own counts, or try more ⟦shots⟧"
+        ))
+    }
+
+    /// Says so if the counts make far more sense read from their other end.
+    fn order_warning(&self) -> Option<String> {
+        let is_reversed =
+            self.reversed.beat_guessing() && self.reversed.lead() > 2.0 * self.as_read.lead();
+        is_reversed.then(|| {
+            "the bit strings of the counts do far better read from their other end, so check their \
+             order: bit 0 is leftmost for a circuit in Braket's dialect, and else rightmost"
+                .into()
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Samplers short enough for a device without error correction. They amplify nothing and need no
+//! ancilla; many shots make up for that. Each measures one register, `outcome`.
+
+use super::blocks::{address_bits, multiplexor, prepare, xor_constant};
+use super::measured;
+use crate::circuit::ir::{Angle, Builder, Kind, Op, Program, Role};
+
+const OUTCOME: &str = "outcome";
+
+/// Sums `rows`, each of one angle in radians for every index, into the rotation of a sign qubit.
+///
+/// It measures a uniformly random index j and, in the bit above, 1 with probability
+/// (1 + sin Σᵢ rowsᵢⱼ)/2. A row takes about one CX an index, however precise its angles are.
+pub(crate) fn signed_sums(rows: &[Vec<f64>], indices: usize) -> Program {
+    let mut builder = Builder::default();
+    let index = builder.register("index", address_bits(indices));
+    let sign = builder.register("sign", 1);
+    prepare::uniform(&mut builder, &index, indices);
+    builder.gate(Kind::H, &sign);
+    for row in rows {
+        let mut lookup = Builder::default();
+        let (address, target) = (lookup.register("index", index.len()), lookup.register("sign", 1));
+        let angles: Vec<Angle> =
+            padded(row, 1 << index.len()).into_iter().map(Angle::from_radians).collect();
+        multiplexor::rotate(&mut lookup, Kind::Ry, &address, &angles, target[0]);
+        builder.call(&lookup.finish("row", Role::Lookup), &[&index, &sign]);
+        // The rows commute, so a compiler could merge them, and would then be doing the sum.
+        builder.push(Op::Barrier(sign.as_slice().into()));
+    }
+    measured(builder, &[(OUTCOME, &[index, sign].concat())])
+}
+
+/// `values`, continued to the power of two `size` in the way that leaves their Walsh spectrum
+/// only `values.len()` terms.
+fn padded(values: &[f64], size: usize) -> Vec<f64> {
+    if values.len() == size {
+        return values.to_vec();
+    }
+    let half = size / 2;
+    if values.len() <= half {
+        return padded(values, half).repeat(2);
+    }
+    let (low, high) = values.split_at(half);
+    let steps: Vec<f64> = high.iter().zip(low).map(|(high, low)| high - low).collect();
+    let high = low.iter().zip(padded(&steps, half)).map(|(low, step)| low + step);
+    low.iter().copied().chain(high).collect()
+}
+
+/// Measures `base` XOR k with a probability in proportion to `weights[k]`. Only the few lowest of
+/// the `bits` are entangled, so it stays short however many there are.
+pub(crate) fn weighted_few(weights: &[f64], base: usize, bits: usize) -> Program {
+    let mut builder = Builder::default();
+    let index = builder.register("index", bits);
+    prepare::weighted(&mut builder, &index[..address_bits(weights.len())], weights);
+    xor_constant(&mut builder, None, base as u64, &index);
+    measured(builder, &[(OUTCOME, &index)])
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::backend::export::Pipeline;
+    use crate::backend::sim;
+    use crate::support::testing::cases;
+
+    fn chance_of(program: &Program) -> impl Fn(usize) -> f64 + use<> {
+        let (chances, width) = (sim::probabilities(program).unwrap(), program.bit_count() as usize);
+        move |outcome| chances.get(&format!("{outcome:0width$b}")).copied().unwrap_or(0.0)
+    }
+
+    fn any_rows() -> impl Strategy<Value = Vec<Vec<f64>>> {
+        let row = |indices| prop::collection::vec(-1.0..1.0, indices);
+        (1..20usize).prop_flat_map(move |indices| prop::collection::vec(row(indices), 1..5))
+    }
+
+    proptest! {
+        #![proptest_config(cases(32))]
+
+        #[test]
+        fn the_sign_leans_as_the_sum_of_the_rows(rows in any_rows()) {
+            let indices = rows[0].len();
+            let program = signed_sums(&rows, indices);
+            let chance = chance_of(&program);
+            for index in 0..indices {
+                let lean = rows.iter().map(|row| row[index]).sum::<f64>().sin();
+                for (sign, lean) in [(0, -lean), (1 << address_bits(indices), lean)] {
+                    prop_assert!((chance(sign | index) - (1.0 + lean) / 2.0 / indices as f64).abs() < 1e-9);
+                }
+            }
+            let tally = program.main.tally();
+            prop_assert!(tally.in_lookups as usize <= rows.len() * (indices + 2 * address_bits(indices)));
+        }
+
+        #[test]
+        fn a_few_weights_become_probabilities(
+            weights in prop::collection::vec(0.01..1.0, 1..9),
+            base in 0..1usize << 13,
+        ) {
+            let program = weighted_few(&weights, base, 13);
+            let (chance, total) = (chance_of(&program), weights.iter().sum::<f64>());
+            for (offset, weight) in weights.iter().enumerate() {
+                prop_assert!((chance(base ^ offset) - weight / total).abs() < 1e-9);
+            }
+            prop_assert!(program.main.tally().two_qubit <= 4);
+        }
+    }
+
+    #[test]
+    fn the_optimizer_does_not_add_the_rows_up() {
+        let row = vec![0.1, -0.25, 0.3, 0.7];
+        let gates = |rows: usize| {
+            let program = signed_sums(&vec![row.clone(); rows], 4);
+            Pipeline::default().prepare(&program).unwrap().cost.two_qubit_gates
+        };
+        assert!(gates(8) >= 6 * gates(1));
+    }
+}

@@ -1,0 +1,315 @@
+//! Training with a device drawing the samples.
+
+use std::fs;
+use std::path::Path;
+
+use rand::{RngExt, SeedableRng};
+use serde_json::{Map, Value, json as value};
+
+use crate::common::{Scratch, failure, json, report, run, text};
+
+const CANCER: [&str; 4] = ["train", "fixtures/breast_cancer.csv", "--target", "diagnosis"];
+const IRIS: [&str; 4] = ["train", "fixtures/iris.csv", "--target", "species"];
+const TOY: [&str; 4] = ["train", "fixtures/toy.csv", "--target", "y"];
+const DIRECT: [&str; 2] = ["--sampler", "direct"];
+
+fn external<'a>(table: &[&'a str], folder: &'a str, flags: &[&'a str]) -> Vec<&'a str> {
+    [table, &["--engine", "external", "--run", folder], flags].concat()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+fn path<'a>(entry: &'a Value, key: &str) -> &'a str {
+    entry[key].as_str().unwrap()
+}
+
+fn read(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap()
+}
+
+/// The counts of a perfect device.
+fn simulated(entry: &Value) -> Value {
+    let shots = entry["shots"].to_string();
+    json(&["simulate", path(entry, "circuit"), "--shots", &shots])["counts"].take()
+}
+
+/// A device whose bits are each 1 with probability `ones`, whatever the circuit.
+fn coins(width: usize, ones: f64) -> impl FnMut(&Value) -> Value {
+    let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+    move |entry| {
+        let mut counts = Map::new();
+        for _ in 0..entry["shots"].as_u64().unwrap() {
+            let bits: String =
+                (0..width).map(|_| if rng.random_bool(ones) { '1' } else { '0' }).collect();
+            let count = counts.entry(bits).or_insert(0.into());
+            *count = (count.as_u64().unwrap() + 1).into();
+        }
+        counts.into()
+    }
+}
+
+fn save(entry: &Value, counts: &Value) {
+    fs::write(path(entry, "counts"), counts.to_string()).unwrap();
+}
+
+/// The last report and its warnings, with `device` answering every job.
+fn finished(command: &[&str], mut device: impl FnMut(&Value) -> Value) -> (Value, String) {
+    loop {
+        let output = run(&[command, &["--json"]].concat());
+        assert!(output.status.success(), "{}", text(&output.stderr));
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        if report["status"] == "done" {
+            return (report, text(&output.stderr));
+        }
+        assert_eq!(report["status"], "waiting");
+        report["pending"].as_array().unwrap().iter().for_each(|entry| save(entry, &device(entry)));
+    }
+}
+
+fn assert_bounds_hold(run: &Value, table: &[&str]) {
+    let optimum = number(&json(&[table, &["--solver", "exact"]].concat())["objective"]);
+    assert!(number(&run["lower_bound"]) <= optimum + 1e-9, "{run}");
+    assert!(optimum <= number(&run["objective"]) + 1e-9, "{run}");
+}
+
+#[test]
+fn classes_share_jobs_and_the_bill_is_the_files_times_their_shots() {
+    let scratch = Scratch::new();
+    let (folder, model) = (scratch.path("run"), scratch.path("model.json"));
+    let command = external(&IRIS, &folder, &["--device", "torino", "--model", &model]);
+    let (mut gates, mut shots) = (0, 0);
+    let (done, warnings) = finished(&command, |entry| {
+        assert!(!Path::new(&model).exists());
+        let circuit = fs::read_to_string(path(entry, "circuit")).unwrap();
+        shots += entry["shots"].as_u64().unwrap();
+        gates += entry["shots"].as_u64().unwrap() * circuit.matches("\ncz ").count() as u64;
+        simulated(entry)
+    });
+    assert_eq!(
+        (&done["cost"]["two_qubit_gates"], &done["backend"]["shots"]),
+        (&gates.into(), &shots.into())
+    );
+    assert!(done["converged"] == true && !warnings.contains("guessing"), "{warnings}");
+    assert!(Path::new(&model).exists());
+    assert_bounds_hold(&done, &IRIS);
+
+    let first = read(scratch.path("run/job_001/job.json"));
+    let circuits = first["circuits"].as_array().unwrap();
+    for class in ["setosa", "versicolor", "virginica"] {
+        assert!(circuits.iter().any(|circuit| circuit["class"] == class));
+    }
+    for circuit in circuits {
+        assert!(number(&circuit["estimated_success"]) >= 0.3);
+        assert_eq!(circuit["outcomes"].as_object().unwrap().len(), 2 * 4);
+    }
+    assert_eq!(json(&command), done);
+}
+
+#[test]
+fn a_device_that_ignores_its_circuits_is_told_on_and_falsifies_no_bound() {
+    for ones in [0.5, 0.1, 0.0] {
+        let scratch = Scratch::new();
+        let folder = scratch.path("run");
+        let (done, warnings) = finished(&external(&CANCER, &folder, &DIRECT), coins(5, ones));
+        assert!(warnings.contains("no better than guessing"), "{warnings}");
+        assert_eq!(done["backend"]["better_than_guessing"], false);
+        assert_bounds_hold(&done, &CANCER);
+    }
+}
+
+#[test]
+fn bit_strings_saved_backwards_are_pointed_out() {
+    let scratch = Scratch::new();
+    let folder = scratch.path("run");
+    let (_, warnings) = finished(&external(&CANCER, &folder, &DIRECT), |entry| {
+        let Value::Object(counts) = simulated(entry) else { panic!("counts are an object") };
+        counts.into_iter().map(|(bits, n)| (bits.chars().rev().collect::<String>(), n)).collect()
+    });
+    assert!(warnings.contains("check their order"), "{warnings}");
+}
+
+#[test]
+fn a_run_that_finds_nothing_stops_and_can_be_told_to_go_on() {
+    let scratch = Scratch::new();
+    let folder = scratch.path("run");
+    let (done, warnings) = finished(&external(&TOY, &folder, &[]), coins(3, 1.0));
+    assert!(
+        warnings.contains("10 jobs in a row") && warnings.contains("none of its shots"),
+        "{warnings}"
+    );
+    assert_eq!((&done["converged"], &done["backend"]["jobs"]), (&false.into(), &10.into()));
+    assert_bounds_hold(&done, &TOY);
+    let longer = external(&TOY, &folder, &["--max-iterations", "20"]);
+    assert_eq!(finished(&longer, simulated).0["converged"], true);
+}
+
+#[test]
+fn faulty_counts_are_named_and_lose_nothing() {
+    let scratch = Scratch::new();
+    let folder = scratch.path("run");
+    let command = external(&IRIS, &folder, &["--shots", "400"]);
+    let pending = json(&command)["pending"].as_array().unwrap().clone();
+    let first = simulated(&pending[0]);
+    save(&pending[0], &first);
+    assert_eq!(json(&command)["pending"].as_array().unwrap()[..], pending[1..]);
+
+    let good = simulated(&pending[1]).to_string();
+    let faults = [
+        String::new(),
+        good[..20].to_owned(),
+        good.repeat(2),
+        value!({"000": 150, "101": 50}).to_string(),
+        value!({"000": 400, "101": 400}).to_string(),
+        value!({"0000": 400}).to_string(),
+        first.to_string(),
+    ];
+    let messages = faults.map(|fault| {
+        fs::write(path(&pending[1], "counts"), fault).unwrap();
+        scratch.hide(&failure(&command))
+    });
+    insta::assert_snapshot!(messages.concat());
+
+    pending[1..].iter().for_each(|entry| save(entry, &simulated(entry)));
+    let next = json(&command);
+    assert_eq!((&next["job"], &next["backend"]["jobs"]), (&2.into(), &1.into()));
+    save(&next["pending"][0], &first);
+    assert!(failure(&command).contains("saved twice"));
+}
+
+#[test]
+fn a_run_goes_on_only_as_it_began() {
+    let scratch = Scratch::new();
+    let (folder, rows) = (scratch.path("run"), fs::read_to_string(TOY[1]).unwrap());
+    let table = scratch.file("toy.csv", &rows);
+    let toy = ["train", &table, "--target", "y"];
+    let waiting = json(&external(&toy, &folder, &[]));
+    let changes: [&[&str]; 7] = [
+        &["--lambda", "0.1"],
+        &["--epsilon", "0.01"],
+        &DIRECT,
+        &["--shots", "10"],
+        &["--seed", "1"],
+        &["--device", "garnet"],
+        &["--no-intercept"],
+    ];
+    let mut messages = changes.map(|flags| failure(&external(&toy, &folder, flags))).concat();
+    for (old, new) in [("2.0,", "2.1,"), ("0,yes", "0,no"), ("a,b", "b,a")] {
+        scratch.file("toy.csv", rows.replacen(old, new, 1));
+        messages += &failure(&external(&toy, &folder, &[]));
+    }
+    insta::assert_snapshot!(scratch.hide(&messages));
+    scratch.file("toy.csv", rows.replace('\n', "\r\n"));
+    assert_eq!(json(&external(&toy, &folder, &[])), waiting);
+}
+
+#[test]
+fn a_kill_between_any_two_steps_changes_nothing() {
+    let scratch = Scratch::new();
+    let (whole, broken) = (scratch.path("whole"), scratch.path("broken"));
+    let expected = finished(&external(&CANCER, &whole, &DIRECT), simulated).0;
+    let (command, state) = (external(&CANCER, &broken, &DIRECT), scratch.path("broken/state.json"));
+    fs::create_dir(&broken).unwrap();
+    scratch.file("broken/.tmp-half-a-state", "{");
+    for job in 1..=expected["backend"]["jobs"].as_u64().unwrap() {
+        let before = fs::read(&state);
+        let waiting = json(&command);
+        let written = scratch.path(&format!("broken/job_{job:03}"));
+        // Killed while the job was being written, and then before the last one was closed.
+        fs::rename(&written, scratch.path("broken/.job")).unwrap();
+        assert_eq!(json(&command), waiting);
+        if let Ok(before) = before {
+            fs::remove_dir_all(&written).unwrap();
+            fs::write(&state, before).unwrap();
+            assert_eq!(json(&command), waiting);
+        }
+        save(&waiting["pending"][0], &simulated(&waiting["pending"][0]));
+    }
+    assert_eq!(json(&command), expected);
+    // Counts that have been taken are not read again.
+    scratch.file("broken/job_001/counts_001.json", "{}");
+    assert_eq!(json(&command), expected);
+}
+
+#[test]
+fn a_run_folder_of_version_1_goes_on() {
+    let scratch = Scratch::new();
+    let fixture = Path::new("fixtures/run_v1");
+    for folder in ["", "job_001", "job_002"] {
+        fs::create_dir_all(Path::new(&scratch.path("run")).join(folder)).unwrap();
+        for entry in fs::read_dir(fixture.join(folder)).unwrap().flatten() {
+            let name = format!("run/{folder}/{}", entry.file_name().display());
+            entry.path().is_file().then(|| scratch.file(&name, fs::read(entry.path()).unwrap()));
+        }
+    }
+    let folder = scratch.path("run");
+    let command = external(&TOY, &folder, &["--device", "line:3"]);
+    let waiting = json(&command);
+    assert_eq!((&waiting["job"], &waiting["backend"]["shots"]), (&2.into(), &1000.into()));
+    assert_eq!(finished(&command, simulated).0["converged"], true);
+
+    let mut state = read(scratch.path("run/state.json"));
+    state["format_version"] = 2.into();
+    scratch.file("run/state.json", state.to_string());
+    assert!(failure(&command).contains("format version 2"));
+}
+
+#[test]
+fn the_harder_irises_train_under_a_trapped_ion_machines_noise() {
+    let scratch = Scratch::new();
+    let rows = fs::read_to_string(IRIS[1]).unwrap();
+    let rows: String = rows.split_inclusive('\n').filter(|row| !row.contains("setosa")).collect();
+    let (table, emitted) = (scratch.file("irises.csv", rows), scratch.path("circuits"));
+    let table = ["train", &table, "--target", "species"];
+    let flags = ["--engine", "noisy", "--device", "quantinuum-h2", "--epsilon", "0.05"];
+    let done = json(&[&table[..], &flags, &["--emit-circuits", &emitted]].concat());
+    let backend = &done["backend"];
+    assert!(done["converged"] == true && backend["better_than_guessing"] == true, "{backend}");
+    assert!(number(&backend["lowest_estimated_success"]) >= 0.3);
+    assert_bounds_hold(&done, &table);
+    let manifest = read(scratch.path("circuits/manifest.json"));
+    let gates = |entry: &Value| number(&entry["runs"]) * number(&entry["two_qubit_gates"]);
+    let gates: f64 = manifest["circuits"].as_array().unwrap().iter().map(gates).sum();
+    assert_eq!(gates, number(&done["cost"]["two_qubit_gates"]));
+
+    let folder = scratch.path("run");
+    let recorded = [&table[..], &flags, &["--run", &folder, "--threads", "1"]].concat();
+    json(&[&recorded[..], &["--max-iterations", "1"]].concat());
+    assert_eq!(json(&recorded), done);
+}
+
+#[test]
+fn the_direct_sampler_stays_labelled_and_selection_works() {
+    let flags = ["--engine", "noisy", "--device", "garnet", "--select", "8", "--test-size", "0.2"];
+    let report = report(&[&CANCER[..], &DIRECT, &flags].concat());
+    for part in ["classically computed", "random bits would have", "test accuracy", "MIQUBO"] {
+        assert!(report.contains(part), "{report}");
+    }
+}
+
+#[test]
+fn what_cannot_run_is_refused_before_a_job_is_written() {
+    let scratch = Scratch::new();
+    let (folder, notes) = (scratch.path("run"), scratch.file("notes.txt", "mine"));
+    let too_wide = failure(&external(&CANCER, &folder, &["--device", "rigetti-ankaa"]));
+    assert!(
+        too_wide.contains("does not fit") && too_wide.contains("--sampler direct"),
+        "{too_wide}"
+    );
+    let here = scratch.path("");
+    let commands = [
+        [&TOY[..], &["--engine", "external"]].concat(),
+        [&TOY[..], &["--engine", "noisy"]].concat(),
+        [&TOY[..], &["--run", &folder]].concat(),
+        [&TOY[..], &["--shots", "5"]].concat(),
+        external(&TOY, &folder, &["--shots", "0"]),
+        external(&TOY, &folder, &["--solver", "saddle"]),
+        external(&TOY, &folder, &["--sampler", "qsvt"]),
+        external(&TOY, &folder, &["--emit-circuits", &folder]),
+        external(&TOY, &here, &[]),
+        external(&TOY, &notes, &[]),
+    ];
+    insta::assert_snapshot!(scratch.hide(&commands.map(|command| failure(&command)).concat()));
+    assert_eq!(scratch.entries().len(), 1);
+}
