@@ -72,16 +72,13 @@ fn list() -> Result<Output> {
     }
     let devices: Vec<Summary> = device::built_in()?.iter().map(Device::summary).collect();
     let mut report = Report::default();
-    let mut row = |[name, qubits, couplers, gates, dynamic]: [&str; 5]| {
-        report.line(format!("{name:<16} {qubits:>6} {couplers:>9}  {gates:<12}  {dynamic}"));
-    };
-    row(["device", "qubits", "couplers", "gates", "dynamic"]);
-    for device in &devices {
+    let rows = devices.iter().map(|device| {
+        let Summary { name, qubits, native_gates, .. } = device;
         let couplers = if device.all_to_all { "all".into() } else { device.couplers.to_string() };
-        let qubits = device.qubits.to_string();
-        row([&device.name, &qubits, &couplers, device.native_gates, yes_or_no(device.dynamic)]);
-    }
+        format!("{name}\t{qubits}\t{couplers}\t{native_gates}\t{}", yes_or_no(device.dynamic))
+    });
     report
+        .table("device\tqubits\tcouplers\tgates\tdynamic", rows)
         .line("")
         .line(format!("Any size: {}.", device::FAMILIES.join(", ")))
         .line("Add :GATES for other gates than IBM's CZ, as in grid:3x4:iqm.")
@@ -132,13 +129,13 @@ fn results_report(results: &Results) -> Report {
             .row("  of random bits", format!("{:.3}", comparison.total_variation_of_noise))
             .row("Hellinger fidelity", format!("{:.3}", comparison.hellinger_fidelity));
     }
-    report.line("").row("outcome", format!("{:>9} {:>9} {:>6}", "count", "frequency", "ideal"));
-    for sample in results.samples.iter().take(OUTCOMES_SHOWN) {
+    let rows = results.samples.iter().take(OUTCOMES_SHOWN).map(|sample| {
         let values: Vec<_> = sample.values.iter().map(|(name, n)| format!("{name}={n}")).collect();
         let outcome = if values.is_empty() { sample.bits.clone() } else { values.join(" ") };
         let ideal = sample.ideal.map_or(String::new(), |ideal| format!("{ideal:.4}"));
-        report.row(outcome, format!("{:>9} {:>9.4} {ideal:>6}", sample.count, sample.frequency));
-    }
+        format!("{outcome}\t{}\t{:.4}\t{ideal}", sample.count, sample.frequency)
+    });
+    report.line("").table("outcome\tcount\tfrequency\tideal", rows);
     if results.samples.len() > OUTCOMES_SHOWN {
         report.line(format!("and {} more", results.samples.len() - OUTCOMES_SHOWN));
     }

@@ -1,10 +1,8 @@
 //! The `estimate` command.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use strum::VariantArray;
-use tabwriter::TabWriter;
 
 use super::game_args::EngineArgs;
 use super::output::{PageArgs, Report};
@@ -155,14 +153,6 @@ fn cells(figures: &[f64]) -> String {
     figures.iter().map(|figure| format!("{figure:.1e}")).collect::<Vec<_>>().join("\t")
 }
 
-/// Lines of cells between tabs, in columns.
-fn aligned(header: &str, rows: impl Iterator<Item = String>) -> String {
-    let text = rows.fold(header.to_owned(), |text, row| text + "\n" + &row);
-    let mut table = TabWriter::new(Vec::new());
-    let written = table.write_all(text.as_bytes()).ok().and_then(|()| table.into_inner().ok());
-    String::from_utf8_lossy(&written.expect("memory takes any write")).into_owned()
-}
-
 fn report(estimate: &Estimate) -> Report {
     let mut report = Report::default();
     report.line(format!("Sparse SVM on {} rows and {} features", estimate.rows, estimate.features));
@@ -191,7 +181,7 @@ fn report(estimate: &Estimate) -> Report {
         let RunEstimate { solver, sampler, basis, epsilon, .. } = plan;
         format!("{solver}\t{sampler}\t{basis}\t{epsilon:?}\t{}", cells(&figures))
     });
-    report.line(aligned(header, plans)).line("");
+    report.table(header, plans).line("");
     for &basis in Basis::VARIANTS
         .iter()
         .filter(|&&basis| estimate.plans.iter().any(|plan| plan.basis == basis))
@@ -213,7 +203,7 @@ fn report(estimate: &Estimate) -> Report {
             cells(&[at.features.0, at.seconds, at.seconds_with_free_qram, at.classical_seconds])
         });
     report.line("").line("Seconds of the whole run with more features (extrapolated)");
-    report.line(aligned("features\tQRAM paid\tQRAM free\tclassical", shown));
+    report.table("features\tQRAM paid\tQRAM free\tclassical", shown);
     report.line("").line(&estimate.verdict);
     report
 }

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::Serialize;
+use tabwriter::TabWriter;
 
 use super::spelling::as_flag;
 use crate::circuit::count::Cost;
@@ -72,6 +73,16 @@ impl Report {
         self.0 += text.to_string().trim_end();
         self.0.push('\n');
         self
+    }
+
+    /// Lines of cells between tabs, set in columns.
+    pub(super) fn table(&mut self, header: &str, rows: impl Iterator<Item = String>) -> &mut Self {
+        let text = rows.fold(header.to_owned(), |text, row| text + "\n" + &row);
+        let mut table = TabWriter::new(Vec::new());
+        let written = table.write_all(text.as_bytes()).ok().and_then(|()| table.into_inner().ok());
+        String::from_utf8_lossy(&written.expect("memory takes any write"))
+            .lines()
+            .fold(self, Self::line)
     }
 
     /// The rows of a gate bill, leaving out those that are zero and say nothing.

@@ -6,6 +6,7 @@ mod parking;
 mod place;
 mod projection;
 mod results;
+mod rules;
 
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! Puts a whole program on a device.
 
 use super::parking::Parking;
-use super::{Fit, Pipeline, Placement, Prepared};
+use super::{Fit, Pipeline, Placement, Prepared, rules};
 use crate::backend::device::Device;
 use crate::backend::opt;
 use crate::backend::route::{RouteOptions, Routed, Router};
@@ -43,6 +43,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
     let fit = Fit::of(routed.main.ops(), cost.depth, device);
 
     let mut warnings = Warnings::default();
+    rules::check(&routed, device, &mut warnings)?;
     warnings.extend(device.caveat.iter().map(|caveat| format!("{}: {caveat}", device.name)));
     if pipeline.dialect != Dialect::of(device) {
         warnings.push(format!(

@@ -59,13 +59,12 @@ pub(super) fn add_to(report: &mut Report, evaluation: &Evaluation) {
         "\nTest {metric} of an SVM over {} splits, mean ± deviation",
         evaluation.splits
     ));
-    report.line("   k  MIQUBO          MI ranking      JMI             mRMR            PCA (variance)         MIQUBO − ranking ± standard error");
-    for row in &evaluation.by_k {
+    let rows = evaluation.by_k.iter().map(|row| {
         let pca = row.pca.as_ref().zip(row.explained_variance);
         let pca = pca.map(|(pca, share)| format!("{} ({:.0}%)", spread(pca), 100.0 * share));
         let gain = &row.miqubo_minus_mi;
-        report.line(format!(
-            "{:>4}  {:<14}  {:<14}  {:<14}  {:<14}  {:<21}  {:+.3} ± {:.3}, {} won, {} lost",
+        format!(
+            "{}\t{}\t{}\t{}\t{}\t{}\t{:+.3} ± {:.3}, {} won, {} lost",
             row.k,
             spread(&row.miqubo),
             spread(&row.mi),
@@ -76,8 +75,11 @@ pub(super) fn add_to(report: &mut Report, evaluation: &Evaluation) {
             gain.standard_error,
             gain.wins,
             gain.losses
-        ));
-    }
+        )
+    });
+    let header =
+        "k\tMIQUBO\tMI ranking\tJMI\tmRMR\tPCA (variance)\tMIQUBO − ranking ± standard error";
+    report.table(header, rows);
     report.row("all features", spread(&evaluation.all_features));
     report.row("chance", spread(&evaluation.chance));
     report.row("MI concentration (Gini)", format!("{:.3}", evaluation.mi_concentration));

@@ -183,17 +183,16 @@ fn optimality(selection: &Selection, choice: &Choice) -> String {
 /// The chosen features with their own information, and plain ranking's beside them.
 fn side_by_side(report: &mut Report, selection: &Selection) {
     let Choice { subset, ranking, k, .. } = &selection.choice;
-    let width = subset.features.iter().map(|name| name.chars().count()).fold(24, usize::max);
-    let cell = |features: &[String], indices: &[usize], place: usize| {
-        format!("{:.4}  {:<width$}", selection.information[indices[place]], features[place])
+    let cells = |features: &[String], indices: &[usize], place: usize| {
+        format!("{:.4}\t{}", selection.information[indices[place]], features[place])
     };
-    let compared = selection.method != Criterion::Mi;
-    let heading = if compared { "MI      plain MI ranking" } else { "" };
-    report.line(format!("MI      {:<width$}  {heading}", "chosen feature"));
-    for place in 0..*k {
-        let beside =
-            if compared { cell(&ranking.features, &ranking.indices, place) } else { String::new() };
-        report.line(format!("{}  {beside}", cell(&subset.features, &subset.indices, place)));
+    let chosen = |place| cells(&subset.features, &subset.indices, place);
+    if selection.method == Criterion::Mi {
+        report.table("MI\tchosen feature", (0..*k).map(chosen));
+    } else {
+        let both =
+            |place| chosen(place) + "\t" + &cells(&ranking.features, &ranking.indices, place);
+        report.table("MI\tchosen feature\tMI\tplain MI ranking", (0..*k).map(both));
     }
 }
 
@@ -208,32 +207,22 @@ fn table_by_k(report: &mut Report, selection: &Selection) {
     rows.sort_by(|a, b| information[b.0].total_cmp(&information[a.0]).then(a.0.cmp(&b.0)));
     rows.dedup();
     if selection.by_k.len() <= NAMES_SHOWN {
-        let width = rows.iter().map(|row| row.1.chars().count()).fold(7, usize::max);
-        let digits = selection.choice.k.to_string().len() + 1;
-        let columns = |cell: &dyn Fn(&Choice) -> String| -> String {
-            selection.by_k.iter().map(|choice| format!("{:>digits$}", cell(choice))).collect()
+        let columns = |cell: &dyn Fn(&Choice) -> String| {
+            selection.by_k.iter().map(cell).collect::<Vec<_>>().join("\t")
         };
-        report.line(format!(
-            "rank  MI      {:<width$} k:{}",
-            "feature",
-            columns(&|it| it.k.to_string())
-        ));
-        for (feature, name) in rows {
+        let header = format!("rank\tMI\tfeature\tk:\t{}", columns(&|it| it.k.to_string()));
+        let rows = rows.into_iter().map(|(feature, name)| {
             let rank =
                 1 + information.iter().filter(|&&other| other > information[feature]).count();
             let marks =
                 columns(&|it| if it.subset.indices.contains(&feature) { "x" } else { "." }.into());
-            report
-                .line(format!("{rank:>4}  {:.4}  {name:<width$}   {marks}", information[feature]));
-        }
-        report.line("");
+            format!("{rank}\t{:.4}\t{name}\t\t{marks}", information[feature])
+        });
+        report.table(&header, rows).line("");
     }
-    report.line("   k      score    ranking");
-    for choice in &selection.by_k {
+    let scores = selection.by_k.iter().map(|choice| {
         let (k, score, ranking) = (choice.k, choice.subset.score, choice.ranking.score);
-        report.line(format!(
-            "{k:>4} {score:>10.4} {ranking:>10.4}  {}",
-            optimality(selection, choice)
-        ));
-    }
+        format!("{k}\t{score:.4}\t{ranking:.4}\t{}", optimality(selection, choice))
+    });
+    report.table("k\tscore\tranking\t", scores);
 }

@@ -232,10 +232,12 @@ mod tests {
             let model = Bqm::new(Label::range(2), Vartype::Spin, vec![0.0; 2], Vec::new(), 0.0).unwrap();
             let (mut apart, mut together) = (Builder::default(), Builder::default());
             let wires = apart.register("q", 2);
+            let [gamma, beta] = [1.0, beta].map(|angle| Expression::from(Angle::from_radians(angle)));
+            let strength = (&gamma, strength);
             couple(&mut apart, [0, 1], strength, true);
-            Ansatz::new(&model, Some(1)).unwrap().mix(&mut apart, &wires, Angle::from_radians(-2.0 * beta));
+            Ansatz::new(&model, Some(1)).unwrap().mix(&mut apart, &wires, &beta);
             together.register("q", 2);
-            couple_mix_and_swap(&mut together, [0, 1], strength, beta);
+            couple_mix_and_swap(&mut together, [0, 1], strength, &beta);
             let [apart, together] = [apart, together].map(|built| unitary(2, &gates_of(&built.finish("pair", Role::Plain))));
             prop_assert!(same_up_to_phase(&apart, &together));
         }
