@@ -10,6 +10,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import qgibbs
+from qgibbs.qiskit import pass_manager
 from qiskit import QuantumCircuit, qasm3
 from qiskit.circuit import ParameterVector
 from qiskit.circuit.library import efficient_su2
@@ -18,9 +20,6 @@ from qiskit.transpiler import generate_preset_pass_manager
 from qiskit_aer import AerSimulator
 from qiskit_ibm_runtime import EstimatorV2
 from qiskit_ibm_runtime.fake_provider import FakeTorino
-
-import qgibbs
-from qgibbs.qiskit import pass_manager
 
 GATES = 10_000
 

@@ -1,8 +1,8 @@
 """The circuit families beside Qiskit's level 3: two-qubit gates, their depth and CPU time.
 
-`torino` routes on FakeTorino's live couplers, `full` optimizes all-to-all, `greedy` sets the Clifford
-and Pauli circuits against pytket's GreedyPauliSimp, and `home` adds up the public Toffoli circuits.
-The peers' counts are the recorded ones unless --peers runs them again.
+`torino` routes on FakeTorino's live couplers, `full` optimizes all-to-all, `greedy` sets the
+Clifford and Pauli circuits against pytket's GreedyPauliSimp, and `home` adds up the public Toffoli
+circuits. The peers' counts are the recorded ones unless --peers runs them again.
 """
 
 import argparse
@@ -33,7 +33,9 @@ class Result:
 
 
 def row(*cells: object) -> None:
-    print("|", " | ".join(f"{c:,}" if isinstance(c, int) else str(c) for c in cells), "|", flush=True)
+    print(
+        "|", " | ".join(f"{c:,}" if isinstance(c, int) else str(c) for c in cells), "|", flush=True
+    )
 
 
 def child_seconds() -> float:
@@ -177,7 +179,9 @@ def home(flags: list[str], folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to `qgibbs optimize`.")
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Other flags go to `qgibbs optimize`."
+    )
     parser.add_argument("target", nargs="?", choices=TARGETS, help="default: all")
     parser.add_argument("--only", nargs="+", default=[], metavar="PREFIX", help="circuits by name")
     parser.add_argument("--peers", action="store_true", help="run the peers again, and time them")

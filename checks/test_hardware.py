@@ -16,15 +16,14 @@ from harness import ROOT, qgibbs
 from pytket import OpType
 from pytket.backends.backendresult import BackendResult
 from pytket.utils.outcomearray import OutcomeArray
+from qgibbs import SparseSVC, simulate
+from qgibbs.backends import JobPending
 from qiskit import qasm3
 from qiskit.primitives import StatevectorSampler
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 from sklearn.base import clone
 from sparse_svm import optimum, signed_features
 from test_devices import noise_on
-
-from qgibbs import SparseSVC, simulate
-from qgibbs.backends import JobPending
 
 CANCER = ROOT / "fixtures/breast_cancer.csv"
 EXAMPLE, _IBM, _BRAKET, NEXUS = re.findall(

@@ -1,12 +1,14 @@
-"""The Qiskit bridge, pass manager and stage plugins, against Qiskit's own operators and simulators."""
+"""The Qiskit bridge, pass manager and stage plugins, against Qiskit's own simulators."""
 
 import pickle
-import tomllib
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
+import qgibbs
+import tomllib
+from qgibbs.qiskit import pass_manager
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister, qasm2, qasm3, transpile
 from qiskit.circuit import Clbit, Gate, Parameter, ParameterVector, Qubit, library
 from qiskit.circuit.classical import expr, types
@@ -25,9 +27,6 @@ from qiskit_aer import AerSimulator
 from qiskit_ibm_runtime import EstimatorV2
 from qiskit_ibm_runtime.fake_provider import FakeTorino
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
-
-import qgibbs
-from qgibbs.qiskit import pass_manager
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -64,10 +63,14 @@ def test_every_standard_gate_crosses_with_numbers_parameters_and_controls():
             forms += [lambda gate: gate.control(2, ctrl_state=1, annotated=False)]
         for form in forms:
             expected = Operator(holding(form(known)))
-            assert Operator(qgibbs.optimize(holding(form(known)), level=0).to_qiskit()).equiv(expected), known
+            assert Operator(qgibbs.optimize(holding(form(known)), level=0).to_qiskit()).equiv(
+                expected
+            ), known
             if known.params:
                 back = qgibbs.optimize(holding(form(open_)), level=0).to_qiskit()
-                assert Operator(back.assign_parameters(values[: len(known.params)])).equiv(expected), known
+                assert Operator(back.assign_parameters(values[: len(known.params)])).equiv(
+                    expected
+                ), known
 
 
 def test_library_objects_cross():
@@ -94,7 +97,9 @@ def test_library_objects_cross():
     ]
     for operation in operations:
         circuit = holding(operation)
-        assert Operator(qgibbs.optimize(circuit, level=1).to_qiskit()).equiv(Operator(circuit)), operation
+        assert Operator(qgibbs.optimize(circuit, level=1).to_qiskit()).equiv(Operator(circuit)), (
+            operation
+        )
 
 
 def test_sub_circuits_and_initialize_are_simulated():
@@ -127,7 +132,13 @@ def test_random_expressions_keep_their_values():
             return t[rng.integers(3)]
         a, b, k = expression(depth - 1), expression(rng.integers(depth)), rng.uniform(0.5, 2)
         forms = [a + b, a - b, b - a, k - a, a * b, k * a, a / k, -a, a.sin(), a.arctan(), a**2]
-        forms += [b / (a * a + 1), k / (a.cos() + 2), k ** a.sin(), (a.abs() + 1).log(), a.cos().exp()]
+        forms += [
+            b / (a * a + 1),
+            k / (a.cos() + 2),
+            k ** a.sin(),
+            (a.abs() + 1).log(),
+            a.cos().exp(),
+        ]
         return forms[rng.integers(len(forms))]
 
     circuit = QuantumCircuit(1)
@@ -244,7 +255,9 @@ def plugins(monkeypatch):
     monkeypatch.setattr(PassManagerStagePluginManager, "get_passmanager_stage", stage)
 
 
-@pytest.mark.parametrize("stages", ["init", "layout", "routing", "optimization", "init layout routing optimization"])
+@pytest.mark.parametrize(
+    "stages", ["init", "layout", "routing", "optimization", "init layout routing optimization"]
+)
 def test_transpile_calls_each_stage(plugins, line, stages):
     circuit, methods = tangle(), {f"{stage}_method": "qgibbs" for stage in stages.split()}
     routed = transpile(circuit, line, seed_transpiler=1, **methods)
@@ -276,7 +289,9 @@ def test_each_device_gets_its_own_dialect():
     marks = {"iqm-garnet": "verbatim", "ionq-forte": "verbatim", "quantinuum-h2": "hqslib1"}
     for device, mark in (marks | {"ibm-torino": "stdgates.inc"}).items():
         search = qgibbs.compile("grover", {"size": 4, "marked": [1]}, device=device)
-        assert [known for known in ["verbatim", "hqslib1", "stdgates.inc"] if known in search.qasm] == [mark]
+        assert [
+            known for known in ["verbatim", "hqslib1", "stdgates.inc"] if known in search.qasm
+        ] == [mark]
         assert qgibbs.simulate(search.to_qiskit(), shots=None)["01"] == pytest.approx(1)
     assert "qelib1" in qgibbs.optimize(tangle(), format="qasm2").qasm
 
@@ -290,4 +305,8 @@ def test_qiskit_reads_files_with_parameters_delays_and_conditions():
     assert [each.name for each in qasm3.loads(written("qiskit_param")).parameters] == ["theta"]
     assert qasm3.loads(written("echo")).count_ops()["delay"] == 2
     assert qasm3.loads(written("ibm_and")).count_ops()["if_else"] == 1
-    assert set(qasm2.loads(written("braket_u", format="qasm2")).count_ops()) == {"rz", "sx", "measure"}
+    assert set(qasm2.loads(written("braket_u", format="qasm2")).count_ops()) == {
+        "rz",
+        "sx",
+        "measure",
+    }

@@ -5,9 +5,8 @@ import inspect
 import pickle
 
 import pytest
-from sklearn.datasets import load_iris
-
 import qgibbs
+from sklearn.datasets import load_iris
 
 # Parameters before the star may be passed by position.
 SIGNATURES = {

@@ -45,7 +45,8 @@ def entangled_with_references(physical, inputs, outputs):
 
 
 @pytest.mark.parametrize(
-    ("logical", "objective"), [(matchings(40, 3), "depth"), (matchings(16, 20), "gates"), (ring(90, 2), "success")]
+    ("logical", "objective"),
+    [(matchings(40, 3), "depth"), (matchings(16, 20), "gates"), (ring(90, 2), "success")],
 )
 def test_a_wide_clifford_circuit_does_the_same_to_every_state(logical, objective, tmp_path):
     source, out = tmp_path / "in.qasm", tmp_path / "out.qasm"

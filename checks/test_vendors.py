@@ -17,12 +17,11 @@ from ibm_files import fake_backend, folder_of
 from pytket.backends.backendresult import BackendResult
 from pytket.qasm import circuit_from_qasm_str
 from pytket.utils.outcomearray import OutcomeArray
+from qgibbs import optimize
+from qgibbs._devices import resolve
 from qiskit import qasm2, qasm3
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
-
-from qgibbs import optimize
-from qgibbs._devices import resolve
 
 GHZ = ROOT / "fixtures/devices/ghz6.qasm"
 BUILT_IN = {
@@ -55,7 +54,9 @@ def test_built_in_devices_have_the_live_machines_couplers(name, shared, tmp_path
     ours = json.loads((tmp_path / "device.json").read_text())
     graph = json.loads(capabilities(shared, name).read_text())["paradigm"]["connectivity"]
     listed = {
-        frozenset((int(a), int(b))) for a in graph["connectivityGraph"] for b in graph["connectivityGraph"][a]
+        frozenset((int(a), int(b)))
+        for a in graph["connectivityGraph"]
+        for b in graph["connectivityGraph"][a]
     }
     alive = [pair for pair in ours["couplers"] if set(pair).isdisjoint(ours["dead_qubits"])]
     assert set(map(frozenset, alive)) == listed
@@ -64,7 +65,9 @@ def test_built_in_devices_have_the_live_machines_couplers(name, shared, tmp_path
 def test_a_braket_device_and_its_path_name_the_same_machine(shared):
     path = capabilities(shared, "iqm_garnet")
     device = SimpleNamespace(properties=IqmDeviceCapabilities.parse_raw(path.read_text()))
-    assert optimize(GHZ.read_text(), device=device).qasm == optimize(GHZ.read_text(), device=path).qasm
+    assert (
+        optimize(GHZ.read_text(), device=device).qasm == optimize(GHZ.read_text(), device=path).qasm
+    )
 
 
 def test_a_target_gives_what_ibms_files_give(tmp_path):
@@ -108,7 +111,10 @@ COMMANDS = {
     "lookup": (["compile", "lookup", "@/lookup.json", "-o", "@/out.qasm"], {}),
     "gibbs": (["compile", "gibbs", "circuits/devices/gibbs.json", "-o", "@/out.qasm"], SAMPLERS),
     "grover": (["compile", "grover", "@/grover.json", "-o", "@/out.qasm"], {}),
-    "search": (["compile", "search", "circuits/search.csv", "--target", "y", "-o", "@/out.qasm"], {}),
+    "search": (
+        ["compile", "search", "circuits/search.csv", "--target", "y", "-o", "@/out.qasm"],
+        {},
+    ),
     "qaoa": (["compile", "qaoa", "fixtures/annealing/small.coo", "-o", "@/out.qasm"], {}),
     "train": (["train", "@/table.csv", "--target", "y", *TINY_RUN, "@/run"], SAMPLERS),
     "solve": (["solve", "@/game.csv", "--sampler", "direct", *TINY_RUN, "@/run"], {}),
@@ -125,11 +131,15 @@ INPUTS = {
 
 def covering(flags, rng):
     """Settings of `flags` among which every value of one meets every value of each other."""
-    settings = [tuple(zip(flags, values, strict=True)) for values in itertools.product(*flags.values())]
+    settings = [
+        tuple(zip(flags, values, strict=True)) for values in itertools.product(*flags.values())
+    ]
     rng.shuffle(settings)
     unmet = {pair for setting in settings for pair in itertools.combinations(setting, 2)}
     while unmet:
-        best = max(settings, key=lambda setting: len(unmet & set(itertools.combinations(setting, 2))))
+        best = max(
+            settings, key=lambda setting: len(unmet & set(itertools.combinations(setting, 2)))
+        )
         unmet -= set(itertools.combinations(best, 2))
         yield dict(best)
 
@@ -157,9 +167,15 @@ def test_all_pairs_of_flags_give_a_file_that_loads_or_a_reason(name, tmp_path):
         command = [str(word).replace("@", str(tmp_path)) for word in words]
         for flag, value in setting.items():
             command += [] if value is None else [flag] if value is True else [flag, str(value)]
-        done = subprocess.run([BINARY, *command], capture_output=True, text=True, cwd=ROOT, check=False)
+        done = subprocess.run(
+            [BINARY, *command], capture_output=True, text=True, cwd=ROOT, check=False
+        )
         if done.returncode == 0:
-            load((tmp_path / ("run/circuit_000000.qasm" if "@/run" in words else "out.qasm")).read_text())
+            load(
+                (
+                    tmp_path / ("run/circuit_000000.qasm" if "@/run" in words else "out.qasm")
+                ).read_text()
+            )
             written += 1
         else:
             assert done.returncode == 1 and "error: " in done.stderr, (command, done.stderr)

@@ -28,158 +28,49 @@ gate lookup_0 address_0, address_1, address_2, products_0, products_1, data_0, d
   cx products_0, data_2;
   cx products_1, data_2;
 }
-// qgibbs: role arithmetic
-gate add_3_to_3_dg value_0, value_1, value_2, target_0, target_1, target_2, anc_0 {
-  U(-pi/2, 3*pi/4, -pi/2) anc_0;
-  U(-pi/2, -pi, pi/2) target_1;
-  U(-pi/2, -pi/2, 0) target_0;
-  s value_1;
-  s value_0;
-  cx value_0, anc_0;
-  tdg anc_0;
-  cx anc_0, target_0;
-  ry(pi/4) target_0;
-  h anc_0;
-  cx value_0, target_0;
-  U(-3*pi/4, -pi, 0) target_0;
-  cx target_0, anc_0;
-  sdg anc_0;
-  rx(-pi/2) target_0;
-  cx target_1, anc_0;
-  cx anc_0, value_1;
-  ry(pi/4) value_1;
-  U(-pi/4, -pi, 0) anc_0;
-  cx value_1, target_1;
-  h target_1;
-  ry(pi/4) value_1;
-  cx value_2, target_2;
-  h target_2;
-  cx target_1, anc_0;
-  U(-3*pi/4, -pi, 0) anc_0;
-  cx target_2, anc_0;
-  ry(-pi/4) anc_0;
-  cx target_1, anc_0;
-  U(-pi/4, -pi/4, 0) anc_0;
-  cx target_2, value_1;
-  ry(-pi/4) value_1;
-  h target_2;
-  cx target_1, value_1;
-  ry(-pi/4) value_1;
-  cx anc_0, value_1;
-  rx(-pi/2) anc_0;
-  cx target_0, anc_0;
-  U(-3*pi/4, -pi, 0) anc_0;
-  cx value_0, anc_0;
-  U(-3*pi/4, -pi, 0) anc_0;
-  cx target_0, anc_0;
-  U(-pi/4, -pi, 0) anc_0;
-  cx value_1, target_1;
-  sdg target_1;
-}
-// qgibbs: role arithmetic
-gate subtract_times_2 value_0, value_1, value_2, target_0, target_1, target_2, target_3, anc_0 {
-  add_3_to_3_dg value_0, value_1, value_2, target_1, target_2, target_3, anc_0;
-}
 // qgibbs: role lookup
 gate lookup_1 address_0, address_1, address_2, products_0, products_1, data_0, data_1, data_2 {
-  x data_2;
-  cx address_1, data_0;
-  cx address_2, data_0;
-  cx address_0, data_1;
+  x data_0;
+  x data_1;
+  cx address_0, data_0;
   cx address_1, data_1;
   cx products_1, data_1;
   cx address_0, data_2;
-  cx products_0, data_2;
+  cx address_1, data_2;
   cx address_2, data_2;
+  cx products_1, data_2;
 }
 // qgibbs: role arithmetic
-gate add_3_to_4 value_0, value_1, value_2, target_0, target_1, target_2, target_3, anc_0 {
-  s target_2;
-  cx value_2, target_2;
-  s target_1;
-  cx value_1, target_1;
-  s target_0;
-  cx value_0, target_0;
-  ry(pi/4) anc_0;
-  cx target_0, anc_0;
-  ry(-pi/4) anc_0;
-  cx value_0, anc_0;
-  ry(pi/4) anc_0;
-  cx target_0, anc_0;
-  rx(pi/2) anc_0;
-  cx anc_0, value_1;
-  U(3*pi/4, 0, pi) value_1;
-  cx target_1, value_1;
-  rx(pi/2) value_1;
-  cx value_1, value_2;
-  U(pi/4, pi/2, -3*pi/4) anc_0;
-  h target_1;
-  cx anc_0, target_1;
-  ry(pi/4) value_2;
-  cx target_2, value_2;
-  U(pi/4, pi, -pi/2) anc_0;
-  cx value_1, anc_0;
-  h target_3;
-  ry(pi/4) value_2;
-  cx target_3, value_2;
-  U(3*pi/4, 0, pi) value_2;
-  cx target_2, value_2;
-  U(pi/4, 0, 3*pi/4) value_1;
-  cx target_2, value_1;
-  ry(pi/4) value_1;
-  cx target_3, value_1;
-  U(3*pi/4, 0, pi) value_1;
-  cx target_2, value_1;
-  ry(pi/4) value_2;
-  ry(pi/4) value_1;
-  cx value_2, value_1;
-  cx value_1, target_2;
-  ry(pi/4) value_1;
-  s anc_0;
-  cx value_1, anc_0;
-  ry(pi/4) value_1;
-  cx value_1, target_1;
-  s value_1;
-  cx anc_0, value_1;
-  rx(-pi/4) value_1;
-  U(pi/4, pi, -pi/2) anc_0;
-  cx value_1, anc_0;
-  h target_1;
-  cx anc_0, target_1;
-  U(pi/2, pi/4, pi) anc_0;
-  cx target_0, anc_0;
-  t anc_0;
-  cx value_0, anc_0;
-  rz(3*pi/4) anc_0;
-  cx target_0, anc_0;
-  s value_0;
-  U(pi/2, pi, -pi/2) value_1;
-  U(pi/2, -pi/2, pi) value_2;
-  s target_0;
-  sdg target_1;
-  sdg target_2;
-  h target_3;
-  U(pi/2, pi/2, -pi/4) anc_0;
+gate sum_bits heap_0, heap_1, heap_2, heap_3, heap_4, heap_5, heap_6, heap_7, heap_8, heap_9, heap_10, heap_11, heap_12 {
+  x heap_6;
+  x heap_7;
+  x heap_8;
+  margolus heap_3, heap_6, heap_9;
+  cx heap_3, heap_6;
+  cx heap_0, heap_4;
+  cx heap_4, heap_10;
+  cx heap_9, heap_10;
+  cx heap_0, heap_9;
+  margolus heap_9, heap_4, heap_0;
+  cx heap_1, heap_5;
+  cx heap_5, heap_11;
+  cx heap_7, heap_11;
+  cx heap_1, heap_7;
+  margolus heap_7, heap_5, heap_1;
+  margolus heap_0, heap_11, heap_12;
+  cx heap_0, heap_11;
+  cx heap_2, heap_8;
+  cx heap_1, heap_12;
+  cx heap_8, heap_12;
 }
-// qgibbs: role arithmetic
-gate add_times_1 value_0, value_1, value_2, target_0, target_1, target_2, target_3, anc_0 {
-  add_3_to_4 value_0, value_1, value_2, target_0, target_1, target_2, target_3, anc_0;
-}
-gate sum_from_0 q_0, q_1, q_2, score_0, score_1, score_2, score_3, data_0, data_1, data_2, products_0, products_1, anc_0 {
-  lookup_0 q_0, q_1, q_2, products_0, products_1, data_0, data_1, data_2;
-  subtract_times_2 data_0, data_1, data_2, score_0, score_1, score_2, score_3, anc_0;
-  lookup_1 q_0, q_1, q_2, products_0, products_1, data_0, data_1, data_2;
-  add_times_1 data_0, data_1, data_2, score_0, score_1, score_2, score_3, anc_0;
-}
-gate subtract_scores q_0, q_1, q_2, score_0, score_1, score_2, score_3, data_0, data_1, data_2, products_0, products_1, anc_0 {
+gate compute_deficit q_0, q_1, q_2, products_0, products_1, sum_0, sum_1, sum_2, sum_3, sum_4, sum_5, sum_6, sum_7, sum_8, sum_9, sum_10, sum_11, sum_12 {
   decode_address q_0, q_1, q_2, products_0, products_1;
-  sum_from_0 q_0, q_1, q_2, score_0, score_1, score_2, score_3, data_0, data_1, data_2, products_0, products_1, anc_0;
-}
-gate compute_deficit q_0, q_1, q_2, score_0, score_1, score_2, score_3, data_0, data_1, data_2, products_0, products_1, anc_0 {
-  x score_0;
-  x score_1;
-  x score_3;
-  subtract_scores q_0, q_1, q_2, score_0, score_1, score_2, score_3, data_0, data_1, data_2, products_0, products_1, anc_0;
+  lookup_0 q_0, q_1, q_2, products_0, products_1, sum_0, sum_1, sum_2;
+  lookup_1 q_0, q_1, q_2, products_0, products_1, sum_3, sum_4, sum_5;
+  x sum_0;
+  x sum_1;
+  x sum_2;
+  sum_bits sum_0, sum_1, sum_2, sum_3, sum_4, sum_5, sum_6, sum_7, sum_8, sum_9, sum_10, sum_11, sum_12;
 }
 gate rotate_flags deficit_0, deficit_1, deficit_2, deficit_3, flags_0 {
   ry(2.1237927751796777) flags_0;
@@ -215,16 +106,14 @@ gate rotate_flags deficit_0, deficit_1, deficit_2, deficit_3, flags_0 {
   ry(-0.7269526460593044) flags_0;
 }
 qubit[3] q;
-qubit[4] score;
-qubit[3] data;
 qubit[2] products;
+qubit[13] sum;
 qubit[1] flags;
-qubit[1] anc;
 bit[3] index;
 bit[1] accept;
 prepare_index q[0], q[1], q[2];
-compute_deficit q[0], q[1], q[2], score[0], score[1], score[2], score[3], data[0], data[1], data[2], products[0], products[1], anc[0];
-rotate_flags score[0], score[1], score[2], score[3], flags[0];
+compute_deficit q[0], q[1], q[2], products[0], products[1], sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7], sum[8], sum[9], sum[10], sum[11], sum[12];
+rotate_flags sum[6], sum[10], sum[11], sum[12], flags[0];
 index[0] = measure q[0];
 index[1] = measure q[1];
 index[2] = measure q[2];

@@ -10,7 +10,16 @@ from types import ModuleType
 from .circuits import Compiled, compile, count, optimize, simulate
 from .estimators import MIQUBOSelector, SparseSVC, SparseSVCCV
 
-__all__ = ["Compiled", "MIQUBOSelector", "SparseSVC", "SparseSVCCV", "compile", "count", "optimize", "simulate"]
+__all__ = [
+    "Compiled",
+    "MIQUBOSelector",
+    "SparseSVC",
+    "SparseSVCCV",
+    "compile",
+    "count",
+    "optimize",
+    "simulate",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

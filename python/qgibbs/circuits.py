@@ -52,7 +52,7 @@ class Compiled:
         return tuple(names or _read(self)[0].parameters())
 
     def bind(self, values: Mapping[Any, Any] | Sequence[float]) -> Compiled:
-        """The same gates with numbers for angles. Keys are names, or Qiskit's parameters or vectors."""
+        """The same gates with numbers for angles, by order, name, Qiskit parameter or vector."""
         circuit, origin = _read(self)
         if isinstance(values, Mapping):
             own = dict(zip(self.parameters, circuit.parameters(), strict=True))

@@ -95,7 +95,7 @@ def embed(
     """The Ising model over qubits, to be sampled with `auto_scale=False`, and what `embed --json`
     prints, with chains under the model's own labels.
 
-    `topology` is a name, a path, a solver's properties or the sampler itself. `k` marks a selection.
+    `topology` is a name, a path, a solver's properties or the sampler. `k` marks a selection.
     """
     options = {
         "k": k,
@@ -178,7 +178,7 @@ class RehearsedComposite(ComposedSampler):
             return dimod.SampleSet.from_samples([], bqm.vartype, energy=[])
         k, mend = parameters.pop("k", None), parameters.pop("mend", "none")
         chip = self._child
-        while not isinstance(chip, dimod.Structured):
+        while not hasattr(chip, "edgelist"):
             chip = chip.child
         model, report = embed(bqm, chip, k=k, **self._options)
         if "auto_scale" in chip.parameters:

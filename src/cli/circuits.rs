@@ -152,7 +152,7 @@ impl BindArgs {
         let dialect = self.format.or(program.source).unwrap_or_default();
         let bound = qasm::adapted(&program.bound(&values)?, dialect);
         let (text, cost) = (qasm::write(&bound, dialect)?, count(&bound)?);
-        session.warn_all(&qasm::remarks(&bound, dialect));
+        session.warn_all(qasm::remarks(&bound, dialect));
         let Some(path) = self.output else {
             return Output::new(text.trim_end(), &Bound { cost, qasm: Some(text.clone()) });
         };

@@ -5,6 +5,8 @@ pub mod binding;
 pub(crate) mod compile;
 pub(crate) mod engine;
 pub(crate) mod estimate;
+#[cfg(test)]
+mod fuzz;
 pub(crate) mod hardware;
 pub(crate) mod simulate;
 pub(crate) mod solve;

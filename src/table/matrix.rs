@@ -26,7 +26,7 @@ impl Matrix {
         Self::from_table(&table, conventions).map_err(|error| error.within(&table.name))
     }
 
-    pub(super) fn from_table(table: &Table, conventions: Conventions) -> Result<Self> {
+    pub(crate) fn from_table(table: &Table, conventions: Conventions) -> Result<Self> {
         let cells =
             |column: usize| (0..table.rows()).map(move |row| table.columns[column].cell(row));
         let is_word = |cell: &str| !cell.is_empty() && numbers::read(cell) == [None; 2];

@@ -179,7 +179,7 @@ fn errors_name_the_place() {
     the target 'y' has only one class, 'no', and learning needs at least two
     t: row 4, column 'y': 'one' is not a number, though most of the target is
     row 2 gives feature 2 twice
-    row 2: 2 rows by 2000000000 columns is past the limit of 200 million cells and a million columns
+    row 2: feature 2000000000 is past the limit of a million columns
     ");
 }
 

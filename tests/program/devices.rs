@@ -207,7 +207,7 @@ fn every_form_of_counts_gives_the_same_samples() {
         json!({"counts": {"1 01": 2, "1 11": 1, "0 01": 1}}),
         json!({"results": [{"data": {"counts": {"0x5": 2, "0x7": 1, "0x1": 1}}}]}),
         json!({"results": [{"data": web}]}),
-        json!({"(1, 0, 1)": 2, "(1, 1, 1)": 1, "(1, 0, 0)": 1}),
+        json!({"(1, 1, 0)": 2, "(1, 1, 1)": 1, "(0, 1, 0)": 1}),
         json!({"measuredQubits": [2, 0, 1], "measurements": [[1, 1, 0], [1, 1, 1], [0, 1, 0], [1, 1, 0]]}),
         json!({"measuredQubits": [0, 1, 2], "taskMetadata": {"shots": 4},
             "measurementProbabilities": {"101": 0.5, "111": 0.25, "100": 0.25}}),

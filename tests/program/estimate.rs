@@ -49,7 +49,7 @@ fn number(value: &serde_json::Value) -> f64 {
 #[test]
 fn free_qram_is_never_slower_and_break_even_is_where_the_curves_cross() {
     let sizes = ["estimate", "--rows", "208", "--features", "60"];
-    let result = json(&[&sizes[..], &["--round-ns", "4"]].concat());
+    let result = json(&[&sizes[..], &["--round-ns", "4", "--solver", "saddle"]].concat());
     let sweep = result["sweep"].as_array().unwrap();
     for run in result["plans"].as_array().unwrap().iter().chain(sweep) {
         assert!(number(&run["seconds_with_free_qram"]) <= number(&run["seconds"]), "{run}");

@@ -21,8 +21,8 @@ fn the_report_compares_the_input_with_the_file_that_is_written() {
     qubits                           7       7
     two-qubit gates                 30      18
     T gates                         35      23
-    depth                           51      36
-    two-qubit depth                 30      18
+    depth                           51      33
+    two-qubit depth                 26      17
     written to                  out.qasm
     ");
     let result = json(&["optimize", &input, "-o", &output]);

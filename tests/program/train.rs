@@ -197,12 +197,11 @@ fn bad_input_is_named_and_touches_no_output() {
     let table =
         |name, contents: &str| scratch.file(name, format!("a,b,y\n1,2,p\n{contents}\n5,1,p\n"));
     let good = table("good.csv", "3,4,q");
-    let cases: [(String, &[&str]); 10] = [
+    let cases: [(String, &[&str]); _] = [
         (scratch.path("missing.csv"), &["--target", "y"]),
         ("fixtures/iris.csv".into(), &["--target", "speces"]),
         (table("one_class.csv", "3,4,p"), &["--target", "y"]),
         (table("ragged.csv", "3,q"), &["--target", "y"]),
-        (table("nan.csv", "NaN,4,q"), &["--target", "y"]),
         (table("infinite.csv", "3,inf,q"), &["--target", "y"]),
         (good.clone(), &["--target", "y", "--lambda", "0"]),
         (good.clone(), &["--target", "y", "--lambda", "-1"]),

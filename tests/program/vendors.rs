@@ -21,8 +21,9 @@ fn a_rule_of_ibm_that_cannot_be_met_is_named() {
     let refusal =
         |file: &String| failure(&["optimize", file, "--device", "ibm-fez", "-o", &output]);
     insta::assert_snapshot!(files.iter().map(refusal).collect::<String>(), @r"
-    error: ibm-fez cannot run this circuit: IBM allows no nested conditionals
-      help: compare one register with a number in a single `if`
+    warning: ibm-fez: the error rates are nominal and no coupler is marked dead; for a real run give --device the machine's conf_*.json and props_*.json
+    error: IBM allows no nested conditionals, and a condition of the circuit has no flat form that Qiskit's `qasm3.load` reads
+      help: test one bit or one small register, or take the circuit from Python's `to_qiskit()`, which keeps the expression
     error: ibm-fez cannot run this circuit: IBM allows no measurement or reset inside a conditional
       help: measure before or after the `if`
     error: ibm-fez cannot run this circuit: IBM allows at most 32 bits in a condition, and one reads 40

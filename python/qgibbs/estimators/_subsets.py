@@ -50,7 +50,7 @@ def fitted_sampler(sampler: Any, seed: int) -> tuple[Any, int | None]:
             return sampler, int(layer.largest_clique_size)
         if isinstance(layer, dimod.ExactSolver | dimod.ExactCQMSolver):
             return sampler, ENUMERABLE
-        if isinstance(layer, dimod.Structured):
+        if hasattr(layer, "edgelist"):
             break
         if not getattr(layer, "children", None):
             return sampler, getattr(layer, "properties", {}).get("maximum_number_of_variables")

@@ -109,7 +109,7 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
             (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
         ]
 
-    @available_if(_is_calibrated)
+    @available_if(_is_calibrated)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
         """Each row's calibrated probability of each of `classes_`."""
         check_is_fitted(self)
@@ -118,7 +118,7 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
         warn(notes)
         return np.array(probabilities)
 
-    @available_if(_is_calibrated)
+    @available_if(_is_calibrated)  # type: ignore[untyped-decorator]
     def predict_log_proba(self, X: Any) -> Any:
         return np.log(self.predict_proba(X))
 
@@ -138,7 +138,7 @@ class SparseSVC(_SparseSVM):
     `class_weight` is "balanced" or a dict by label, and `probability=True` gives `predict_proba`.
 
     `backend`, a Qiskit sampler primitive, a Braket device or a function from circuits and shots to
-    counts, draws the samples, with `shots` for each circuit. The circuits are compiled for `device`.
+    counts, draws the samples, with `shots` for each circuit. Those are compiled for `device`.
     With `run`, a folder, a fit that failed goes on from its last finished job.
 
     Fitted attributes: `coef_` and `intercept_` in the data's own units, over `encoded_features_`;

@@ -68,7 +68,8 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         type_of_target(y, input_name="y", raise_unknown=True)
         classes = y.dtype.kind not in "iuf"
         target = cells(np.unique(y, return_inverse=True)[1] if classes else y)
-        given = parameters(self) | {"bins": str(self.bins), "penalty": str(self.penalty)}
+        given = parameters(self)
+        given |= {"bins": str(self.bins), "penalty": str(self.penalty)}
         given |= {"sampler": None, "sampler_parameters": None}
         (summary, sources, self._candidates, rewards), notes = _native.selection.select(
             [*columns, (TARGET, target)], classes, given

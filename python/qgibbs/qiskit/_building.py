@@ -27,7 +27,9 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 _WORD = types.Uint(64)
 
 
-def build(listing: dict[str, Any], origin: Origin, initial_layout: list[int] | None) -> QuantumCircuit:
+def build(
+    listing: dict[str, Any], origin: Origin, initial_layout: list[int] | None
+) -> QuantumCircuit:
     builder = _Builder(listing, origin)
     circuit = builder.circuit
     builder.add(listing["body"], circuit)
@@ -75,7 +77,7 @@ def _measured(body: list[Instruction]) -> set[int]:
     found = set()
     for step in body:
         found |= {step["measure"][1]} if "measure" in step else set()
-        for inner in step.get("if", step.get("repeat", ()))[1:]:
+        for inner in (step.get("if") or step.get("repeat") or ())[1:]:
             found |= _measured(inner)
     return found
 
@@ -211,7 +213,11 @@ class _Builder:
         if len(places) > 1 and "constant" not in tree:
             raise ValueError("Qiskit cannot store to a part of a register")
         for at, place in enumerate(places):
-            bit = value if value.type == types.Bool() and at == 0 else expr.index(_as(value, _WORD), at)
+            bit = (
+                value
+                if value.type == types.Bool() and at == 0
+                else expr.index(_as(value, _WORD), at)
+            )
             circuit.store(self.bits[place], bit)
 
     def integer(self, tree: dict[str, Any]) -> Any:
@@ -226,15 +232,21 @@ class _Builder:
         if kind == "bits":
             if len(fields) == 1 or tuple(fields) in self.words:
                 return self.bits[fields[0]] if len(fields) == 1 else self.words[tuple(fields)]
-            parts = (expr.shift_left(_as(self.bits[bit], _WORD), at) for at, bit in enumerate(fields))
+            parts = (
+                expr.shift_left(_as(self.bits[bit], _WORD), at) for at, bit in enumerate(fields)
+            )
             return reduce(expr.bit_or, parts)
         sign, *sides = fields
-        if sign == "%" or (sign in ("<", "<=", ">", ">=", ">>", "/") and any(map(_is_signed, sides))):
+        if sign == "%" or (
+            sign in ("<", "<=", ">", ">=", ">>", "/") and any(map(_is_signed, sides))
+        ):
             raise ValueError(f"Qiskit's unsigned expressions cannot say this circuit's '{sign}'")
         left, right = map(self.integer, sides)
         if sign in ("<<", "+", "-", "*"):
             common = _WORD
-        elif sign in ("&&", "||") or (left.type == right.type and sign in ("&", "|", "^", "==", "!=")):
+        elif sign in ("&&", "||") or (
+            left.type == right.type and sign in ("&", "|", "^", "==", "!=")
+        ):
             return _OPERATORS[sign](left, right)
         else:
             common = types.Uint(max(getattr(side.type, "width", 1) for side in (left, right)))

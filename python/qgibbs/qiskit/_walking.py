@@ -25,11 +25,11 @@ Instruction = dict[str, Any]
 Places = Mapping[Any, Any]
 
 # The native names of the standard gates that need not be taken apart.
-_KNOWN = {
-    name: name
-    for name in """id x y z h s sdg t tdg sx sxdg r rx ry rz p u u1 u2 u3 cx cy cz ch cp cs csdg csx
-    crx cry crz cu cu1 cu3 swap iswap dcx ecr rxx ryy rzz rzx ccx ccz cswap rccx""".split()
-} | {"rcccx": "rc3x", "c3sx": "c3sqrtx"}
+_SAME_NAMES = """
+    id x y z h s sdg t tdg sx sxdg r rx ry rz p u u1 u2 u3 cx cy cz ch cp cs csdg csx crx cry crz
+    cu cu1 cu3 swap iswap dcx ecr rxx ryy rzz rzx ccx ccz cswap rccx
+"""
+_KNOWN = {name: name for name in _SAME_NAMES.split()} | {"rcccx": "rc3x", "c3sx": "c3sqrtx"}
 _CLASSES = {name: gate.base_class for name, gate in get_standard_gate_name_mapping().items()}
 
 OPERATORS = {
@@ -81,7 +81,9 @@ def _registers(registers: Sequence[Any], bits: Sequence[Any], name: str) -> list
 def _native_name(operation: Any) -> str | None:
     """A user's gate may have a standard gate's name, so its class decides."""
     name = operation.name
-    return _KNOWN.get(name) if getattr(operation, "base_class", None) is _CLASSES.get(name) else None
+    return (
+        _KNOWN.get(name) if getattr(operation, "base_class", None) is _CLASSES.get(name) else None
+    )
 
 
 def _binary(operator: str, left: Any, right: Any) -> dict[str, Any]:
@@ -115,7 +117,9 @@ class _Walker:
 
     def declare(self, variable: Any) -> None:
         if variable.type.kind not in (types.Bool, types.Uint):
-            raise ValueError(f"qgibbs does not read the variable '{variable.name}', a {variable.type}")
+            raise ValueError(
+                f"qgibbs does not read the variable '{variable.name}', a {variable.type}"
+            )
         width = getattr(variable.type, "width", 1)
         self.variables.append((variable.name, width, True))
         self.variable_bits[variable] = list(range(self.bit_count, self.bit_count + width))
@@ -144,9 +148,12 @@ class _Walker:
             case "switch_case":
                 return self.switch(operation, qubits, bits, places)
             case "for_loop":
-                return self.loop(*operation.params, qubits, bits)
+                values, counter, body = operation.params
+                return self.loop(values, counter, body, qubits, bits)
             case "box":
-                warnings.warn("a box is opened, and its duration and annotations are left out", stacklevel=2)
+                warnings.warn(
+                    "a box is opened, and its duration and annotations are left out", stacklevel=2
+                )
                 return self.inner(operation.body, qubits, bits)
             case "while_loop" | "break_loop" | "continue_loop" as name:
                 raise ValueError(f"qgibbs does not read loops that depend on measurements ({name})")
@@ -205,7 +212,9 @@ class _Walker:
         if isinstance(node, expr.Index) and isinstance(node.index, expr.Value):
             return [self.bits_of(node.target, places)[node.index.value]]
         if not isinstance(node, expr.Var):
-            raise ValueError("qgibbs does not read a store to a place that is worked out at run time")
+            raise ValueError(
+                "qgibbs does not read a store to a place that is worked out at run time"
+            )
         if node.standalone:
             return self.variable_bits[node]
         return [places[node.var]] if isinstance(node.var, Clbit) else [places[b] for b in node.var]
@@ -225,7 +234,9 @@ class _Walker:
             return _binary("&", _binary(">>", *sides), ones)
         if isinstance(node, expr.Binary):
             operator = OPERATORS[node.op.name]
-            value = _binary(operator, self.integer(node.left, places), self.integer(node.right, places))
+            value = _binary(
+                operator, self.integer(node.left, places), self.integer(node.right, places)
+            )
             return _binary("&", value, ones) if operator in ("<<", "+", "-", "*") else value
         operand = self.integer(node.operand, places)
         if isinstance(node, expr.Unary):
@@ -262,7 +273,9 @@ def _delay(delay: Any, qubit: int) -> Instruction:
     if isinstance(delay.duration, expr.Expr) or getattr(delay.duration, "parameters", None):
         raise ValueError("qgibbs does not read delays whose length is not a number")
     amount = float(delay.duration)
-    return {"delay": (qubit, amount / 1000, "ns") if delay.unit == "ps" else (qubit, amount, delay.unit)}
+    return {
+        "delay": (qubit, amount / 1000, "ns") if delay.unit == "ps" else (qubit, amount, delay.unit)
+    }
 
 
 def _without_controls(gate: Any) -> tuple[Any, list[bool]]:
@@ -294,7 +307,9 @@ def _definition(operation: Any) -> QuantumCircuit:
     alone.append(operation, alone.qubits, alone.clbits)
     try:
         basis = ["u", "h", "s", "sdg", "x", "z", "rz", "cx", "cz", "swap", "ccx"]
-        made = transpile(alone, basis_gates=basis, optimization_level=0, qubits_initially_zero=False)
+        made = transpile(
+            alone, basis_gates=basis, optimization_level=0, qubits_initially_zero=False
+        )
     except TranspilerError as failure:
         raise ValueError(f"the instruction '{operation.name}' has no definition") from failure
     if any(step.name == operation.name for step in made.data):

@@ -28,7 +28,7 @@ class Optimize(TransformationPass):
 
     def __init__(self, level: int = 2, **options: Any) -> None:
         super().__init__()
-        self.options = options | {"level": level}
+        self.options: dict[str, Any] = options | {"level": level}
 
     def run(self, dag: DAGCircuit) -> DAGCircuit:
         circuit = dag_to_circuit(dag, copy_operations=False)
@@ -43,7 +43,7 @@ class PlaceAndRoute(TransformationPass):
 
     def __init__(self, backend: Any, level: int = 2, **options: Any) -> None:
         super().__init__()
-        self.options = options | {"level": level, "device": resolve(backend)}
+        self.options: dict[str, Any] = options | {"level": level, "device": resolve(backend)}
 
     def run(self, dag: DAGCircuit) -> DAGCircuit:
         circuit, options = dag_to_circuit(dag, copy_operations=False), dict(self.options)
@@ -61,7 +61,7 @@ class Route(TransformationPass):
 
     def __init__(self, backend: Any, level: int = 2, **options: Any) -> None:
         super().__init__()
-        self.options = options | {"level": level, "device": resolve(backend)}
+        self.options: dict[str, Any] = options | {"level": level, "device": resolve(backend)}
 
     def run(self, dag: DAGCircuit) -> DAGCircuit:
         whole, layout = dag_to_circuit(dag, copy_operations=False), self.property_set["layout"]
@@ -77,7 +77,9 @@ class Route(TransformationPass):
         circuit = _on_qubits(whole, [whole.qubits[at] for at in used])
         routed = optimize(circuit, initial_layout=used, **self.options).to_qiskit()
         moves, earlier = routed.layout.final_layout, self.property_set["final_layout"]
-        self.property_set["final_layout"] = moves if earlier is None else earlier.compose(moves, dag.qubits)
+        self.property_set["final_layout"] = (
+            moves if earlier is None else earlier.compose(moves, dag.qubits)
+        )
         return circuit_to_dag(routed, copy_operations=False)
 
 

@@ -64,7 +64,9 @@ class RoutingStage(PassManagerStagePlugin):
         if config.coupling_map is None:
             return PassManager()
         route = Route(_device(config), **_options(config, optimization_level))
-        if_needed = ConditionalController(route, condition=lambda found: not found["is_swap_mapped"])
+        if_needed = ConditionalController(
+            route, condition=lambda found: not found["is_swap_mapped"]
+        )
         return PassManager([CheckMap(config.coupling_map), if_needed])
 
 

@@ -7,7 +7,7 @@ use crate::backend::opt;
 use crate::backend::route::{RouteOptions, Routed, Router};
 use crate::circuit::count::{Cost, Parts, count};
 use crate::circuit::ir::{Block, Program, Register, Role, flatten};
-use crate::circuit::qasm::Dialect;
+use crate::circuit::qasm::{self, Dialect};
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
 
@@ -39,6 +39,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
     let registers = vec![Register { name: "q".into(), size, clean: false }];
     let main = Block::new(program.main.name(), Role::Plain, registers, ops);
     let routed = Program { physical: true, ..form.program.with_main(main) };
+    let routed = qasm::adapted(&routed, pipeline.dialect);
     let cost = apportioned(Cost { qubits: used.len() as u32, ..count(&routed)? }, &logical);
     let fit = Fit::of(routed.main.ops(), cost.depth, device);
 

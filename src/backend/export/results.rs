@@ -72,7 +72,7 @@ fn fields<'a>(
     program: &'a Program,
     bits: &'a str,
 ) -> impl Iterator<Item = (&'a BitRegister, &'a str)> {
-    program.bits.iter().scan(bits, |rest, register| {
+    program.outcome_registers().scan(bits, |rest, register| {
         let (higher, own) = rest.split_at(rest.len() - register.size as usize);
         *rest = higher;
         Some((register, own))

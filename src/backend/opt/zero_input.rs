@@ -73,7 +73,10 @@ impl Knowledge {
                 Cx => X,
                 _ => Z,
             };
-            return is_set.then(|| self.gate(Gate::fixed(kind, &rest))).unwrap_or_default();
+            if is_set {
+                self.gate(Gate::fixed(kind, &rest));
+            }
+            return;
         }
         match (gate.kind, self.sign(target, Axis::X)) {
             (Cx | Ccx, Some(false)) => {}

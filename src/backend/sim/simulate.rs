@@ -262,6 +262,9 @@ impl Explorer<'_> {
         let (mut state, mut bits) = self.plan.run(caches, &mut choose)?;
         if self.program.main.tally().measurements == 0 {
             bits = self.plan.all_qubits();
+        } else {
+            let mut shown = self.program.outcome_bits().into_iter();
+            bits.retain(|_| shown.next() != Some(false));
         }
         let mut found = Histogram::new(bits.len());
         let shots = if S::IS_EXHAUSTIVE { f64::INFINITY } else { share.amount() };

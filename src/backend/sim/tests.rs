@@ -126,7 +126,16 @@ proptest! {
 /// state that depends on qubit 4. It keeps a plane for each value of that.
 fn walk(preparation: &[Gate]) -> BlockRef {
     let reflect = |builder: &mut Builder| {
-        crate::quantum::blocks::controlled::negate_value(builder, &[0, 1, 2, 3], 0);
+        builder.with_ancillas(1, |builder, both| {
+            builder.within(
+                |builder| {
+                    builder.each(Kind::X, &[0, 1, 2, 3]);
+                    builder.gate(Kind::And, &[0, 1, both[0]]);
+                    builder.each(Kind::H, &[3]);
+                },
+                |builder| builder.gate(Kind::Ccx, &[both[0], 2, 3]),
+            );
+        });
     };
     let prepare = |builder: &mut Builder| {
         (0..4).for_each(|qubit| builder.rotate(Kind::Ry, Angle::from_radians(0.7), qubit));

@@ -108,6 +108,11 @@ impl Program {
         self.bits.iter().map(|register| register.size).sum()
     }
 
+    /// The registers that make up the circuit's outcome.
+    pub(crate) fn outcome_registers(&self) -> impl Iterator<Item = &BitRegister> {
+        self.bits.iter().filter(|register| register.role != BitRole::Variable)
+    }
+
     /// Whether each bit is a part of the circuit's outcome.
     pub(crate) fn outcome_bits(&self) -> Vec<bool> {
         let shown = |bits: &BitRegister| vec![bits.role != BitRole::Variable; bits.size as usize];

@@ -144,6 +144,12 @@ impl Load {
         }
     }
 
+    /// With 0 for each count that subtracting has left below it.
+    pub(super) fn clamped(self) -> Self {
+        let clamp = |gates: Gates| gates.combined(gates, |count, _| count.max(0.0));
+        Self { inside: clamp(self.inside), outside: clamp(self.outside), ..self }
+    }
+
     pub(super) fn two_qubit_gates(&self) -> f64 {
         self.inside.two_qubit + self.outside.two_qubit
     }
@@ -153,7 +159,7 @@ impl Load {
         Logical {
             qubits: self.qubits.into(),
             measurements: self.measurements + waits,
-            t_gates: gates.t_gates - 7.0 * gates.full_toffolis,
+            t_gates: (gates.t_gates - 7.0 * gates.full_toffolis).max(0.0),
             toffolis: gates.full_toffolis,
             rotations: gates.rotations,
             rotation_depth: gates.rotations,

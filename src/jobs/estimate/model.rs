@@ -116,10 +116,12 @@ impl QuerySize {
                 Load { outside: small.outside * longer, qubits: small.qubits + wider, ..small }
             }
             Sampler::Oracle => {
-                let more_columns =
-                    Load::of(&self.circuit(2 * MODEL_COLUMNS, &model)?) + small * -1.0;
-                let three_passes =
-                    small + more_columns * (self.support() / MODEL_COLUMNS as f64 - 1.0);
+                // The wider circuit may happen to have fewer gates of some kind.
+                let doubled = Load::of(&self.circuit(2 * MODEL_COLUMNS, &model)?);
+                let more_columns = (doubled + small * -1.0).clamped();
+                let three_passes = (small
+                    + more_columns * (self.support() / MODEL_COLUMNS as f64 - 1.0))
+                    .clamped();
                 let all = three_passes * (FRAC_PI_2 * self.outcomes().sqrt() / 3.0);
                 let qubits = if wider > 0 { settings.qubit_limit() as u32 } else { small.qubits };
                 Load { inside: all.inside * longer, qubits, ..all }

@@ -39,7 +39,7 @@ impl LambdaSearch {
         let fits = |lambdas: &Vec<f64>| {
             !lambdas.is_empty() && lambdas.iter().all(|lambda| *lambda > 0.0 && lambda.is_finite())
         };
-        ensure!(self.lambdas.as_ref().is_none_or(fits), "⟦lambdas⟧ must be numbers above 0");
+        ensure!(self.lambdas.as_ref().is_none_or(fits), "each ⟦lambda⟧ to try must be above 0");
         self.folds.check()
     }
 

@@ -3,7 +3,7 @@
 use crate::support::error::{Error, Result, ensure};
 use crate::support::memory::check_room;
 use crate::table::columns::{Origin, quoted};
-use crate::table::{Column, SparseCells, Table, check_size};
+use crate::table::{Column, MAX_COLUMNS, SparseCells, Table};
 
 /// What a column takes from here to a model, for its name and the like, whatever it holds.
 const BYTES_A_COLUMN: usize = 900;
@@ -48,7 +48,11 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
                 Error::input(format!("row {number}: {} is not index:value", quoted(text)))
             })?;
             (lowest, highest) = (lowest.min(index), highest.max(index));
-            check_size(1, highest).map_err(|error| error.within(format!("row {number}")))?;
+            if index > MAX_COLUMNS {
+                return Err(Error::limit(format!(
+                    "row {number}: feature {index} is past the limit of a million columns"
+                )));
+            }
             cells.push((index, row, value));
         }
         cells[start..].sort_by_key(|cell| cell.0);

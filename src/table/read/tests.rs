@@ -94,7 +94,7 @@ fn the_words_that_mean_missing_can_be_named() {
         (data.column(0).to_vec(), data.target().classes().unwrap().labels.join(" "))
     };
     let text = "x,y\n1,EU\n-999.0,AS\nnan,EU\n5,NA\n3,AS\n";
-    assert_eq!(load(text, None), (vec![1.0, -999.0, 2.0, 3.0], "AS EU".into()));
+    assert_eq!(load(text, None), (vec![1.0, -999.0, 1.0, 3.0], "AS EU".into()));
     assert_eq!(
         load(text, Some(&["-999", "NaN"])),
         (vec![1.0, 3.0, 3.0, 5.0, 3.0], "AS EU NA".into())

@@ -33,7 +33,7 @@ pub(crate) type Counts = BTreeMap<Vec<bool>, u64>;
 
 /// What a file's outcomes are matched with.
 pub(crate) struct Readout<'a> {
-    registers: &'a [BitRegister],
+    registers: Vec<&'a BitRegister>,
     /// The qubit last measured into each bit that has one.
     sources: BTreeMap<Bit, Qubit>,
     /// For bit strings that do not show their order.
@@ -45,16 +45,19 @@ impl<'a> Readout<'a> {
     pub(crate) fn of(program: &'a Program, order: Option<BitOrder>) -> Result<Self> {
         let for_braket = program.source == Some(Dialect::Braket);
         let order = order.unwrap_or(if for_braket { BitOrder::Braket } else { BitOrder::Qiskit });
+        let mut next = 0..;
+        let places: Vec<Option<Bit>> =
+            program.outcome_bits().into_iter().map(|shown| shown.then(|| next.next())?).collect();
         let mut sources = BTreeMap::new();
         for op in flatten(program.main.ops(), program.qubits(), MAX_STEPS)? {
             op.for_each_nested(&mut |op| {
                 if let &Op::Measure { qubit, bit } = op {
-                    sources.insert(bit, qubit);
+                    sources.extend(places[bit as usize].map(|place| (place, qubit)));
                 }
             });
         }
         ensure!(!sources.is_empty(), "the circuit measures nothing, so it has no counts");
-        Ok(Self { registers: &program.bits, sources, order })
+        Ok(Self { registers: program.outcome_registers().collect(), sources, order })
     }
 
     pub(super) fn measured_bits(&self) -> usize {

@@ -169,10 +169,9 @@ impl<'a> Reader<'a> {
                 } else if b == Complex64::ZERO && (a.arg() == 0.0 || place > column + 1) {
                     continue;
                 }
-                for at in 0..size {
-                    let pair = [rows[keep][at], rows[clear][at]];
-                    [rows[keep][at], rows[clear][at]] =
-                        turn.map(|row| row[0] * pair[0] + row[1] * pair[1]);
+                let [kept, cleared] = rows.get_disjoint_mut([keep, clear]).expect("two rows");
+                for (upper, lower) in kept.iter_mut().zip(cleared) {
+                    [*upper, *lower] = turn.map(|row| row[0] * *upper + row[1] * *lower);
                 }
                 steps.push((keep, clear, turn));
             }
