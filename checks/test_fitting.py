@@ -33,7 +33,9 @@ def test_scikit_learns_own_checks_of_the_search():
 def test_scikit_learns_own_checks_with_probabilities():
     reason = "calibration folds keep a weighted row whole, but may part its copies"
     names = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
-    check_estimator(exact(probability=True), expected_failed_checks=dict.fromkeys(names, reason))
+    excused = dict.fromkeys(names, reason)
+    excused["check_classifiers_train"] = "as in SVC, predictions follow scores, not probabilities"
+    check_estimator(exact(probability=True), expected_failed_checks=excused)
 
 
 def awkward_table(kind, rng):

@@ -94,7 +94,7 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_fit():
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        SparseSVC(epsilon=1e-9, max_iter=10**12).fit(*data)
+        SparseSVC(solver="saddle", epsilon=1e-9, max_iter=10**12).fit(*data)
 
 
 def test_the_documented_sweep_runs_on_two_dask_workers():

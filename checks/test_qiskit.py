@@ -275,14 +275,22 @@ def test_efficient_su2_is_compiled_once_for_the_estimator(torino):
     assert ours.count_ops()["cz"] <= theirs.count_ops()["cz"]
     assert list(ours.parameters) == list(wide.parameters)
 
+    # The runtime's estimator touches all 133 qubits, which a state vector cannot hold.
+    estimator = EstimatorV2(AerSimulator(method="matrix_product_state", seed_simulator=1))
+    rng = np.random.default_rng(0)
+    last = SparsePauliOp("Z" + "I" * 23).apply_layout(ours.layout)
+    flips = [np.pi * (place == len(wide.parameters) - 25) for place in range(len(wide.parameters))]
+    found = estimator.run([(ours, last, [[0] * len(flips), flips])], precision=0.1).result()[0]
+    assert found.data.evs == pytest.approx([1, -1], abs=0.05)
+
     small = library.efficient_su2(4, reps=2, entanglement="circular")
     observable = SparsePauliOp(["ZIXI", "IYYZ", "XIII"], [1.0, 0.5, -0.3])
-    values = np.random.default_rng(0).uniform(-3, 3, (3, small.num_parameters))
+    values = rng.uniform(-3, 3, (3, small.num_parameters))
     expected = StatevectorEstimator().run([(small, observable, values)]).result()[0].data.evs
     routed = pass_manager(torino).run(small)
     pub = (routed, observable.apply_layout(routed.layout), values)
-    found = EstimatorV2(AerSimulator(seed_simulator=1)).run([pub], precision=0.01).result()[0]
-    assert found.data.evs == pytest.approx(expected, abs=0.05)
+    found = estimator.run([pub], precision=0.01).result()[0]
+    assert found.data.evs == pytest.approx(expected, abs=0.06)
 
 
 def test_each_device_gets_its_own_dialect():

@@ -12,6 +12,7 @@ from braket.circuits import Circuit
 from braket.default_simulator.openqasm.interpreter import Interpreter
 from braket.device_schema.iqm import IqmDeviceCapabilities
 from braket.emulation.local_emulator import LocalEmulator
+from braket.emulation.pass_manager import EmulatorValidationError
 from harness import BINARY, ROOT, qgibbs
 from ibm_files import fake_backend, folder_of
 from pytket.backends.backendresult import BackendResult
@@ -44,7 +45,7 @@ def test_brakets_emulator_accepts_our_files(name, shared, tmp_path):
         qgibbs(*command, "--device", device, "-o", out)
         emulator.validate(Circuit.from_ir(out.read_text()))
     # The emulator does refuse gates that the device lacks.
-    with pytest.raises(ValueError):
+    with pytest.raises(EmulatorValidationError, match="not a native gate"):
         emulator.validate(Circuit().add_verbatim_box(Circuit().h(1)))
 
 

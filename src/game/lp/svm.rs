@@ -1,5 +1,6 @@
 //! The Sparse SVM as a linear program, and the two bounds that certify an answer to it.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::kernels::{LANES, RowFactors, add_columns, add_multiple, largest};
@@ -62,6 +63,25 @@ impl SvmProblem {
         let weights: Arc<[f64]> = weights.iter().map(|weight| weight / heaviest / mean).collect();
         let caps = weights.iter().map(|weight| weight / self.rows as f64).collect();
         Self { weights, caps, ..self }
+    }
+
+    /// The same problem with its rows sorted, and equal rows as one of their total weight. A
+    /// randomized solver then takes one path, however the rows were ordered, repeated or weighted.
+    pub(crate) fn merged(&self) -> Self {
+        let compare = |&a: &usize, &b: &usize| {
+            let cells = self.x.views().map(|column| (column.get(a), column.get(b)));
+            let mut pairs = [(self.signs[a], self.signs[b])].into_iter().chain(cells);
+            pairs.find(|(a, b)| a != b).map_or(Ordering::Equal, |(a, b)| a.total_cmp(&b))
+        };
+        let mut order: Vec<usize> = (0..self.rows).collect();
+        order.sort_by(compare);
+        let groups = order.chunk_by(|a, b| compare(a, b).is_eq());
+        let (rows, weights): (Vec<usize>, Vec<f64>) = groups
+            .map(|group| (group[0], group.iter().map(|&row| self.weights[row]).sum::<f64>()))
+            .unzip();
+        let (x, ones) = (self.x.select_rows(&rows).into(), vec![1.0; rows.len()].into());
+        let signs = rows.iter().map(|&row| self.signs[row]).collect();
+        Self { rows: rows.len(), x, ones, signs, ..self.clone() }.weighted(&weights)
     }
 
     pub(crate) fn intercept(&self) -> Option<usize> {

@@ -30,8 +30,12 @@ impl Default for Folds {
 impl Folds {
     pub(super) fn check(&self) -> Result<()> {
         match self {
-            Self::Stratified(count) => ensure!(*count >= 2, "⟦folds⟧ must be at least 2"),
-            Self::Given(splits) => ensure!(!splits.is_empty(), "⟦folds⟧ gives no split"),
+            Self::Stratified(count) => {
+                ensure!(*count >= 2, "cross-validation needs at least 2 folds")
+            }
+            Self::Given(splits) => {
+                ensure!(!splits.is_empty(), "cross-validation is given no split")
+            }
         }
         Ok(())
     }
@@ -44,7 +48,7 @@ impl Folds {
                     let fits = !rows.is_empty() && rows.iter().all(|&row| row < data.rows());
                     ensure!(
                         fits,
-                        "⟦folds⟧ gives a split with no rows, or with a row past the last"
+                        "cross-validation is given a split with no rows, or with a row past the last"
                     );
                 }
                 Ok(splits.clone())

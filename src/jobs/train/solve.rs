@@ -42,6 +42,7 @@ impl TrainOptions {
             // There is nothing to sample, and no weights are the optimum.
             _ if problem.is_blank() => Ok(Certificate::exact(problem, progress)),
             Solver::Corrective => {
+                let problem = &problem.merged();
                 let mut sampler = samplers.open_rounds(problem);
                 corrective::play(problem, &rules, |round| sampler(round).map(Vec::from_iter))
             }

@@ -196,8 +196,42 @@ fn in_magic_basis(unitary: &Matrix4) -> Matrix4 {
     magic.adjoint() * unitary * magic * Complex64::cis(-unitary.determinant().arg() / 4.0)
 }
 
+/// In the magic basis, a Clifford gate on each qubit has the columns of one of these six
+/// rotations, in some order and up to their signs. Each multiplies by a unit quaternion.
+fn clifford_bases() -> impl Iterator<Item = Matrix4> {
+    const R: f64 = FRAC_1_SQRT_2;
+    let quaternions = [
+        [1.0, 0.0, 0.0, 0.0],
+        [R, R, 0.0, 0.0],
+        [R, 0.0, R, 0.0],
+        [R, 0.0, 0.0, R],
+        [0.5, 0.5, 0.5, 0.5],
+        [-0.5, 0.5, 0.5, 0.5],
+    ];
+    quaternions.into_iter().map(|quaternion| {
+        let [w, x, y, z] = quaternion.map(Complex64::from);
+        Matrix4::new(w, -x, -y, -z, x, w, -z, y, y, z, w, -x, z, -y, x, w)
+    })
+}
+
+/// The eigenvalue of each column of a real `basis`, if all are eigenvectors.
+fn eigenvalues_in(basis: &Matrix4, symmetric: &Matrix4) -> Option<Vector4<Complex64>> {
+    let mut values = Vector4::zeros();
+    for (value, vector) in values.iter_mut().zip(basis.column_iter()) {
+        let image = symmetric * vector;
+        *value = vector.dot(&image);
+        ((image - vector * *value).norm_squared() < 1e-27).then_some(())?;
+    }
+    Some(values)
+}
+
 /// A real rotation whose columns are eigenvectors of a symmetric unitary, and their eigenvalues.
 fn diagonalize(symmetric: &Matrix4) -> (Matrix4, Vector4<Complex64>) {
+    // Equal eigenvalues leave a choice, and any but these would give a Clifford gate odd angles.
+    let plain = |basis| Some((basis, eigenvalues_in(&basis, symmetric)?));
+    if let Some(found) = clifford_bases().find_map(plain) {
+        return found;
+    }
     // The real and imaginary parts commute, so all but a few blends of them have these vectors.
     let mut best = (f64::INFINITY, Matrix4::identity(), symmetric.diagonal());
     for attempt in 0..16 {
@@ -251,6 +285,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(cases(512))]
+
+        #[test]
+        fn a_clifford_gate_gets_only_clifford_gates(
+            gates in prop::collection::vec(any_gate(&[Kind::H, Kind::S, Kind::Sx, Kind::Cx], 2), 0..30),
+        ) {
+            for gate in Weyl::of(&two_qubit_matrix(&gates, [0, 1])).gates([0, 1]) {
+                let quarters = gate.angles().iter().map(|angle| angle.radians() / FRAC_PI_2);
+                prop_assert!(quarters.fold(0.0, |off, q| (q - q.round()).abs().max(off)) < 1e-9, "{gate:?}");
+                prop_assert!(![Kind::T, Kind::Tdg].contains(&gate.kind));
+            }
+        }
 
         #[test]
         fn the_circuit_equals_the_matrix(gates in prop::collection::vec(any_gate(&Kind::ALL, 3), 0..50)) {
