@@ -117,7 +117,9 @@ impl Command {
         };
         session.warn_all(&estimate.warnings);
         let report = report(&estimate);
-        page.write(&report, |text| crate::cli::pages::estimate(&estimate, text))?;
+        page.write(&report, |text| {
+            crate::cli::pages::estimate(&estimate, &session.warnings(), text)
+        })?;
         Output::new(report, &estimate)
     }
 }

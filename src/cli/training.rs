@@ -169,7 +169,10 @@ impl Train {
         self.model.map(|path| trained.model.save(&path)).transpose()?;
         let mut report = report(&trained.summary);
         report.jobs(finished.backend.as_ref());
-        self.page.write(&report, |text| crate::cli::pages::training(&trained.summary, text))?;
+        self.page.write(&report, |text| {
+            let (table, warnings) = (&self.table.data, session.warnings());
+            crate::cli::pages::training(&trained.summary, table, session.seed, &warnings, text)
+        })?;
         Output::new(report, &finished.report())
     }
 }

@@ -6,6 +6,7 @@ mod compile;
 mod corrective;
 mod devices;
 mod estimate;
+mod fitting;
 mod hardware;
 mod inputs;
 mod layout;

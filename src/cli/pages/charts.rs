@@ -1,5 +1,7 @@
 //! Charts as SVG, drawn by plotters, which also escapes their text.
 
+use std::ops::Range;
+
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -12,6 +14,7 @@ const COLOURS: [RGBColor; 2] = [RGBColor(31, 99, 178), RGBColor(214, 112, 22)];
 pub(super) const GRID: RGBColor = RGBColor(226, 230, 236);
 pub(super) const LABEL_WIDTH: u32 = 185;
 const LONGEST_LABEL: usize = 27;
+const MOST_TICKS: usize = 6;
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -23,17 +26,28 @@ pub(super) enum Scale {
 }
 
 impl Scale {
-    fn position(self, value: f64) -> f64 {
+    pub(super) fn position(self, value: f64) -> f64 {
         if self == Self::Linear { value } else { value.max(1e-30).log10() }
     }
 
-    fn tick(self, position: f64) -> String {
+    /// The axis for these `positions`, and the most ticks on it, which are all round.
+    pub(super) fn axis(self, positions: impl Iterator<Item = f64> + Clone) -> (Range<f64>, usize) {
+        if self == Self::Linear {
+            return (span(positions), MOST_TICKS);
+        }
+        let least = positions.clone().fold(f64::MAX, f64::min).floor();
+        let most = positions.fold(least + 1.0, f64::max).ceil();
+        (least..most, MOST_TICKS.min((most - least) as usize + 1))
+    }
+
+    pub(super) fn tick(self, position: f64) -> String {
         let value = if self == Self::Linear { position } else { 10f64.powf(position) };
-        if value.abs() >= 1e5 || value != 0.0 && value.abs() < 1e-3 && self == Self::Logarithmic {
-            format!("{value:.1e}").replace(".0e", "e")
-        } else {
-            let unit = if value.abs() >= 10.0 { 1.0 } else { 1e4 };
-            format!("{}", (value * unit).round() / unit + 0.0)
+        // Three digits drop the noise of the steps between ticks.
+        let value = format!("{value:.2e}").parse::<f64>().unwrap_or(value);
+        match value.abs() {
+            _ if self == Self::Linear && position.abs() < 1e-15 => "0".into(),
+            1e-3..1e5 => value.to_string(),
+            _ => format!("{value:e}"),
         }
     }
 }
@@ -52,7 +66,7 @@ pub(super) fn svg(height: u32, draw: impl FnOnce(&Area) -> Drawn) -> Result<Stri
 }
 
 /// The range of `values`, widened if it is a single point.
-pub(super) fn span(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
+pub(super) fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
     let (least, greatest) =
         values.fold((f64::MAX, f64::MIN), |(l, g), value| (l.min(value), g.max(value)));
     least..if greatest > least { greatest + (greatest - least) * 0.05 } else { least + 1.0 }
@@ -71,12 +85,13 @@ pub(super) fn label(area: &Area, name: &str, (x, y): (i32, i32), size: u32) -> D
 
 pub(super) fn lines(series: &[Series], x_name: &str, x_scale: Scale) -> Result<String> {
     let points = || series.iter().flat_map(|series| &series.1);
-    let (xs, ys) =
-        (span(points().map(|p| x_scale.position(p.0))), span(points().map(|p| p.1).chain([0.0])));
+    let (xs, x_ticks) = x_scale.axis(points().map(|p| x_scale.position(p.0)));
+    let ys = span(points().map(|p| p.1));
 
     svg(320, |area| {
         let mut chart = ChartBuilder::on(area)
             .margin(12)
+            .margin_right(24)
             .x_label_area_size(44)
             .y_label_area_size(44)
             .build_cartesian_2d(xs, ys)?;
@@ -85,8 +100,8 @@ pub(super) fn lines(series: &[Series], x_name: &str, x_scale: Scale) -> Result<S
         mesh.max_light_lines(0)
             .bold_line_style(GRID)
             .label_style(FONT)
-            .x_labels(6)
-            .y_labels(6)
+            .x_labels(x_ticks)
+            .y_labels(MOST_TICKS + 2)
             .x_desc(x_name);
         mesh.x_label_formatter(&x_tick).y_label_formatter(&y_tick).draw()?;
         for (Series(name, points), colour) in series.iter().zip(COLOURS) {
@@ -114,11 +129,12 @@ pub(super) fn bars(items: &[(&str, f64)], unit: &str, scale: Scale) -> Result<St
     svg(70 + 22 * count as u32, |area| {
         let mut builder = ChartBuilder::on(area);
         builder.margin(10).margin_left(LABEL_WIDTH).margin_right(24).x_label_area_size(46);
-        let mut chart = builder.build_cartesian_2d(span(ends().chain([base])), 0.0..count)?;
+        let (axis, ticks) = scale.axis(ends().chain([base]));
+        let mut chart = builder.build_cartesian_2d(axis, 0.0..count)?;
         let tick = |x: &f64| scale.tick(*x);
         let mut mesh = chart.configure_mesh();
         mesh.disable_y_mesh().max_light_lines(0).bold_line_style(GRID).label_style(FONT);
-        mesh.x_labels(5).x_desc(unit).x_label_formatter(&tick).draw()?;
+        mesh.x_labels(ticks).x_desc(unit).x_label_formatter(&tick).draw()?;
         for (row, (&(name, value), end)) in items.iter().zip(ends()).enumerate() {
             let (middle, colour) = (count - row as f64 - 0.5, COLOURS[usize::from(value < 0.0)]);
             chart.draw_series([Rectangle::new(

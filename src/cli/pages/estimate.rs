@@ -16,9 +16,10 @@ const CURVES: [Curve; 3] = [
 ];
 
 /// `text` is the command's plain report, which ends the page.
-pub(crate) fn estimate(estimate: &Estimate, text: &str) -> Result<String> {
+pub(crate) fn estimate(estimate: &Estimate, warnings: &[String], text: &str) -> Result<String> {
     let (mut page, chosen) = (Page::new("The cost of a whole run"), &estimate.chosen);
     page.lead(&estimate.verdict);
+    page.warnings(warnings);
     let title = format!(
         "Time against size, extrapolated: {} with {}, {} rows",
         chosen.solver, chosen.sampler, estimate.rows
@@ -44,31 +45,20 @@ pub(crate) fn estimate(estimate: &Estimate, text: &str) -> Result<String> {
     Ok(page.finish(text))
 }
 
-/// The whole powers of ten around `values`.
-fn decades(values: impl Iterator<Item = f64> + Clone) -> std::ops::Range<f64> {
-    let powers = values.map(power);
-    let least = powers.clone().fold(f64::MAX, f64::min).floor();
-    least..powers.fold(least + 1.0, f64::max).ceil()
-}
-
-fn power(value: f64) -> f64 {
-    value.max(1e-12).log10()
-}
-
 /// Each run's time on logarithmic axes, with a ring at each break-even.
 fn race(Estimate { sweep, break_even, .. }: &Estimate) -> Result<String> {
-    let sizes = decades(sweep.iter().map(|point| point.features.0));
-    let times = decades(sweep.iter().flat_map(|point| CURVES.map(|curve| curve.2(point))));
-    let tick = |power: &f64| {
-        if power.fract() == 0.0 { format!("1e{}", power + 0.0) } else { String::new() }
-    };
+    const SCALE: Scale = Scale::Logarithmic;
+    let (power, tick) = (|value| SCALE.position(value), |power: &f64| SCALE.tick(*power));
+    let (sizes, size_ticks) = SCALE.axis(sweep.iter().map(|point| power(point.features.0)));
+    let (times, time_ticks) =
+        SCALE.axis(sweep.iter().flat_map(|point| CURVES.map(|curve| power(curve.2(point)))));
     charts::svg(380, |area| {
         let mut builder = ChartBuilder::on(area);
         builder.margin(12).margin_right(24).x_label_area_size(48).y_label_area_size(72);
         let mut chart = builder.build_cartesian_2d(sizes, times)?;
         let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(0).bold_line_style(GRID).label_style(FONT).x_labels(7).y_labels(9);
-        mesh.x_desc("features").y_desc("seconds");
+        mesh.max_light_lines(0).bold_line_style(GRID).label_style(FONT);
+        mesh.x_labels(size_ticks).y_labels(time_ticks).x_desc("features").y_desc("seconds");
         mesh.x_label_formatter(&tick).y_label_formatter(&tick).draw()?;
         for (name, colour, seconds) in CURVES {
             let points = sweep.iter().map(|point| (power(point.features.0), power(seconds(point))));

@@ -33,6 +33,12 @@ impl Page {
         self.head += &format!("<p>{}</p>\n", escaped(text));
     }
 
+    pub(super) fn warnings(&mut self, warnings: &[String]) {
+        if !warnings.is_empty() {
+            self.table("Warnings", &[], warnings.iter().map(|warning| vec![warning.clone()]));
+        }
+    }
+
     fn section(&mut self, class: &str, title: &str, markup: &str) {
         self.sections += &format!(
             "<section class=\"{class}\"><h2>{}</h2>\n{markup}</section>\n",

@@ -25,9 +25,7 @@ pub(crate) fn selection(
         || "Add --evaluate, with a range such as -k 1..10, to draw how well they predict.".into(),
         |evaluation| verdict(selection, evaluation),
     ));
-    if !warnings.is_empty() {
-        page.table("Warnings", &[], warnings.iter().map(|warning| vec![warning.clone()]));
-    }
+    page.warnings(warnings);
     if let Some(evaluation) = evaluation {
         let title =
             format!("Test {} against k, over {} splits", evaluation.metric, evaluation.splits);

@@ -1,0 +1,106 @@
+//! The page of `train`.
+
+use std::path::Path;
+
+use super::charts::{self, Scale, Series};
+use super::page::Page;
+use crate::game::Checkpoint;
+use crate::jobs::train::{Fit, PathPoint, Summary};
+use crate::support::error::Result;
+
+const MOST_BARS: usize = 25;
+const MOST_CLASSES: usize = 12;
+/// A longer run is drawn on a logarithmic axis.
+const SHORT_RUN: u64 = 500;
+
+/// `text` is the command's plain report, which ends the page.
+pub(crate) fn training(
+    summary: &Summary,
+    table: &Path,
+    seed: u64,
+    warnings: &[String],
+    text: &str,
+) -> Result<String> {
+    let file = table.file_name().unwrap_or_default().to_string_lossy();
+    let file = if file == "-" { "standard input".into() } else { file };
+    let mut page = Page::new(&format!("Sparse SVM on {file}"));
+    page.lead(&outcome(summary));
+    page.lead(&format!(
+        "λ = {}, ε = {}, solver {}, seed {seed}, qgibbs {}.",
+        summary.lambda,
+        summary.epsilon,
+        summary.solver,
+        env!("CARGO_PKG_VERSION")
+    ));
+    page.warnings(warnings);
+    for fit in summary.fits.iter().take(MOST_CLASSES) {
+        weights(&mut page, fit)?;
+        bounds(&mut page, fit)?;
+    }
+    if let Some(points) = &summary.path {
+        let title = format!("Held-out accuracy against λ; {} was chosen", summary.lambda);
+        page.figure(&title, &path(points)?);
+    }
+    if let Some(bill) = summary.bill.bill().filter(|bill| bill.cost.two_qubit_gates > 0) {
+        let parts = bill.cost.by_part.named().map(|(name, gates)| (name, gates as f64));
+        let parts: Vec<_> = parts.into_iter().filter(|(_, gates)| *gates > 0.0).collect();
+        page.figure("The bill by part", &charts::bars(&parts, "two-qubit gates", Scale::Linear)?);
+    }
+    Ok(page.finish(text))
+}
+
+fn outcome(summary: &Summary) -> String {
+    let training = format!("{:.1}% on {} rows", 100.0 * summary.train_accuracy, summary.rows);
+    let accuracy = match summary.test_accuracy.zip(summary.test_rows) {
+        Some((test, rows)) => format!(
+            "Test accuracy {:.1}% on {rows} held-out rows (training: {training})",
+            100.0 * test
+        ),
+        None => format!("Training accuracy {training}, with none held out"),
+    };
+    let state = if summary.converged { "Converged" } else { "Not converged" };
+    format!(
+        "{accuracy}, from {} of {} features. {state}: the objective is {:.6}, and the optimum is \
+         at least {:.6}.",
+        summary.features_used, summary.features, summary.objective, summary.lower_bound
+    )
+}
+
+fn weights(page: &mut Page, fit: &Fit) -> Result<()> {
+    let bars: Vec<_> = fit.weights.iter().map(|w| (w.name.as_str(), w.scaled)).collect();
+    let title = match bars.len() {
+        0 => return Ok(()),
+        1..=MOST_BARS => format!("The weights for {}", fit.class),
+        all => format!("The {MOST_BARS} largest of {all} weights for {}", fit.class),
+    };
+    let shown = &bars[..bars.len().min(MOST_BARS)];
+    page.figure(&title, &charts::bars(shown, "weight, as the objective sees it", Scale::Linear)?);
+    Ok(())
+}
+
+fn bounds(page: &mut Page, fit: &Fit) -> Result<()> {
+    let scale = if fit.iterations <= SHORT_RUN { Scale::Linear } else { Scale::Logarithmic };
+    let history = || fit.history.iter().filter(|at| scale == Scale::Linear || at.iteration > 0);
+    if history().count() < 2 {
+        return Ok(());
+    }
+    let bound = |value: fn(&Checkpoint) -> f64| {
+        history().map(|at| (at.iteration as f64, value(at))).collect()
+    };
+    let series = [
+        Series("objective", bound(|at| at.objective)),
+        Series("lower bound", bound(|at| at.lower_bound)),
+    ];
+    let title = format!("The certificate for {}", fit.class);
+    page.figure(&title, &charts::lines(&series, "iterations", scale)?);
+    Ok(())
+}
+
+fn path(points: &[PathPoint]) -> Result<String> {
+    let curve = |errors: f64| {
+        let percent = |at: &PathPoint| 100.0 * (at.accuracy - errors * at.standard_error);
+        points.iter().map(|at| (at.lambda, percent(at))).collect()
+    };
+    let series = [Series("accuracy, %", curve(0.0)), Series("less a standard error", curve(1.0))];
+    charts::lines(&series, "λ", Scale::Logarithmic)
+}
