@@ -42,11 +42,11 @@ impl Scale {
 
     pub(super) fn tick(self, position: f64) -> String {
         let value = if self == Self::Linear { position } else { 10f64.powf(position) };
-        // Three digits drop the noise of the steps between ticks.
-        let value = format!("{value:.2e}").parse::<f64>().unwrap_or(value);
+        // Four digits drop the noise of the steps between ticks.
+        let value = format!("{value:.3e}").parse::<f64>().unwrap_or(value);
         match value.abs() {
             _ if self == Self::Linear && position.abs() < 1e-15 => "0".into(),
-            1e-3..1e5 => value.to_string(),
+            1e-3..1e4 => value.to_string(),
             _ => format!("{value:e}"),
         }
     }
@@ -114,7 +114,7 @@ pub(super) fn lines(series: &[Series], x_name: &str, x_scale: Scale) -> Result<S
         }
         chart
             .configure_series_labels()
-            .position(SeriesLabelPosition::LowerRight)
+            .position(SeriesLabelPosition::UpperRight)
             .label_font(FONT)
             .background_style(WHITE.mix(0.8))
             .draw()

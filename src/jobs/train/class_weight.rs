@@ -2,8 +2,11 @@
 
 use std::str::FromStr;
 
-use crate::support::error::{Error, Result, ensure, nearest_name};
+use crate::support::error::{Error, Result, ensure};
 use crate::table::Dataset;
+
+/// The most labels that a message lists.
+const CLASSES_NAMED: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum ClassWeight {
@@ -69,9 +72,9 @@ impl ClassWeight {
                 let mut weights = vec![None; labels.len()];
                 for (label, weight) in pairs {
                     let class = data.target().class_of(label).ok_or_else(|| {
-                        let nearest = nearest_name(label, labels.iter().map(String::as_str));
+                        let known = labels[..labels.len().min(CLASSES_NAMED)].join("', '");
                         Error::input(format!("there is no class '{label}' for ⟦class_weight⟧"))
-                            .with_help(format!("did you mean '{}'?", nearest.unwrap_or_default()))
+                            .with_help(format!("the target has classes such as '{known}'"))
                     })?;
                     let is_first = weights[class].replace(*weight).is_none();
                     ensure!(is_first, "⟦class_weight⟧ names the class '{label}' twice");
