@@ -16,8 +16,8 @@ from sparse_svm import table_arguments
 )
 def test_the_projection_is_within_a_factor_of_two(shared, name, solver, short_run):
     table = [*table_arguments(shared / "data" / name), "--solver", solver]
-    # With the same seed, the estimate of `corrective` would be that very run.
-    seed = int(solver == "corrective")
+    # The estimate of `corrective` is itself the run of one of the seeds 0 to 8.
+    seed = 9 if solver == "corrective" else 0
     whole = qgibbs("train", *table, "--engine", "emulated", "--seed", seed)["cost"]
     projected = qgibbs("estimate", *table, "--max-iterations", short_run)["cost"]
     for key in ["two_qubit_gates", "oracle_queries"]:

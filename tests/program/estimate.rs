@@ -65,10 +65,18 @@ fn free_qram_is_never_slower_and_break_even_is_where_the_curves_cross() {
 }
 
 #[test]
-fn the_bill_of_corrective_is_that_of_an_emulated_run() {
-    let table = ["fixtures/iris.csv", "--target", "species", "--seed", "3"];
-    let estimate = json(&[&["estimate", "--max-iterations", "5"], &table[..]].concat());
-    let run = json(&[&["train", "--engine", "emulated"], &table[..]].concat());
+fn the_bill_of_corrective_is_the_median_of_nine_emulated_runs() {
+    let table = ["fixtures/iris.csv", "--target", "species"];
+    let estimate =
+        json(&[&["estimate", "--max-iterations", "5", "--seed", "3"], &table[..]].concat());
+    let emulated = |seed: u64| {
+        json(
+            &[&["train", "--engine", "emulated", "--seed", &seed.to_string()], &table[..]].concat(),
+        )
+    };
+    let mut runs: Vec<_> = (3..12).map(emulated).collect();
+    runs.sort_by_key(|run| run["cost"]["two_qubit_gates"].as_u64());
+    let run = &runs[4];
     assert_eq!((&estimate["solver"], &estimate["epsilon"]), (&"corrective".into(), &0.001.into()));
     for key in ["two_qubit_gates", "oracle_queries", "circuit_runs"] {
         assert_eq!(estimate["cost"][key], run["cost"][key], "{key}");
