@@ -15,7 +15,7 @@ use crate::jobs::hardware::{self, RunStatus};
 use crate::jobs::train::{
     ClassWeight, LambdaSearch, PathPoint, Selected, Solver, Summary, TrainOptions,
 };
-use crate::support::error::Result;
+use crate::support::error::{Result, ensure};
 use crate::support::files;
 
 #[derive(clap::Subcommand)]
@@ -158,6 +158,12 @@ impl Train {
         options.check()?;
         jobs.check(&options)?;
         files::check_outputs(&[&self.model, &self.page.report], &[&self.table.data])?;
+        let manifest =
+            options.engine.emit.as_ref().map(|folder| folder.join(engine::emit::MANIFEST));
+        ensure!(
+            manifest.is_none() || manifest != self.model && manifest != self.page.report,
+            "--emit-circuits writes its own manifest there; give the other output another name"
+        );
         let data = self.table.load_weighted(self.weight.as_deref(), session)?;
         session.catch_interrupts();
         let finished = match hardware::train(&data, &options, &jobs, session)? {

@@ -104,7 +104,11 @@ mod tests {
         for marked in [vec![], vec![77], vec![3, 40, 41, 99], (0..100).step_by(2).collect()] {
             let oracle = phase_oracle(100, &marked, 64).unwrap();
             let found = search::Schedule::new(100).search(&mut rng, |rounds, rng| {
-                let item = number(&sampler.sample(&circuit(100, &oracle, rounds), rng)?) as usize;
+                let item = number(&sampler.sample(
+                    &circuit(100, &oracle, rounds),
+                    rng,
+                    &crate::support::progress::Silent,
+                )?) as usize;
                 Ok(marked.contains(&item).then_some(item))
             });
             assert_eq!(found.unwrap().is_some(), !marked.is_empty());

@@ -173,6 +173,23 @@ fn features_come_back_from_qubits_through_every_embedding_file() {
 }
 
 #[test]
+fn a_path_takes_a_qubit_a_variable_and_a_model_written_for_the_chip_keeps_its_qubits() {
+    let scratch = Scratch::new();
+    let embedded = |edges: Vec<[u64; 2]>| {
+        let lines: String = edges.iter().map(|[a, b]| format!("{a} {b} 1\n")).collect();
+        let model = scratch.file("model.coo", format!("# vartype=SPIN\n{lines}"));
+        json(&["embed", &model, "--no-rehearsal"])["embedding"].take()
+    };
+    let chains = embedded((0..199).map(|a| [a, a + 1]).collect());
+    let qubit = |variable: u64| match chains[variable.to_string()].as_array().unwrap().as_slice() {
+        [only] => only.as_u64().unwrap(),
+        chain => panic!("{chain:?}"),
+    };
+    let again = embedded((0..199).map(|a| [qubit(a), qubit(a + 1)]).collect());
+    assert!((0..200).map(qubit).all(|own| again[own.to_string()][0] == own));
+}
+
+#[test]
 fn copies_fill_the_chip_and_each_gives_a_read() {
     let scratch = Scratch::new();
     let [model, embedded, samples] = ["m.bqm", "e.json", "s.json"].map(|it| scratch.path(it));

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::common::{Scratch, failure, json, report};
+use crate::common::{Scratch, failure, json, report, run, text};
 
 const CANCER: [&str; 4] = ["train", "fixtures/breast_cancer.csv", "--target", "diagnosis"];
 
@@ -122,6 +122,25 @@ fn lambda_auto_takes_the_largest_of_the_best_on_its_path() {
     let lambda = result["lambda"].to_string();
     let fixed = json(&[&CANCER[..], &["--lambda", &lambda, "--solver", "exact"]].concat());
     assert_near(&fixed["objective"], number(&result["objective"]), 1e-9);
+}
+
+#[test]
+fn lambda_auto_goes_on_past_a_column_in_large_units_and_warns_when_nothing_predicts() {
+    let scratch = Scratch::new();
+    let table = |signal: usize| {
+        let row = |row: usize| {
+            let class = usize::from(row.is_multiple_of(3));
+            format!("{},{},{},{class}\n", 50_000 + row * 7919 % 9000, class * signal, row / 3 % 2)
+        };
+        scratch
+            .file("table.csv", "income,a,b,y\n".to_owned() + &(0..90).map(row).collect::<String>())
+    };
+    let flags = ["--lambda", "auto", "--solver", "exact", "--no-standardize"];
+    assert_eq!(train(&table(1), &flags)["train_accuracy"], 1.0);
+    let useless = run(&[&["train", &table(0), "--target", "y"], &flags[..]].concat());
+    assert!(
+        text(&useless.stderr).contains("always naming the commonest class, which scores 66.7%")
+    );
 }
 
 #[test]

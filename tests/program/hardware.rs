@@ -120,6 +120,18 @@ fn a_device_that_ignores_its_circuits_is_told_on_and_falsifies_no_bound() {
 }
 
 #[test]
+fn a_stuck_device_is_told_on_even_when_its_one_outcome_is_lucky() {
+    for seed in 0..12 {
+        let (scratch, seed) = (Scratch::new(), seed.to_string());
+        let folder = scratch.path("run");
+        let flags = ["--seed", &seed, "--max-iterations", "1"];
+        let (done, warnings) = finished(&external(&TOY, &folder, &flags), coins(3, 0.0));
+        assert!(warnings.contains("one outcome far more often"), "{warnings}");
+        assert_eq!(done["backend"]["better_than_guessing"], false);
+    }
+}
+
+#[test]
 fn bit_strings_saved_backwards_are_pointed_out() {
     let scratch = Scratch::new();
     let folder = scratch.path("run");

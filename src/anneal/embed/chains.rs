@@ -5,7 +5,7 @@ use std::str::FromStr;
 use super::graph::WorkingGraph;
 use super::lattice::Site;
 use super::{clique, minor};
-use crate::anneal::bqm::Bqm;
+use crate::anneal::bqm::{Bqm, Label};
 use crate::support::error::{Error, Result};
 use crate::support::progress::{Progress, Silent};
 
@@ -72,13 +72,26 @@ fn smallest(
     }
 }
 
+/// Each variable on the qubit of its own number, if the model was written for this chip.
+fn as_labelled(model: &Bqm, graph: &WorkingGraph) -> Option<Chains> {
+    let qubit = |label: &Label| match label {
+        Label::Number(number) => usize::try_from(number.as_u64()?).ok().filter(|&q| graph.works(q)),
+        _ => None,
+    };
+    let qubits: Vec<usize> = model.labels().iter().map(qubit).collect::<Option<_>>()?;
+    let is_coupled =
+        |&(a, b, _): &(u32, u32, f64)| graph.coupled(qubits[a as usize], qubits[b as usize]);
+    model.quadratic().iter().all(is_coupled).then(|| qubits.iter().map(|&q| vec![q]).collect())
+}
+
 pub(super) fn find(
     model: &Bqm,
     graph: &WorkingGraph,
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Chains> {
-    let found = smallest(model, graph, seed, progress);
+    let found =
+        as_labelled(model, graph).map_or_else(|| smallest(model, graph, seed, progress), Ok);
     if progress.interrupted() {
         return Err(Error::interrupted());
     }
@@ -87,16 +100,16 @@ pub(super) fn find(
         let message = match needed {
             None => format!("a clique of {size} variables does not fit on {lattice}: the largest that fits has {largest}"),
             Some(needed) => format!(
-                "no embedding of {size} variables and {} interactions was found on {lattice}: their \
-                 chains would take some {needed} of its {} qubits, and more to pass each \
-                 other. Any model of up to {largest} variables fits",
+                "no embedding of {size} variables and {} interactions was found on {lattice}: as this \
+                 search lays them out, their chains take some {needed} of its {} qubits, and more \
+                 to pass each other. Any model of up to {largest} variables fits",
                 model.quadratic().len(),
                 graph.size().0
             ),
         };
         Error::limit(message).with_help(format!(
             "for a selection, keep {largest} features with `select ⟦preselect⟧`; otherwise choose \
-             a larger ⟦topology⟧, or a hybrid solver"
+             a larger ⟦topology⟧ or a hybrid solver, or give chains of your own as ⟦embedding⟧"
         ))
     })
 }

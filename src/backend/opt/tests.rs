@@ -152,7 +152,9 @@ fn dynamic(size: u32, body: impl FnOnce(&mut Builder, &[Qubit])) -> Program {
     ops.extend(qubits.iter().map(|&qubit| Op::Measure { qubit, bit: qubit }));
     let (round_trip, mut sampler) = (with_ops(&optimized, ops), sim::Sampler::default());
     for shot in 0..24 {
-        let outcome = sampler.sample(&round_trip, &mut stream(0, shot)).unwrap();
+        let outcome = sampler
+            .sample(&round_trip, &mut stream(0, shot), &crate::support::progress::Silent)
+            .unwrap();
         assert!(!outcome[..size as usize].contains(&true));
     }
     optimized

@@ -11,6 +11,7 @@ use super::sparse::{Memos, NEGLIGIBLE, Tapes};
 use super::state::State;
 use crate::circuit::ir::{Bit, Block, BlockRef, Formula, Gate, Kind, Op, Qubit, Tally};
 use crate::support::error::{Error, Result};
+use crate::support::progress::{Progress, Silent};
 
 /// Blocks of up to this many steps run gate by gate, which lets their gates join a run.
 const SHORT_BLOCK: u128 = 8;
@@ -46,6 +47,8 @@ pub(super) struct Machine<'a> {
     pub(super) noise: Option<Noise<'a>>,
     /// Whether iterated blocks are kept out of their subspaces.
     pub(super) gate_by_gate: bool,
+    /// Asked at each call of a block whether to stop.
+    pub(super) progress: &'a dyn Progress,
 }
 
 impl<'a> Machine<'a> {
@@ -57,11 +60,23 @@ impl<'a> Machine<'a> {
     ) -> Self {
         let (bits, measured) =
             (vec![Reading::Known(false); bits as usize], vec![false; state.qubits() as usize]);
-        Self { state, bits, measured, caches, choose, noise: None, gate_by_gate: false }
+        Self {
+            state,
+            bits,
+            measured,
+            caches,
+            choose,
+            noise: None,
+            gate_by_gate: false,
+            progress: &Silent,
+        }
     }
 
     /// Runs `block`, or its inverse, with its qubit `i` on `binding[i]`.
     fn call(&mut self, block: &BlockRef, binding: &[Qubit], inverse: bool) -> Result<()> {
+        if self.progress.interrupted() {
+            return Err(Error::interrupted());
+        }
         if block.tally().steps > SHORT_BLOCK
             && self.noise.is_none()
             && self.state.sparse().is_some()

@@ -20,6 +20,7 @@ use rand::RngExt;
 
 use crate::circuit::ir::Program;
 use crate::support::error::{Error, Result};
+use crate::support::progress::Progress;
 use crate::support::random::Rng;
 use machine::Caches;
 pub(crate) use noise::runs_on;
@@ -38,10 +39,16 @@ pub(crate) struct Sampler {
 
 impl Sampler {
     /// The program's bits, in order, after one run.
-    pub(crate) fn sample(&mut self, program: &Program, rng: &mut Rng) -> Result<Vec<bool>> {
+    pub(crate) fn sample(
+        &mut self,
+        program: &Program,
+        rng: &mut Rng,
+        progress: &dyn Progress,
+    ) -> Result<Vec<bool>> {
         self.caches.tapes.sweep();
         let mut choose = |one| Ok(rng.random::<f64>() < one);
-        let (mut state, bits) = Plan::checking(program)?.run(&mut self.caches, &mut choose)?;
+        let (mut state, bits) =
+            Plan::checking(program)?.stopped_by(progress).run(&mut self.caches, &mut choose)?;
         outcomes::read(&mut state, &bits, |all| {
             let (state, _) = all.draw(1, rng).next().expect("a shot lands somewhere");
             all.bits(state).collect()

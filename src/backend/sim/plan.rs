@@ -6,6 +6,7 @@ use super::state::{GIB, Limits, Method, State};
 use crate::backend::device::Device;
 use crate::circuit::ir::{Block, Op, Program, Qubit};
 use crate::support::error::{Error, Result};
+use crate::support::progress::{Progress, Silent};
 
 /// The binding of a qubit that nothing touches, which is not simulated.
 pub(super) const IDLE: Qubit = Qubit::MAX;
@@ -23,6 +24,7 @@ pub(super) struct Plan<'a> {
     binding: Vec<Qubit>,
     limits: Limits,
     device: Option<&'a Device>,
+    progress: &'a dyn Progress,
 }
 
 /// The qubits that `block` does anything to, in order.
@@ -83,7 +85,12 @@ impl<'a> Plan<'a> {
         let limits = limits(touched.len(), program.main.tally().steps, method, gib)?;
         let mut binding = vec![IDLE; program.qubits() as usize];
         (0..).zip(&touched).for_each(|(simulated, &qubit)| binding[qubit as usize] = simulated);
-        Ok(Self { program, touched, binding, limits, device })
+        Ok(Self { program, touched, binding, limits, device, progress: &Silent })
+    }
+
+    /// The same plan, whose runs end with an error once `progress` is interrupted.
+    pub(super) fn stopped_by(self, progress: &'a dyn Progress) -> Self {
+        Self { progress, ..self }
     }
 
     /// The plan for a program built here. Only a sparse state checks ancillas, so it lasts longer.
@@ -111,7 +118,7 @@ impl<'a> Plan<'a> {
     ) -> Result<(State, Vec<Reading>)> {
         let state = State::zero(self.touched.len() as u32, self.limits)?;
         let mut machine = Machine::new(state, self.program.bit_count(), caches, choose);
-        machine.noise = self.noise();
+        (machine.noise, machine.progress) = (self.noise(), self.progress);
         machine.run(&self.program.main, &self.binding, false)?;
         Ok((machine.state, machine.bits))
     }

@@ -67,7 +67,7 @@ pub(crate) fn simulate(
     progress: &dyn Progress,
 ) -> Result<Simulation> {
     let device = options.device.as_ref();
-    let plan = Plan::new(program, options.method, options.memory_gib, device)?;
+    let plan = Plan::new(program, options.method, options.memory_gib, device)?.stopped_by(progress);
     if let Some(device) = device {
         ensure!(options.shots.is_some(), "a device's errors are sampled, so they need shots");
         ensure!(super::runs_on(program, device), "the circuit is not compiled for the device");

@@ -273,7 +273,7 @@ fn single_shots_follow_the_probabilities() {
     let (program, model) = with_two_bits(ops);
     let (mut sampler, mut rng, mut seen) = (Sampler::default(), stream(0, 0), [0.0; 4]);
     for _ in 0..4000 {
-        let bits = sampler.sample(&program, &mut rng).unwrap();
+        let bits = sampler.sample(&program, &mut rng, &crate::support::progress::Silent).unwrap();
         seen[usize::from(bits[0]) + 2 * usize::from(bits[1])] += 1.0 / 4000.0;
     }
     assert!(seen.iter().zip(model).all(|(seen, model)| f64::abs(seen - model) < 0.025), "{seen:?}");

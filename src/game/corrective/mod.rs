@@ -208,10 +208,13 @@ pub(crate) fn play(
         let fraction = round.best_read.map_or(0.0, |best| (round.bar / best).min(1.0).powi(4));
         rules.progress.report(fraction, &status);
         let proposals = answer(&round)?;
-        if !proposals.is_empty() {
-            run.propose(&proposals)?;
-        } else if !rules.progress.interrupted() {
+        // An interrupted circuit has measured nothing.
+        if rules.progress.interrupted() {
+            break;
+        } else if proposals.is_empty() {
             run.full_check();
+        } else {
+            run.propose(&proposals)?;
         }
     }
     Ok(run.finish())

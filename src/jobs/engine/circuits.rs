@@ -10,13 +10,15 @@ use crate::game::lp::SvmProblem;
 use crate::game::payoff::{Payoff, Query};
 use crate::game::{PlayerSampler, RoundSampler, Samplers};
 use crate::quantum::gibbs::{self, Backend, Circuit, Execution};
-use crate::support::error::Result;
+use crate::support::error::{ErrorKind, Result};
+use crate::support::progress::Progress;
 use crate::support::random::{self, Rng};
 
 /// Both engines build and bill the same circuits; only the source of the outcome differs.
 struct BilledBackend<'a> {
     simulator: Option<sim::Sampler>,
     ledger: Ledger<'a>,
+    progress: &'a dyn Progress,
 }
 
 impl Backend for BilledBackend<'_> {
@@ -26,7 +28,11 @@ impl Backend for BilledBackend<'_> {
         }
         let billed = self.ledger.enter(circuit)?;
         let Some(simulator) = &mut self.simulator else { return Ok(Execution::Counted) };
-        let mut bits = simulator.sample(&billed, rng)?;
+        let mut bits = match simulator.sample(&billed, rng, self.progress) {
+            // The solver ends after this sample, which is quicker to emulate.
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(Execution::Counted),
+            measured => measured?,
+        };
         // Uncomputing by measurement adds bits of its own, which come last.
         bits.truncate(circuit.program.bit_count() as usize);
         Ok(Execution::Measured(bits))
@@ -40,9 +46,14 @@ pub(super) struct Circuits<'a> {
 }
 
 impl<'a> Circuits<'a> {
-    pub(super) fn new(options: &'a EngineOptions, engine: Engine, stage: Stage) -> Result<Self> {
+    pub(super) fn new(
+        options: &'a EngineOptions,
+        engine: Engine,
+        stage: Stage,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
         let simulator = (engine == Engine::Gates).then(sim::Sampler::default);
-        let backend = BilledBackend { simulator, ledger: Ledger::new(options, stage)? };
+        let backend = BilledBackend { simulator, ledger: Ledger::new(options, stage)?, progress };
         let shared = RefCell::new((backend, random::stream(options.seed, 0)));
         Ok(Self { settings: options.settings(), shared })
     }

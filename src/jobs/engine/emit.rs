@@ -14,7 +14,7 @@ use crate::support::error::{Error, Result};
 use crate::support::files;
 
 const FORMAT_VERSION: u32 = 1;
-const MANIFEST: &str = "manifest.json";
+pub(crate) const MANIFEST: &str = "manifest.json";
 const MOST_BYTES: u128 = 1 << 30;
 const MOST_FILES: u128 = 50_000;
 /// About what one step of a circuit takes in a file once it is flattened and routed.

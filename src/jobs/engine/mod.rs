@@ -12,6 +12,7 @@ use crate::backend::export::Pipeline;
 use crate::game::{Samplers, Solver};
 use crate::quantum::gibbs;
 use crate::support::error::{Result, ensure};
+use crate::support::progress::Progress;
 use circuits::Circuits;
 pub(crate) use ledger::{Bill, Billing};
 use ledger::{Ledger, Stage};
@@ -35,6 +36,13 @@ pub(crate) enum Engine {
     External,
 }
 
+impl Engine {
+    /// Whether it runs jobs of circuits that are sized to a device.
+    pub(crate) fn runs_jobs(self) -> bool {
+        matches!(self, Self::Noisy | Self::External)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EngineOptions {
     pub(crate) engine: Engine,
@@ -50,20 +58,20 @@ impl EngineOptions {
     /// Plays `game`, which must give the same result for the same samples.
     ///
     /// Where the engine or the size of the files is in question, it is first rehearsed on the
-    /// emulated engine. `stopped` tells whether the caller cut a result short, which is then kept.
+    /// emulated engine. A rehearsal that is interrupted is kept as the result.
     pub(crate) fn play<T>(
         &self,
         game: impl Fn(&dyn Samplers) -> Result<T>,
-        stopped: impl Fn() -> bool,
+        progress: &dyn Progress,
     ) -> Result<(T, Bill)> {
         self.circuits.check()?;
         ensure!(
-            !matches!(self.engine, Engine::Noisy | Engine::External),
+            !self.engine.runs_jobs(),
             "⟦engine={}⟧ is only for training with ⟦solver=corrective⟧",
             self.engine
         );
         let run = |engine, stage| -> Result<(T, Ledger)> {
-            let circuits = Circuits::new(self, engine, stage)?;
+            let circuits = Circuits::new(self, engine, stage, progress)?;
             Ok((game(&circuits)?, circuits.into_ledger()))
         };
         let (mut engine, mut stage) = (self.engine, Stage::Logical);
@@ -77,7 +85,7 @@ impl EngineOptions {
                 let quick = rehearsal.is_quick(stage == Stage::Exported && self.changes_gates());
                 engine = if quick { Engine::Gates } else { Engine::Emulated };
             }
-            if stopped() || engine == Engine::Emulated && stage == Stage::Logical {
+            if progress.interrupted() || engine == Engine::Emulated && stage == Stage::Logical {
                 return Ok((result, rehearsal.close(Engine::Emulated)?));
             }
         }

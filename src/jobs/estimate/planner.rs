@@ -56,6 +56,10 @@ impl<'a> Planner<'a> {
             !options.engine.export.optimize.dynamic,
             "estimate counts unitary circuits; `train ⟦dynamic⟧` shows what measurement saves"
         );
+        ensure!(
+            !options.engine.engine.runs_jobs(),
+            "estimate does not size circuits to a device; `train ⟦engine=noisy⟧` counts such a run"
+        );
         let settings = options.engine.settings();
         Ok(Self {
             options,
@@ -299,7 +303,11 @@ impl<'a> Planner<'a> {
         let break_even = race.break_even(&sweep);
         let here = sweep.first().ok_or_else(|| crate::Error::internal("the sweep is empty"))?;
         Ok(Estimate {
-            verdict: format!("{} {}", verdict(chosen.sampler, here), break_even.describe(features)),
+            verdict: format!(
+                "{} {}",
+                verdict(chosen.sampler, here),
+                break_even.describe(features, &sweep)
+            ),
             chosen,
             rows,
             features,

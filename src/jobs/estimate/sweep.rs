@@ -143,17 +143,25 @@ impl Race<'_> {
 }
 
 impl BreakEven {
-    /// In words, for a table of this many `features`.
-    pub(super) fn describe(&self, features: usize) -> String {
-        let case = |found: Option<Count>| match found {
-            None => format!("there is none up to {:.0e} features", self.searched_up_to.0),
-            Some(Count(size)) if size <= features as f64 => "this table is past it".into(),
-            Some(Count(size)) => format!("it lies at about {size:.0e} features"),
+    /// In words, for a table of this many `features`. A crossing may be all but a tie, so each comes
+    /// with the most that is gained anywhere on the `sweep`.
+    pub(super) fn describe(&self, features: usize, sweep: &[SweepPoint]) -> String {
+        let case = |found: Option<Count>, seconds: fn(&SweepPoint) -> f64| {
+            let place = match found {
+                None => {
+                    return format!("there is none up to {:.0e} features", self.searched_up_to.0);
+                }
+                Some(Count(size)) if size <= features as f64 => "this table is past it".into(),
+                Some(Count(size)) => format!("it lies at about {size:.0e} features"),
+            };
+            let gain =
+                sweep.iter().map(|at| at.classical_seconds / seconds(at)).fold(1.0, f64::max);
+            format!("{place} (the run is at best {gain:.1e} times faster)")
         };
         format!(
             "Break-even, extrapolated with these rows: with QRAM paid for {}, and with QRAM free {}.",
-            case(self.features),
-            case(self.features_with_free_qram)
+            case(self.features, |at| at.seconds),
+            case(self.features_with_free_qram, |at| at.seconds_with_free_qram)
         )
     }
 }

@@ -46,6 +46,8 @@ struct Hits {
     dealt_variance: f64,
     /// Whether any circuit did far worse than fair bits.
     fell_behind: bool,
+    /// Whether any circuit gave one outcome far more often than it can.
+    is_stuck: bool,
 }
 
 impl Hits {
@@ -73,13 +75,23 @@ impl Hits {
     /// Biased bits fall far behind on some circuits. Where none has, the test for bias is spared,
     /// since in a short run even a perfect device can fail it.
     fn beat_guessing(&self) -> bool {
-        self.lead() > BEYOND_FAIR_BITS * self.fair_variance.sqrt()
+        !self.is_stuck
+            && self.lead() > BEYOND_FAIR_BITS * self.fair_variance.sqrt()
             && (!self.fell_behind || self.lead() > BEYOND_BIASED_BITS * self.dealt_variance.sqrt())
     }
 
     fn rate(&self, hits: f64) -> Option<f64> {
         (self.shots > 0).then(|| hits / self.shots as f64)
     }
+}
+
+/// A circuit that names a sign has a uniform index, so no outcome has over twice an even share.
+/// Whether one lies more than half way from there to all of the shots, and beyond chance.
+fn is_lopsided(outcomes: &[(bool, u64)]) -> bool {
+    let shots = outcomes.iter().map(|outcome| outcome.1 as f64).sum::<f64>();
+    let most = outcomes.iter().map(|outcome| outcome.1 as f64).fold(0.0, f64::max);
+    let possible = 2.0 * shots / outcomes.len().max(1) as f64;
+    most > f64::midpoint(possible, shots).max(possible + BEYOND_FAIR_BITS * possible.sqrt())
 }
 
 #[derive(Default)]
@@ -129,7 +141,10 @@ impl JobLedger {
             let reversed: Counts = counts.iter().map(reverse).collect();
             for (hits, counts) in [(&mut self.as_read, counts), (&mut self.reversed, &reversed)] {
                 let outcomes = circuit.proposals(counts).map(|(named, n)| (improves(named), n));
-                hits.add(&outcomes.collect::<Vec<_>>());
+                let outcomes: Vec<_> = outcomes.collect();
+                let is_signed = circuit.proposals(counts).all(|(named, _)| named.sign.is_some());
+                hits.is_stuck |= is_signed && is_lopsided(&outcomes);
+                hits.add(&outcomes);
             }
         }
     }
@@ -167,6 +182,10 @@ impl JobLedger {
                 100.0 * guesses
             ),
             None => "none of its shots named a feature".into(),
+        };
+        let evidence = match self.as_read.is_stuck {
+            true => "it gave one outcome far more often than its circuit can".into(),
+            false => evidence,
         };
         Some(format!(
             "the device did no better than guessing, as far as its shots can show: {evidence}. \

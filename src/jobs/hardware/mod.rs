@@ -43,7 +43,7 @@ impl JobOptions {
     pub(crate) fn check(&self, options: &TrainOptions) -> Result<()> {
         let settings = &options.engine;
         let engine = settings.engine;
-        if !runs_jobs(engine) {
+        if !engine.runs_jobs() {
             ensure!(self.run.is_none(), "⟦run⟧ needs ⟦engine=external⟧ or ⟦engine=noisy⟧");
             ensure!(self.shots.is_none(), "⟦shots⟧ needs ⟦engine=external⟧ or ⟦engine=noisy⟧");
             return Ok(());
@@ -77,10 +77,6 @@ impl JobOptions {
     fn shots(&self) -> u64 {
         self.shots.unwrap_or(DEFAULT_SHOTS)
     }
-}
-
-fn runs_jobs(engine: Engine) -> bool {
-    matches!(engine, Engine::Noisy | Engine::External)
 }
 
 /// How far one call took a run.
@@ -134,7 +130,7 @@ pub(crate) fn train(
     progress: &dyn Progress,
 ) -> Result<RunStatus> {
     jobs.check(options)?;
-    if !runs_jobs(options.engine.engine) {
+    if !options.engine.engine.runs_jobs() {
         let trained = train::train(data, options, progress)?;
         return Ok(RunStatus::Done(Box::new(Finished { trained, backend: None })));
     }

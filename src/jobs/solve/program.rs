@@ -123,7 +123,7 @@ fn play(
         let course = bisect(form, &mut bounds, options.radius, unit, &rules, samplers)?;
         Ok((bounds, course))
     };
-    let ((mut bounds, course), bill) = options.engine.play(game, || progress.interrupted())?;
+    let ((mut bounds, course), bill) = options.engine.play(game, progress)?;
 
     let mut run = Run::new(options, Some(bill));
     (run.iterations, run.classical) = (course.iterations, course.work);

@@ -45,7 +45,7 @@ pub(crate) fn solve_game(
     } else {
         let rules = options.rules(progress);
         let game = |samplers: &dyn Samplers| matrix::play(payoffs, &rules, samplers);
-        let (best, bill) = options.engine.play(game, || progress.interrupted())?;
+        let (best, bill) = options.engine.play(game, progress)?;
         (best, Some(bill))
     };
     let mut run = Run::new(options, bill);

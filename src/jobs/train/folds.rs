@@ -40,6 +40,13 @@ impl Folds {
         Ok(())
     }
 
+    pub(super) fn count(&self) -> usize {
+        match self {
+            Self::Stratified(count) => *count,
+            Self::Given(splits) => splits.len(),
+        }
+    }
+
     pub(super) fn splits(&self, data: &Dataset, seed: u64) -> Result<Vec<Split>> {
         match self {
             Self::Stratified(count) => Ok(data.stratified_folds(*count, seed)),

@@ -16,6 +16,7 @@ use crate::game::corrective::CorrectiveRun;
 use crate::game::lp::SvmProblem;
 use crate::jobs::engine::Bill;
 use crate::support::error::{Error, Result};
+use crate::support::memory::check_room;
 use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
 use crate::table::Dataset;
@@ -32,6 +33,9 @@ pub(crate) use summary::{Fit, Summary};
 /// What the tables and circuits of a game take for each cell of the data, zero or not.
 const CIRCUIT_BYTES_A_CELL: usize = 150;
 const MOST_CORRECTIVE_CELLS: usize = 20_000_000;
+/// What each class's problem, certificate and weights take, however sparse the table.
+const BYTES_A_CLASS_AND_FEATURE: usize = 24;
+const BYTES_A_CLASS_AND_ROW: usize = 64;
 
 pub(crate) struct Trained {
     pub(crate) model: Model,
@@ -80,6 +84,7 @@ impl Training {
             narrowing = Some(chosen);
         }
         check_room_for_circuits(&data, options)?;
+        check_room_for_classes(&data, options)?;
         let (mut options, mut path) = (options.clone(), None);
         if let Some(search) = options.lambda_search.take() {
             let (lambda, points) = search.run(&data, &options, progress, &mut warnings)?;
@@ -173,6 +178,16 @@ impl Training {
         }
         Ok(Trained { model, summary, warnings })
     }
+}
+
+fn check_room_for_classes(data: &Dataset, options: &TrainOptions) -> Result<()> {
+    let (classes, features) = (data.target().labels().len(), data.features().width());
+    let fits = if classes == 2 { 1 } else { classes };
+    let copies = options.lambda_search.as_ref().map_or(1, |search| search.folds.count());
+    let bytes = BYTES_A_CLASS_AND_FEATURE * features + BYTES_A_CLASS_AND_ROW * data.rows();
+    check_room(bytes.saturating_mul(fits * copies), || {
+        format!("training {classes} classes on {} rows by {features} features", data.rows())
+    })
 }
 
 fn check_room_for_circuits(data: &Dataset, options: &TrainOptions) -> Result<()> {

@@ -9,12 +9,16 @@ use super::problems::Problems;
 use crate::support::error::{Error, Result, ensure};
 use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
-use crate::table::Dataset;
+use crate::table::{Dataset, Standardizer};
 
 /// The round numbers of a decade, in tenths, from the largest down.
 const STEPS: [u32; 6] = [70, 50, 30, 20, 15, 10];
 /// The path spans this many decades, unless a whole one brings no gain.
-const DECADES: usize = 3;
+const DECADES: i32 = 3;
+/// This many more may lie above those, where only the columns in large units have weight.
+const DECADES_OF_UNITS: i32 = 9;
+/// An accuracy this near the largest class's share has learnt nothing.
+const NO_GAIN: f64 = 0.005;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LambdaSearch {
@@ -51,9 +55,9 @@ impl LambdaSearch {
         progress: &dyn Progress,
         warnings: &mut Warnings,
     ) -> Result<(f64, Vec<PathPoint>)> {
-        let mut lambdas = match &self.lambdas {
-            Some(given) => given.clone(),
-            None => round_numbers_below(Problems::new(data, options)?.first_lambda()),
+        let (mut lambdas, start) = match &self.lambdas {
+            Some(given) => (given.clone(), 0.0),
+            None => default_path(data, options)?,
         };
         lambdas.sort_by(|a, b| b.total_cmp(a));
         lambdas.dedup();
@@ -76,7 +80,7 @@ impl LambdaSearch {
                 return Err(Error::interrupted());
             }
             path.push(point);
-            idle += usize::from(point.features > 0.0);
+            idle += usize::from(point.features > 0.0 && lambda < start);
             if point.accuracy > path[best].accuracy + 1e-12 {
                 (best, idle) = (path.len() - 1, 0);
             }
@@ -85,7 +89,16 @@ impl LambdaSearch {
             }
         }
         let chosen = path[best].lambda;
-        if best > 0 && best + 1 == lambdas.len() {
+        let totals =
+            data.class_totals().into_iter().zip(&class_weights).map(|(total, w)| total * w);
+        let commonest = totals.clone().fold(0.0, f64::max) / totals.sum::<f64>();
+        if path[best].accuracy < commonest + NO_GAIN {
+            warnings.push(format!(
+                "no ⟦lambda⟧ predicts held-out rows better than always naming the commonest class, \
+                 which scores {:.1}%",
+                100.0 * commonest
+            ));
+        } else if best > 0 && best + 1 == lambdas.len() {
             warnings
                 .push(format!("{chosen} is the smallest ⟦lambda⟧ tried; a smaller may do better"));
         }
@@ -107,12 +120,24 @@ impl PathPoint {
     }
 }
 
-fn round_numbers_below(top: f64) -> Vec<f64> {
-    let top = if top.is_normal() { top } else { 1.0 };
+/// The values to try, and the one below which a typical feature can have weight. A feature's score
+/// is at most about its deviation, so without standardizing that may lie far below the first.
+fn default_path(data: &Dataset, options: &TrainOptions) -> Result<(Vec<f64>, f64)> {
+    let top = Some(Problems::new(data, options)?.first_lambda()).filter(|top| top.is_normal());
+    let top = top.unwrap_or(1.0);
+    let mut start = top;
+    if !options.standardize {
+        let mut scales = Standardizer::fit(data.features()).scales;
+        scales.sort_by(f64::total_cmp);
+        let typical = scales.get(scales.len() / 2).copied().unwrap_or(top);
+        start = typical.clamp(top / 10f64.powi(DECADES_OF_UNITS), top);
+    }
     let decades = (i32::MIN..=top.log10().floor() as i32).rev();
     // Parsing gives the number that a user gets by typing it.
     let numbers = decades.flat_map(|decade| {
         STEPS.into_iter().filter_map(move |step| format!("{step}e{}", decade - 1).parse().ok())
     });
-    numbers.filter(|&lambda: &f64| lambda < top).take(DECADES * STEPS.len()).collect()
+    let end = start / 10f64.powi(DECADES);
+    let below = numbers.filter(|&lambda: &f64| lambda < top);
+    Ok((below.take_while(|&lambda| lambda >= end && lambda > 0.0).collect(), start))
 }

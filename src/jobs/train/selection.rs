@@ -17,7 +17,7 @@ pub(crate) struct Selected {
     /// MIQUBO's score in bits, on the training rows.
     pub(crate) score: f64,
     pub(crate) proven_optimal: bool,
-    /// Empty where no circuit ran or the run was interrupted.
+    /// Empty where no circuit ran, a device ran them, or the run was interrupted.
     pub(crate) all_features: Option<Comparison>,
 }
 
@@ -82,7 +82,11 @@ impl Narrowing {
         warnings: &mut Warnings,
     ) -> Selected {
         let mut selected = self.selected.clone();
-        if options.solver == Solver::Exact || progress.interrupted() {
+        // A device's jobs are other circuits than an emulated run's, so their bills do not compare.
+        if options.solver == Solver::Exact
+            || options.engine.engine.runs_jobs()
+            || progress.interrupted()
+        {
             return selected;
         }
         let mut options = options.clone();

@@ -23,7 +23,7 @@ impl Training {
         let game = |samplers: &dyn Samplers| {
             problems.iter().map(|problem| options.play(problem, progress, samplers)).collect()
         };
-        let (certificates, bill) = options.engine.play(game, || progress.interrupted())?;
+        let (certificates, bill) = options.engine.play(game, progress)?;
         Ok((certificates, Some(bill)))
     }
 }

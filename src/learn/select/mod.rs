@@ -19,6 +19,7 @@ use crate::anneal::bqm::{Bqm, BqmFormat, Label, Notes};
 pub(crate) use crate::anneal::subset::Penalty;
 use crate::anneal::subset::{Objective, SizePenalty};
 use crate::support::error::{Error, Result, ensure};
+use crate::support::memory::check_room;
 use crate::support::progress::Progress;
 use crate::support::warning::Warnings;
 use crate::table::Dataset;
@@ -28,6 +29,8 @@ pub(crate) use survey::Survey;
 
 /// The matrix of this many candidates takes 800 MB.
 const MAX_CANDIDATES: usize = 10_000;
+/// The measured matrix, the one for a size, and the exported model.
+const MATRIX_BYTES_A_CELL: usize = 32;
 
 /// What makes one subset of features better than another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -254,5 +257,9 @@ fn check(options: &SelectOptions, features: usize) -> Result<()> {
         let message = format!("the matrix of more than {MAX_CANDIDATES} features is too large");
         return Err(Error::limit(message).with_help("lower ⟦preselect⟧"));
     }
-    Ok(())
+    let candidates = features.min(options.preselect);
+    check_room(MATRIX_BYTES_A_CELL * candidates * candidates, || {
+        format!("the matrix of {candidates} features")
+    })
+    .map_err(|error| error.with_help("lower ⟦preselect⟧"))
 }

@@ -96,7 +96,7 @@ impl Settings {
             ))
             .with_help(match self.sampler {
                 Sampler::Direct => "allow more qubits, or use fewer outcomes",
-                _ => "allow more qubits, or use entries of fewer bits or ⟦sampler=direct⟧",
+                _ => "allow more qubits, or use a smaller table or ⟦sampler=direct⟧",
             }));
         }
         Ok(())
