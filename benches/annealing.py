@@ -6,8 +6,6 @@ CPU times: ours of the whole command, reading its file included; the peers' of t
 import itertools
 import json
 import resource
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +15,7 @@ import dimod
 import numpy as np
 import pandas as pd
 from dwave.samplers import SimulatedAnnealingSampler, TabuSampler
-from harness import BINARY, SHARED, qgibbs
+from harness import SHARED, qgibbs, with_usage
 from sklearn.metrics import mutual_info_score
 
 AMES = SHARED / "data/ames_price.csv"
@@ -99,16 +97,10 @@ def information(out: Path) -> None:
     heading("Information matrix", "Ours", "scikit-learn", "Ratio")
     print(f"| ames_price | {ours:.4f} s | {theirs:.2f} s | {theirs / ours:.0f} |")
 
-    # A child's peak memory counts its parent's at the fork, so a bare interpreter starts it.
-    probe = (
-        "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    job = [BINARY, "select", SHARED / "data/colon_alon.csv", "--target=class", "-k5", "--threads=1"]
-    peak, seconds = timed(subprocess.check_output, [sys.executable, "-c", probe, *job, "-o", out])
+    colon = SHARED / "data/colon_alon.csv", "--target=class"
+    _, seconds, megabytes = with_usage("select", *colon, "-k5", "--threads=1", "-o", out)
     heading("Selection and export", "Time", "Peak memory")
-    print(f"| colon_alon, 2,000 features | {seconds:.1f} s | {int(peak) / 1024:.0f} MB |")
+    print(f"| colon_alon, 2,000 features | {seconds:.1f} s | {megabytes:.0f} MB |")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The exact solver beside HiGHS and liblinear. Arguments choose among: highs, tall, sparse."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import BINARY, SHARED
+from harness import SHARED, with_usage
 from qgibbs import SparseSVC
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file, make_classification
@@ -85,16 +84,11 @@ def wide_and_sparse() -> None:
     X = sparse.csr_array((rng.random(500_000), (rows, words)), shape=(10_000, 30_000))
     y = X[:, :300] @ rng.normal(size=300) + rng.normal(size=10_000) > 0
     with tempfile.TemporaryDirectory() as folder:
-        path, printed = f"{folder}/table.svm", Path(folder, "report")
+        path = f"{folder}/table.svm"
         dump_svmlight_file(X, y, path, zero_based=False)
         for flags in ("--lambda 0.05", "--lambda 0.02", "--lambda 0.001 --no-standardize"):
-            command = [str(BINARY), "train", path, "--solver", "exact", *flags.split()]
-            timed = ["/usr/bin/time", "-f", "%U %S %M", *command]
-            with printed.open("w") as report:
-                done = subprocess.run(timed, stdout=report, stderr=subprocess.PIPE, check=True)
-            user, system, kilobytes = map(float, done.stderr.split()[-3:])
-            features = printed.read_text().split(", weights in")[0].split()[-1]
-            print(f"| `{flags}` | {features} | {user + system:.1f} s | {kilobytes / 1e3:.0f} MB |")
+            run, seconds, megabytes = with_usage("train", path, "--solver=exact", *flags.split())
+            print(f"| `{flags}` | {run['features_used']} | {seconds:.1f} s | {megabytes:.0f} MB |")
 
 
 def main() -> None:

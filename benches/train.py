@@ -1,8 +1,6 @@
 """The gates of training. Name sections to run only those; `leukemia` runs only when named."""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -12,22 +10,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import BINARY, SHARED, qgibbs
+from harness import SHARED, qgibbs, with_usage
 from plain_circuit import load, two_qubit_gates
 from sparse_svm import GOALS, optimum, signed_features, table_arguments
 
 SEEDS = range(5)
 CANCER = table_arguments(SHARED / "data/breast_cancer.csv")
 LEUKEMIA = SHARED / "data/leukemia_golub.csv"
-
-
-def measured(*arguments: object) -> tuple[Any, float, float]:
-    """A one-thread run's object, CPU seconds and peak megabytes."""
-    command = [str(BINARY), "train", *map(str, arguments), "--json", "--threads", "1"]
-    with tempfile.TemporaryFile() as output:
-        usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)[2]
-        output.seek(0)
-        return json.load(output), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def emulated(*arguments: object) -> Any:
@@ -83,7 +72,7 @@ def median_run(runs: list[Any]) -> Any:
 
 
 def simulated(*table: object) -> None:
-    run, seconds, megabytes = measured(*table)
+    run, seconds, megabytes = with_usage("train", *table, "--threads", 1)
     assert run["engine"] == "gates" and run["converged"]
     print(f"{run['cost']['two_qubit_gates']:,} CX in {seconds:.2f} CPU s and {megabytes:.0f} MB")
 

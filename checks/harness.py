@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,19 @@ def report(*arguments: object) -> str:
 def qgibbs(*arguments: object) -> Any:
     """The --json object of a run that must succeed."""
     return json.loads(report(*arguments, "--json"))
+
+
+def with_usage(*arguments: object) -> tuple[Any, float, float]:
+    """The --json object, the CPU seconds and the peak megabytes of a run that must succeed."""
+    # A child's peak memory counts its parent's at the fork, so a bare interpreter starts it.
+    probe = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
+    )
+    command = [sys.executable, "-Sc", probe, str(BINARY), *map(str, arguments), "--json"]
+    printed, seconds, megabytes = subprocess.check_output(command, cwd=ROOT).rsplit(maxsplit=2)
+    return json.loads(printed), float(seconds), float(megabytes)
 
 
 def best_time(job: Callable[[], object], repeats: int = 3) -> float:

@@ -65,6 +65,10 @@ impl LambdaSearch {
         let folds = splits.par_iter().map(|split| Fold::new(data, split, options));
         let mut folds = folds.collect::<Result<Vec<Fold>>>()?;
         let class_weights = options.class_weight.of_classes(data)?;
+        let totals =
+            data.class_totals().into_iter().zip(&class_weights).map(|(total, w)| total * w);
+        let commonest = totals.clone().fold(0.0, f64::max) / totals.sum::<f64>();
+        let has_learnt = |point: PathPoint| point.accuracy >= commonest + NO_GAIN;
 
         let (mut path, mut best, mut idle) = (Vec::<PathPoint>::new(), 0, 0);
         for &lambda in &lambdas {
@@ -80,7 +84,7 @@ impl LambdaSearch {
                 return Err(Error::interrupted());
             }
             path.push(point);
-            idle += usize::from(point.features > 0.0 && lambda < start);
+            idle += usize::from(has_learnt(path[best]) && lambda < start);
             if point.accuracy > path[best].accuracy + 1e-12 {
                 (best, idle) = (path.len() - 1, 0);
             }
@@ -89,10 +93,7 @@ impl LambdaSearch {
             }
         }
         let chosen = path[best].lambda;
-        let totals =
-            data.class_totals().into_iter().zip(&class_weights).map(|(total, w)| total * w);
-        let commonest = totals.clone().fold(0.0, f64::max) / totals.sum::<f64>();
-        if path[best].accuracy < commonest + NO_GAIN {
+        if !has_learnt(path[best]) {
             warnings.push(format!(
                 "no ⟦lambda⟧ predicts held-out rows better than always naming the commonest class, \
                  which scores {:.1}%",
