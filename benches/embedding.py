@@ -45,7 +45,9 @@ def row(name: str, folder: Path) -> str:
     solver, model = folder / "solver.json", folder / "model.json"
     solver.write_text(json.dumps({"qubits": list(chip), "couplers": list(chip.edges)}))
     model.write_text(json.dumps(dimod.generators.ran_r(1, source, seed=0).to_serializable()))
-    found, ours = timed(qgibbs, "embed", model, "--topology", solver, "--no-rehearsal", "--threads=1")
+    found, ours = timed(
+        qgibbs, "embed", model, "--topology", solver, "--no-rehearsal", "--threads=1"
+    )
     chains = {int(label): chain for label, chain in found["embedding"].items()}
     if not is_valid_embedding(chains, source, chip):
         raise RuntimeError(f"Ocean rejects the embedding of {name}")
