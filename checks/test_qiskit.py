@@ -1,6 +1,7 @@
 """The Qiskit bridge, pass manager and stage plugins, against Qiskit's own simulators."""
 
 import pickle
+import warnings
 from importlib import import_module
 from pathlib import Path
 
@@ -19,13 +20,15 @@ from qiskit.quantum_info import (
     SparsePauliOp,
     Statevector,
     random_clifford,
+    random_statevector,
     random_unitary,
 )
-from qiskit.transpiler import CouplingMap, generate_preset_pass_manager
+from qiskit.transpiler import CouplingMap, Layout, Target, generate_preset_pass_manager
 from qiskit.transpiler.preset_passmanagers.plugin import PassManagerStagePluginManager
 from qiskit_aer import AerSimulator
 from qiskit_ibm_runtime import EstimatorV2
-from qiskit_ibm_runtime.fake_provider import FakeTorino
+from qiskit_ibm_runtime.circuit import MidCircuitMeasure
+from qiskit_ibm_runtime.fake_provider import FakeCairoV2, FakeTorino
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -240,6 +243,130 @@ def test_layouts_are_true(line):
     assert Operator.from_circuit(permuted).equiv(Operator(circuit))
 
 
+def assert_same_action(routed, circuit):
+    """As `assert_same_state`, from an input that tells the qubits apart."""
+    start = QuantumCircuit(circuit.num_qubits)
+    for qubit in range(circuit.num_qubits):
+        start.ry(0.3 + qubit, qubit)
+    places = routed.layout.initial_index_layout(filter_ancillas=True)
+    whole = routed.compose(start, places, front=True)
+    assert_same_state(whole, start.compose(circuit))
+
+
+def test_a_layout_is_followed_through_later_steps(line):
+    circuit, optimize = tangle(), qgibbs.optimize
+    routed = optimize(circuit, device=line, initial_layout=[4, 0, 2, 1])
+    permuted = optimize(circuit, allow_permutation=True)
+    assert permuted.report["permutation"] != [0, 1, 2, 3]
+    earlier = [routed, permuted, routed.to_qiskit(), permuted.to_qiskit()]
+    earlier += [pickle.loads(pickle.dumps(routed)), transpile(circuit, line, seed_transpiler=1)]
+    for first in earlier:
+        for options in [{}, {"allow_permutation": True}, {"device": line}, {"device": "line:7"}]:
+            assert_same_action(optimize(first, level=1, **options).to_qiskit(), circuit)
+    assert optimize(routed).to_qiskit().num_qubits == 5
+
+    half_idle = QuantumCircuit(2)
+    half_idle.h(0)
+    copy = pickle.loads(pickle.dumps(optimize(half_idle, device=line, initial_layout=[0, 4])))
+    assert_same_action(optimize(copy, device=line).to_qiskit(), half_idle)
+
+
+def test_an_initial_layout_takes_qiskits_forms(line):
+    circuit = QuantumCircuit(QuantumRegister(1, "d"), QuantumRegister(2, "ancilla"))
+    circuit.ccx(0, 1, 2)
+    by_qubit = dict(zip(circuit.qubits, [4, 0, 2], strict=True))
+    forms = [by_qubit, Layout(by_qubit), {2: 2, 0: 4, 1: 0}, np.array([4, 0, 2])]
+    for form in [*forms, {place: qubit for qubit, place in by_qubit.items()}]:
+        routed = qgibbs.optimize(circuit, device=line, initial_layout=form).to_qiskit()
+        assert routed.layout.initial_index_layout(filter_ancillas=True) == [4, 0, 2]
+        assert_same_action(routed, circuit)
+    for form, complaint in [({0: 1, 2: 0}, "no place to qubit 1"), ({Qubit(): 1}, "own qubits")]:
+        with pytest.raises((ValueError, TypeError), match=complaint):
+            qgibbs.optimize(circuit, device=line, initial_layout=form)
+
+
+@pytest.mark.parametrize("device", [None, "quantinuum-h2", "iqm-garnet", "line:4"])
+def test_a_pickled_result_binds_as_the_original_does(device):
+    circuit = library.efficient_su2(3, reps=1)
+    circuit.measure_all()
+    compiled = qgibbs.optimize(circuit, device=device, format=None if device else "qasm2")
+    values, copy = np.linspace(0.1, 1, 12), pickle.loads(pickle.dumps(compiled))
+    assert copy.bind(values).qasm == compiled.bind(values).qasm
+
+
+def test_a_pass_does_not_warn_of_names_that_it_keeps(line):
+    circuit = QuantumCircuit(1)
+    circuit.rx(Parameter("t"), 0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        assert pass_manager(line).run(circuit).parameters == circuit.parameters
+
+
+def test_library_gates_take_their_cheapest_form():
+    for value in range(-1, 10):
+        for at_least in (True, False):
+            found = Operator(
+                qgibbs.optimize(
+                    holding(library.IntegerComparatorGate(3, value, at_least)).reverse_bits(),
+                    level=0,
+                ).to_qiskit()
+            )
+            images = [x ^ 8 * ((x % 8 >= value) == at_least) for x in range(16)]
+            assert found.equiv(Operator(np.eye(16)[images]))
+    for gate, width, most in [
+        (library.IntegerComparatorGate(6, 21), 12, 70),
+        (library.IntegerComparatorGate(6, 21), 7, 130),
+        (library.MCMTGate(library.HGate(), 4, 3), 7, 60),
+    ]:
+        circuit, state = QuantumCircuit(width), random_statevector(2**width, seed=1)
+        circuit.append(gate, range(7))
+        shorter = qgibbs.optimize(circuit)
+        assert shorter.cost["two_qubit_gates"] <= most
+        assert state.evolve(shorter.to_qiskit()).equiv(state.evolve(circuit))
+
+
+def test_a_target_with_reset_alone_refuses_only_if():
+    gates = ["rz", "sx", "x", "cz", "measure", "reset"]
+    target = Target.from_configuration(gates, coupling_map=CouplingMap.from_line(3))
+    circuit = QuantumCircuit(2, 2)
+    circuit.x(0)
+    circuit.append(MidCircuitMeasure(), [0], [0])
+    circuit.initialize([0.6, 0.8], 0)
+    circuit.measure(0, 1)
+    with pytest.warns(UserWarning, match="'measure_2' is read as a plain measure"):
+        routed = pass_manager(target).run(circuit)
+    assert qgibbs.simulate(routed, shots=None) == pytest.approx({"01": 0.36, "11": 0.64})
+    with circuit.if_test((1, 1)):
+        circuit.x(1)
+    for options in [{}, {"dynamic": True}, {"format": "qasm2"}]:
+        with pytest.raises(ValueError, match="`if`, which the target does not"):
+            qgibbs.optimize(circuit, device=target, **options)
+
+
+def test_a_backend_that_mixes_gates_keeps_all_its_qubits():
+    cairo, chain = FakeCairoV2(), QuantumCircuit(12)
+    chain.h(0)
+    for qubit in range(11):
+        chain.cx(qubit, qubit + 1)
+    chain.measure_all()
+    routed = pass_manager(cairo).run(chain)
+    assert is_isa_circuit(routed, cairo.target) == ""
+    assert qgibbs.simulate(routed, shots=None) == pytest.approx({"0" * 12: 0.5, "1" * 12: 0.5})
+    with pytest.warns(UserWarning, match="mixes ecr and cx.*pass_manager"):
+        small = qgibbs.optimize(tangle(), device=cairo).to_qiskit()
+    assert is_isa_circuit(small, cairo.target) == ""
+
+
+def test_an_emulator_without_capabilities_says_what_to_give():
+    class LocalEmulator:
+        @property
+        def properties(self):
+            raise NotImplementedError
+
+    with pytest.raises(ValueError, match="JSON text"):
+        qgibbs.optimize(tangle(), device=LocalEmulator())
+
+
 @pytest.fixture
 def plugins(monkeypatch):
     """The entry points of pyproject.toml, whether or not the package is installed."""
@@ -263,8 +390,35 @@ def test_transpile_calls_each_stage(plugins, line, stages):
     routed = transpile(circuit, line, seed_transpiler=1, **methods)
     assert is_isa_circuit(routed, line.target) == ""
     assert_same_state(routed, circuit)
-    bare = transpile(circuit, coupling_map=line.coupling_map, basis_gates=["u", "cx"], **methods)
-    assert_same_state(bare, circuit)
+    for gates in (["u", "cx"], ["rz", "sx", "x", "iswap"]):
+        bare = transpile(circuit, coupling_map=line.coupling_map, basis_gates=gates, **methods)
+        assert set(bare.count_ops()) <= set(gates)
+        assert_same_state(bare, circuit)
+
+
+def test_a_block_is_not_taken_for_qiskits_gate_of_its_name(plugins):
+    named = 'OPENQASM 2.0; include "qelib1.inc"; gate unitary a, b { h a; cx a, b; }'
+    blocks = qgibbs.optimize(named + "qreg q[2]; unitary q[0], q[1];", level=0).to_qiskit()
+    assert "unitary" not in blocks.count_ops()
+    for gate in [library.XXPlusYYGate(0.3, 0.2), library.UnitaryGate(random_unitary(4, seed=1))]:
+        circuit, options = holding(gate), {"optimization_level": 0, "init_method": "qgibbs"}
+        plain = transpile(circuit, basis_gates=["u", "cx"], **options)
+        assert Operator(plain).equiv(Operator(circuit))
+        for_aer = transpile(circuit, AerSimulator(), **options)
+        for_aer.save_statevector()
+        assert AerSimulator().run(for_aer).result().get_statevector().equiv(Statevector(circuit))
+
+
+@pytest.mark.parametrize("stage", ["layout", "routing"])
+def test_a_given_layout_may_need_dead_couplers(plugins, stage):
+    backend = GenericBackendV2(6, ["rz", "sx", "x", "cz"], coupling_map=CouplingMap.from_line(6))
+    for pair in [(0, 1), (1, 0), (4, 5), (5, 4)]:
+        backend.target["cz"][pair].error = 1.0
+    options = {f"{stage}_method": "qgibbs", "initial_layout": [0, 3, 2, 1]}
+    with pytest.warns(UserWarning, match=r"lists as dead \(0-1\)"):
+        routed = transpile(tangle(), backend, optimization_level=1, **options)
+    assert is_isa_circuit(routed, backend.target) == ""
+    assert_same_action(routed, tangle())
 
 
 def test_efficient_su2_is_compiled_once_for_the_estimator(torino):

@@ -7,28 +7,24 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._devices import resolve
+from ._devices import Device, describe
+from ._layouts import Origin, places
 from ._messages import warn
 
 if TYPE_CHECKING:
     from ._native.circuits import Circuit, Made
 
 
-@dataclass(frozen=True)
-class Origin:
-    """What a Qiskit circuit needs beside the instructions."""
-
-    # An empty copy of the input, and its parameters, if that was a Qiskit circuit.
-    template: Any = None
-    parameters: tuple[Any, ...] = ()
-    # The qubit on which each of the input's ends.
-    permutation: tuple[int, ...] = ()
-    device_qubits: int | None = None
+# The options with which `optimize` changes nothing.
+_AS_IT_IS = {"level": 0, "approximate": 0.0, "seed": 0}
+_AS_IT_IS |= dict.fromkeys(["dynamic", "zero_input", "allow_permutation"], False)
 
 
 @dataclass(frozen=True)
@@ -58,20 +54,40 @@ class Compiled:
             own = dict(zip(self.parameters, circuit.parameters(), strict=True))
             values = circuit.values_by_name([(own.get(k, k), v) for k, v in _by_name(values)])
         bound, qasm = circuit.bound([float(value) for value in values])
+        if origin.dialect is not None:
+            (bound, written), _ = bound.optimize(_AS_IT_IS | {"format": origin.dialect})
+            qasm = written["qasm"]
         counted = json.loads(bound.count())
         cost = self.cost | {key: counted[key] for key in ("t_gates", "rotations")}
-        return Compiled(qasm, self.report | {"cost": cost}, bound, replace(origin, parameters=()))
+        return Compiled(
+            qasm, self.report | {"cost": cost}, bound, replace(origin, parameters=(), dialect=None)
+        )
 
     def to_qiskit(self) -> Any:
         """The circuit, with the input's own bits and parameters; on a device, with its `layout`."""
         from .qiskit._building import build
 
         circuit, origin = _read(self)
-        return build(circuit.listing(), origin, self.report.get("initial_layout"))
+        return build(circuit.listing(), origin)
 
     def __getstate__(self) -> dict[str, Any]:
         # The compiler's own form is read again from the text.
-        return vars(self) | {"_circuit": None}
+        origin = self._origin
+        if self._circuit is not None:
+            origin = replace(origin, dialect=_dialect_once_bound(self._circuit))
+        return vars(self) | {"_circuit": None, "_origin": origin}
+
+
+def _dialect_once_bound(circuit: Circuit) -> str | None:
+    """The dialect of version 2, if any, that open angles keep the text from being in."""
+    # An angle's expression need not be defined at every value.
+    for value in (0.5, 2.5, -0.5) if circuit.parameters() else ():
+        with suppress(ValueError):
+            text = circuit.bound([value] * len(circuit.parameters()))[1]
+            if "OPENQASM 2" not in text:
+                return None
+            return "quantinuum" if "hqslib1.inc" in text else "qasm2"
+    return None
 
 
 def _by_name(values: Mapping[Any, Any]) -> list[tuple[str, float]]:
@@ -95,23 +111,36 @@ def _read(circuit: Any) -> tuple[Circuit, Origin]:
         raise TypeError(f"a circuit is OpenQASM text, a path or a Qiskit circuit, not {kind}")
     from .qiskit._walking import walk
 
-    origin = Origin(circuit.copy_empty_like(vars_mode="drop"), tuple(circuit.parameters))
-    return _native.circuits.Circuit.from_listing(walk(circuit)), origin
+    return _native.circuits.Circuit.from_listing(walk(circuit)), Origin.of(circuit)
 
 
-def _target(device: Any, initial_layout: Sequence[int] | None, **options: Any) -> dict[str, Any]:
+def _widened(circuit: Circuit, origin: Origin) -> Circuit:
+    """A device's text does not name idle qubits, which the layout still follows."""
+    listing, width = circuit.listing(), max(origin.starts + origin.ends, default=-1) + 1
+    if sum(size for _, size in listing["qubits"]) >= width:
+        return circuit
+    return _native.circuits.Circuit.from_listing(listing | {"qubits": [("q", width)]})
+
+
+def _target(
+    device: Device | None, initial_layout: Any, origin: Origin, **options: Any
+) -> dict[str, Any]:
+    if device is not None and device.branchless and options["dynamic"]:
+        raise ValueError(f"dynamic needs `if`, which {device.branchless} does not have")
     return options | {
-        "device": None if device is None else resolve(device),
-        "initial_layout": None if initial_layout is None else [int(q) for q in initial_layout],
+        "device": None if device is None else device.text,
+        "initial_layout": None if initial_layout is None else places(initial_layout, origin.qubits),
     }
 
 
-def _compiled(made: Made, origin: Origin) -> Compiled:
+def _compiled(made: Made, origin: Origin, device: Device | None) -> Compiled:
     (circuit, written), notes = made
+    qasm, report = written["qasm"], json.loads(written["report"])
+    if device is not None and device.branchless and re.search(r"^\s*if\s*\(", qasm, re.MULTILINE):
+        raise ValueError(f"the circuit has an `if`, which {device.branchless} does not run")
     warn(notes, stacklevel=4)
-    moved = tuple(written["permutation"])
-    origin = replace(origin, permutation=moved, device_qubits=written["device_qubits"])
-    return Compiled(written["qasm"], json.loads(written["report"]), circuit, origin)
+    moves = report.get("initial_layout"), written["permutation"], written["device_qubits"]
+    return Compiled(qasm, report, circuit, origin.then(*moves))
 
 
 def compile(
@@ -133,7 +162,7 @@ def compile(
     objective: str | None = None,
     approximate: float = 0.0,
     zero_input: bool = False,
-    initial_layout: Sequence[int] | None = None,
+    initial_layout: Any = None,
     allow_permutation: bool = False,
     seed: int = 0,
 ) -> Compiled:
@@ -142,10 +171,12 @@ def compile(
     text = json.dumps(plain, default=lambda array: array.tolist())
     build = dict(method=method, sampler=sampler, tolerance=tolerance, max_qubits=max_qubits)
     build |= dict(iterations=iterations, layers=layers, k=k, open_angles=open_angles)
-    target = _target(device, initial_layout, format=format, dynamic=dynamic, level=level, seed=seed)
+    origin = Origin()
+    device = None if device is None else describe(device)
+    target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
     target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
-    target |= dict(allow_permutation=allow_permutation)
-    return _compiled(_native.circuits.compile(kind, text, build, target), Origin())
+    target |= dict(allow_permutation=allow_permutation, seed=seed)
+    return _compiled(_native.circuits.compile(kind, text, build, target), origin, device)
 
 
 def optimize(
@@ -158,19 +189,19 @@ def optimize(
     objective: str | None = None,
     approximate: float = 0.0,
     zero_input: bool = False,
-    initial_layout: Sequence[int] | None = None,
+    initial_layout: Any = None,
     allow_permutation: bool = False,
     seed: int = 0,
 ) -> Compiled:
     """The same unitary in fewer two-qubit gates; with a device, routed and in its own gates."""
-    target = _target(device, initial_layout, format=format, dynamic=dynamic, level=level, seed=seed)
-    target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
-    target |= dict(allow_permutation=allow_permutation)
     source, origin = _read(circuit)
-    if origin.device_qubits is not None:
-        # An earlier result's qubits are no longer those of its input.
-        origin = replace(origin, template=None)
-    return _compiled(source.optimize(target), origin)
+    if origin.device_qubits is not None and circuit._circuit is None:
+        source = _widened(source, origin)
+    device = None if device is None else describe(device)
+    target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
+    target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
+    target |= dict(allow_permutation=allow_permutation, seed=seed)
+    return _compiled(source.optimize(target), origin, device)
 
 
 def count(circuit: Any) -> dict[str, Any]:

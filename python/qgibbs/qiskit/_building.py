@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import count
 from math import pi
 from typing import Any
 
@@ -12,8 +13,8 @@ from qiskit.circuit.classical import expr, types
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.transpiler import Layout, TranspileLayout
 
-from ..circuits import Origin
-from ._walking import OPERATORS, Instruction
+from .._layouts import Origin
+from ._walking import OPERATORS, Instruction, block_name
 
 _STANDARD = get_standard_gate_name_mapping()
 _OPERATORS = {sign: getattr(expr, name.lower()) for name, sign in OPERATORS.items()}
@@ -27,22 +28,23 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 _WORD = types.Uint(64)
 
 
-def build(
-    listing: dict[str, Any], origin: Origin, initial_layout: list[int] | None
-) -> QuantumCircuit:
+def build(listing: dict[str, Any], origin: Origin) -> QuantumCircuit:
     builder = _Builder(listing, origin)
     circuit = builder.circuit
     builder.add(listing["body"], circuit)
     # A parameter that has cancelled still takes its place among the values that bind the circuit.
     present = set(circuit.parameters)
     circuit.global_phase += sum(0 * each for each in builder.parameters if each not in present)
-    ends = list(origin.permutation)
-    inputs = None if origin.template is None else origin.template.qubits
-    if origin.device_qubits is not None and initial_layout is not None:
-        circuit._layout = _layout(circuit, inputs, initial_layout, ends)
-    elif ends != sorted(ends):
-        circuit._layout = _layout(circuit, circuit.qubits, sorted(ends), ends)
-    elif listing["physical"] and circuit.layout is None:
+    starts, ends = list(origin.starts), list(origin.ends)
+    if circuit.layout is not None:
+        # The input's own layout holds while nothing has moved.
+        if ends and ends != circuit.layout.final_index_layout():
+            circuit._layout = _layout(circuit, origin.inputs, starts, ends)
+    elif origin.device_qubits is not None:
+        circuit._layout = _layout(circuit, origin.inputs, starts, ends)
+    elif ends != starts:
+        circuit._layout = _layout(circuit, circuit.qubits, starts, ends)
+    elif listing["physical"]:
         circuit._layout = unmoved_layout(circuit)
     return circuit
 
@@ -54,16 +56,18 @@ def unmoved_layout(circuit: QuantumCircuit) -> TranspileLayout:
 
 
 def _layout(
-    circuit: QuantumCircuit, inputs: Sequence[Any] | None, starts: list[int], ends: list[int]
+    circuit: QuantumCircuit, inputs: Sequence[Any], starts: list[int], ends: list[int]
 ) -> TranspileLayout:
     """The device's other qubits hold 0 at both ends, so any pairing of them is true."""
-    virtual = list(QuantumRegister(len(starts), "q") if inputs is None else inputs)
+    virtual = list(inputs or QuantumRegister(len(starts), "q"))
     everything = set(range(circuit.num_qubits))
     vacant_first, vacant_last = everything - set(starts), everything - set(ends)
     unmoved = sorted(vacant_first & vacant_last)
     starts = starts + unmoved + sorted(vacant_first - vacant_last)
     ends = ends + unmoved + sorted(vacant_last - vacant_first)
-    qubits = virtual + list(QuantumRegister(len(vacant_first), "ancilla"))
+    taken = {getattr(qubit._register, "name", None) for qubit in virtual}
+    spare = next(name for n in count() if (name := f"ancilla{n or ''}") not in taken)
+    qubits = virtual + list(QuantumRegister(len(vacant_first), spare))
     return TranspileLayout(
         Layout(dict(zip(qubits, starts, strict=True))),
         {qubit: at for at, qubit in enumerate(qubits)},
@@ -123,7 +127,7 @@ class _Builder:
         self.declare_bits(listing)
         self.gates: list[Gate] = []
         for name, width, body in listing["definitions"]:
-            gate, definition = Gate(name, width, []), QuantumCircuit(width)
+            gate, definition = Gate(block_name(name), width, []), QuantumCircuit(width)
             self.add(body, definition)
             gate.definition = definition
             self.gates.append(gate)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from qiskit import QuantumCircuit, transpile
+from qiskit import QuantumCircuit
 from qiskit.circuit import (
     CASE_DEFAULT,
     AnnotatedOperation,
@@ -18,7 +18,9 @@ from qiskit.circuit import (
 from qiskit.circuit.classical import expr, types
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.circuit.parameterexpression import op_code_to_method
-from qiskit.transpiler import TranspilerError
+
+from ..circuits import optimize
+from ._definitions import definition
 
 Instruction = dict[str, Any]
 # The position of each qubit, bit and variable of the circuit or block that is being walked.
@@ -31,6 +33,8 @@ _SAME_NAMES = """
 """
 _KNOWN = {name: name for name in _SAME_NAMES.split()} | {"rcccx": "rc3x", "c3sx": "c3sqrtx"}
 _CLASSES = {name: gate.base_class for name, gate in get_standard_gate_name_mapping().items()}
+# IBM's instructions that differ from plain ones in their calibration alone.
+_IBM_VARIANTS = {"MidCircuitMeasure": "measure", "MidCircuitReset": "reset"}
 
 OPERATORS = {
     "BIT_AND": "&",
@@ -71,6 +75,11 @@ def walk(circuit: QuantumCircuit) -> dict[str, Any]:
     }
 
 
+def block_name(name: str) -> str:
+    """Qiskit and Aer know gates by name, and would take a block for one that has parameters."""
+    return "qgibbs_" + name.removeprefix("qgibbs_")
+
+
 def _registers(registers: Sequence[Any], bits: Sequence[Any], name: str) -> list[tuple[str, int]]:
     """Registers that lie end to end keep their names. With loose or shared bits, all are one."""
     if [bit for register in registers for bit in register] == list(bits):
@@ -93,7 +102,7 @@ def _binary(operator: str, left: Any, right: Any) -> dict[str, Any]:
 class _Walker:
     def __init__(self, circuit: QuantumCircuit) -> None:
         self.parameters = {parameter: at for at, parameter in enumerate(circuit.parameters)}
-        self.bit_count = circuit.num_clbits
+        self.qubit_count, self.bit_count = circuit.num_qubits, circuit.num_clbits
         self.variables: list[tuple[str, int, bool]] = []
         self.variable_bits: dict[Any, list[int]] = {}
         self.definitions: list[tuple[str, int, list[Instruction]]] = []
@@ -130,7 +139,10 @@ class _Walker:
     ) -> list[Instruction]:
         if isinstance(operation, Gate | AnnotatedOperation):
             return self.gate(operation, qubits)
-        match operation.name:
+        kind = _IBM_VARIANTS.get(type(operation).__name__, operation.name)
+        if kind != operation.name:
+            warnings.warn(f"'{operation.name}' is read as a plain {kind}", stacklevel=2)
+        match kind:
             case "measure":
                 return [{"measure": (qubits[0], bits[0])}]
             case "reset":
@@ -157,7 +169,7 @@ class _Walker:
                 return self.inner(operation.body, qubits, bits)
             case "while_loop" | "break_loop" | "continue_loop" as name:
                 raise ValueError(f"qgibbs does not read loops that depend on measurements ({name})")
-        return self.inner(_definition(operation), qubits, bits)
+        return self.inner(definition(operation, self.cost), qubits, bits)
 
     def gate(self, gate: Any, qubits: list[int]) -> list[Instruction]:
         if not qubits:
@@ -167,10 +179,19 @@ class _Walker:
             angles = [self.real(angle) for angle in base.params]
             return [{"controlled": (controls, name, qubits, angles)}]
         if id(gate) not in self.defined:
-            body = self.inner(_definition(gate), list(range(len(qubits))), [])
+            body = self.inner(definition(gate, self.cost), list(range(len(qubits))), [])
             self.defined[id(gate)] = (len(self.definitions), gate)
-            self.definitions.append((gate.name, len(qubits), body))
+            name = gate.name if type(gate) is Gate and not gate.params else block_name(gate.name)
+            self.definitions.append((name, len(qubits), body))
         return [{"call": (self.defined[id(gate)][0], qubits)}]
+
+    def cost(self, form: QuantumCircuit) -> int:
+        """Two-qubit gates once optimized, beside the other qubits, which the optimizer borrows."""
+        wide = QuantumCircuit(min(self.qubit_count, 2 * form.num_qubits))
+        wide.compose(form, range(form.num_qubits), inplace=True)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return int(optimize(wide, level=1).cost["two_qubit_gates"])
 
     def loop(
         self, values: Any, counter: Any, body: QuantumCircuit, qubits: list[int], bits: list[int]
@@ -297,21 +318,3 @@ def _without_controls(gate: Any) -> tuple[Any, list[bool]]:
 
 def _control_values(controlled: Any) -> list[bool]:
     return [bool(controlled.ctrl_state >> at & 1) for at in range(controlled.num_ctrl_qubits)]
-
-
-def _definition(operation: Any) -> QuantumCircuit:
-    """The operation's own definition, or else what Qiskit synthesizes for it."""
-    if (definition := getattr(operation, "definition", None)) is not None:
-        return definition
-    alone = QuantumCircuit(operation.num_qubits, operation.num_clbits)
-    alone.append(operation, alone.qubits, alone.clbits)
-    try:
-        basis = ["u", "h", "s", "sdg", "x", "z", "rz", "cx", "cz", "swap", "ccx"]
-        made = transpile(
-            alone, basis_gates=basis, optimization_level=0, qubits_initially_zero=False
-        )
-    except TranspilerError as failure:
-        raise ValueError(f"the instruction '{operation.name}' has no definition") from failure
-    if any(step.name == operation.name for step in made.data):
-        raise ValueError(f"the instruction '{operation.name}' has no definition")
-    return made

@@ -1,14 +1,24 @@
 """Transpiler passes that hand a whole circuit to qgibbs."""
 
+import warnings
 from typing import Any
 
 from qiskit import QuantumCircuit
 from qiskit.converters import circuit_to_dag, dag_to_circuit
 from qiskit.dagcircuit import DAGCircuit
-from qiskit.transpiler import Layout, PassManager, StagedPassManager, Target, TransformationPass
-from qiskit.transpiler.passes import TimeUnitConversion
+from qiskit.transpiler import (
+    PassManager,
+    PassManagerConfig,
+    StagedPassManager,
+    Target,
+    TransformationPass,
+)
+from qiskit.transpiler.passes import Optimize1qGatesDecomposition, TimeUnitConversion
+from qiskit.transpiler.preset_passmanagers.plugin import PassManagerStagePluginManager
 
-from .._devices import resolve
+from .._devices import describe
+from .._layouts import places
+from .._targets import mixes_gates
 from ..circuits import optimize
 from ._building import unmoved_layout
 
@@ -16,11 +26,27 @@ from ._building import unmoved_layout
 def pass_manager(backend: Any, level: int = 2, **options: Any) -> StagedPassManager:
     """Stands in for Qiskit's preset pass manager. It takes the options of `qgibbs.optimize`."""
     target = getattr(backend, "target", backend)
-    timing = [TimeUnitConversion(target=target)] if isinstance(target, Target) else []
-    return StagedPassManager(
-        layout=PassManager([PlaceAndRoute(backend, level, **options)]),
-        scheduling=PassManager(timing),
-    )
+    stages = {"layout": PassManager([PlaceAndRoute(backend, level, **options)])}
+    if isinstance(target, Target):
+        stages["scheduling"] = PassManager([TimeUnitConversion(target=target)])
+        if mixes_gates(target):
+            stages["translation"] = PassManagerStagePluginManager().get_passmanager_stage(
+                "translation", "default", PassManagerConfig(target=target), 1
+            )
+            stages["optimization"] = PassManager([Optimize1qGatesDecomposition(target=target)])
+    return StagedPassManager(**stages)
+
+
+def _optimized(circuit: QuantumCircuit, **options: Any) -> QuantumCircuit:
+    if (layout := options.get("initial_layout")) is not None and options.get("device"):
+        options["initial_layout"] = layout = places(layout, circuit.qubits)
+        busy = {qubit for step in circuit.data if step.name != "barrier" for qubit in step.qubits}
+        needed = [at for qubit, at in zip(circuit.qubits, layout, strict=False) if qubit in busy]
+        options["device"] = options["device"].reaching(needed)
+    with warnings.catch_warnings():
+        # Only the text has other names, and a pass gives none.
+        warnings.filterwarnings("ignore", "the (parameter|register) .* is written as")
+        return optimize(circuit, **options).to_qiskit()
 
 
 class Optimize(TransformationPass):
@@ -34,7 +60,7 @@ class Optimize(TransformationPass):
         circuit = dag_to_circuit(dag, copy_operations=False)
         if self.property_set["layout"] is not None:
             circuit._layout = unmoved_layout(circuit)
-        shorter = optimize(circuit, allow_permutation=False, **self.options).to_qiskit()
+        shorter = _optimized(circuit, allow_permutation=False, **self.options)
         return circuit_to_dag(shorter, copy_operations=False)
 
 
@@ -43,13 +69,11 @@ class PlaceAndRoute(TransformationPass):
 
     def __init__(self, backend: Any, level: int = 2, **options: Any) -> None:
         super().__init__()
-        self.options: dict[str, Any] = options | {"level": level, "device": resolve(backend)}
+        device = describe(backend, translated=True)
+        self.options: dict[str, Any] = options | {"level": level, "device": device}
 
     def run(self, dag: DAGCircuit) -> DAGCircuit:
-        circuit, options = dag_to_circuit(dag, copy_operations=False), dict(self.options)
-        if isinstance(given := options.get("initial_layout"), Layout | dict):
-            options["initial_layout"] = [given[qubit] for qubit in circuit.qubits]
-        routed = optimize(circuit, **options).to_qiskit()
+        routed = _optimized(dag_to_circuit(dag, copy_operations=False), **self.options)
         self.property_set["layout"] = routed.layout.initial_layout
         self.property_set["original_qubit_indices"] = routed.layout.input_qubit_mapping
         self.property_set["final_layout"] = routed.layout.final_layout
@@ -61,21 +85,22 @@ class Route(TransformationPass):
 
     def __init__(self, backend: Any, level: int = 2, **options: Any) -> None:
         super().__init__()
-        self.options: dict[str, Any] = options | {"level": level, "device": resolve(backend)}
+        device = describe(backend, translated=True)
+        self.options: dict[str, Any] = options | {"level": level, "device": device}
 
     def run(self, dag: DAGCircuit) -> DAGCircuit:
         whole, layout = dag_to_circuit(dag, copy_operations=False), self.property_set["layout"]
         # The qubits that hold no input, and that nothing touches, are free to route through.
-        places = self.property_set["original_qubit_indices"]
+        indices = self.property_set["original_qubit_indices"]
         inputs = self.property_set["num_input_qubits"]
         idle = set(dag.idle_wires(ignore=["barrier"]))
         used = [
             at
             for at, qubit in enumerate(whole.qubits)
-            if qubit not in idle or layout is None or places[layout[at]] < inputs
+            if qubit not in idle or layout is None or indices[layout[at]] < inputs
         ]
         circuit = _on_qubits(whole, [whole.qubits[at] for at in used])
-        routed = optimize(circuit, initial_layout=used, **self.options).to_qiskit()
+        routed = _optimized(circuit, initial_layout=used, **self.options)
         moves, earlier = routed.layout.final_layout, self.property_set["final_layout"]
         self.property_set["final_layout"] = (
             moves if earlier is None else earlier.compose(moves, dag.qubits)

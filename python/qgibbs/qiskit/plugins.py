@@ -11,6 +11,7 @@ from qiskit.transpiler.preset_passmanagers.plugin import (
     PassManagerStagePluginManager,
 )
 
+from .._targets import has_our_gates
 from .passes import Optimize, PlaceAndRoute, Route
 
 
@@ -19,8 +20,8 @@ def _options(config: PassManagerConfig, level: int | None) -> dict[str, Any]:
 
 
 def _device(config: PassManagerConfig) -> Target:
-    """The target; for a bare coupling map, one whose gates Qiskit's later stages translate."""
-    if config.target is not None and {"rz", "sx", "x"} <= set(config.target.operation_names):
+    """The target; if it lacks our gates, a stand-in that Qiskit's later stages translate."""
+    if config.target is not None and has_our_gates(config.target):
         return config.target
     gates = ["rz", "sx", "x", "cx", "measure", "reset"]
     target = Target.from_configuration(gates, coupling_map=config.coupling_map)
