@@ -14,7 +14,7 @@ from sklearn.datasets import load_breast_cancer, load_wine, make_classification
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectFromModel
 from sklearn.metrics import log_loss
-from sklearn.model_selection import KFold, cross_val_score, train_test_split
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 from sparse_svm import optimum
@@ -116,12 +116,44 @@ def test_held_out_probabilities_are_as_good_as_scikit_learns(classes, class_weig
     assert not hasattr(exact(), "predict_proba")
 
 
-def test_select_from_model_keeps_the_features_with_weight():
-    X, y = load_breast_cancer(return_X_y=True)
-    for units, more in [(1, {}), (1e9, {"importance_getter": "feature_importances_"})]:
-        selector = SelectFromModel(exact(), **more).fit(X * units, y)
-        used = selector.estimator_.coef_[0] != 0
-        assert used.sum() == 11 and list(selector.get_support()) == list(used)
+@pytest.mark.parametrize("load", [load_breast_cancer, load_wine])
+def test_select_from_model_keeps_the_features_with_weight(load):
+    X, y = load(return_X_y=True)
+    X = X * 1e9 ** (np.arange(X.shape[1]) % 2)
+    svm = exact().fit(X, y)
+    used = svm.coef_.any(axis=0)
+    by_units = SelectFromModel(svm, prefit=True, importance_getter="coef_").get_support()
+    assert 0 < by_units.sum() < used.sum() < len(used)
+    for selector in (
+        SelectFromModel(exact()).fit(X, y),
+        SelectFromModel(pickle.loads(pickle.dumps(svm)), prefit=True),
+        make_pipeline(SelectFromModel(exact()), exact()).fit(X, y)[0],
+    ):
+        assert list(selector.get_support()) == list(used)
+
+
+def test_select_from_model_keeps_a_text_column_whole():
+    x = np.linspace(-1, 1, 60)
+    table = pd.DataFrame({"noise": list("abc") * 20, "side": np.where(x > 0, "up", "down"), "x": x})
+    selector = SelectFromModel(exact()).fit(table, x > 0)
+    assert list(selector.get_feature_names_out()) == ["side"]
+    assert selector.transform(table).shape == (60, 1)
+
+
+def test_select_from_model_warns_of_weights_that_it_cannot_see():
+    X, y = np.linspace(-1e9, 1e9, 20)[:, None], np.arange(20) >= 10
+    with pytest.warns(UserWarning, match="importance_getter"):
+        SelectFromModel(exact(standardize=False)).fit(X, y).get_support()
+
+
+def test_the_search_gives_groups_to_its_splitter():
+    X, y = load_wine(return_X_y=True)
+    folds, groups = GroupKFold(3), np.arange(len(y)) % 7
+    search = SparseSVCCV([0.1], cv=folds, solver="exact").fit(X, y, groups=groups)
+    expected = cross_val_score(exact(0.1), X, y, cv=folds, groups=groups).mean()
+    assert search.scores_ == pytest.approx([expected])
+    with pytest.warns(UserWarning, match="groups is ignored"):
+        SparseSVCCV([0.1], solver="exact").fit(X, y, groups=groups)
 
 
 @pytest.mark.parametrize(

@@ -159,6 +159,27 @@ def test_a_failed_job_loses_no_finished_one(has_folder, fault, tmp_path, monkeyp
     assert list(tmp_path.iterdir()) == [folder]
 
 
+def test_an_unseeded_run_goes_on_with_its_own_seed(tmp_path):
+    data, calls = table(CANCER, "diagnosis"), []
+
+    def flaky(circuits, shots):
+        calls.append(shots)
+        if len(calls) == 2:
+            raise ConnectionError
+        return perfect(circuits, shots)
+
+    model = SparseSVC(sampler="direct", backend=flaky, run=tmp_path, shots=1e3, random_state=None)
+    with pytest.raises(ConnectionError):
+        model.fit(*data)
+    assert calls == [1000] * 2
+    assert model.fit(*data).report_["backend"]["jobs"] == len(calls) - 1
+
+
+def test_a_backend_of_another_vendor_is_warned_of_in_the_estimators_terms():
+    with pytest.warns(UserWarning, match="another dialect than the one that backend is given"):
+        SparseSVC(backend=LocalSimulator(), device="line:12").fit(*table("toy.csv", "y"))
+
+
 def test_a_fit_without_a_backend_waits_for_files(tmp_path):
     model, data = SparseSVC(engine="external", run=tmp_path), table("iris.csv", "species")
     for _ in range(20):
@@ -180,6 +201,7 @@ def test_options_are_named_as_python_spells_them():
         (dict(backend=perfect, engine="gates"), "engine cannot be 'gates'"),
         (dict(backend=perfect, solver="saddle"), "solver='corrective'"),
         (dict(backend="torino"), "backend must be"),
+        (dict(backend=perfect, shots=2.5), "^shots must be a whole number, not 2.5"),
     ]:
         with pytest.raises((ValueError, TypeError), match=complaint):
             SparseSVC(**options).fit(*data)

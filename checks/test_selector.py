@@ -5,8 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from dwave.embedding import is_valid_embedding
-from dwave.samplers import SimulatedAnnealingSampler
-from dwave.system import EmbeddingComposite
+from dwave.samplers import (
+    SimulatedAnnealingSampler,
+    TreeDecompositionSampler,
+    TreeDecompositionSolver,
+)
+from dwave.system import EmbeddingComposite, LazyFixedEmbeddingComposite
 from dwave.system.testing import MockDWaveSampler
 from qgibbs import MIQUBOSelector, SparseSVC, ocean
 from sklearn.base import clone
@@ -27,6 +31,9 @@ def mock(family="pegasus", shape=(3,)):
         (SimulatedAnnealingSampler, False),
         (dimod.ExactSolver, True),
         (dimod.ExactCQMSolver, True),
+        (TreeDecompositionSolver, True),
+        (TreeDecompositionSampler, True),
+        (lambda: ocean.Annealer("adiabatic"), True),
         (lambda: mock(shape=[2]), True),
         (lambda: EmbeddingComposite(mock(shape=[2])), True),
         (lambda: mock("chimera", [2, 2, 4]), True),
@@ -40,6 +47,22 @@ def test_any_sampler_selects_in_pieces_where_it_must(sampler, in_pieces):
     assert sum(chosen.values()) == selector.get_support().sum() == 4
     assert selector.to_bqm().energy(chosen) == pytest.approx(-selector.score_)
     assert selector.score_ > ranking + 0.7 * (run["classical"]["score"] - ranking) > ranking
+
+
+def test_a_lazy_embedding_serves_one_fit_after_another():
+    selector = MIQUBOSelector(
+        k=2, preselect=12, sampler=LazyFixedEmbeddingComposite(mock(shape=[2]))
+    )
+    first, second = (clone(selector).fit(X, Y).report_["sampler"] for _ in range(2))
+    assert first["largest_piece"] == second["largest_piece"] < 12
+
+
+@pytest.mark.parametrize("k", [1, 2, 3])
+def test_transform_takes_sparse_columns(k):
+    dense = X.iloc[:, :3]
+    table = dense.astype(dict.fromkeys(dense.columns[::2], pd.SparseDtype(float, 0.0)))
+    selector = MIQUBOSelector(k=k).fit(table, Y)
+    assert np.array_equal(selector.transform(table), dense.loc[:, selector.get_support()])
 
 
 def test_the_features_are_the_samplers_and_not_this_computers():

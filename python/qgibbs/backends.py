@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._devices import resolve
+from ._devices import braket_capabilities, resolve
 from ._messages import warn
 from .circuits import Compiled
 
 Pending = list[dict[str, Any]]
+# An estimator has no `format`: its backend sets the dialect.
+_DIALECT_ADVICE = ("; leave out format to write that", " than the one that backend is given")
 
 
 class JobPending(Exception):
@@ -43,7 +45,7 @@ def _is_sampler(backend: Any) -> bool:
 def _own_device(backend: Any) -> Any:
     """The machine behind `backend`, or None for a simulator that takes any circuit."""
     if _is_braket(backend):
-        paradigm = getattr(backend.properties, "paradigm", None)
+        paradigm = getattr(braket_capabilities(backend), "paradigm", None)
         return backend if hasattr(paradigm, "connectivity") else None
     machine = getattr(backend, "backend", None) if _is_sampler(backend) else None
     machine = machine() if callable(machine) else machine
@@ -139,15 +141,27 @@ def _run_job(backend: Any, pending: Pending) -> None:
         _save(_with_text_keys(counts), entry)
 
 
-def train(columns: Any, given: Mapping[str, Any]) -> Any:
+def _seed_of(run: Any) -> int | None:
+    """The seed that the run in this folder began with. The native module reports a bad file."""
+    try:
+        state = json.loads(Path(run, "state.json").read_text(encoding="utf-8"))
+        return int(state["settings"]["seed"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def train(columns: Any, given: Mapping[str, Any], *, is_seeded: bool = True) -> Any:
     """The native module's fit, once the estimator's backend has answered every job."""
     backend, run, seen = given["backend"], given["run"], set[tuple[str, bool]]()
     settings = {**given, **_job_settings(given["device"], backend, given["engine"])}
+    if not is_seeded and run is not None and (seed := _seed_of(run)) is not None:
+        settings["random_state"] = seed
 
     def step(folder: Any) -> tuple[Pending, Any]:
         place = {"run": None if folder is None else str(folder)}
         (pending, fitted), notes = _native.training.train(columns, {**settings, **place})
-        warn([note for note in notes if note not in seen], stacklevel=5)
+        notes = [(text.replace(*_DIALECT_ADVICE), is_short) for text, is_short in notes]
+        warn([note for note in notes if note not in seen], stacklevel=6)
         seen.update(notes)
         return json.loads(pending), fitted
 

@@ -18,6 +18,8 @@ MAX_ROUNDS = 100
 PATIENCE = 3
 # dimod's exact solvers list every state.
 ENUMERABLE = 14
+# The adiabatic simulation's time doubles with each variable, and there are many pieces.
+EVOLVABLE = 10
 MOST_SAMPLES_READ = 1000
 
 
@@ -50,13 +52,23 @@ def fitted_sampler(sampler: Any, seed: int) -> tuple[Any, int | None]:
             return sampler, int(layer.largest_clique_size)
         if isinstance(layer, dimod.ExactSolver | dimod.ExactCQMSolver):
             return sampler, ENUMERABLE
-        if hasattr(layer, "edgelist"):
+        if isinstance(layer, ocean.Annealer) and layer.method == "adiabatic":
+            return sampler, EVOLVABLE
+        if treewidth := getattr(layer, "properties", {}).get("max_treewidth"):
+            # A dense model's tree is one bag, whose every state is listed.
+            return sampler, min(treewidth + 1, ENUMERABLE)
+        # A lazy embedding has no structure until its first call.
+        if getattr(layer, "edgelist", None) is not None:
             break
         if not getattr(layer, "children", None):
             return sampler, getattr(layer, "properties", {}).get("maximum_number_of_variables")
         embeds |= hasattr(layer, "find_embedding")
         layer = layer.children[0]
 
+    size = len(layer.nodelist)
+    if set(layer.nodelist) == set(range(size)) and 2 * len(layer.edgelist) == size * (size - 1):
+        # Such as the embedding that an earlier fit has fixed.
+        return sampler, size
     topology = layer.properties.get("topology", {})
     if topology.get("type") in ("pegasus", "zephyr"):
         clique = ocean.largest_clique(layer)

@@ -1,6 +1,7 @@
 """Arrays and DataFrames as the columns that the native module takes."""
 
 from itertools import pairwise
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ Cells = bytes | list[str] | tuple[int, bytes, bytes]
 Columns = list[tuple[str, Cells]]
 TARGET = "(target)"
 WEIGHT = "(sample_weight)"
+_COUNTS = ("shots", "max_iter", "k", "preselect", "budget")
 
 
 def cells(values: Any) -> Cells:
@@ -79,4 +81,13 @@ def parameters(estimator: Any) -> dict[str, Any]:
     seed = estimator.random_state
     if not isinstance(seed, int | np.integer):
         seed = check_random_state(seed).randint(2**31)
-    return {**estimator.get_params(), "random_state": seed}
+    given = estimator.get_params()
+    counts = {name: _count(name, given[name]) for name in _COUNTS if given.get(name) is not None}
+    return {**given, **counts, "random_state": seed}
+
+
+def _count(name: str, value: Any) -> int:
+    """Large counts are often written as 1e3."""
+    if not isinstance(value, Real) or not float(value).is_integer():
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    return int(float(value)) if not isinstance(value, Integral) else int(value)

@@ -1,6 +1,7 @@
 """The Sparse SVM as a scikit-learn classifier."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import _native, backends
 from .._messages import warn
+from ._importances import Coefficients
 from ._tables import (
     TARGET,
     WEIGHT,
@@ -39,10 +41,12 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
 
     # SelectFromModel reads this, and then keeps the non-zero weights instead of the larger half.
     penalty = "l1"
+    coef_ = Coefficients()
     class_weight: Any
     probability: bool
+    random_state: Any
 
-    def _penalty_parameters(self, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+    def _penalty_parameters(self, X: Any, y: Any, weights: Any, groups: Any) -> dict[str, Any]:
         """What to pass in place of the parameters that set the penalty."""
         return {}
 
@@ -57,6 +61,9 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
 
         A row whose `sample_weight` is 3 counts as three rows.
         """
+        return self._fit(X, y, sample_weight)
+
+    def _fit(self: Fitted, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Fitted:
         columns, y = training_table(self, X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -66,12 +73,15 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
             columns.append((WEIGHT, cells(weights)))
         given = {
             **parameters(self),
-            **self._penalty_parameters(X, y, weights),
+            **self._penalty_parameters(X, y, weights, groups),
             "class_weight": self._class_weight_by_code(y),
             "target_column": TARGET,
             "weight_column": None if weights is None else WEIGHT,
         }
-        summary, self._model, names, sources, fits = backends.train(columns, given)
+        is_seeded = isinstance(self.random_state, int | np.integer)
+        summary, self._model, names, sources, fits = backends.train(
+            columns, given, is_seeded=is_seeded
+        )
         self._read_report(json.loads(summary))
         self._read_weights(names, sources, fits)
         return self
@@ -222,16 +232,24 @@ class SparseSVCCV(_SparseSVM):
         self.device, self.backend, self.shots, self.run = device, backend, shots, run
         self.random_state = random_state
 
-    def _penalty_parameters(self, X: Any, y: Any, weights: Any) -> dict[str, Any]:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "SparseSVCCV":
+        """As `SparseSVC.fit`. `groups` go to a splitter such as `GroupKFold`."""
+        return self._fit(X, y, sample_weight, groups)
+
+    def _penalty_parameters(self, X: Any, y: Any, weights: Any, groups: Any) -> dict[str, Any]:
         if self.alphas is not None and np.ndim(self.alphas) != 1:
             raise ValueError(f"alphas must be a list of numbers or None, not {self.alphas!r}")
         alphas = None if self.alphas is None else [float(alpha) for alpha in self.alphas]
         if self.cv is None or isinstance(self.cv, int | np.integer):
+            if groups is not None:
+                warnings.warn(
+                    "groups is ignored unless cv is a splitter such as GroupKFold", stacklevel=4
+                )
             return {"alphas": alphas, "cv": 5 if self.cv is None else max(int(self.cv), 0)}
         # Rows without weight are left out before the native module counts rows.
         kept = np.ones(len(y), dtype=bool) if weights is None else weights > 0
         places = np.where(kept, np.cumsum(kept) - 1, -1)
-        splits = check_cv(self.cv, y, classifier=True).split(X, y)
+        splits = check_cv(self.cv, y, classifier=True).split(X, y, groups)
         renumbered = [[places[rows][kept[rows]].tolist() for rows in split] for split in splits]
         return {"alphas": alphas, "cv": renumbered}
 

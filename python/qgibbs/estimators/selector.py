@@ -19,7 +19,7 @@ from ._tables import TARGET, cells, column_names, parameters, training_table
 
 def _is_plain(frame: Any) -> bool:
     """Whether an array of numbers can hold all that `frame` does."""
-    return all(kind.kind in "biuf" for kind in frame.dtypes) and not frame.isna().any(axis=None)
+    return all(each.dtype.kind in "biuf" and not each.isna().any() for _, each in frame.items())
 
 
 class MIQUBOSelector(SelectorMixin, BaseEstimator):
@@ -121,7 +121,9 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
             return super().transform(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         kept = X.iloc[:, self._support]
-        return kept if self._keeps_frames or not _is_plain(kept) else check_array(kept)
+        if self._keeps_frames or not _is_plain(kept):
+            return kept
+        return check_array(np.column_stack([np.asarray(each) for _, each in kept.items()]))
 
     def to_bqm(self) -> Any:
         """The dimod model whose energy on every k-subset is minus its score."""
