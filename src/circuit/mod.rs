@@ -1,5 +1,6 @@
 //! Circuits: the IR, OpenQASM in and out, counting and drawing.
 
+pub(crate) mod controls;
 pub(crate) mod count;
 pub(crate) mod draw;
 pub(crate) mod ir;

@@ -5,6 +5,7 @@ use super::output::Report;
 use crate::backend::device::Device;
 use crate::backend::export::{Fit, Pipeline, Placement};
 use crate::backend::opt;
+use crate::circuit::ir::Qubit;
 use crate::circuit::qasm::Dialect;
 use crate::cli::spelling::named;
 use crate::support::error::Result;
@@ -47,6 +48,38 @@ impl CircuitArgs {
             seed: session.seed,
             ..Pipeline::default()
         };
+        pipeline.check().map(|()| pipeline)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct OptimizerArgs {
+    /// 0 changes nothing, 1 runs the quick passes, 2 adds resynthesis and a search, 3 gives those 12 times the work
+    #[arg(long, default_value_t = opt::OptimizeOptions::default().level)]
+    #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(opt::MAX_LEVEL)))]
+    level: u8,
+    /// What to lower [default: success with a device, or else gates]
+    #[arg(long, value_parser = named::<opt::Objective>())]
+    objective: Option<opt::Objective>,
+    /// Drop rotations by less than this, and report a bound on the error
+    #[arg(long, value_name = "RADIANS", allow_negative_numbers = true)]
+    approximate: Option<f64>,
+    /// Assume that every qubit starts at 0, and keep only the state that the circuit then makes
+    #[arg(long)]
+    zero_input: bool,
+    /// The device's qubit on which each of the circuit's starts [default: the best that is found]
+    #[arg(long, value_name = "Q,..", value_delimiter = ',')]
+    initial_layout: Option<Vec<Qubit>>,
+}
+
+impl OptimizerArgs {
+    pub(super) fn applied(self, mut pipeline: Pipeline) -> Result<Pipeline> {
+        pipeline.optimize.level = self.level;
+        pipeline.optimize.objective = self.objective;
+        pipeline.optimize.approximate = self.approximate.unwrap_or(0.0);
+        pipeline.optimize.zero_input = self.zero_input;
+        pipeline.initial_layout = self.initial_layout;
+        pipeline.optimize.check()?;
         pipeline.check().map(|()| pipeline)
     }
 }

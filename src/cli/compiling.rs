@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::circuit_args::CircuitArgs;
+use serde::Serialize;
+
+use super::circuit_args::{CircuitArgs, OptimizerArgs};
 use super::game_args::SamplerArgs;
 use super::output::Report;
 use super::table_args::TableArgs;
@@ -117,6 +119,17 @@ pub(super) struct OutputArgs {
     output: Option<PathBuf>,
     #[command(flatten)]
     export: CircuitArgs,
+    #[command(flatten)]
+    optimizer: OptimizerArgs,
+}
+
+#[derive(Serialize)]
+struct Delivered<'a> {
+    #[serde(flatten)]
+    compiled: &'a Compiled,
+    /// With `--approximate`, how far it can have moved the final state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error_bound: Option<f64>,
 }
 
 impl OutputArgs {
@@ -127,14 +140,17 @@ impl OutputArgs {
         build: impl FnOnce(&Pipeline) -> Result<Compiled>,
     ) -> Result<Output> {
         files::check_outputs(&[&self.output], &[input])?;
-        let compiled = build(&self.export.pipeline(session)?)?;
+        let pipeline = self.optimizer.applied(self.export.pipeline(session)?)?;
+        let compiled = build(&pipeline)?;
         session.warn_all(&compiled.circuit.warnings);
         if let Some(path) = &self.output {
             let text = compiled.circuit.text()?;
             session.catch_interrupts();
             files::write(path, text)?;
         }
-        Output::new(report(&compiled), &compiled)
+        let error_bound =
+            (pipeline.optimize.approximate > 0.0).then_some(compiled.circuit.error_bound);
+        Output::new(report(&compiled), &Delivered { compiled: &compiled, error_bound })
     }
 }
 
@@ -223,6 +239,9 @@ fn report(compiled: &Compiled) -> Report {
         if *swap_network {
             report.row("routing", "swap network");
         }
+    }
+    if compiled.circuit.error_bound > 0.0 {
+        report.row("error bound", format!("{:.2e}", compiled.circuit.error_bound));
     }
     report.cost(&compiled.cost).placement(compiled.placement.as_ref());
     if let Some(sampler) = compiled.sampler {

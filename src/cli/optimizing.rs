@@ -4,12 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::circuit_args::CircuitArgs;
+use super::circuit_args::{CircuitArgs, OptimizerArgs};
 use super::output::{Report, grouped};
-use super::spelling::named;
 use super::{Output, Session};
 use crate::backend::export::Placement;
-use crate::backend::opt;
 use crate::circuit::count::{Cost, count};
 use crate::circuit::ir::Qubit;
 use crate::circuit::qasm;
@@ -27,25 +25,11 @@ pub(super) enum Command {
 pub(super) struct Optimize {
     /// An OpenQASM 2 or 3 file, or - for standard input
     file: PathBuf,
-    /// 0 changes nothing, 1 runs the quick passes, 2 adds resynthesis and a search, 3 gives those 12 times the work
-    #[arg(long, default_value_t = opt::OptimizeOptions::default().level)]
-    #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(opt::MAX_LEVEL)))]
-    level: u8,
-    /// What to lower [default: success with a device, or else gates]
-    #[arg(long, value_parser = named::<opt::Objective>())]
-    objective: Option<opt::Objective>,
-    /// Drop rotations by less than this, and report a bound on the error
-    #[arg(long, value_name = "RADIANS", allow_negative_numbers = true)]
-    approximate: Option<f64>,
-    /// Assume that every qubit starts at 0, and keep only the state that the circuit then makes
-    #[arg(long)]
-    zero_input: bool,
+    #[command(flatten)]
+    optimizer: OptimizerArgs,
     /// Let qubits end on other wires, which makes swaps free; measurements follow their qubits
     #[arg(long)]
     allow_permutation: bool,
-    /// The device's qubit on which each of the circuit's starts [default: the best that is found]
-    #[arg(long, value_name = "Q,..", value_delimiter = ',')]
-    initial_layout: Option<Vec<Qubit>>,
     #[command(flatten)]
     circuit: CircuitArgs,
     /// Where to write the optimized circuit
@@ -69,15 +53,8 @@ struct Comparison<'a> {
 impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self::Optimize(arguments) = self;
-        let mut pipeline = arguments.circuit.pipeline(session)?;
-        pipeline.optimize.level = arguments.level;
-        pipeline.optimize.objective = arguments.objective;
-        pipeline.optimize.approximate = arguments.approximate.unwrap_or(0.0);
-        pipeline.optimize.zero_input = arguments.zero_input;
+        let mut pipeline = arguments.optimizer.applied(arguments.circuit.pipeline(session)?)?;
         pipeline.optimize.allow_permutation = arguments.allow_permutation;
-        pipeline.initial_layout = arguments.initial_layout;
-        pipeline.optimize.check()?;
-        pipeline.check()?;
         files::allow_in_place(&arguments.file);
         files::check_outputs(&[&arguments.output], &[])?;
         let program = qasm::read(&arguments.file)?;

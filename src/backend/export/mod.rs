@@ -2,6 +2,7 @@
 
 mod counts;
 mod fit;
+mod lending;
 mod parking;
 mod place;
 mod projection;

@@ -1,5 +1,6 @@
 //! Puts a whole program on a device.
 
+use super::lending::{lend_ancillas, without_opening_resets};
 use super::parking::Parking;
 use super::{Fit, Pipeline, Placement, Prepared, rules};
 use crate::backend::device::Device;
@@ -25,13 +26,26 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         ))
         .with_help("no device runs so many; leave out ⟦device⟧ to count or export it"));
     }
-    let parking = Parking::of(program, device, pipeline.initial_layout.as_deref())?;
+    let mut warnings = Warnings::default();
+    let fresh = if device.dynamic { None } else { without_opening_resets(program) };
+    if fresh.is_some() && !pipeline.optimize.zero_input {
+        warnings.push(format!(
+            "{} has no reset and starts its qubits at 0, so the opening resets are left out",
+            device.name
+        ));
+    }
+    let program = fresh.as_ref().unwrap_or(program);
+    let mut parking = Parking::of(program, device, pipeline.initial_layout.as_deref())?;
+    let own = parking.program.qubits() as usize;
+    if pipeline.optimize.level > 0 {
+        lend_ancillas(&mut parking, device);
+    }
     let (Routed { ops, initial_layout, final_layout, .. }, form) =
         best_route(pipeline, device, &parking)?;
     let [initial_layout, final_layout] =
-        [initial_layout, final_layout].map(|layout| parking.restored(layout));
+        [initial_layout, final_layout].map(|layout| parking.restored(layout[..own].to_vec()));
 
-    let mut used = initial_layout.clone();
+    let mut used = [&initial_layout[..], &final_layout].concat();
     ops.iter().for_each(|op| op.for_each_nested(&mut |op| used.extend(op.own_qubits())));
     used.sort_unstable();
     used.dedup();
@@ -43,8 +57,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
     let cost = apportioned(Cost { qubits: used.len() as u32, ..count(&routed)? }, &logical);
     let fit = Fit::of(routed.main.ops(), cost.depth, device);
 
-    let mut warnings = Warnings::default();
-    rules::check(&routed, device, &mut warnings)?;
+    rules::check(&routed, device, pipeline.dialect, &mut warnings)?;
     warnings.extend(device.caveat.iter().map(|caveat| format!("{}: {caveat}", device.name)));
     if pipeline.dialect != Dialect::of(device) {
         warnings.push(format!(

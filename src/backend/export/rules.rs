@@ -1,7 +1,8 @@
-//! The limits that IBM's guide "Execute dynamic circuits" sets, and its ISA check misses.
+//! The vendors' limits on a routed circuit. IBM's are those that its guide "Execute dynamic
+//! circuits" sets, and its ISA check misses.
 
 use crate::backend::device::{Device, Vendor};
-use crate::circuit::ir::{Branch, Op, Program};
+use crate::circuit::ir::{Branch, Dialect, Op, Program};
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
 
@@ -12,9 +13,22 @@ struct Breach {
     advice: &'static str,
 }
 
-/// Refuses a routed program that an IBM machine would. A device that only borrows IBM's gates gets
-/// a warning.
-pub(super) fn check(routed: &Program, device: &Device, warnings: &mut Warnings) -> Result<()> {
+/// Refuses a routed program that the machine would. A device that only borrows IBM's gates gets a
+/// warning.
+pub(super) fn check(
+    routed: &Program,
+    device: &Device,
+    dialect: Dialect,
+    warnings: &mut Warnings,
+) -> Result<()> {
+    let is_verbatim = dialect == Dialect::Braket && Dialect::of(device) == dialect;
+    if is_verbatim && routed.main.tally().delays > 0 {
+        return Err(Error::input(format!(
+            "{} cannot run this circuit: Braket's verbatim box takes native gates, and no delay",
+            device.name
+        ))
+        .with_help("remove the delays, or keep them with ⟦format=qasm3⟧ for another provider"));
+    }
     if device.gates.vendor() != Vendor::Ibm {
         return Ok(());
     }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::blocks::relink;
-use super::gates::two_qubit_count;
+use crate::circuit::controls::{self, gathered, margolus, within, x_up_to_phases};
 use crate::circuit::ir::{
-    Angle, BlockRef, Call, Controlled, Gate, Kind, Op, Program, Qubit, Role, inverse_ops,
+    Angle, BlockRef, Call, Controlled, Gate, Kind, Op, Program, Qubit, Role, Tally, inverse_ops,
 };
 
 /// A call of up to this many operations is written out if it hides a multi-controlled gate, so
@@ -83,7 +83,7 @@ impl Lender<'_> {
         });
         match op {
             Op::Call(call) => match self.cheaper(&call) {
-                Some(gates) => rewritten.extend(gates.into_iter().map(Op::Gate)),
+                Some(gates) => rewritten.extend(gates),
                 None => rewritten.push(Op::Call(call)),
             },
             Op::Reset(qubit) => {
@@ -107,45 +107,63 @@ impl Lender<'_> {
     }
 
     /// Gates on borrowed qubits that stand for a multi-controlled gate, if they are fewer.
-    fn cheaper(&mut self, call: &Call) -> Option<Vec<Gate>> {
+    fn cheaper(&mut self, call: &Call) -> Option<Vec<Op>> {
         let Role::MultiControlled(action) = call.block.role() else { return None };
         let (&target, controls) =
             call.qubits.split_last().filter(|(_, controls)| controls.len() > 2)?;
         let spare = self.spare(call);
         let is_clear = self.qubits[*spare.first()? as usize].is_clear;
         let signed = |angle: Angle| if call.inverse { -angle } else { angle };
-        let x = || match is_clear {
-            true => around_and(controls, spare[0], |pair| vec![toffoli(pair, target)]),
-            false if spare.len() >= controls.len() - 2 => ladder(controls, target, &spare),
-            false => toggling(controls, target, spare[0]),
+        let half_turn = |x: Vec<Op>| match action {
+            Controlled::X => x,
+            _ => within(vec![Gate::fixed(Kind::H, &[target]).into()], x),
         };
-        let rz = |angle| Gate::rotation(Kind::Rz, angle, target);
-        let gates = match action {
-            Controlled::X => x(),
-            Controlled::Phase(angle) if angle.wrapped() == Angle::PI => {
-                let hadamard = vec![Gate::fixed(Kind::H, &[target])];
-                [hadamard.clone(), x(), hadamard].concat()
-            }
-            Controlled::Phase(angle) if is_clear => around_and(controls, spare[0], |[a, b]| {
-                let angle = signed(angle);
-                let last = Gate::rotation(Kind::Rz, angle * 0.25, a);
-                [gray_rz(&[a, b], target, angle), gray_rz(&[a], b, angle * 0.5), vec![last]]
-                    .concat()
-            }),
-            Controlled::Rz(angle) if is_clear => {
-                around_and(controls, spare[0], |pair| gray_rz(&pair, target, signed(angle)))
-            }
-            Controlled::Rz(angle) => {
-                let half = signed(angle) * 0.5;
-                [vec![rz(half)], x(), vec![rz(-half)], x()].concat()
-            }
-            Controlled::Phase(_) => return None,
+        let rz = |controls: &[Qubit], target, angle: Angle| {
+            controls::rz(controls, target, &signed(angle).into())
+        };
+        let is_flip = match action {
+            Controlled::X => true,
+            Controlled::Phase(angle) => angle.wrapped() == Angle::PI,
+            Controlled::Rz(_) => false,
         };
         // The rungs of a ladder share a third of their CX, which later passes cancel.
-        let shared = gates.iter().filter(|gate| gate.kind == Kind::Margolus).count();
-        let has_ladder = !is_clear && spare.len() >= controls.len() - 2;
-        let count = two_qubit_count(&gates) - if has_ladder { shared - 2 } else { 0 };
-        ((count as u128) < call.block.tally().two_qubit).then(|| {
+        let shared = 4 * (spare.len() as u128 - 1);
+        let (&last, others) = controls.split_last()?;
+        let top = [last, spare[spare.len() - 1]];
+        let ways = match action {
+            _ if is_flip && is_clear => {
+                vec![(half_turn(around_and(controls, spare[0], |pair| toffoli(pair, target))), 0)]
+            }
+            _ if is_flip => {
+                let flip = toffoli(top, target);
+                let by_ladder = [flip.clone(), within(ladder(others, &spare), flip)].concat();
+                vec![
+                    (half_turn(by_ladder), shared),
+                    (half_turn(toggling(controls, target, spare[0])), 0),
+                ]
+            }
+            Controlled::Phase(angle) if is_clear => {
+                let phase = |[a, b]: [Qubit; 2]| {
+                    [rz(&[a, b], target, angle), rz(&[a], b, angle * 0.5), rz(&[], a, angle * 0.25)]
+                        .concat()
+                };
+                vec![(around_and(controls, spare[0], phase), 0)]
+            }
+            Controlled::Rz(angle) if is_clear => {
+                vec![(around_and(controls, spare[0], |pair| rz(&pair, target, angle)), 0)]
+            }
+            Controlled::Rz(angle) => {
+                let flip = within(x_up_to_phases(&top, target), ladder(others, &spare));
+                let halves =
+                    [within(flip, rz(&[], target, -angle * 0.5)), rz(&[], target, angle * 0.5)];
+                vec![(halves.concat(), shared)]
+            }
+            _ => return None,
+        };
+        let priced =
+            ways.into_iter().map(|(ops, shared)| (Tally::of_ops(&ops).two_qubit - shared, ops));
+        let (count, gates) = priced.min_by_key(|way| way.0)?;
+        (count < call.block.tally().two_qubit).then(|| {
             spare.iter().for_each(|&qubit| self.qubits[qubit as usize].last_use = self.now);
             gates
         })
@@ -166,76 +184,34 @@ impl Lender<'_> {
     }
 }
 
-fn toffoli([a, b]: [Qubit; 2], target: Qubit) -> Gate {
-    Gate::fixed(Kind::Ccx, &[a, b, target])
-}
-
-fn margolus(a: Qubit, b: Qubit, target: Qubit) -> Gate {
-    Gate::fixed(Kind::Margolus, &[a, b, target])
-}
-
-/// `compute`, then `act`, then `compute` undone. Each gate of `compute` must be its own inverse.
-fn within(compute: &[Gate], act: Vec<Gate>) -> Vec<Gate> {
-    compute.iter().copied().chain(act).chain(compute.iter().rev().copied()).collect()
-}
-
-/// A rotation under one or two controls, by a turn on each of their parities.
-fn gray_rz(controls: &[Qubit], target: Qubit, angle: Angle) -> Vec<Gate> {
-    let steps = 2 * controls.len();
-    let step = |step: usize| {
-        let share = if step.is_multiple_of(2) { 1.0 } else { -1.0 } / steps as f64;
-        [
-            Gate::rotation(Kind::Rz, angle * share, target),
-            Gate::cx(controls[step % controls.len()], target),
-        ]
-    };
-    (0..steps).flat_map(step).collect()
-}
-
-/// Gates that leave the AND of all controls but the first two on the returned control, provided
-/// that those two are 1. Controls that are then known to be 1 serve as ancillas (Khattar and
-/// Gidney, arXiv:2407.17966).
-fn and_on_controls(controls: &[Qubit]) -> (Vec<Gate>, Qubit) {
-    let onto = |a, b, target| [Gate::fixed(Kind::X, &[target]), margolus(a, b, target)];
-    let pairs = controls.len() / 2 - 1;
-    let mut gates: Vec<Gate> = (1..=pairs)
-        .flat_map(|pair| onto(controls[2 * pair], controls[2 * pair + 1], controls[2 * pair - 1]))
-        .collect();
-    let (mut rest, unmerged) = match controls.len() % 2 {
-        1 => (controls[controls.len() - 1], pairs),
-        _ => (controls[2 * pairs - 1], pairs - 1),
-    };
-    for pair in (1..=unmerged).rev() {
-        gates.extend(onto(controls[2 * pair - 1], rest, controls[2 * pair - 2]));
-        rest = controls[2 * pair - 2];
-    }
-    (gates, rest)
+fn toffoli([a, b]: [Qubit; 2], target: Qubit) -> Vec<Op> {
+    vec![Gate::fixed(Kind::Ccx, &[a, b, target]).into()]
 }
 
 /// Runs `act` under two qubits that are both 1 exactly if all controls are: 6 CX a control.
 fn around_and(
     controls: &[Qubit],
     clear: Qubit,
-    act: impl FnOnce([Qubit; 2]) -> Vec<Gate>,
-) -> Vec<Gate> {
-    let (gates, rest) = and_on_controls(controls);
-    within(&[margolus(controls[0], controls[1], clear)], within(&gates, act([clear, rest])))
+    act: impl FnOnce([Qubit; 2]) -> Vec<Op>,
+) -> Vec<Op> {
+    let (gather, rest) = gathered(controls, 1);
+    within(x_up_to_phases(&controls[..2], clear), within(gather, act([clear, rest[0]])))
 }
 
 /// An X on one qubit in any state, whose own value cancels between two rounds: 12 CX a control.
-fn toggling(controls: &[Qubit], target: Qubit, borrowed: Qubit) -> Vec<Gate> {
-    let (gates, rest) = and_on_controls(controls);
-    let round = within(&gates, vec![toffoli([borrowed, rest], target)]);
-    [within(&[margolus(controls[0], controls[1], borrowed)], round.clone()), round].concat()
+fn toggling(controls: &[Qubit], target: Qubit, borrowed: Qubit) -> Vec<Op> {
+    let (gather, rest) = gathered(controls, 1);
+    let round = within(gather, toffoli([borrowed, rest[0]], target));
+    [within(x_up_to_phases(&controls[..2], borrowed), round.clone()), round].concat()
 }
 
-/// An X on two qubits fewer than it has controls, in any state (Barenco et al. 1995, lemma 7.2):
-/// 8 CX a control once neighbouring rungs have cancelled.
-fn ladder(controls: &[Qubit], target: Qubit, borrowed: &[Qubit]) -> Vec<Gate> {
-    let top = controls.len() - 3;
-    let rung = |level: usize| margolus(borrowed[level - 1], controls[level + 1], borrowed[level]);
-    let down: Vec<Gate> = (1..=top).rev().map(rung).collect();
-    let rungs = within(&down, vec![margolus(controls[0], controls[1], borrowed[0])]);
-    let round = [vec![toffoli([controls[top + 2], borrowed[top]], target)], rungs].concat();
-    round.repeat(2)
+/// Flips the last of `borrowed` under `controls`, and spoils the others and the phases (Barenco et
+/// al. 1995, lemma 7.2). Each borrowed qubit takes one control for 4 CX, and the first the rest.
+fn ladder(controls: &[Qubit], borrowed: &[Qubit]) -> Vec<Op> {
+    let (bottom, upper) = controls.split_at(controls.len() + 1 - borrowed.len());
+    let rung = |(pair, &control): (&[Qubit], _)| margolus(pair[0], control, pair[1]).into();
+    within(
+        borrowed.windows(2).zip(upper).rev().map(rung).collect(),
+        x_up_to_phases(bottom, borrowed[0]),
+    )
 }

@@ -252,9 +252,19 @@ impl Writer<'_> {
         let Euler { theta, phi, lambda } = Euler::of(&self.pending[qubit as usize]);
         // The matrix is a turn by θ about this axis of the equator, and then Rz(φ + λ).
         let (axis, mut frame) = (Angle::HALF_PI - lambda, Angle::ZERO);
-        let is_free = matches!(self.device.gates.vendor(), Vendor::Iqm | Vendor::Quantinuum);
+        let vendor = self.device.gates.vendor();
+        let is_free = matches!(vendor, Vendor::Iqm | Vendor::Quantinuum);
         match theta.eighths() {
             Some(0) => {}
+            // A half turn takes in the Z rotation, which moves its axis half as far.
+            Some(4) if is_free || vendor == Vendor::Ionq => {
+                let axis = (axis + (phi + lambda) * 0.5).tidied();
+                match is_free {
+                    true => self.write(Kind::Prx, &[qubit], &[Angle::PI, axis]),
+                    false => self.write(Kind::Gpi, &[qubit], &[axis]),
+                }
+                frame = -(phi + lambda);
+            }
             _ if is_free => self.write(Kind::Prx, &[qubit], &[theta, axis.tidied()]),
             Some(2) => frame = self.pulse(qubit, Angle::HALF_PI, -axis) + axis,
             Some(4) => frame = self.pulse(qubit, Angle::PI, Angle::ZERO) + axis * 2.0,

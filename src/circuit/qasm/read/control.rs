@@ -8,13 +8,14 @@ use super::body::Body;
 use super::fault::Located;
 use super::gates::BLOCK_WEIGHT;
 use super::spectrum::Spectrum;
+use crate::circuit::controls;
 use crate::circuit::ir::{
     Angle, Block, BlockRef, Call, Controlled, Expression, Gate, Kind, Matrix2, Op, Qubit, Register,
     Role, Unbound,
 };
 
-/// Up to this many controls, a Gray code's 2^n CX are fewer than the linear construction's.
-const GRAY_CODE_CONTROLS: usize = 7;
+/// From this many qubits on, counting takes fewer CX for half of them than a rotation each.
+const COUNTED_FROM: usize = 11;
 /// From this many controls on, a gate stays a block that the optimizer can build its own way.
 const WHOLE_FROM: usize = 3;
 
@@ -259,9 +260,16 @@ impl Synthesis<'_> {
 
     /// Turns the state in which all of `qubits` are 1.
     fn phase(&mut self, mut qubits: &[Qubit], mut angle: Expression) {
+        let mut freed = None;
         while let [controls @ .., target] = qubits
             && angle != Expression::default()
         {
+            if let Some(freed) = freed.filter(|_| qubits.len() >= COUNTED_FROM) {
+                let (low, high) = qubits.split_at(qubits.len() / 2);
+                self.ops.extend(controls::phase_by_counting(low, high, freed, &angle));
+                (qubits, angle) = (low, angle * 0.5f64.powi(high.len() as i32));
+                continue;
+            }
             match angle.as_constant() {
                 Some(known) if self.called(Controlled::Phase(known), controls, *target) => return,
                 Some(known) if controls.is_empty() => {
@@ -269,7 +277,7 @@ impl Synthesis<'_> {
                 }
                 _ => self.rz(controls, *target, angle.clone()),
             }
-            (qubits, angle) = (controls, angle * 0.5);
+            (qubits, angle, freed) = (controls, angle * 0.5, Some(*target));
         }
     }
 
@@ -280,35 +288,6 @@ impl Synthesis<'_> {
         }) {
             return;
         }
-        // Past the Gray code, two controls, each the AND of one half, which borrows the other half.
-        let is_short = controls.len() <= GRAY_CODE_CONTROLS;
-        let steps = if is_short { 1usize << controls.len() } else { 4 };
-        let halves = <[&[Qubit]; 2]>::from(controls.split_at(controls.len() / 2));
-        for step in 0..steps {
-            let share = if step.is_multiple_of(2) { 1.0 } else { -1.0 } / steps as f64;
-            self.ops.push(Op::rotation(Kind::Rz, &[target], angle.clone() * share));
-            if !is_short {
-                self.borrowing_x(halves[step % 2], target, halves[1 - step % 2]);
-            } else if let Some(last) = controls.len().checked_sub(1) {
-                let changed = ((step + 1).trailing_zeros() as usize).min(last);
-                self.push(Kind::Cx, &[controls[changed], target]);
-            }
-        }
-    }
-
-    /// An X under three controls or more, which leaves the `borrowed` qubits in whatever state it
-    /// found them (Barenco et al. 1995, lemma 7.2). The ladders' relative phases cancel.
-    fn borrowing_x(&mut self, controls: &[Qubit], target: Qubit, borrowed: &[Qubit]) {
-        let top = controls.len() - 3;
-        let rung = |level: usize| match level {
-            0 => [controls[0], controls[1], borrowed[0]],
-            _ => [controls[level + 1], borrowed[level - 1], borrowed[level]],
-        };
-        for _ in 0..2 {
-            self.push(Kind::Ccx, &[controls[top + 2], borrowed[top], target]);
-            for level in (1..=top).rev().chain(0..=top) {
-                self.push(Kind::Margolus, &rung(level));
-            }
-        }
+        self.ops.extend(controls::rz(controls, target, &angle));
     }
 }

@@ -87,7 +87,11 @@ impl<'a> Value<'a> {
             (Self::Open(_), _) => refuse!(at, "this depends on an input, which only an angle can"),
             (Self::Time(_), _) => refuse!(at, "this is a duration, not a number"),
             (Self::Qubits(_), _) => refuse!(at, "`{at}` holds qubits, not a number"),
-            _ => Err(Fault::unsupported(at, "numbers that depend on measured bits")),
+            _ => Err(Fault::unsupported(
+                at,
+                "numbers that depend on a bit register or a measurement",
+            )
+            .with_help("test the bits with `if`, or keep a known value in a `const` or a `uint`")),
         }
     }
 
@@ -303,6 +307,10 @@ impl<'a> Value<'a> {
         };
         let side = |value: Self| match operator {
             And | Or => value.condition(at),
+            _ if value.number().is_some_and(|number| number.whole().is_none()) => {
+                Err(Fault::unsupported(at, "angles and other real numbers that depend on bits")
+                    .with_help("test the bits instead, as in `if (c) rx(pi) q;`"))
+            }
             _ => value.measured(at),
         };
         let (mut left, mut right) = (side(self)?, side(other)?);

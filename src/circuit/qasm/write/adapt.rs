@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::conditions::{Restater, unnested};
+use super::latch::latched;
+use super::logic::as_logic;
 use super::names::Names;
 use crate::circuit::ir::{BlockRef, Call, Duration, Kind, Op, Program, TimeUnit};
 use crate::circuit::qasm::Dialect;
@@ -12,6 +14,8 @@ use crate::support::warning::Warnings;
 
 /// Into how many `if`s one may turn, where the reader has no other way to take its condition.
 const MOST_COPIES: usize = 8;
+/// The same for Quantinuum, where the other way costs a scratch register.
+const MOST_QUANTINUUM_COPIES: usize = 2;
 
 /// The circuit as [`write`](super::write) spells it in `dialect`. Adapting twice changes nothing.
 pub(crate) fn adapted(program: &Program, dialect: Dialect) -> Program {
@@ -22,11 +26,35 @@ pub(crate) fn adapted(program: &Program, dialect: Dialect) -> Program {
     if any_op(program.main.ops(), |op| matches!(op, Op::If(_))) {
         let is_strict = program.physical || dialect.is_version_2();
         let ops = program.main.ops().to_vec();
-        let mut restater = Restater::new(&program, if is_strict { MOST_COPIES } else { 1 });
-        program.main =
-            program.main.with_ops(restater.ops(if is_strict { unnested(ops) } else { ops }));
+        let most_copies = match dialect {
+            Dialect::Quantinuum => MOST_QUANTINUUM_COPIES,
+            _ if is_strict => MOST_COPIES,
+            _ => 1,
+        };
+        let ops =
+            Restater::new(&program, most_copies).ops(if is_strict { unnested(ops) } else { ops });
+        program.main = program.main.with_ops(if dialect == Dialect::Braket {
+            on_single_bits(ops)
+        } else {
+            ops
+        });
+        if dialect == Dialect::Quantinuum {
+            program = latched(&program);
+        }
     }
     program
+}
+
+/// Braket's simulator neither compares a measured register nor takes `^` or `&` of its bits.
+fn on_single_bits(ops: Vec<Op>) -> Vec<Op> {
+    let restated = |op: Op| match op.map_bodies(on_single_bits) {
+        Op::If(branch) => {
+            let condition = as_logic(&branch.condition).unwrap_or(branch.condition);
+            Op::branch(condition, branch.then, branch.otherwise)
+        }
+        op => vec![op],
+    };
+    ops.into_iter().flat_map(restated).collect()
 }
 
 /// Refuses a circuit for IBM whose file Qiskit could not load.

@@ -19,7 +19,7 @@ pub(super) struct Restater {
 }
 
 /// Whether `ops` may write any of `bits`.
-fn writes_any(ops: &[Op], bits: &[Bit]) -> bool {
+pub(super) fn writes_any(ops: &[Op], bits: &[Bit]) -> bool {
     let mut writes = false;
     for op in ops {
         op.for_each_nested(&mut |op| {

@@ -36,6 +36,27 @@ impl Bits {
         }
     }
 
+    /// A condition as Braket's simulator takes it. A measured bit is an integer there, so it has
+    /// no `!` or `^` until it is compared.
+    pub(super) fn in_braket(&self, condition: &Formula) -> String {
+        use Operator::*;
+        match condition {
+            Formula::AllOf(tests) if !tests.is_empty() => {
+                let test = |&(bit, set)| format!("{} == {}", self.name(bit), u8::from(set));
+                Vec::from_iter(tests.iter().map(test)).join(" && ")
+            }
+            Formula::Not(operand) => format!("!({})", self.in_braket(operand)),
+            Formula::Binary(operator @ (And | Or | BitXor), sides) if condition.is_boolean() => {
+                let [left, right] = sides.each_ref().map(|side| self.in_braket(side));
+                format!(
+                    "({left}) {} ({right})",
+                    if *operator == BitXor { NotEqual } else { *operator }
+                )
+            }
+            _ => self.in_version_3(condition),
+        }
+    }
+
     /// `formula` as Quantinuum's assignments take it, if they do. They have no comparisons.
     pub(super) fn in_hqslib(&self, formula: &Formula) -> Option<String> {
         let negated = |text: String| format!("({text} ^ 1)");

@@ -4,6 +4,8 @@ mod adapt;
 mod bits;
 mod conditions;
 mod formula;
+mod latch;
+mod logic;
 mod names;
 mod ops;
 mod size;

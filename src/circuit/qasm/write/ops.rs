@@ -246,6 +246,9 @@ impl Writer {
     /// the file is for a device, which takes no nesting.
     fn branch(&mut self, branch: &Branch, scope: Scope, out: &mut String) -> Result<()> {
         let tests = match branch.condition.tests() {
+            _ if self.style.dialect == Dialect::Braket => {
+                vec![self.bits.in_braket(&branch.condition)]
+            }
             Some(tests) if branch.otherwise.is_empty() && !self.style.physical => {
                 self.bits.tests(tests)
             }
