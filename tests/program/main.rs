@@ -3,6 +3,8 @@
 mod annealing;
 mod common;
 mod compile;
+mod conditions;
+mod controls;
 mod corrective;
 mod devices;
 mod estimate;

@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
             return Err(Fault::unsupported(expression.at, "`^`, exclusive or, in an angle")
                 .with_help("in OpenQASM 3 a power is written `**`"));
         }
-        match self.evaluate(expression)? {
+        match self.evaluate_known(expression)? {
             open @ Value::Open(_) => Ok(open),
             value => value.number_at(expression.at).map(Value::Number),
         }
@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn whole(&mut self, expression: &Expression<'a>) -> Located<'a, i128> {
-        self.evaluate(expression)?.whole_at(expression.at)
+        self.evaluate_known(expression)?.whole_at(expression.at)
     }
 }
 

@@ -270,7 +270,7 @@ impl<'a> Reader<'a> {
             );
         }
         self.spend(qubits.len(), source.name)?;
-        self.written.extend(bits.iter());
+        self.overwrite(&bits);
         out.ops
             .extend(qubits.iter().zip(bits.iter()).map(|(qubit, bit)| Op::Measure { qubit, bit }));
         Ok(())

@@ -96,6 +96,8 @@ struct Reader<'a> {
     parameters: Vec<String>,
     /// The bits that something has measured into or assigned to.
     written: FxHashSet<Bit>,
+    /// The bits that hold a constant which the top level assigned.
+    known_bits: FxHashMap<Bit, bool>,
     /// Gives variables their first values.
     prologue: Vec<Op>,
     /// What the calls in the current statement's expressions do.

@@ -91,7 +91,7 @@ impl<'a> Value<'a> {
                 at,
                 "numbers that depend on a bit register or a measurement",
             )
-            .with_help("test the bits with `if`, or keep a known value in a `const` or a `uint`")),
+            .with_help("test the bits with `if` instead")),
         }
     }
 

@@ -8,7 +8,7 @@ use super::number::Number;
 use super::symbols::{Symbol, Wires};
 use super::syntax::{Declaration, Expression, Operand, Operator, Qualifier};
 use super::types::{Scalar, Type};
-use super::value::Value;
+use super::value::{Measured, Value};
 use crate::circuit::ir::{self, Bit, Formula, Op, WIDEST_NUMBER};
 
 /// The bits of an `int` or `uint` of no stated width, once it depends on a measurement.
@@ -216,10 +216,35 @@ impl<'a> Reader<'a> {
         // Bits start at 0, and pytket clears them all the same.
         let is_first_use = self.nesting == 0 && bits.iter().all(|bit| !self.written.contains(&bit));
         if bits.len() > 0 && !(is_first_use && value == Formula::Constant(0)) {
-            self.written.extend(bits.iter());
-            out.ops.push(Op::assign(bits.iter().collect(), value));
+            self.overwrite(bits);
+            out.ops.push(Op::assign(bits.iter().collect(), value.clone()));
+        }
+        if let (Formula::Constant(value), 0) = (value, self.nesting) {
+            let digits = (0..).map(|place: usize| value >> place.min(127) & 1 == 1);
+            self.known_bits.extend(bits.iter().zip(digits));
         }
         Ok(())
+    }
+
+    pub(super) fn overwrite(&mut self, bits: &Wires) {
+        self.written.extend(bits.iter());
+        for bit in bits.iter() {
+            self.changes += usize::from(self.known_bits.remove(&bit).is_some());
+        }
+    }
+
+    /// The value of `expression`, as a number if it reads only bits that hold a constant.
+    pub(super) fn evaluate_known(&mut self, expression: &Expression<'a>) -> Located<'a, Value<'a>> {
+        let value = self.evaluate(expression)?;
+        // A gate's body runs later, when the bits may have changed.
+        if value.is_measured()
+            && self.symbols.frame.arguments.is_none()
+            && let Ok(Measured { formula, .. }) = value.clone().measured(expression.at)
+            && formula.bits().iter().all(|bit| self.known_bits.contains_key(bit))
+        {
+            return Ok(Value::Number(Number::Integer(formula.value(&|bit| self.known_bits[&bit]))));
+        }
+        Ok(value)
     }
 
     /// `measure` within an expression, which takes bits of its own.
@@ -265,7 +290,7 @@ impl<'a> Reader<'a> {
                 *bit = target.nth((*bit - first_new_bit) as usize);
             }
         }
-        self.written.extend(target.iter());
+        self.overwrite(target);
         self.symbols.bit_registers.pop();
         self.symbols.bits = first_new_bit;
         true
