@@ -22,3 +22,4 @@ mod simulate;
 mod tables;
 mod train;
 mod vendors;
+mod verify;

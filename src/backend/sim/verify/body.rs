@@ -15,6 +15,8 @@ pub(super) struct Body {
     pub(super) measured: BTreeMap<Bit, Qubit>,
     /// The bits that `block` may write.
     pub(super) written: BTreeSet<Bit>,
+    /// Those of them that nothing reads, and that so can only be meant as outcomes.
+    pub(super) unread: BTreeSet<Bit>,
     /// The qubits that are reset before anything else is done to them.
     pub(super) opening_resets: BTreeSet<Qubit>,
 }
@@ -110,7 +112,9 @@ impl Body {
         });
         ops.reverse();
         let opening_resets = opening_resets(&ops, program.qubits());
-        Self { block: program.main.with_ops(ops), measured, written: later.written, opening_resets }
+        let Later { read, written, .. } = later;
+        let unread = &written - &read;
+        Self { block: program.main.with_ops(ops), measured, written, unread, opening_resets }
     }
 
     pub(super) fn is_unitary(&self) -> bool {

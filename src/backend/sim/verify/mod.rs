@@ -1,25 +1,26 @@
 //! Whether two circuits are the same up to a global phase, and measure the same.
 
+mod bits;
 mod body;
 mod experiment;
 mod layout;
 mod miter;
+mod parameters;
 mod result;
 mod search;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rand::RngExt;
+use std::collections::BTreeSet;
 
 use crate::circuit::ir::{Bit, BlockRef, Gate, Op, Program};
-use crate::support::error::{Result, bail, ensure};
-use crate::support::random::stream;
+use crate::support::error::{Result, ensure};
+use bits::ByName;
 use body::{Body, drop_shared_start, same_ops};
 use experiment::{Experiment, Finding};
 pub(crate) use layout::Layout;
 use miter::Miter;
+use parameters::verify_at_random_parameters;
 use result::Counterexample;
 pub(crate) use result::{Evidence, Verdict, Verification};
 use search::search;
@@ -55,6 +56,32 @@ pub(crate) fn verify(
     if first.main.tally().unbound > 0 || second.main.tally().unbound > 0 {
         return verify_at_random_parameters([first, second], options);
     }
+    let Some(by_name) = ByName::of([first, second]) else {
+        return verify_in_order(first, second, options);
+    };
+    let mut verification = verify_in_order(&by_name.programs[0], &by_name.programs[1], options)?;
+    if !by_name.is_sure {
+        let in_order = verify_in_order(first, second, options)?;
+        if in_order.verdict != verification.verdict {
+            let reason = format!(
+                "the verdict is {} by the registers' names, and {} by the order of their declarations; give the registers the same names",
+                verification.verdict_in_words(),
+                in_order.verdict_in_words()
+            );
+            verification =
+                Verification { warnings: verification.warnings, ..Verification::unknown(reason) };
+        }
+    }
+    verification.notes.push(by_name.note());
+    Ok(verification)
+}
+
+/// Pairs the bits by their numbers.
+fn verify_in_order(
+    first: &Program,
+    second: &Program,
+    options: &VerifyOptions,
+) -> Result<Verification> {
     let layout = options.layout.completed(first.qubits())?;
     let widths = [first.qubits(), second.qubits()];
     let shared = if layout.is_identity() { widths[0].min(widths[1]) } else { widths[0] };
@@ -67,9 +94,15 @@ pub(crate) fn verify(
     let mut verification = if results.iter().any(BTreeSet::is_empty)
         || programs.iter().any(|program| program.main.tally().measurements == 0)
     {
-        pair.compare_unmeasured()?
+        pair.compare_unmeasured(&results)?
     } else {
-        pair.compare_measured(&results)?
+        let mut verification = pair.compare_measured(&results)?;
+        for side in (0..2).filter(|&side| pair.has_lone_outcomes(side, &results)) {
+            verification.exact &= verification.verdict == Verdict::Different;
+            let name = ["A", "B"][side];
+            verification.notes.push(format!("{name} also measures into bits that the other circuit lacks, and those are not compared"));
+        }
+        verification
     };
     if !pair.all_free() {
         verification.notes.push(format!("{inputs} qubits take any input; the others start at 0"));
@@ -78,35 +111,6 @@ pub(crate) fn verify(
         let doubt = "B is on a device's qubits, and no ⟦layout⟧ says where A's qubits lie";
         verification.warnings.push(doubt);
     }
-    Ok(verification)
-}
-
-/// Gives each parameter a random value, by its name. Circuits that differ anywhere differ at
-/// almost every such point.
-fn verify_at_random_parameters(
-    programs: [&Program; 2],
-    options: &VerifyOptions,
-) -> Result<Verification> {
-    let [first, second] = programs.map(|program| &program.parameters);
-    let unshared =
-        |own: &[String], other: &[String]| own.iter().find(|name| !other.contains(name)).cloned();
-    if let (Some(a), Some(b)) = (unshared(first, second), unshared(second, first)) {
-        bail!("parameters are matched by name, but only A has `{a}` and only B has `{b}`");
-    }
-    let mut rng = stream(options.seed, u64::MAX - 2);
-    // Every function that an angle may hold is defined between 0 and 1.
-    let values: BTreeMap<String, f64> = (first.iter().chain(second.iter()))
-        .map(|name| (name.clone(), rng.random_range(0.1..0.9)))
-        .collect();
-    let [first, second] = programs.map(|program| {
-        program.bound(&program.parameters.iter().map(|name| values[name]).collect::<Vec<_>>())
-    });
-    let mut verification = verify(&first?, &second?, options)?;
-    verification.exact &= verification.verdict == Verdict::Different;
-    verification
-        .notes
-        .push("this is for random values of the parameters, which the JSON lists".into());
-    verification.parameters = values;
     Ok(verification)
 }
 
@@ -136,6 +140,15 @@ impl Pair<'_> {
             let bits = body.written.range(..declared).chain(body.measured.keys());
             bits.copied().filter(|&bit| shown.get(bit as usize) != Some(&false)).collect()
         })
+    }
+
+    /// Whether a circuit has scratch bits that nothing reads, and that so look like outcomes.
+    fn has_lone_outcomes(&self, side: usize, results: &[BTreeSet<Bit>; 2]) -> bool {
+        let shown = self.programs[side].outcome_bits();
+        self.bodies[side]
+            .unread
+            .difference(&results[side])
+            .any(|&bit| shown.get(bit as usize) != Some(&false))
     }
 
     fn miter(&self, blocks: [&BlockRef; 2]) -> Miter {
@@ -197,7 +210,7 @@ impl Pair<'_> {
     }
 
     /// At most one circuit has outcomes, so the states that they leave decide.
-    fn compare_unmeasured(&self) -> Result<Verification> {
+    fn compare_unmeasured(&self, results: &[BTreeSet<Bit>; 2]) -> Result<Verification> {
         let verification = match self.compare_bodies()? {
             Some(verification) => verification,
             None => {
@@ -212,10 +225,18 @@ impl Pair<'_> {
                 }
             }
         };
-        let lacking = self.bodies.iter().position(|body| body.measured.is_empty());
-        Ok(match lacking.filter(|_| self.bodies.iter().any(|body| !body.measured.is_empty())) {
-            Some(side) => verification.without_measurements_of(["A", "B"][side]),
-            None => verification,
+        let has_outcomes = [0, 1].map(|side| {
+            self.programs[side].main.tally().measurements > 0
+                && (!results[side].is_empty() || self.has_lone_outcomes(side, results))
+        });
+        Ok(match has_outcomes {
+            [false, false] => verification,
+            [false, true] => verification.without_measurements_of("A"),
+            [true, false] => verification.without_measurements_of("B"),
+            // One has outcomes only in bits that the other lacks.
+            [true, true] => {
+                verification.without_measurements_of(if results[0].is_empty() { "A" } else { "B" })
+            }
         })
     }
 
@@ -270,6 +291,7 @@ impl Pair<'_> {
         let (finding, tried) =
             Experiment::new(&miter, bits, &at_zero, self.options)?.run(example)?;
         let agree = "the outcomes agree on every input tried";
+        let differs_unseen = example.is_some() || matches!(finding, Finding::StatesDiffer(_));
         let doubt = match (finding, example) {
             (Finding::OutcomesDiffer(example), _) => {
                 return Ok(Verification::of(Evidence::Distribution, tried, Some(example)));
@@ -295,6 +317,6 @@ impl Pair<'_> {
             (Finding::Same, _) => return Ok(Verification::of(Evidence::Distribution, tried, None)),
             (Finding::Undecided, _) => return Ok(Verification::undecided(tried)),
         };
-        Ok(Verification::unknown_after(tried, doubt))
+        Ok(Verification { differs_unseen, ..Verification::unknown_after(tried, doubt) })
     }
 }

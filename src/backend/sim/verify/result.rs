@@ -101,6 +101,9 @@ pub(crate) struct Verification {
     /// The values that unbound parameters were given.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) parameters: BTreeMap<String, f64>,
+    /// Whether an `unknown` stands for a difference that no outcome shows, and not for a lack of effort.
+    #[serde(skip)]
+    pub(super) differs_unseen: bool,
     #[serde(skip)]
     pub(crate) warnings: Warnings,
 }
@@ -120,6 +123,7 @@ impl Verification {
             counterexample,
             notes: Vec::new(),
             parameters: BTreeMap::new(),
+            differs_unseen: false,
             warnings: Warnings::default(),
         }
     }
@@ -142,9 +146,9 @@ impl Verification {
         Self::unknown_after(tried, reason.into())
     }
 
-    /// This result for circuits of which the one named `lacking` has no final measurement.
+    /// This result for circuits of which the one named `lacking` has no outcomes.
     pub(super) fn without_measurements_of(mut self, lacking: &str) -> Self {
-        self.notes.push(format!("{lacking} lacks the other circuit's final measurements"));
+        self.notes.push(format!("{lacking} lacks the other circuit's measurements"));
         if self.verdict == Verdict::Equivalent {
             self.notes.push(format!("the unitaries were compared by: {}", self.method_in_words()));
             (self.method, self.exact) = (Evidence::UnitariesOnly, false);
