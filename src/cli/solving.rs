@@ -14,7 +14,7 @@ use crate::game::lp::{LinearProgram, Sense};
 use crate::jobs::solve::{self, GameSummary, ProgramSummary, Run, SolveOptions, Status};
 use crate::support::error::{Error, Result};
 use crate::support::warning::Warnings;
-use crate::table::Matrix;
+use crate::table::{Matrix, ReadOptions};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -76,6 +76,12 @@ pub(super) struct Solve {
     /// End with an exact solve on the variables or moves that were sampled
     #[arg(long)]
     polish: bool,
+    /// The first column of the payoffs names the rows, even with numbers
+    #[arg(long, help_heading = "Table options")]
+    row_names: bool,
+    /// The first column holds payoffs, even if it looks like an index
+    #[arg(long, conflicts_with = "row_names", help_heading = "Table options")]
+    no_row_names: bool,
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
@@ -93,6 +99,8 @@ impl Solve {
             max_iterations,
             radius,
             polish,
+            row_names,
+            no_row_names,
             engine,
             layout,
         } = self;
@@ -117,7 +125,12 @@ impl Solve {
                 Output::new(program_report(&program, &summary), &summary)
             }
             ProblemKind::Game => {
-                let payoffs = Matrix::read(&file, layout.options(), &mut warnings)?;
+                let row_names = (row_names || no_row_names).then_some(row_names);
+                let payoffs = Matrix::read(
+                    &file,
+                    ReadOptions { row_names, ..layout.options() },
+                    &mut warnings,
+                )?;
                 begin(warnings);
                 let sense = sense.unwrap_or(Sense::Max);
                 let summary = solve::solve_game_for(sense, payoffs, &options, session)?;

@@ -27,9 +27,14 @@ impl TableArgs {
         self.columns.load(&self.data, session)
     }
 
-    /// The same for a job that takes row weights, and keeps a sparse table sparse.
-    pub(super) fn load_weighted(&self, weight: Option<&str>, session: &Session) -> Result<Dataset> {
-        self.columns.load_weighted(&self.data, weight, session)
+    /// The same for a job that takes row weights, and keeps a sparse table sparse unless it `is_dense`.
+    pub(super) fn load_weighted(
+        &self,
+        weight: Option<&str>,
+        is_dense: bool,
+        session: &Session,
+    ) -> Result<Dataset> {
+        self.columns.read(&self.data, weight, is_dense.then_some(BYTES_A_CELL), session)
     }
 }
 
@@ -52,15 +57,16 @@ pub(super) struct ColumnArgs {
 
 impl ColumnArgs {
     pub(super) fn load(&self, path: &Path, session: &Session) -> Result<Dataset> {
-        let data = self.load_weighted(path, None, session)?;
+        let data = self.read(path, None, Some(BYTES_A_CELL), session)?;
         data.features().check_dense_job(BYTES_A_CELL, "this command")?;
         Ok(data)
     }
 
-    fn load_weighted(
+    fn read(
         &self,
         path: &Path,
         weight: Option<&str>,
+        bytes_a_cell: Option<usize>,
         session: &Session,
     ) -> Result<Dataset> {
         let roles = Roles {
@@ -69,7 +75,8 @@ impl ColumnArgs {
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
         };
-        let (options, conventions) = (self.form.options(), self.form.conventions());
+        let options = ReadOptions { bytes_a_cell, ..self.form.options() };
+        let conventions = self.form.conventions();
         let mut warnings = Warnings::default();
         let data = Table::read(path, &options, &mut warnings)
             .and_then(|table| Dataset::from_table(&table, &roles, conventions, &mut warnings));

@@ -164,7 +164,8 @@ impl Train {
             manifest.is_none() || manifest != self.model && manifest != self.page.report,
             "--emit-circuits writes its own manifest there; give the other output another name"
         );
-        let data = self.table.load_weighted(self.weight.as_deref(), session)?;
+        let is_dense = options.solver != Solver::Exact;
+        let data = self.table.load_weighted(self.weight.as_deref(), is_dense, session)?;
         session.catch_interrupts();
         let finished = match hardware::train(&data, &options, &jobs, session)? {
             RunStatus::Done(finished) => finished,

@@ -27,6 +27,10 @@ impl Texts {
         self.ends.push(self.text.len());
     }
 
+    pub(super) fn reserve(&mut self, cells: usize) {
+        self.ends.reserve_exact(cells);
+    }
+
     /// A cell whose value no decimal mark can change.
     pub(super) fn push_number(&mut self, number: f64) {
         self.numbers.resize(self.ends.len(), None);
@@ -150,7 +154,9 @@ pub(super) enum Origin {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Margins {
     pub(super) has_header: bool,
-    /// The unnamed first column of a payoff matrix.
+    /// The cells of the rows of units that were left out below the header.
+    pub(super) units: Vec<String>,
+    /// The column that names the rows of a payoff matrix.
     pub(super) index: Option<Texts>,
 }
 

@@ -22,6 +22,12 @@ pub(crate) struct Encoding {
     /// The words that meant missing in training, where they were not the usual ones.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) missing: Option<Vec<String>>,
+    /// The cells of the rows of units that training left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) units: Vec<String>,
+    /// The first and last index of a LIBSVM training file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) indices: Option<[usize; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,7 +124,9 @@ impl Encoding {
             (*place, level)
         });
         let features = features.collect();
-        Self { target: self.target.clone(), columns, features, missing: self.missing.clone() }
+        let (target, missing, units) =
+            (self.target.clone(), self.missing.clone(), self.units.clone());
+        Self { target, columns, features, missing, units, indices: self.indices }
     }
 
     /// The features of a new table. Columns are found by name, and others are ignored.
@@ -159,6 +167,7 @@ impl Encoding {
         warnings: &mut Warnings,
     ) -> Result<Vec<(Content, usize)>> {
         let found = self.locate(table)?;
+        self.check_indices(table, warnings)?;
         let numeric = self.columns.iter().zip(&found).filter_map(|(source, column)| {
             let is_dense = |&column: &usize| table.columns[column].sparse_numbers().is_none();
             column.filter(|_| matches!(source.kind, Kind::Median(_))).filter(is_dense)

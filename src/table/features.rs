@@ -213,14 +213,8 @@ impl Features {
         check_room(bytes, || format!("a copy of {} rows by {} features", self.rows(), self.width()))
     }
 
-    /// Refuses a job that spends `bytes_a_cell` on every cell, zero or not, where that cannot be.
     pub(crate) fn check_dense_job(&self, bytes_a_cell: usize, job: &str) -> Result<()> {
-        let (rows, width) = (self.rows(), self.width());
-        let place = |error: Error| error.within(format!("{job} takes every cell, zero or not"));
-        super::check_size(rows, width).map_err(place)?;
-        check_room(rows * width * bytes_a_cell, || {
-            format!("{job} on {rows} rows by {width} features")
-        })
+        check_dense_job(self.rows(), self.width(), bytes_a_cell, job)
     }
 
     pub(super) fn select_columns(&self, features: &[usize]) -> Self {
@@ -232,6 +226,18 @@ impl Features {
         features.iter().for_each(|&feature| selected.push_view(self.view(feature)));
         selected.finish()
     }
+}
+
+/// Refuses a job that spends `bytes_a_cell` on every cell, zero or not, where that cannot be.
+pub(super) fn check_dense_job(
+    rows: usize,
+    width: usize,
+    bytes_a_cell: usize,
+    job: &str,
+) -> Result<()> {
+    let place = |error: Error| error.within(format!("{job} takes every cell, zero or not"));
+    super::check_size(rows, width).map_err(place)?;
+    check_room(rows * width * bytes_a_cell, || format!("{job} on {rows} rows by {width} features"))
 }
 
 /// The items at `indices`, in that order.

@@ -138,8 +138,14 @@ fn fit(
             (column, fit_column(table, column, roles[column], values, &mut notes), notes)
         })
         .collect();
-    let (name, missing) = (target.name.clone(), table.missing.clone());
-    let mut encoding = Encoding { target: name, columns: vec![], features: vec![], missing };
+    let mut encoding = Encoding {
+        target: target.name.clone(),
+        columns: vec![],
+        features: vec![],
+        missing: table.missing.clone(),
+        units: table.margins.units.clone(),
+        indices: table.indices(),
+    };
     let (mut contents, mut gaps) = (Vec::new(), Gaps::default());
     let mut filled = FilledCells::new();
     let (mut empty, mut names, mut notes, mut leaks) = (vec![], vec![], vec![], vec![]);
@@ -189,6 +195,7 @@ fn fit(
     ensure!(!contents.is_empty(), "no column is left to learn from beside the target");
     check_names(&encoding)?;
 
+    check_room_to_learn(table.rows(), encoding.features.len(), &contents)?;
     let features = encoding.expand(table.rows(), contents)?;
     if rows.len() == table.rows() && weights.is_none() {
         return Ok(Dataset::new(features, target, encoding, filled));
@@ -200,6 +207,17 @@ fn fit(
     }
     // Rows without a target or a weight are no training rows.
     Ok(data.with_own_medians().without_unseen_levels(None).0)
+}
+
+/// Learning works on a copy of the features, so there is no use in building them without room for it.
+fn check_room_to_learn(rows: usize, width: usize, contents: &[Content]) -> Result<()> {
+    if contents.iter().any(|content| matches!(content, Content::Sparse(_))) {
+        return Ok(());
+    }
+    super::check_size(rows, width)?;
+    // The contents are freed before the copy is made.
+    let columns = (2 * width).saturating_sub(contents.len());
+    check_room(8 * rows * columns, || format!("learning from {rows} rows by {width} features"))
 }
 
 /// Results map names to weights, so two features cannot share a name.

@@ -39,9 +39,12 @@ fn look(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
 
-/// A name without its case, spacing, letter widths and the `#` that may start a header.
+/// A name without its case, spacing, letter widths and the comment mark that may start a header.
 pub(super) fn fold(name: &str) -> String {
-    look(&name.trim_start_matches('#').replace('_', " ")).nfkc().collect::<String>().to_lowercase()
+    look(&name.trim_start_matches(['#', '%']).replace('_', " "))
+        .nfkc()
+        .collect::<String>()
+        .to_lowercase()
 }
 
 fn value(label: &str) -> Option<f64> {

@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::columns::quoted;
 use super::values::read_columns;
 use super::{Conventions, Purpose, ReadOptions, Table, numbers};
-use crate::support::error::{Error, Result, bail, ensure};
+use crate::support::error::{Error, Result, bail};
 use crate::support::warning::Warnings;
 
 #[derive(Clone, Debug)]
@@ -30,18 +30,9 @@ impl Matrix {
         let cells =
             |column: usize| (0..table.rows()).map(move |row| table.columns[column].cell(row));
         let is_word = |cell: &str| !cell.is_empty() && numbers::read(cell) == [None; 2];
-        let is_used = |&column: &usize| {
-            table.margins.has_header || cells(column).any(|cell| !cell.is_empty())
-        };
-        let mut body: Vec<usize> = (0..table.columns.len()).filter(is_used).collect();
-        let row_names = match &table.margins.index {
-            Some(index) => Some(index.iter().map(Into::into).collect()),
-            None if body.len() > 1 && cells(body[0]).all(|cell| is_word(&cell)) => {
-                Some(cells(body.remove(0)).map(Into::into).collect())
-            }
-            None => None,
-        };
-        ensure!(!body.is_empty(), "there are no payoffs");
+        let body: Vec<usize> = (0..table.columns.len()).collect();
+        let row_names =
+            table.margins.index.as_ref().map(|index| index.iter().map(Into::into).collect());
 
         let mut entries = Array2::zeros((table.rows(), body.len()));
         let read = read_columns(table, &body, conventions, true)?;
@@ -52,8 +43,10 @@ impl Matrix {
             };
             if let Some(row) = bad {
                 let (place, cell) = (table.place(column, row), table.columns[column].cell(row));
-                return Err(Error::input(format!("{place}: {} is not a number", quoted(&cell)))
-                    .with_help("a matrix needs a number in every cell"));
+                return Err(Error::input(format!("{place}: {} is not a number", quoted(&cell))).with_help(
+                    "a matrix needs a number in every cell; ⟦header_row⟧ gives the row that names \
+                     the columns, and ⟦row_names⟧ says that the first column names the rows",
+                ));
             }
             let places = entries.column_mut(place).into_iter();
             places.zip(read.into_iter().flat_map(|read| read.values)).for_each(|(e, v)| *e = v);

@@ -10,6 +10,7 @@ mod encoding;
 mod features;
 mod fit;
 pub(crate) mod generate;
+mod indices;
 mod labels;
 mod matrix;
 pub(crate) mod model;

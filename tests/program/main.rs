@@ -12,6 +12,7 @@ mod fitting;
 mod hardware;
 mod inputs;
 mod layout;
+mod limits;
 mod manual;
 mod optimize;
 mod outputs;

@@ -116,3 +116,21 @@ fn termination_leaves_no_temporary_file() {
     assert_eq!(child.wait().unwrap().signal(), Some(15));
     assert_eq!(scratch.entries(), [] as [std::path::PathBuf; 0]);
 }
+
+#[test]
+fn a_dash_is_standard_input_or_output_and_a_slash_makes_no_file() {
+    let scratch = Scratch::new();
+    let circuit = scratch.file("in.qasm", "OPENQASM 3.0;\nqubit q;\n");
+    let before = fs::read(&circuit).unwrap();
+    let redirected = command(&["draw", "-", "-o", &circuit])
+        .stdin(File::open(&circuit).unwrap())
+        .output()
+        .unwrap();
+    assert!(text(&redirected.stderr).contains("already reads or writes"), "{redirected:?}");
+    assert_eq!(fs::read(&circuit).unwrap(), before);
+
+    let piped = command(&["optimize", &circuit, "-o", "-"]).current_dir(scratch.path("")).output();
+    assert!(piped.unwrap().stdout.starts_with(b"OPENQASM"));
+    assert!(failure(&["optimize", &circuit, "-o", &scratch.path("new/")]).contains("folder"));
+    assert_eq!(scratch.entries().len(), 1);
+}

@@ -41,10 +41,79 @@ pub(super) fn write(model: &Bqm, file: &mut dyn Write) -> io::Result<()> {
 pub(super) struct Listing<'a> {
     comments: BTreeMap<String, &'a str>,
     pub(super) terms: Vec<(usize, usize, f64)>,
+    /// The bias's place in a line, where a header gives it.
+    bias_place: Option<usize>,
+    marks: Marks,
+}
+
+/// The first line on which a bias has each kind of mark.
+#[derive(Default)]
+struct Marks {
+    point: Option<usize>,
+    comma: Option<usize>,
+    /// Whether some comma cannot be one between thousands.
+    comma_is_decimal: bool,
+}
+
+impl Marks {
+    fn note(&mut self, line: usize, bias: &str) {
+        if bias.contains('.') {
+            self.point.get_or_insert(line);
+        }
+        if let Some((whole, rest)) = bias.trim_start_matches(['-', '+']).split_once(',') {
+            self.comma.get_or_insert(line);
+            self.comma_is_decimal |=
+                rest.len() != 3 || !(1..=3).contains(&whole.len()) || whole.starts_with('0');
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let Some(comma) = self.comma else { return Ok(()) };
+        let doubt = match self.point {
+            Some(point) => {
+                format!("the bias on line {comma} has a comma, and that on line {point} a point")
+            }
+            None if self.comma_is_decimal => return Ok(()),
+            None => format!("the comma on line {comma} could mark decimals or thousands"),
+        };
+        Err(Error::input(doubt).with_help("write the biases with a decimal point and no commas"))
+    }
+}
+
+/// The place of the bias among a header's three names: beside a known pair of indices, or under a
+/// known name, or else last.
+fn bias_place(header: &[&str]) -> usize {
+    const PAIRS: [[&str; 2]; 6] = [
+        ["i", "j"],
+        ["u", "v"],
+        ["row", "col"],
+        ["row", "column"],
+        ["source", "target"],
+        ["from", "to"],
+    ];
+    const BIASES: [&str; 8] =
+        ["bias", "value", "val", "weight", "coefficient", "coeff", "coef", "data"];
+    let place = |name: &str| header.iter().position(|cell| cell.eq_ignore_ascii_case(name));
+    let beside_pair = PAIRS.into_iter().find_map(|[i, j]| Some(3 - place(i)? - place(j)?));
+    beside_pair.or_else(|| BIASES.into_iter().find_map(place)).unwrap_or(2)
+}
+
+/// Refuses a first line of 0, 1 and 2 where pandas may have written it as a header: with commas or
+/// the like, or above a whole bias that is written as 1.0 is.
+fn check_first_term(number: usize, row: &str, text: &str) -> Result<()> {
+    let is_float = |line: &str| !line.contains('#') && line.trim_end().ends_with(".0");
+    if cells(row) == ["0", "1", "2"] && (row.contains([',', ';']) || text.lines().any(is_float)) {
+        return Err(Error::input(format!(
+            "line {number} could be a term or the header that pandas writes: {}",
+            row.trim()
+        ))
+        .with_help("delete the line if it is a header, or write its bias as 2.0"));
+    }
+    Ok(())
 }
 
 pub(super) fn read(text: &str, vartype: Option<Vartype>) -> Result<Bqm> {
-    let (mut listing, mut has_header, mut last_is_whole) = (Listing::default(), false, true);
+    let (mut listing, mut last_is_whole) = (Listing::default(), true);
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         // A spreadsheet pads every row with separators.
         let row = line.trim().trim_end_matches([',', ';']);
@@ -53,10 +122,13 @@ pub(super) fn read(text: &str, vartype: Option<Vartype>) -> Result<Bqm> {
         let cells = cells(row);
         let is_name =
             |cell: &&str| cell.starts_with(char::is_alphabetic) && number_in(cell).is_none();
-        if listing.terms.is_empty() && !has_header && cells.len() == 3 && cells.iter().all(is_name)
-        {
-            has_header = true;
+        let is_first = listing.terms.is_empty() && listing.bias_place.is_none();
+        if is_first && cells.len() == 3 && cells.iter().all(is_name) {
+            listing.bias_place = Some(bias_place(&cells));
         } else if !cells.is_empty() {
+            if is_first {
+                check_first_term(number, row, text)?;
+            }
             listing.add_term(number, row)?;
             last_is_whole = line.ends_with('\n');
         }
@@ -87,7 +159,12 @@ impl<'a> Listing<'a> {
     }
 
     pub(super) fn add_term(&mut self, number: usize, line: &str) -> Result<()> {
-        self.terms.push(parse_term(line).ok_or_else(|| {
+        let mut cells = cells(line);
+        if cells.len() == 3 {
+            cells[self.bias_place.unwrap_or(2)..].rotate_left(1);
+            self.marks.note(number, cells[2]);
+        }
+        self.terms.push(parse_term(&cells).ok_or_else(|| {
             let start: String = line.trim().chars().take(40).collect();
             Error::input(format!("line {number} is not `index index bias`: {start}")).with_help(
                 "a model is read from dimod's JSON or binary files, COO, LP or qbsolv text",
@@ -97,7 +174,8 @@ impl<'a> Listing<'a> {
     }
 
     pub(super) fn into_model(self, vartype: Vartype) -> Result<Bqm> {
-        let Self { comments: notes, terms } = self;
+        let Self { comments: notes, terms, marks, .. } = self;
+        marks.check()?;
         let offset = notes.get("offset").map_or(Ok(0.0), |offset| {
             offset
                 .parse()
@@ -144,12 +222,12 @@ fn number_in(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| cell.replace(',', ".").parse().ok())
 }
 
-fn parse_term(line: &str) -> Option<(usize, usize, f64)> {
+fn parse_term(cells: &[&str]) -> Option<(usize, usize, f64)> {
     // NumPy saves indices as it saves biases, such as 1.000e+00.
     let index = |cell: &str| {
         let whole = |value: &f64| value.fract() == 0.0 && (0.0..1e15).contains(value);
         cell.parse().ok().or_else(|| number_in(cell).filter(whole).map(|value| value as usize))
     };
-    let [i, j, bias] = cells(line)[..] else { return None };
+    let [i, j, bias] = *cells else { return None };
     Some((index(i)?, index(j)?, number_in(bias)?))
 }

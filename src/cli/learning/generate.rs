@@ -45,7 +45,9 @@ impl Arguments {
             GenerateOptions { rows, features, informative, separation, truncation, ones, seed };
         let generated = generate(kind, &options)?;
         let csv = to_csv(generated.table.columns())?;
-        let Some(path) = output else { return Output::new(csv, &generated) };
+        let Some(path) = output.filter(|path| !files::is_standard(path)) else {
+            return Output::new(csv, &generated);
+        };
 
         session.catch_interrupts();
         files::write(&path, csv)?;

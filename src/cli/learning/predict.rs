@@ -80,6 +80,7 @@ impl Arguments {
         let (conventions, mut warnings) = (self.form.conventions(), Warnings::default());
         let mut options = ReadOptions { purpose: Purpose::Prediction, ..self.form.options() };
         options.missing = options.missing.or_else(|| model.encoding().missing.clone());
+        options.units.clone_from(&model.encoding().units);
         let read = Table::read(&self.data, &options, &mut warnings).and_then(|table| {
             Ok((model.encoding().encode(&table, conventions, &mut warnings)?, table))
         });
@@ -108,7 +109,9 @@ impl Arguments {
         columns.extend(calibrated.iter().flat_map(Probabilities::columns));
         let csv = to_csv(&columns)?;
         let summary = Summary { rows: table.rows(), accuracy, r2, predictions: values, calibrated };
-        let Some(path) = &self.output else { return Output::new(csv, &summary) };
+        let Some(path) = self.output.as_deref().filter(|path| !files::is_standard(path)) else {
+            return Output::new(csv, &summary);
+        };
 
         session.catch_interrupts();
         files::write(path, csv)?;

@@ -97,6 +97,8 @@ struct Reader<'a> {
     /// The first set of each section; MPS lets a file hold alternatives.
     sets: FxHashMap<&'static str, &'a str>,
     other_sets: Vec<&'a str>,
+    /// The first comment that may be a misspelt name, as a number follows it.
+    doubtful_comment: Option<&'a str>,
     in_integer_marker: bool,
     comment_says_maximize: bool,
 }
@@ -143,13 +145,22 @@ impl<'a> Reader<'a> {
                 .map_or(Ok(()), |word| self.read_data(&[word]));
         }
         match split(line) {
-            Some(fields) => self.read_data(self.without_comment(&fields)),
+            Some(fields) => {
+                let (data, comment) = fields.split_at(self.comment_start(&fields));
+                if let [name, value, ..] = *comment
+                    && name != "$"
+                    && number(value).is_ok()
+                {
+                    self.doubtful_comment.get_or_insert(name);
+                }
+                self.read_data(data)
+            }
             None => bail!("the fields are not in their fixed columns"),
         }
     }
 
     /// A later field that starts with `$` starts a comment, unless a row or column has that name.
-    fn without_comment<'f>(&self, fields: &'f [&'a str]) -> &'f [&'a str] {
+    fn comment_start(&self, fields: &[&'a str]) -> usize {
         let names = if self.section == "BOUNDS" { &self.variable_places } else { &self.row_places };
         let is_comment = |&place: &usize| {
             let has_value = fields.get(place + 1).is_some_and(|value| number(value).is_ok());
@@ -157,7 +168,7 @@ impl<'a> Reader<'a> {
                 names.contains_key(fields[place]) && (has_value || self.section == "BOUNDS");
             fields[place].starts_with('$') && !is_name
         };
-        &fields[..(2..fields.len()).find(is_comment).unwrap_or(fields.len())]
+        (2..fields.len()).find(is_comment).unwrap_or(fields.len())
     }
 
     fn read_data(&mut self, fields: &[&'a str]) -> Result<()> {
@@ -277,6 +288,11 @@ impl<'a> Reader<'a> {
             warnings.push(
                 "a comment says to maximize, but without OBJSENSE MAX the objective is minimized; pass ⟦sense=max⟧ to maximize it",
             );
+        }
+        if let Some(name) = self.doubtful_comment {
+            warnings.push(format!(
+                "no row is named '{name}', so it and the number after it are read as a comment"
+            ));
         }
         if let Some(set) = self.other_sets.first() {
             warnings

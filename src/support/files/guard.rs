@@ -3,9 +3,9 @@
 //! A device, an embedding or an included file may be opened at any depth of a job, before or after
 //! the outputs are named. So each read is noted here, and whichever comes second is refused.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
 
 use super::output::Destination;
 use crate::support::error::{Error, Result};
@@ -25,6 +25,11 @@ fn watched<T>(use_files: impl FnOnce(&mut Option<Files>) -> T) -> T {
     use_files(&mut WATCHED.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
+/// The canonical path of an input, which for `-` is the file that the shell has opened.
+fn place_of(input: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(if super::is_standard(input) { Path::new("/dev/stdin") } else { input })
+}
+
 fn clash(path: &Path) -> Error {
     Error::io("write", path, "the command already reads or writes that file")
 }
@@ -36,12 +41,12 @@ pub(crate) fn protect_inputs() {
 
 /// Lets an output replace the input `path`.
 pub(crate) fn allow_in_place(path: &Path) {
-    watched(|files| files.get_or_insert_default().in_place = fs::canonicalize(path).ok());
+    watched(|files| files.get_or_insert_default().in_place = place_of(path).ok());
 }
 
 pub(super) fn note_input(path: &Path) -> Result<()> {
     watched(|files| {
-        let (Some(files), Ok(place)) = (files, fs::canonicalize(path)) else { return Ok(()) };
+        let (Some(files), Ok(place)) = (files, place_of(path)) else { return Ok(()) };
         if files.in_place.as_ref() == Some(&place) {
             return Ok(());
         }

@@ -12,6 +12,7 @@ use encoding_rs::{Encoding, UTF_8};
 use serde::de::DeserializeOwned;
 
 use super::error::{Error, Result};
+use super::memory::check_room;
 pub(crate) use guard::{allow_in_place, check_outputs, protect_inputs};
 pub(crate) use output::{write, write_with};
 pub(crate) use temporary::{Temporary, remove_temporaries};
@@ -23,12 +24,18 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Whether `path` is `-`, which stands for standard input or output.
+pub(crate) fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
 /// Reads a file, or standard input where `path` is `-`.
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let too_large = || Error::limit(format!("{} is past the limit of 2 GiB", path.display()));
     let failed = |cause: io::Error| Error::io("read", path, cause);
     let mut bytes = Vec::new();
-    let source: Box<dyn Read> = if path == Path::new("-") {
+    let source: Box<dyn Read> = if is_standard(path) {
+        guard::note_input(path)?;
         Box::new(io::stdin())
     } else {
         let file = fs::File::open(path).map_err(failed)?;
@@ -45,30 +52,28 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// A byte-order mark overrides `encoding`.
-fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
+fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding, help: &str) -> Result<String> {
+    // A byte may become three, and the decoder aborts where it cannot have them.
+    check_room(bytes.len().saturating_mul(3), || format!("reading {}", path.display()))?;
     match encoding.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
         (_, used, true) => {
-            Err(Error::input(format!("{} is not {} text", path.display(), used.name())))
+            Err(Error::input(format!("{} is not {} text", path.display(), used.name()))
+                .with_help(help))
         }
     }
 }
 
 pub(crate) fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
-    decode(path, bytes, UTF_8).map_err(|e| e.with_help("save it again with the encoding UTF-8"))
+    decode(path, bytes, UTF_8, "save it again with the encoding UTF-8")
 }
 
 /// Decodes for a job that takes an encoding's `label`; without one, as UTF-8.
 pub(crate) fn decode_as(path: &Path, bytes: &[u8], label: Option<&str>) -> Result<String> {
     let label = label.unwrap_or("utf-8");
-    Encoding::for_label(label.as_bytes())
-        .ok_or_else(|| Error::input(format!("there is no encoding called '{label}'")))
-        .and_then(|encoding| decode(path, bytes, encoding))
-        .map_err(|error| {
-            error.with_help(
-                "name the file's encoding with ⟦encoding⟧, such as windows-1252 or shift_jis",
-            )
-        })
+    let help = "name the file's encoding with ⟦encoding⟧, such as windows-1252 or shift_jis";
+    let unknown = || Error::input(format!("there is no encoding called '{label}'")).with_help(help);
+    decode(path, bytes, Encoding::for_label(label.as_bytes()).ok_or_else(unknown)?, help)
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {

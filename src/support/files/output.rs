@@ -24,6 +24,18 @@ pub(super) enum Destination {
 impl Destination {
     pub(super) fn of(path: &Path) -> Result<Self> {
         let failed = |cause: io::Error| Error::io("write", path, cause.kind());
+        if super::is_standard(path) {
+            return Ok(Self::Stdout);
+        }
+        // `Path` drops the end of `new/` and `new/.`, which would make a file of them.
+        if path
+            .to_string_lossy()
+            .rsplit(std::path::is_separator)
+            .next()
+            .is_some_and(|last| ["", ".", ".."].contains(&last))
+        {
+            return Err(Error::io("write", path, "it is a folder"));
+        }
         let mut place = path.to_owned();
         for _ in 0..MAX_LINKS {
             let folder = fs::canonicalize(folder_of(&place)).map_err(failed)?;

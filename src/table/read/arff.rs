@@ -2,6 +2,7 @@
 
 use super::line_end;
 use crate::support::error::{Error, Result, bail, ensure};
+use crate::support::memory::check_room;
 use crate::table::columns::{Cells, Origin, Texts, counted, quoted};
 use crate::table::{Column, Table, check_size};
 
@@ -122,7 +123,13 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
         }
     }
     let rows: Vec<(usize, &str)> = lines.collect();
-    check_size(rows.len(), attributes.len())?;
+    let (height, width) = (rows.len(), attributes.len());
+    check_size(height, width)?;
+    // A sparse row's zeros are written out, and a column's text grows by doubling.
+    check_room(10 * height * width + 2 * text.len(), || {
+        format!("a table of {height} rows by {width} columns")
+    })?;
+    attributes.iter_mut().for_each(|attribute| attribute.cells.reserve(height));
     for &(number, line) in &rows {
         let values = read_row(line, &attributes).map_err(in_row(number))?;
         attributes.iter_mut().zip(values).for_each(|(known, value)| known.cells.push(value.trim()));

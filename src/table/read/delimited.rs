@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
+use super::comments::Comments;
+use super::layout::Extent;
 use super::row::{Row, is_value, most_common};
 use super::{Purpose, ReadOptions, layout, line_end};
 use crate::support::error::{Error, Result, bail};
 use crate::support::warning::Warnings;
 use crate::table::columns::Origin;
-use crate::table::labels::is_gap_among_numbers;
 use crate::table::{DecimalMark, Table};
 
 /// In rising order of preference where they split the rows equally well, since a comma may be a
@@ -24,10 +25,41 @@ pub(super) fn parse(
     options: &ReadOptions,
     warnings: &mut Warnings,
 ) -> Result<Table> {
-    let syntax = Syntax::of(text, options);
+    let (above, text, syntax) = match commented_header(text, options) {
+        Some(found) => found,
+        None => (Vec::new(), text, Syntax::of(text, options)),
+    };
     let text = syntax.unpad_quotes(text);
     let origin = if syntax.delimiter == b';' { Origin::Semicolons } else { Origin::Plain };
-    layout::assemble(name, syntax.rows(&text), origin, options, warnings)
+    let line_end = line_end(&text) as u8;
+    let lines = text.bytes().filter(|&byte| byte == line_end).count();
+    let extent = Extent { rows: lines + 1, bytes: text.len() };
+
+    // Empty lines at the end are cells too, where a table to predict has one column.
+    let end = &text[text.trim_end_matches(['\r', '\n']).len()..];
+    let blank_lines = end.bytes().filter(|&byte| byte == line_end).count().checked_sub(2);
+    let last =
+        blank_lines.map(|blank_lines| Ok(Row { line: lines, blank_lines, ..Row::default() }));
+    let offset = above.len();
+    let rows = syntax
+        .rows(&text)
+        .chain(last)
+        .map(|row| row.map(|row| Row { line: row.line + offset, ..row }));
+    layout::assemble(name, above.into_iter().map(Ok).chain(rows), extent, origin, options, warnings)
+}
+
+/// Where comments name the columns of the numbers below them: those comments as rows, the text of
+/// the numbers and its syntax, which the comments need not share.
+fn commented_header<'a>(
+    text: &'a str,
+    options: &ReadOptions,
+) -> Option<(Vec<Row>, &'a str, Syntax)> {
+    let comments = Some(Comments::of(text)).filter(|comments| !comments.is_empty())?;
+    let syntax = Syntax::of(comments.rest, options);
+    let first = syntax.rows(comments.rest).next()?.ok()?;
+    let is_number = |cell: &str| is_value(cell) || !cell.is_empty() && options.is_gap(cell);
+    let rows = comments.rows_above(&first).filter(|_| first.iter().all(is_number))?;
+    Some((rows, comments.rest, syntax))
 }
 
 /// How a file separates and quotes its fields.
@@ -136,7 +168,8 @@ impl Syntax {
                 _ => record.clone(),
             };
             let starts_whole = self.delimiter != b',' || source.starts_with(quote);
-            Ok(Some(Row { line, cells, numbers: Vec::new(), blank_lines, starts_whole }))
+            let is_spaced = self.delimiter == b' ';
+            Ok(Some(Row { line, cells, numbers: Vec::new(), blank_lines, starts_whole, is_spaced }))
         };
         std::iter::from_fn(move || next().transpose())
     }
@@ -170,13 +203,13 @@ fn is_one_column_of_values(sample: &str, options: &ReadOptions) -> bool {
     let lines = sample.split(line_end(sample)).map(str::trim).filter(|line| !line.is_empty());
     let lines: Vec<&str> = lines.take(SAMPLE_ROWS).collect();
     let (names, values) = lines.split_at(lines.iter().take_while(|line| !is_value(line)).count());
-    let name = names.iter().rfind(|line| !is_gap_among_numbers(line));
+    let name = names.iter().rfind(|line| !options.is_gap(line));
     // Two columns of whole numbers look the same, and payoffs may stand right under a title.
     let is_named = name.is_some() && options.purpose != Purpose::Payoffs;
     name.is_none_or(|name| !name.contains(','))
         && (is_named || options.decimal == Some(DecimalMark::Comma))
         && values.iter().any(|line| line.contains(','))
-        && values.iter().all(|line| is_value(line) || is_gap_among_numbers(line))
+        && values.iter().all(|line| is_value(line) || options.is_gap(line))
 }
 
 /// Whether spaces split the rows evenly. One column of names or of times may split evenly too, so

@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::row::{Row, is_value, most_common};
-use super::{Purpose, ReadOptions};
+use super::row::{Row, counts_up, is_value, most_common};
+use super::{Purpose, ReadOptions, moves};
 use crate::support::error::{Result, ensure};
 use crate::support::warning::Warnings;
 use crate::table::columns::{counted, quoted};
-use crate::table::labels::is_gap_among_numbers;
 
 /// Rows of group names, units or rules that may stand beside the names.
 const MORE_HEADINGS: usize = 3;
@@ -20,11 +19,11 @@ struct DataSample<'a> {
     used: Vec<usize>,
     /// The columns that hold numbers or dates.
     numeric: Vec<usize>,
-    purpose: Purpose,
+    options: &'a ReadOptions,
 }
 
 impl<'a> DataSample<'a> {
-    fn of(top: &'a [Row], purpose: Purpose) -> Self {
+    fn of(top: &'a [Row], options: &'a ReadOptions) -> Self {
         let rows = &top[leading_comments(top).max(top.len() / 2)..];
         let rows = &rows[..rows.len().min(9)];
         let width = most_common(&rows.iter().map(|row| row.cells.len()).collect::<Vec<_>>());
@@ -34,30 +33,32 @@ impl<'a> DataSample<'a> {
             2 * rows.iter().filter(|row| is_value(row.get(column))).count() > rows.len()
         };
         let numeric = used.iter().copied().filter(is_numeric).take(200).collect();
-        Self { rows, width, used, numeric, purpose }
+        Self { rows, width, used, numeric, options }
     }
 
     /// In a table to predict, a single dash is a missing value, and its row needs an answer.
     fn is_rule(&self, row: &Row) -> bool {
         let is_long = |cell: &str| cell.chars().nth(2).is_some();
-        row.is_dashes() && (self.purpose != Purpose::Prediction || row.filled().all(is_long))
+        row.is_dashes()
+            && !row.filled().all(|cell| self.options.names_as_missing(cell))
+            && (self.options.purpose != Purpose::Prediction || row.filled().all(is_long))
     }
 
     /// Whether a row has words where the data has numbers, and no label that the data has.
     fn is_words(&self, row: &Row) -> bool {
         let cells = || self.numeric.iter().map(|&column| row.get(column));
         let in_data = |(column, cell): (usize, &str)| {
-            !is_gap_among_numbers(cell) && self.rows.iter().any(|other| other.get(column) == cell)
+            !self.options.is_gap(cell) && self.rows.iter().any(|other| other.get(column) == cell)
         };
         !cells().any(is_value)
-            && !cells().all(is_gap_among_numbers)
+            && !cells().all(|cell| self.options.is_gap(cell))
             && !row.iter().enumerate().any(in_data)
     }
 
     /// How many of the columns a row gives a name of their own.
     fn names(&self, row: &Row) -> usize {
         let words =
-            row.filled().take(1000).filter(|cell| !is_value(cell) && !is_gap_among_numbers(cell));
+            row.filled().take(1000).filter(|cell| !is_value(cell) && !self.options.is_gap(cell));
         words.collect::<FxHashSet<_>>().len().min(self.used.len())
     }
 
@@ -103,16 +104,39 @@ impl<'a> DataSample<'a> {
                 self.names(row),
                 at >= comments,
                 self.uncommented(row).first() != Some(&"#"),
+                // Of equal comments the last is the header, and the others describe the data.
+                if at < comments { at } else { 0 },
             )
         };
         ((first..data).rev().max_by_key(merit).unwrap_or(first), data)
     }
 
-    /// Whether a row above payoffs names their columns: it has an empty corner or no payoff.
-    fn names_moves(&self, row: &Row) -> bool {
-        let Some((&corner, rest)) = self.used.split_first() else { return true };
-        let tops = if rest.is_empty() { &self.used[..] } else { rest };
-        row.get(corner).is_empty() || !tops.iter().any(|&column| is_value(row.get(column)))
+    /// The first row to answer, where `header..data` look like headings. Words and dashes may be a
+    /// row's missing values, so only what cannot be data, or was none in training, is passed over.
+    fn first_to_answer(
+        &self,
+        top: &[Row],
+        header: usize,
+        data: usize,
+        warnings: &mut Warnings,
+    ) -> usize {
+        let is_framed = |row: &Row| row.get(0).is_empty() && row.iter().last() == Some("");
+        let is_no_data = |&at: &usize| {
+            let row = &top[at];
+            let is_markdown_rule = row.is_dashes() && is_framed(row) && is_framed(&top[header]);
+            is_markdown_rule
+                || at < leading_comments(top)
+                    && (row.is_split_comment() || row.cells.len() < self.used.len())
+                || row.filled().all(|cell| self.options.units.iter().any(|unit| unit == cell))
+        };
+        let first = (header + 1..data).find(|at| !is_no_data(at));
+        warnings.extend(first.filter(|&at| !top[at].iter().any(is_value)).map(|at| {
+            format!(
+                "row {} has no number, but is answered like any other; delete it if it holds units",
+                top[at].line
+            )
+        }));
+        first.unwrap_or(data)
     }
 }
 
@@ -125,38 +149,50 @@ fn leading_comments(top: &[Row]) -> usize {
     top.iter().position(|row| !is_comment(row)).unwrap_or(0)
 }
 
-/// Whether the cells are whole numbers that rise by one, as pandas names unnamed columns.
-fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let numbers: Option<Vec<u32>> = cells.map(|cell| cell.parse().ok()).collect();
-    numbers.is_some_and(|numbers| numbers.is_sorted_by(|a, b| b.checked_sub(*a) == Some(1)))
+/// What stands above a table's data.
+#[derive(Default)]
+pub(super) struct Headings {
+    /// The columns' names, if the table has any.
+    pub(super) names: Option<Vec<String>>,
+    /// The cells of the rows between the names and the data.
+    pub(super) units: Vec<String>,
+    pub(super) last_line: usize,
 }
 
-/// Takes all rows above the data out of `top`, which is not empty. Returns the columns' names, if
-/// the table has any, and the line of the last row taken.
+/// Takes all rows above the data out of `top`, which is not empty.
 pub(super) fn take_header(
     top: &mut Vec<Row>,
     options: &ReadOptions,
     warnings: &mut Warnings,
-) -> Result<(Option<Vec<String>>, usize)> {
-    let sample = DataSample::of(top, options.purpose);
+) -> Result<Headings> {
+    let sample = DataSample::of(top, options);
     let (header, data) = match options.header_row {
-        Some(0) => return Ok((None, 0)),
+        Some(0) => return Ok(Headings::default()),
         Some(line) => {
             ensure!(top[0].line == line, "row {line}, which ⟦header_row⟧ names, is empty");
             (Some(0), 1)
         }
-        None => match sample.find_header(top) {
-            (first, _)
-                if options.purpose == Purpose::Payoffs && !sample.names_moves(&top[first]) =>
-            {
-                warnings.extend(numbered_payoffs(&top[first]));
-                (None, first)
+        None => {
+            let (header, data) = sample.find_header(top);
+            let (row, below) = (&top[header], &top[header + 1..]);
+            match options.purpose {
+                Purpose::Payoffs
+                    if moves::is_header(row, below, &sample.used, options, warnings) =>
+                {
+                    (Some(header), data)
+                }
+                Purpose::Payoffs => (None, header),
+                purpose => {
+                    warnings.extend(numeric_header(row));
+                    match purpose {
+                        Purpose::Prediction => {
+                            (Some(header), sample.first_to_answer(top, header, data, warnings))
+                        }
+                        _ => (Some(header), data),
+                    }
+                }
             }
-            (header, data) => {
-                warnings.extend(numeric_header(&top[header]));
-                (Some(header), data)
-            }
-        },
+        }
     };
     let is_skipped = |&at: &usize| Some(at) != header && !top[at].get(0).starts_with("sep=");
     let skipped: Vec<usize> = (0..data).filter(is_skipped).collect();
@@ -172,7 +208,12 @@ pub(super) fn take_header(
         ));
     }
     let names = header.map(|at| sample.uncommented(&top[at]).into_iter().map(Into::into).collect());
-    Ok((names, top.drain(..data).next_back().map_or(0, |row| row.line)))
+    let between = &top[header.map_or(data, |at| at + 1)..data];
+    let mut units: Vec<String> = between.iter().flat_map(Row::filled).map(Into::into).collect();
+    units.sort_unstable();
+    units.dedup();
+    let last_line = top.drain(..data).next_back().map_or(0, |row| row.line);
+    Ok(Headings { names, units, last_line })
 }
 
 fn numeric_header(row: &Row) -> Option<String> {
@@ -184,18 +225,6 @@ fn numeric_header(row: &Row) -> Option<String> {
             "row {} is taken for the header, though it holds numbers; ⟦header_row⟧ 0 reads a \
              table that has no header",
             row.line
-        )
-    })
-}
-
-fn numbered_payoffs(row: &Row) -> Option<String> {
-    let least = if row.get(0) == "0" { 2 } else { 3 };
-    let is_numbering = ["0", "1"].contains(&row.get(0)) && row.filled().count() >= least;
-    (is_numbering && counts_up(row.filled())).then(|| {
-        let line = row.line;
-        format!(
-            "row {line} counts up like a header, but is read as payoffs; pass ⟦header_row⟧ {line} \
-             if it names the columns, or ⟦header_row⟧ 0 if there is no header"
         )
     })
 }

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::header::take_header;
-use super::row::{Row, is_value};
-use super::{Purpose, ReadOptions};
+use super::header::{Headings, take_header};
+use super::row::{Row, counts_up, is_value};
+use super::{Purpose, ReadOptions, moves};
 use crate::support::error::{Error, Result, ensure};
+use crate::support::memory::check_room;
 use crate::support::warning::Warnings;
 use crate::table::columns::{Cells, Margins, Origin, Texts, counted, quoted};
 use crate::table::{Column, Table, check_size};
@@ -17,9 +18,17 @@ const TOP_ROWS: usize = 50;
 /// Totals and notes are sought among this many.
 const BOTTOM_ROWS: usize = 5;
 
+/// The most that a file can hold, where that is known before its rows are read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    pub(super) rows: usize,
+    pub(super) bytes: usize,
+}
+
 pub(super) fn assemble(
     name: &str,
     rows: impl Iterator<Item = Result<Row>>,
+    extent: Extent,
     origin: Origin,
     options: &ReadOptions,
     warnings: &mut Warnings,
@@ -40,9 +49,10 @@ pub(super) fn assemble(
         "the file is empty{}",
         if start > 1 { " from ⟦header_row⟧ on" } else { "" }
     );
-    let (names, above) = take_header(&mut top, options, warnings)?;
-    let mut body = Body::new(names, &top, options.purpose)?;
-    top.extend(empty.into_iter().filter(|row| row.line > above));
+    let Headings { names, units, last_line } = take_header(&mut top, options, warnings)?;
+    let mut body = Body::new(names, &top, options)?;
+    body.reserve(extent)?;
+    top.extend(empty.into_iter().filter(|row| row.line > last_line));
     top.sort_by_key(|row| row.line);
 
     // The last rows are held back until it is known that they are not totals or notes.
@@ -63,17 +73,31 @@ pub(super) fn assemble(
     }
     warnings.extend(footers.into_iter().rev());
     last.iter().try_for_each(|row| body.push(row))?;
-    body.finish(name, origin, warnings)
+    let mut table = body.finish(name, origin, options, warnings)?;
+    table.margins.units = units;
+    Ok(table)
 }
 
-/// Whether each row starts with a name for which the header has no cell, as R writes them.
-fn has_row_names(top: &[Row], width: usize) -> bool {
+/// Whether each row starts with a name for which the header has no cell, as R and pandas write them.
+fn has_row_names(top: &[Row], width: usize, options: &ReadOptions) -> bool {
     let one_more = |row: &Row| row.cells.len() == width + 1 && !row.get(width).is_empty();
     let firsts: FxHashSet<&str> = top.iter().map(|row| row.get(0)).collect();
-    let counts = top.iter().zip(1..).all(|(row, number)| row.get(0).parse() == Ok(number));
-    let are_names = top.iter().all(|row| row.starts_whole)
-        || top.len() > 1 && (counts || !firsts.iter().any(|cell| is_value(cell)));
-    !top.is_empty() && firsts.len() == top.len() && are_names && top.iter().all(one_more)
+    if top.is_empty() || firsts.len() < top.len() || !top.iter().all(one_more) {
+        return false;
+    }
+    // The extra field may instead come from a comma in a cell, as in 1,5 or "Lee, Ann".
+    let is_split = |at: usize| {
+        top.iter().all(|row| {
+            row.cells[at + 1].starts_with(' ')
+                || is_value(&format!("{},{}", row.get(at), row.get(at + 1)))
+        })
+    };
+    let counts = top[0].get(0) == "1" && counts_up(top.iter().map(|row| row.get(0)));
+    let is_index =
+        firsts.iter().all(|cell| cell.parse::<u64>().is_ok()) && !(0..width).any(is_split);
+    options.row_names == Some(true)
+        || top.iter().all(|row| row.starts_whole)
+        || top.len() > 1 && (counts || is_index || !firsts.iter().any(|cell| is_value(cell)))
 }
 
 /// The columns as they fill up.
@@ -90,12 +114,12 @@ struct Body {
 }
 
 impl Body {
-    fn new(header: Option<Vec<String>>, top: &[Row], purpose: Purpose) -> Result<Self> {
-        let has_header = header.is_some();
+    fn new(header: Option<Vec<String>>, top: &[Row], options: &ReadOptions) -> Result<Self> {
+        let (has_header, purpose) = (header.is_some(), options.purpose);
         let mut names = header
             .unwrap_or_else(|| (1..=top[0].cells.len()).map(|number| number.to_string()).collect());
         check_size(1, names.len())?;
-        if has_row_names(top, names.len()) {
+        if has_row_names(top, names.len(), options) {
             names.insert(0, String::new());
         }
         Ok(Self {
@@ -110,8 +134,21 @@ impl Body {
         })
     }
 
+    /// Claims the memory for all rows at once, or refuses the file before any is read.
+    fn reserve(&mut self, Extent { rows, bytes }: Extent) -> Result<()> {
+        let width = self.names.len();
+        // Each cell takes a separator, so empty lines do not count in full.
+        let rows = rows.min(bytes / self.least_width.max(1) + 1);
+        // A column's text grows by doubling.
+        let needed = (8 * rows).saturating_mul(width + 1).saturating_add(2 * bytes);
+        check_room(needed, || format!("a table of {rows} lines by {width} columns"))?;
+        self.columns.iter_mut().for_each(|column| column.reserve(rows));
+        self.lines.reserve_exact(rows);
+        Ok(())
+    }
+
     fn is_full_width(&self, row: &Row) -> bool {
-        row.cells.len() >= self.least_width
+        row.cells.len() >= self.least_width || self.names.len() == 1
     }
 
     fn is_footer(&self, row: &Row) -> bool {
@@ -120,8 +157,9 @@ impl Body {
         let is_new = |(column, label): (usize, &str)| {
             self.columns.get(column).is_some_and(|cells| cells.iter().all(|cell| cell != label))
         };
-        let needs_answer =
-            self.purpose == Purpose::Prediction && self.is_full_width(row) && row.get(0) != "#";
+        let needs_answer = self.purpose == Purpose::Prediction
+            && self.is_full_width(row)
+            && !row.is_split_comment();
         self.names.len() > 1 && !needs_answer && label.is_some_and(is_new)
     }
 
@@ -184,18 +222,30 @@ impl Body {
         }
     }
 
-    fn finish(self, name: &str, origin: Origin, warnings: &mut Warnings) -> Result<Table> {
+    fn finish(
+        self,
+        name: &str,
+        origin: Origin,
+        options: &ReadOptions,
+        warnings: &mut Warnings,
+    ) -> Result<Table> {
         self.warn_of_odd_rows(warnings);
-        let mut margins = Margins { has_header: self.has_header, index: None };
+        let mut margins = Margins { has_header: self.has_header, ..Margins::default() };
         let mut columns = Vec::new();
-        let mut leading = true;
+        let (mut leading, width) = (true, self.names.len());
         for (place, (mut name, texts)) in (1..).zip(self.names.into_iter().zip(self.columns)) {
+            if !self.has_header
+                && self.purpose == Purpose::Payoffs
+                && texts.iter().all(str::is_empty)
+            {
+                continue;
+            }
             // The second form is what pandas makes of the first.
             if name.is_empty() || name.starts_with("Unnamed: ") {
                 if texts.iter().all(str::is_empty) {
                     continue;
                 }
-                if leading {
+                if leading && options.row_names != Some(false) {
                     if self.purpose == Purpose::Payoffs {
                         margins.index = Some(texts);
                     } else {
@@ -211,9 +261,18 @@ impl Body {
                     warnings.push(format!("a column has no name, and is called '{name}'"));
                 }
             }
-            leading = false;
+            let given = self.has_header.then_some(&*name);
+            if std::mem::take(&mut leading)
+                && self.purpose == Purpose::Payoffs
+                && margins.index.is_none()
+                && moves::is_index(given, &texts, width + 1 - place, options, warnings)
+            {
+                margins.index = Some(texts);
+                continue;
+            }
             columns.push(Column { name, cells: Cells::Text(texts) });
         }
+        ensure!(!columns.is_empty() || margins.index.is_none(), "there are no payoffs");
         ensure!(!columns.is_empty(), "no column has a name");
         let mut table = Table::with_lines(name, columns, self.lines, origin)?;
         table.margins = margins;

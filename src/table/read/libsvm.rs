@@ -1,19 +1,26 @@
 //! The LIBSVM format: a label, then `index:value` for each feature that is not zero.
 
+use super::{Purpose, ReadOptions};
 use crate::support::error::{Error, Result, ensure};
 use crate::support::memory::check_room;
-use crate::table::columns::{Origin, quoted};
+use crate::support::warning::Warnings;
+use crate::table::columns::{Origin, counted, quoted};
+use crate::table::features::check_dense_job;
 use crate::table::{Column, MAX_COLUMNS, SparseCells, Table};
 
 /// What a column takes from here to a model, for its name and the like, whatever it holds.
 const BYTES_A_COLUMN: usize = 900;
 
-/// The lines that hold data, without comments, and their numbers.
+/// The lines that are more than a comment, without their comments, and their numbers.
+fn all_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = (1..).zip(text.split_terminator(super::line_end(text)).map(str::trim));
+    let lines = lines.filter(|(_, line)| !line.starts_with('#'));
+    lines.map(|(number, line)| (number, line.split('#').next().unwrap_or_default().trim()))
+}
+
+/// Those that hold anything.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let data = text
-        .split(super::line_end(text))
-        .map(|line| line.split('#').next().unwrap_or_default().trim());
-    (1..).zip(data).filter(|(_, line)| !line.is_empty())
+    all_lines(text).filter(|(_, line)| !line.is_empty())
 }
 
 /// A row's label, which is empty in a row that is only to be predicted.
@@ -38,10 +45,27 @@ pub(super) fn is_libsvm(text: &str) -> bool {
 }
 
 /// Features are named by their index, and the target is named `label`.
-pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
+pub(super) fn parse(
+    name: &str,
+    text: &str,
+    options: &ReadOptions,
+    warnings: &mut Warnings,
+) -> Result<Table> {
+    // Without a label, a row of zeros is an empty line.
+    let keeps_empty = options.purpose == Purpose::Prediction
+        && lines(text).any(|(_, line)| label(line).is_empty());
+    let mut empty = all_lines(text).filter(|(_, line)| line.is_empty());
+    if keeps_empty && let Some((first, _)) = empty.next() {
+        let rows = counted(1 + empty.count(), "empty line");
+        warnings.push(format!(
+            "kept {rows}, the first being row {first}, as rows of zeros with no label"
+        ));
+    }
     let (mut labels, mut numbers, mut cells) = (Vec::new(), Vec::new(), Vec::new());
     let (mut lowest, mut highest) = (1, 0);
-    for (row, (number, line)) in lines(text).enumerate() {
+    for (row, (number, line)) in
+        all_lines(text).filter(|(_, line)| keeps_empty || !line.is_empty()).enumerate()
+    {
         let start = cells.len();
         for text in entries(line) {
             let (index, value) = entry(text).ok_or_else(|| {
@@ -66,6 +90,11 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
         numbers.push(number);
     }
     let (rows, width) = (labels.len(), highest + 1 - lowest);
+    if let Some(bytes_a_cell) = options.bytes_a_cell {
+        check_dense_job(rows, width, bytes_a_cell, "this command").map_err(|error| {
+            error.with_help("training with ⟦solver=exact⟧ needs only the cells that are stored")
+        })?;
+    }
     check_room(width * BYTES_A_COLUMN, || format!("a table of {width} columns"))?;
     // A stored cell takes twice the memory of a dense one.
     let is_sparse = 2 * cells.len() < rows.saturating_mul(width);

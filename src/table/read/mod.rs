@@ -1,10 +1,12 @@
 //! Reads a table from CSV and its relatives, a workbook, an ARFF file or a LIBSVM file.
 
 mod arff;
+mod comments;
 mod delimited;
 mod header;
 mod layout;
 mod libsvm;
+mod moves;
 mod row;
 #[cfg(test)]
 mod tests;
@@ -12,6 +14,7 @@ mod workbook;
 
 use std::path::Path;
 
+use super::labels::{is_gap_among_numbers, spells};
 use super::{DecimalMark, Table};
 use crate::support::error::Result;
 use crate::support::files;
@@ -41,6 +44,12 @@ pub(crate) struct ReadOptions {
     pub(crate) missing: Option<Vec<String>>,
     /// Tells one column with decimal commas from two columns.
     pub(crate) decimal: Option<DecimalMark>,
+    /// Whether the first column of payoffs names the rows; by default its cells decide.
+    pub(crate) row_names: Option<bool>,
+    /// The cells of the rows of units that training left out, which a table to predict may have too.
+    pub(crate) units: Vec<String>,
+    /// What the job will spend on every cell, zero or not, so that a sparse file is refused early.
+    pub(crate) bytes_a_cell: Option<usize>,
     pub(crate) purpose: Purpose,
 }
 
@@ -76,7 +85,7 @@ impl Table {
         let table = if arff::is_arff(text) {
             arff::parse(name, text)
         } else if libsvm::is_libsvm(text) {
-            libsvm::parse(name, text)
+            libsvm::parse(name, text, options, warnings)
         } else {
             delimited::parse(name, text, options, warnings)
         };
@@ -85,6 +94,15 @@ impl Table {
 }
 
 impl ReadOptions {
+    fn names_as_missing(&self, cell: &str) -> bool {
+        self.missing.iter().flatten().any(|word| spells(cell, word.trim()))
+    }
+
+    /// Whether `cell` may stand for a missing number, and so says nothing about the layout.
+    fn is_gap(&self, cell: &str) -> bool {
+        is_gap_among_numbers(cell) || self.names_as_missing(cell)
+    }
+
     fn apply(&self, table: Table) -> Table {
         match &self.missing {
             Some(words) => table.with_missing(words),

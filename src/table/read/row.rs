@@ -14,6 +14,8 @@ pub(super) struct Row {
     pub(super) blank_lines: usize,
     /// Whether its first field is surely a whole cell, and not the start of a number like 1,5.
     pub(super) starts_whole: bool,
+    /// Whether spaces separate its cells, so that a comment's words look like cells.
+    pub(super) is_spaced: bool,
 }
 
 fn trim(cell: &str) -> &str {
@@ -27,6 +29,16 @@ fn trim(cell: &str) -> &str {
 
 pub(super) fn is_value(cell: &str) -> bool {
     numbers::read(cell) != [None; 2] || dates::read(cell) != [None; 2]
+}
+
+pub(super) fn is_comment_mark(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c == '#' || c == '%')
+}
+
+/// Whether the cells are whole numbers that rise by one, as pandas names rows and columns.
+pub(super) fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let numbers: Option<Vec<u32>> = cells.map(|cell| cell.parse().ok()).collect();
+    numbers.is_some_and(|numbers| numbers.is_sorted_by(|a, b| b.checked_sub(*a) == Some(1)))
 }
 
 /// The most frequent of `counts`, and the largest of those that tie.
@@ -60,8 +72,13 @@ impl Row {
     pub(super) fn is_note(&self) -> bool {
         let first = self.get(0);
         let sentence = first.contains(' ') || first.starts_with('#');
-        let is_comment = first == "#" || first.starts_with("# ");
+        let is_comment = is_comment_mark(first) || first.starts_with("# ");
         is_comment || self.filled().nth(1).is_none() && sentence && !is_value(first)
+    }
+
+    /// Whether it is a comment that only its spaces have split into cells.
+    pub(super) fn is_split_comment(&self) -> bool {
+        self.is_spaced && is_comment_mark(self.get(0)) && !self.iter().skip(1).take(1).any(is_value)
     }
 
     /// The cell that calls this row a total, and its column.

@@ -31,6 +31,7 @@ fn each_program_s_header_and_quotes_give_the_same_cells() {
         "#x z y\n2.5 1 a\n-1 0.5 b\n4 7 a\n# the end\n",
         "# x,z,y\n2.5,1,a\n-1,0.5,b\n4,7,a\n",
         "# run 7, by the night shift\n#\n# one\n# two more\n# x z y\n2.5 1 a\n-1 0.5 b\n4 7 a\n",
+        "# my data set\n# x z y\n2.5 1 a\n-1 0.5 b\n4 7 a\n",
         "# made by me\nx z y\n2.5 1 a\n-1 0.5 b\n4 7 a\n",
         "x,'z',y\n2.5,1,'a'\n-1,0.5, 'b'\n4,7,a\n",
         "% note\n@RELATION t\n@attribute x real\n@attribute 'z' numeric\n@attribute y{a, b}\n\n\
@@ -75,7 +76,7 @@ fn a_table_to_predict_keeps_every_row() {
         ("Title\n,\nx,z\n-,-\n5,1\n7,2\n8,1\n", "x|z/-|-/5|1/7|2/8|1"),
         ("name,x\nAnn,1\nBob,2\nTotal,3\nSource: our survey\n", "name|x/Ann|1/Bob|2/Total|3"),
         ("x,z\n5,1\nx,z\n7,2\n", "x|z/5|1/|/7|2"),
-        ("x\r\n1\r\n\r\n\"\"\r\n4\r\n\r\n", "x/1///4"),
+        ("x\r\n1\r\n\r\n\"\"\r\n4\r\n\r\n", "x/1///4/"),
     ] {
         assert_eq!(cells(text, &for_purpose(Purpose::Prediction)), expected, "{text}");
     }

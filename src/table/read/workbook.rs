@@ -45,9 +45,16 @@ pub(super) fn parse(
         let rows = (first_row as usize + 1..).zip(range.rows()).map(|(line, cells)| {
             let numbers = cells.iter().map(number).collect();
             let cells = cells.iter().map(text).collect();
-            Ok(Row { line, cells, numbers, blank_lines: 0, starts_whole: true })
+            Ok(Row { line, cells, numbers, starts_whole: true, ..Row::default() })
         });
-        return layout::assemble(name, rows, Origin::Plain, options, warnings);
+        return layout::assemble(
+            name,
+            rows,
+            layout::Extent::default(),
+            Origin::Plain,
+            options,
+            warnings,
+        );
     }
     let named = options.sheet.as_ref().map_or(String::new(), |name| format!(" named '{name}'"));
     Err(Error::input(format!("no sheet{named} holds any data"))
