@@ -23,8 +23,9 @@ fn verified(bodies: [&str; 2]) -> Value {
 fn registers_are_matched_by_name() {
     let plain = "bit a; bit b; x q[0]; a = measure q[0]; b = measure q[1];";
     for (verdict, first, second) in [
+        // The outcomes agree, but only the first leaves q[0] measured.
         (
-            "equivalent",
+            "unknown",
             "bit t; bit c; h q[0]; t = measure q[0]; if (t) x q[1]; c = measure q[1];",
             "bit c; h q[0]; cx q[0], q[1]; c = measure q[1];",
         ),
@@ -45,10 +46,7 @@ fn registers_are_matched_by_name() {
         ("unknown", plain, "bit d; bit a; x q[0]; a = measure q[0]; d = measure q[1];"),
     ] {
         let found = verified([first, second]);
-        // Scratch bits leave the qubits in another state, which no outcome shows.
-        let is_unseen = first.contains("if")
-            && found["notes"][0].as_str().is_some_and(|note| note.contains("outcomes agree"));
-        assert!(found["verdict"] == verdict || is_unseen, "{first} and {second}: {found}");
+        assert_eq!(found["verdict"], verdict, "{first} and {second}: {found}");
     }
 }
 

@@ -45,16 +45,22 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         }
         guard::note_input(path)?;
         bytes.try_reserve_exact(size as usize).map_err(|cause| failed(cause.into()))?;
+        // A binary file grows as much once it is parsed, so none is read in vain.
+        check_room_to_decode(path, size as usize)?;
         Box::new(file)
     };
     let size = source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
     if size as u64 > MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// A byte may become three, and the decoder aborts where it cannot have them.
+fn check_room_to_decode(path: &Path, bytes: usize) -> Result<()> {
+    check_room(bytes.saturating_mul(3), || format!("reading {}", path.display()))
+}
+
 /// A byte-order mark overrides `encoding`.
 fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding, help: &str) -> Result<String> {
-    // A byte may become three, and the decoder aborts where it cannot have them.
-    check_room(bytes.len().saturating_mul(3), || format!("reading {}", path.display()))?;
+    check_room_to_decode(path, bytes.len())?;
     match encoding.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
         (_, used, true) => {

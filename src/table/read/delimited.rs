@@ -32,7 +32,7 @@ pub(super) fn parse(
     let text = syntax.unpad_quotes(text);
     let origin = if syntax.delimiter == b';' { Origin::Semicolons } else { Origin::Plain };
     let line_end = line_end(&text) as u8;
-    let lines = text.bytes().filter(|&byte| byte == line_end).count();
+    let lines = text.matches(char::from(line_end)).count();
     let extent = Extent { rows: lines + 1, bytes: text.len() };
 
     // Empty lines at the end are cells too, where a table to predict has one column.
