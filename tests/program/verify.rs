@@ -40,8 +40,8 @@ fn registers_are_matched_by_name() {
         ("equivalent", plain, "bit d; bit e; x q[0]; d = measure q[0]; e = measure q[1];"),
         (
             "equivalent",
-            "bit C; bit c; C = measure q[0]; c = measure q[1];",
-            "bit c; bit c_v2; c = measure q[0]; c_v2 = measure q[1];",
+            "bit C; bit c; bit _z; C = measure q[0]; c = measure q[1];",
+            "bit c; bit c_v2; bit n_z; c = measure q[0]; c_v2 = measure q[1];",
         ),
         ("unknown", plain, "bit d; bit a; x q[0]; a = measure q[0]; d = measure q[1];"),
     ] {

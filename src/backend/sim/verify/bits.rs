@@ -64,11 +64,13 @@ impl ByName {
     }
 }
 
-/// A name without what an export changes to make it legal and unique.
+/// A name without what an export changes to make it legal and unique: its case, its signs, an `n`
+/// before it, a version after it and a long end.
 fn stem(name: &str) -> String {
     let versioned = name.rsplit_once("_v").filter(|(_, version)| version.parse::<u32>().is_ok());
     let stem = versioned.map_or(name, |(stem, _)| stem);
-    stem.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+    let letters = stem.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase());
+    letters.skip_while(|&c| c == 'n').take(16).collect()
 }
 
 /// Each register's first bit.
