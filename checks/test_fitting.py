@@ -123,6 +123,7 @@ def test_select_from_model_keeps_the_features_with_weight(load):
     svm = exact().fit(X, y)
     used = svm.coef_.any(axis=0)
     by_units = SelectFromModel(svm, prefit=True, importance_getter="coef_").get_support()
+    assert list(SelectFromModel(svm, prefit=True, threshold=1e-5).get_support()) == list(by_units)
     assert 0 < by_units.sum() < used.sum() < len(used)
     for selector in (
         SelectFromModel(exact()).fit(X, y),

@@ -176,7 +176,7 @@ def test_an_unseeded_run_goes_on_with_its_own_seed(tmp_path):
 
 
 def test_a_backend_of_another_vendor_is_warned_of_in_the_estimators_terms():
-    with pytest.warns(UserWarning, match="another dialect than the one that backend is given"):
+    with pytest.warns(UserWarning, match="takes the .* dialect, not"):
         SparseSVC(backend=LocalSimulator(), device="line:12").fit(*table("toy.csv", "y"))
 
 

@@ -4,11 +4,17 @@ import warnings
 
 from sklearn.exceptions import ConvergenceWarning
 
-# Each warning's text, and whether it tells of a solver that stopped short.
-Notes = list[tuple[str, bool]]
+# Each warning's text and kind.
+Notes = list[tuple[str, str]]
+
+
+class RenamedWarning(UserWarning):
+    """A register or parameter has another name in the OpenQASM text."""
+
+
+_CATEGORIES = {"not converged": ConvergenceWarning, "renamed": RenamedWarning}
 
 
 def warn(notes: Notes, stacklevel: int = 3) -> None:
-    for text, stopped_short in notes:
-        category = ConvergenceWarning if stopped_short else UserWarning
-        warnings.warn(text, category, stacklevel=stacklevel)
+    for text, kind in notes:
+        warnings.warn(text, _CATEGORIES.get(kind, UserWarning), stacklevel=stacklevel)

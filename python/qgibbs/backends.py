@@ -15,8 +15,6 @@ from ._messages import warn
 from .circuits import Compiled
 
 Pending = list[dict[str, Any]]
-# An estimator has no `format`: its backend sets the dialect.
-_DIALECT_ADVICE = ("; leave out format to write that", " than the one that backend is given")
 
 
 class JobPending(Exception):
@@ -152,7 +150,7 @@ def _seed_of(run: Any) -> int | None:
 
 def train(columns: Any, given: Mapping[str, Any], *, is_seeded: bool = True) -> Any:
     """The native module's fit, once the estimator's backend has answered every job."""
-    backend, run, seen = given["backend"], given["run"], set[tuple[str, bool]]()
+    backend, run, seen = given["backend"], given["run"], set[tuple[str, str]]()
     settings = {**given, **_job_settings(given["device"], backend, given["engine"])}
     if not is_seeded and run is not None and (seed := _seed_of(run)) is not None:
         settings["random_state"] = seed
@@ -160,7 +158,6 @@ def train(columns: Any, given: Mapping[str, Any], *, is_seeded: bool = True) -> 
     def step(folder: Any) -> tuple[Pending, Any]:
         place = {"run": None if folder is None else str(folder)}
         (pending, fitted), notes = _native.training.train(columns, {**settings, **place})
-        notes = [(text.replace(*_DIALECT_ADVICE), is_short) for text, is_short in notes]
         warn([note for note in notes if note not in seen], stacklevel=6)
         seen.update(notes)
         return json.loads(pending), fitted

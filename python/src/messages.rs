@@ -34,12 +34,14 @@ pub(crate) fn exception(error: Error) -> PyErr {
     }
 }
 
-/// A result, and for each warning its text and whether it tells of a solver that stopped short.
-pub(crate) type Noted<T> = (T, Vec<(String, bool)>);
+/// A result, and each warning's text and kind.
+pub(crate) type Noted<T> = (T, Vec<(String, &'static str)>);
 
 pub(crate) fn noted<T>((result, warnings): Warned<T>) -> Noted<T> {
-    let note = |warning: &Warning| {
-        (warning.spelled(as_keyword), warning.kind() == WarningKind::NotConverged)
+    let kind = |warning: &Warning| match warning.kind() {
+        WarningKind::NotConverged => "not converged",
+        WarningKind::Renamed => "renamed",
+        _ => "advice",
     };
-    (result, warnings.iter().map(note).collect())
+    (result, warnings.iter().map(|warning| (warning.spelled(as_keyword), kind(warning))).collect())
 }

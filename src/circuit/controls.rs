@@ -73,7 +73,7 @@ pub(crate) fn rz(controls: &[Qubit], target: Qubit, angle: &Expression) -> Vec<O
 }
 
 /// A turn on each parity of the controls.
-fn gray_rz(controls: &[Qubit], target: Qubit, angle: &Expression) -> Vec<Op> {
+pub(crate) fn gray_rz(controls: &[Qubit], target: Qubit, angle: &Expression) -> Vec<Op> {
     let (steps, mut ops) = (1usize << controls.len(), Vec::new());
     for step in 0..steps {
         let share = if step.is_multiple_of(2) { 1.0 } else { -1.0 } / steps as f64;

@@ -73,6 +73,7 @@ mod tests {
     use super::super::{number, search};
     use super::*;
     use crate::backend::sim;
+    use crate::support::progress::Silent;
     use crate::support::random;
     use crate::support::testing::cases;
 
@@ -104,11 +105,8 @@ mod tests {
         for marked in [vec![], vec![77], vec![3, 40, 41, 99], (0..100).step_by(2).collect()] {
             let oracle = phase_oracle(100, &marked, 64).unwrap();
             let found = search::Schedule::new(100).search(&mut rng, |rounds, rng| {
-                let item = number(&sampler.sample(
-                    &circuit(100, &oracle, rounds),
-                    rng,
-                    &crate::support::progress::Silent,
-                )?) as usize;
+                let item =
+                    number(&sampler.sample(&circuit(100, &oracle, rounds), rng, &Silent)?) as usize;
                 Ok(marked.contains(&item).then_some(item))
             });
             assert_eq!(found.unwrap().is_some(), !marked.is_empty());

@@ -13,6 +13,8 @@ pub enum WarningKind {
     Advice,
     /// A solver stopped short of the gap that was asked for.
     NotConverged,
+    /// A register or parameter has another name in the written file.
+    Renamed,
 }
 
 /// A doubt about a result that is still returned.

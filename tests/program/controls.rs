@@ -20,6 +20,27 @@ fn many_controls_take_few_gates_without_an_ancilla() {
     }
 }
 
+#[test]
+fn many_gates_on_the_same_qubits_fold_into_one_set_of_parities() {
+    let scratch = Scratch::new();
+    let marked = (21..64u32).map(|value| {
+        let zeros = (0..6).filter(|bit| value >> bit & 1 == 0);
+        let flips: String = zeros.map(|bit| format!("x q[{bit}];")).collect();
+        format!("{flips}{}{flips}", controlled("x", 6))
+    });
+    let comparator: String = marked.collect();
+    let mixed = ["p(0.7)", "rz(2.1)", "z"].map(|gate| format!("x q[1];{}", controlled(gate, 4)));
+    let output = scratch.path("out.qasm");
+    for (qubits, body, most) in
+        [(7, &comparator, 126), (9, &comparator, 126), (5, &mixed.concat(), 30)]
+    {
+        let input = file(&scratch, qubits, body);
+        let found = json(&["optimize", &input, "-o", &output])["after"]["two_qubit_gates"].take();
+        assert!(found.as_u64().unwrap() <= most, "{found} on {qubits} qubits");
+        assert!(report(&["verify", &input, &output]).contains("equivalent (exact)"));
+    }
+}
+
 /// The gate is undone by Toffolis on ancillas, so any wrong phase spoils the return to 0.
 #[test]
 fn many_controls_act_exactly_on_every_input() {

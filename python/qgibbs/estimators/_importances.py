@@ -9,23 +9,28 @@ import sys
 import warnings
 from typing import Any
 
+from sklearn.feature_selection import SelectFromModel
+
 _THRESHOLD = 1e-5
 
 
 class Coefficients:
-    """An ordinary attribute to everything but `importance_getter="auto"`."""
+    """An ordinary attribute, except to a selector that `coef_` would mislead or break."""
 
     def __get__(self, estimator: Any, owner: Any = None) -> Any:
         if estimator is None:
             return self
         if "coef_" not in vars(estimator):
             raise AttributeError(f"{type(estimator).__name__} has no coef_ until it is fitted")
-        caller = sys._getframe(1)
+        coefficients, caller = vars(estimator)["coef_"], sys._getframe(1)
         is_selector = caller.f_code.co_name == "_get_feature_importances"
         if not is_selector or caller.f_locals.get("getter") != "auto":
-            return vars(estimator)["coef_"]
-        weights = estimator.feature_importances_
-        if caller.f_locals.get("transform_func") == "norm" and weights[weights < _THRESHOLD].any():
+            return coefficients
+        weights, selector = estimator.feature_importances_, sys._getframe(2).f_locals.get("self")
+        keeps_non_zero = isinstance(selector, SelectFromModel) and selector.threshold is None
+        if not keeps_non_zero and len(weights) == coefficients.shape[1]:
+            return coefficients
+        if keeps_non_zero and weights[weights < _THRESHOLD].any():
             warnings.warn(
                 f"some features have a weight below {_THRESHOLD}, which SelectFromModel counts as "
                 "none by default; to keep them, pass "

@@ -18,6 +18,7 @@ from qiskit.transpiler.preset_passmanagers.plugin import PassManagerStagePluginM
 
 from .._devices import describe
 from .._layouts import places
+from .._messages import RenamedWarning
 from .._targets import mixes_gates
 from ..circuits import optimize
 from ._building import unmoved_layout
@@ -45,7 +46,7 @@ def _optimized(circuit: QuantumCircuit, **options: Any) -> QuantumCircuit:
         options["device"] = options["device"].reaching(needed)
     with warnings.catch_warnings():
         # Only the text has other names, and a pass gives none.
-        warnings.filterwarnings("ignore", "the (parameter|register) .* is written as")
+        warnings.simplefilter("ignore", RenamedWarning)
         return optimize(circuit, **options).to_qiskit()
 
 

@@ -61,8 +61,10 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
     warnings.extend(device.caveat.iter().map(|caveat| format!("{}: {caveat}", device.name)));
     if pipeline.dialect != Dialect::of(device) {
         warnings.push(format!(
-            "the provider of {} takes another dialect; leave out ⟦format⟧ to write that",
-            device.name
+            "the provider of {} takes the {} dialect, not {}",
+            device.name,
+            Dialect::of(device),
+            pipeline.dialect
         ));
     }
     warnings.extend(fit.warning(program, cost.two_qubit_gates, device));

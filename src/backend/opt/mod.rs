@@ -16,6 +16,7 @@ mod greedy;
 mod levels;
 mod objective;
 mod pairs;
+mod parities;
 mod passes;
 mod permute;
 mod pieces;
@@ -38,6 +39,7 @@ use std::cell::Cell;
 
 use rayon::prelude::*;
 
+use crate::circuit::count::{Cost, count};
 use crate::circuit::ir::{Op, Program, Qubit, flatten};
 use crate::support::error::{Error, Result, ensure};
 use blocks::optimize_blocks;
@@ -144,6 +146,8 @@ enum ProgramPass {
     },
 }
 
+const MOST_PARITY_GATES: u128 = 40_000;
+
 const PREPARATION: [ProgramPass; 6] = {
     use ProgramPass::*;
     [BorrowIdleQubits, Flatten, Approximate, StartFromZero, RenameForSwaps, UncomputeByMeasurement]
@@ -159,9 +163,25 @@ impl Optimized {
             ))
             .with_help("write repeated parts as gate definitions or loops, or use ⟦level=0⟧"));
         }
+        Ok(Self::after_all(program, &PREPARATION, options))
+    }
+
+    fn after_all(program: &Program, passes: &[ProgramPass], options: &OptimizeOptions) -> Self {
         let permutation = (0..program.qubits()).collect();
         let start = Self { program: program.clone(), permutation, error_bound: 0.0 };
-        Ok(PREPARATION.into_iter().fold(start, |so_far, pass| so_far.after(pass, options)))
+        passes.iter().fold(start, |so_far, &pass| so_far.after(pass, options))
+    }
+
+    /// The program optimized from its [`parities`], if those fold into fewer gates than `self` has.
+    fn rival(&self, program: &Program, options: &OptimizeOptions) -> Option<Self> {
+        let is_wanted = options.level > 1 && !options.keep_blocks && !program.physical;
+        let gates = |program: &Program| program.main.tally().two_qubit;
+        let spelt = is_wanted.then(|| parities::as_parities(program))?;
+        let spelt = spelt.filter(|spelt| gates(spelt) <= MOST_PARITY_GATES)?;
+        let improve = ProgramPass::Improve { keeps_pairs: false };
+        let folded = Self::after_all(&spelt, &PREPARATION[1..], options)
+            .after(improve, &OptimizeOptions { level: 1, ..*options });
+        (gates(&folded.program) < gates(&self.program)).then(|| folded.after(improve, options))
     }
 
     fn after(mut self, pass: ProgramPass, options: &OptimizeOptions) -> Self {
@@ -212,7 +232,19 @@ impl Optimized {
 /// An equivalent program with no more two-qubit gates, or for `Depth` no more layers of them.
 pub(crate) fn optimize(program: &Program, options: &OptimizeOptions) -> Result<Optimized> {
     let prepared = Optimized::prepared(program, options)?;
-    Ok(prepared.after(ProgramPass::Improve { keeps_pairs: false }, options))
+    let rival = prepared.rival(program, options);
+    let usual = prepared.after(ProgramPass::Improve { keeps_pairs: false }, options);
+    let Some(rival) = rival else { return Ok(usual) };
+    let size = |form: &Optimized| {
+        let Cost { two_qubit_gates: gates, two_qubit_depth: depth, .. } = count(&form.program)?;
+        Ok(if options.objective == Some(Objective::Depth) {
+            [depth, gates]
+        } else {
+            [gates, depth]
+        })
+    };
+    let sizes: [Result<_>; 2] = [&usual, &rival].map(size);
+    Ok(if matches!(sizes, [Ok(usual), Ok(rival)] if rival < usual) { rival } else { usual })
 }
 
 /// Forms of one program for a router to choose among, since the shortest need not route best: as
@@ -225,7 +257,12 @@ pub(crate) fn candidates(program: &Program, options: &OptimizeOptions) -> Result
             .clone()
             .after(ProgramPass::Improve { keeps_pairs }, &OptimizeOptions { level, ..*options })
     };
-    Ok(wanted[..[1, 2, 4, 4][usize::from(options.level)]].par_iter().map(form).collect())
+    let mut forms: Vec<_> =
+        wanted[..[1, 2, 4, 4][usize::from(options.level)]].par_iter().map(form).collect();
+    let fewest = forms.iter().map(|form| form.program.main.tally().two_qubit).min();
+    let rival = prepared.rival(program, options);
+    forms.extend(rival.filter(|form| Some(form.program.main.tally().two_qubit) < fewest));
+    Ok(forms)
 }
 
 /// The program synthesized anew with every two-qubit gate on one of `couplers`, which must connect

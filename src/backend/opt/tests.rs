@@ -11,6 +11,7 @@ use crate::circuit::ir::testing::{any_gate, gates_of};
 use crate::circuit::ir::{
     BitRegister, Block, BlockRef, Branch, Builder, Gate, Kind, Register, Role, inverse_ops,
 };
+use crate::support::progress::Silent;
 use crate::support::random::stream;
 use crate::support::testing::cases;
 
@@ -152,9 +153,7 @@ fn dynamic(size: u32, body: impl FnOnce(&mut Builder, &[Qubit])) -> Program {
     ops.extend(qubits.iter().map(|&qubit| Op::Measure { qubit, bit: qubit }));
     let (round_trip, mut sampler) = (with_ops(&optimized, ops), sim::Sampler::default());
     for shot in 0..24 {
-        let outcome = sampler
-            .sample(&round_trip, &mut stream(0, shot), &crate::support::progress::Silent)
-            .unwrap();
+        let outcome = sampler.sample(&round_trip, &mut stream(0, shot), &Silent).unwrap();
         assert!(!outcome[..size as usize].contains(&true));
     }
     optimized

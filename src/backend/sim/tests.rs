@@ -7,6 +7,7 @@ use crate::circuit::ir::testing::{any_gate, apply, gates_of, state_after};
 use crate::circuit::ir::{
     Angle, BitRegister, BlockRef, Branch, Builder, Formula, Gate, Kind, Op, Qubit, Role,
 };
+use crate::support::progress::Silent;
 use crate::support::random::stream;
 use crate::support::testing::cases;
 
@@ -251,7 +252,7 @@ proptest! {
         for method in [Method::Sparse, Method::Dense] {
             let run = |shots| {
                 let options = SimulateOptions { shots, method, ..SimulateOptions::default() };
-                simulate(&program, &options, &crate::support::progress::Silent).unwrap().distribution
+                simulate(&program, &options, &Silent).unwrap().distribution
             };
             let (Distribution::Probabilities(exact), Distribution::Counts(counts)) =
                 (run(None), run(Some(1_000_000))) else { panic!("the wrong kind of result") };
@@ -273,7 +274,7 @@ fn single_shots_follow_the_probabilities() {
     let (program, model) = with_two_bits(ops);
     let (mut sampler, mut rng, mut seen) = (Sampler::default(), stream(0, 0), [0.0; 4]);
     for _ in 0..4000 {
-        let bits = sampler.sample(&program, &mut rng, &crate::support::progress::Silent).unwrap();
+        let bits = sampler.sample(&program, &mut rng, &Silent).unwrap();
         seen[usize::from(bits[0]) + 2 * usize::from(bits[1])] += 1.0 / 4000.0;
     }
     assert!(seen.iter().zip(model).all(|(seen, model)| f64::abs(seen - model) < 0.025), "{seen:?}");

@@ -8,6 +8,7 @@ use super::*;
 use crate::backend::sim;
 use crate::circuit::ir::{BlockRef, Op, Role};
 use crate::game::payoff::Strategy as Weights;
+use crate::support::progress::Silent;
 use crate::support::random::{self, Rng};
 use crate::support::testing::cases;
 
@@ -177,7 +178,7 @@ pub(super) struct Simulating(sim::Sampler);
 
 impl Backend for Simulating {
     fn run(&mut self, circuit: &Circuit, rng: &mut Rng) -> Result<Execution> {
-        self.0.sample(&circuit.program, rng).map(Execution::Measured)
+        self.0.sample(&circuit.program, rng, &Silent).map(Execution::Measured)
     }
 }
 

@@ -10,7 +10,7 @@ use super::names::Names;
 use crate::circuit::ir::{BlockRef, Call, Duration, Kind, Op, Program, TimeUnit};
 use crate::circuit::qasm::Dialect;
 use crate::support::error::{Error, Result};
-use crate::support::warning::Warnings;
+use crate::support::warning::{Warning, WarningKind, Warnings};
 
 /// Into how many `if`s one may turn, where the reader has no other way to take its condition.
 const MOST_COPIES: usize = 8;
@@ -140,15 +140,18 @@ pub(crate) fn remarks(program: &Program, dialect: Dialect) -> Warnings {
     for (register, name) in registers.zip(written).filter(|_| program.physical) {
         if register.name != name {
             let old = register.name.escape_debug();
-            remarks.push(format!("the register `{old}` is written as `{name}`, because the provider's tools cannot take that name"));
+            let text = format!(
+                "the register `{old}` is written as `{name}`, because the provider's tools cannot take that name"
+            );
+            remarks.push(Warning::new(WarningKind::Renamed, text));
         }
     }
     for old in program.parameters.iter() {
         let name = names.claim_parameter(old);
         if *old != name && old.chars().all(|c| c.is_alphanumeric() || c == '_') {
-            remarks.push(format!(
-                "the parameter `{old}` is written as `{name}`, because that name is taken"
-            ));
+            let text =
+                format!("the parameter `{old}` is written as `{name}`, because that name is taken");
+            remarks.push(Warning::new(WarningKind::Renamed, text));
         }
     }
     remarks
