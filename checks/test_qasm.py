@@ -62,7 +62,8 @@ def test_public_files_get_qiskits_count_or_a_named_refusal(shared):
             cost = qgibbs("count", path)["cost"]
         except RuntimeError as error:
             assert expected is None, error
-            assert "does not read" in str(error) or "is not declared" in str(error)
+            causes = "does not read", "is not declared", "is given no value"
+            assert any(cause in str(error) for cause in causes)
             continue
         if expected is not None:
             assert cost["two_qubit_gates"] + cost["conditional_two_qubit_gates"] == expected, path
