@@ -4,10 +4,12 @@
 
 mod mutate;
 
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{env, fs};
+use std::{env, fs, process, thread};
 
 use rand::seq::IndexedRandom;
 
@@ -40,18 +42,35 @@ fn setting(name: &str) -> Option<u64> {
     env::var(name).ok().map(|value| value.parse().expect("a whole number"))
 }
 
+/// Ends the process if it waits too long for the next input, and shows the last one.
+fn watch(inputs: &Receiver<String>) {
+    let mut last = String::new();
+    loop {
+        match inputs.recv_timeout(HANG) {
+            Ok(input) => last = input,
+            Err(RecvTimeoutError::Disconnected) => return,
+            Err(RecvTimeoutError::Timeout) => {
+                // The test harness would swallow `eprintln!`.
+                let _ = writeln!(io::stderr(), "this input hangs:\n{last}");
+                process::exit(1);
+            }
+        }
+    }
+}
+
 fn fuzz(seeds: &[String], parse: impl Fn(&str) -> Result<()>) {
     let budget = setting("QGIBBS_FUZZ_SECONDS").map(Duration::from_secs);
     let (seed, began) = (setting("QGIBBS_FUZZ_SEED").unwrap_or(0), Instant::now());
+    let (watcher, inputs) = mpsc::channel();
+    let _watching = budget.map(|_| thread::spawn(move || watch(&inputs)));
     let (mut cases, mut accepted) = (0, 0);
     while budget.map_or(cases < QUICK_CASES, |budget| began.elapsed() < budget) {
         let mut rng = stream(seed, cases);
         let input = mutate::mutated(seeds.choose(&mut rng).unwrap(), seeds, &mut rng);
-        let start = Instant::now();
+        let _ = watcher.send(input.clone());
         let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| parse(&input))) else {
             panic!("case {cases} panics:\n{input}");
         };
-        assert!(budget.is_none() || start.elapsed() < HANG, "case {cases} hangs:\n{input}");
         accepted += u64::from(outcome.is_ok());
         cases += 1;
     }
@@ -112,7 +131,7 @@ fn read_model(text: &str) -> Result<()> {
     let model = Bqm::from_bytes(path, bytes, None)
         .or_else(|_| Bqm::from_bytes(path, bytes, Some(Vartype::Binary)))?;
     for format in [BqmFormat::IsingJson, BqmFormat::Coo, BqmFormat::Lp] {
-        let _ = model.write_to(&mut std::io::sink(), format);
+        let _ = model.write_to(&mut io::sink(), format);
     }
     Ok(())
 }

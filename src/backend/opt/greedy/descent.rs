@@ -238,7 +238,8 @@ impl<'a, W: Wiring> Descent<'a, W> {
         let weighed =
             |row: &Row| (row.index, row.weight * (cost + evenness) / (row.cost + evenness));
         self.voters.clear();
-        self.voters.extend(self.rows.iter().map(weighed).filter(|voter| voter.1 > NEGLIGIBLE));
+        self.voters.extend(self.rows.iter().map(weighed));
+        self.voters.retain(|voter| voter.1 > NEGLIGIBLE);
     }
 
     /// The best gate that lowers the cost of one of `aims`, and that one.
@@ -278,7 +279,9 @@ impl<'a, W: Wiring> Descent<'a, W> {
         let chance = self.style.jitter * self.rng.random::<f32>();
         let mut scores =
             [self.style.haste * board.clock[a].max(board.clock[b]) as f32 + chance; 12];
-        for &(row, weight) in &self.voters {
+        // No link changes a row that is absent from both wires, as most rows of a wide circuit are.
+        for &(row, weight) in self.voters.iter().filter(|&&(row, _)| first[row] | second[row] != 0)
+        {
             let changes = changes.at(context[row], first[row], second[row]);
             scores.iter_mut().zip(changes).for_each(|(score, change)| *score += weight * change);
         }
@@ -290,7 +293,9 @@ impl<'a, W: Wiring> Descent<'a, W> {
         let (context, first, second) =
             (self.wiring.context(board, wires), &board.sites[a], &board.sites[b]);
         for Row { index, cost, .. } in &mut self.rows {
-            *cost += changes.at(context[*index], first[*index], second[*index])[link];
+            if first[*index] | second[*index] != 0 {
+                *cost += changes.at(context[*index], first[*index], second[*index])[link];
+            }
         }
         self.board.apply(wires, link);
         self.wiring.follow(&self.board, wires);

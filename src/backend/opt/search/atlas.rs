@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
-
 /// A Pauli string on three qubits without its sign: wire `k` has bits `2k` and `2k + 1`.
 pub(super) type Short = u8;
 
@@ -15,6 +13,9 @@ pub(super) const MAX_STEPS: usize = 9;
 
 /// The pairs of wires. Edges `9k` to `9k + 8` of a node are the gates on pair `k`.
 pub(super) const PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
+
+/// The planes of two anticommuting strings on three qubits.
+const PLANES: usize = 336;
 
 /// Gates that leave each frame: three pairs of wires, and three axes on either wire.
 const DEGREE: usize = 27;
@@ -31,7 +32,10 @@ pub(super) type Link = [(usize, Short); 2];
 
 pub(super) struct Atlas {
     planes: Vec<Planes>,
-    nodes: FxHashMap<u64, Node>,
+    /// By any two strings that span a plane, its number.
+    plane_numbers: [[u16; 64]; 64],
+    /// By the numbers of the first two wires' planes, which fix the third.
+    nodes: Vec<Node>,
     pub(super) neighbours: Vec<[Node; DEGREE]>,
     /// By node, the set of strings that lie on one wire there, the identity included.
     pub(super) local: Vec<u64>,
@@ -45,7 +49,7 @@ impl Atlas {
     }
 
     pub(super) fn node(&self, bases: [[Short; 2]; 3]) -> Node {
-        self.nodes[&key(&bases.map(|[u, v]| plane(u, v)))]
+        self.nodes[key(&self.plane_numbers, bases)]
     }
 
     pub(super) fn link(&self, node: Node, edge: usize) -> Link {
@@ -59,23 +63,26 @@ impl Atlas {
 
     fn build() -> Self {
         let mut planes = vec![[plane(1, 2), plane(4, 8), plane(16, 32)]];
-        let mut nodes = FxHashMap::from_iter([(key(&planes[0]), 0)]);
+        let (plane_numbers, mut nodes) = (numbered_planes(), vec![Node::MAX; PLANES * PLANES]);
+        nodes[key(&plane_numbers, planes[0].map(|[u, v, _]| [u, v]))] = 0;
         let mut neighbours: Vec<[Node; DEGREE]> = Vec::new();
         while let Some(&from) = planes.get(neighbours.len()) {
+            let bases = from.map(|[u, v, _]| [u, v]);
             neighbours.push(std::array::from_fn(|edge| {
-                let ([(a, p), (b, q)], mut to) = (link(&from, edge), from);
-                for (wire, kept, gained) in [(a, p, q), (b, q, p)] {
-                    to[wire] = plane(kept, from[wire][usize::from(from[wire][0] == kept)] ^ gained);
+                let ([(a, p), (b, q)], mut to) = (link(&from, edge), bases);
+                to[a] = [p, from[a][usize::from(from[a][0] == p)] ^ q];
+                to[b] = [q, from[b][usize::from(from[b][0] == q)] ^ p];
+                let node = &mut nodes[key(&plane_numbers, to)];
+                if *node == Node::MAX {
+                    *node = planes.len() as Node;
+                    planes.push(to.map(|[u, v]| plane(u, v)));
                 }
-                *nodes.entry(key(&to)).or_insert_with(|| {
-                    planes.push(to);
-                    (planes.len() - 1) as Node
-                })
+                *node
             }));
         }
         let strings = |planes: &Planes| planes.as_flattened().iter().fold(1, |set, p| set | 1 << p);
         let local: Vec<u64> = planes.iter().map(strings).collect();
-        Self { planes, nodes, neighbours, local, reach: Default::default() }
+        Self { planes, plane_numbers, nodes, neighbours, local, reach: Default::default() }
     }
 
     /// By number of steps and node, the strings that are local somewhere on a path to node 0 of
@@ -106,9 +113,20 @@ fn plane(u: Short, v: Short) -> [Short; 3] {
     [low, low ^ high, high]
 }
 
-/// Two strings fix a plane, and one word hashes faster than nine bytes.
-fn key([[a, b, _], [c, d, _], [e, f, _]]: &Planes) -> u64 {
-    u64::from_le_bytes([*a, *b, *c, *d, *e, *f, 0, 0])
+fn numbered_planes() -> [[u16; 64]; 64] {
+    let pairs = (0..64).flat_map(|u| (0..64).map(move |v| (u, v)));
+    let planes = pairs.filter(|&(u, v)| anticommute(u, v) && plane(u, v)[..2] == [u, v]);
+    let mut numbers = [[0; 64]; 64];
+    for (number, (u, v)) in (0..).zip(planes) {
+        let strings = plane(u, v).map(usize::from);
+        strings.iter().for_each(|&a| strings.iter().for_each(|&b| numbers[a][b] = number));
+    }
+    numbers
+}
+
+fn key(plane_numbers: &[[u16; 64]; 64], bases: [[Short; 2]; 3]) -> usize {
+    let number = |[u, v]: [Short; 2]| usize::from(plane_numbers[usize::from(u)][usize::from(v)]);
+    number(bases[0]) * PLANES + number(bases[1])
 }
 
 fn link(planes: &Planes, edge: usize) -> Link {

@@ -63,9 +63,12 @@ impl Bits {
         match formula {
             Formula::Constant(value) => (*value >= 0).then(|| value.to_string()),
             Formula::Bits(bits) => self.whole_or_single(bits),
-            Formula::AllOf(tests) => (tests.iter())
-                .map(|&(bit, set)| if set { self.name(bit) } else { negated(self.name(bit)) })
-                .reduce(|left, right| format!("({left} & {right})")),
+            Formula::AllOf(tests) => {
+                let test = |&(bit, set)| if set { self.name(bit) } else { negated(self.name(bit)) };
+                let (first, rest) = tests.split_first()?;
+                let opening = "(".repeat(rest.len()) + &test(first);
+                Some(rest.iter().fold(opening, |text, next| text + " & " + &test(next) + ")"))
+            }
             Formula::Not(operand) if operand.is_boolean() => self.in_hqslib(operand).map(negated),
             Formula::Binary(operator, sides)
                 if !operator.compares() && *operator != Operator::Remainder =>
