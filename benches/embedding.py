@@ -21,6 +21,7 @@ from dwave.graphs import pegasus_graph, zephyr_graph
 from harness import qgibbs
 
 QUICK = ["path-100", "path-2000", "grid-100", "grid-400", "cubic-100", "cubic-300", "quartic-100"]
+PEER_SECONDS = 40
 
 
 def source_graph(kind: str, size: int) -> Any:
@@ -37,6 +38,17 @@ def cells(chains: Any, seconds: float) -> str:
     return f"{size} | {seconds:.2f} s"
 
 
+def our_chains(model: Path, solver: Path) -> dict[int, list[int]]:
+    """Empty if the model is refused."""
+    try:
+        found = qgibbs("embed", model, "--topology", solver, "--no-rehearsal", "--threads=1")
+    except RuntimeError as refusal:
+        if "no embedding of" not in str(refusal):
+            raise
+        return {}
+    return {int(label): chain for label, chain in found["embedding"].items()}
+
+
 def row(name: str, folder: Path) -> str:
     family, kind, size = name.replace(":", "-").split("-")
     source, rng = source_graph(kind, int(size)), np.random.default_rng(0)
@@ -45,13 +57,11 @@ def row(name: str, folder: Path) -> str:
     solver, model = folder / "solver.json", folder / "model.json"
     solver.write_text(json.dumps({"qubits": list(chip), "couplers": list(chip.edges)}))
     model.write_text(json.dumps(dimod.generators.ran_r(1, source, seed=0).to_serializable()))
-    found, ours = timed(
-        qgibbs, "embed", model, "--topology", solver, "--no-rehearsal", "--threads=1"
-    )
-    chains = {int(label): chain for label, chain in found["embedding"].items()}
-    if not is_valid_embedding(chains, source, chip):
+    chains, ours = timed(our_chains, model, solver)
+    if chains and not is_valid_embedding(chains, source, chip):
         raise RuntimeError(f"Ocean rejects the embedding of {name}")
-    peers, theirs = timed(minorminer.find_embedding, source.edges, chip.edges, random_seed=0)
+    limits = {"random_seed": 0, "timeout": PEER_SECONDS}
+    peers, theirs = timed(minorminer.find_embedding, source.edges, chip.edges, **limits)
     return f"| {name} | {cells(chains, ours)} | {cells(peers, theirs)} |"
 
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use ndarray::Array2;
 
 use super::columns::quoted;
+use super::features::check_dense_job;
 use super::values::read_columns;
 use super::{Conventions, Purpose, ReadOptions, Table, numbers};
 use crate::support::error::{Error, Result, bail};
@@ -34,6 +35,8 @@ impl Matrix {
         let row_names =
             table.margins.index.as_ref().map(|index| index.iter().map(Into::into).collect());
 
+        // The numbers as they are read, and the matrix.
+        check_dense_job(table.rows(), body.len(), 16, "a payoff matrix")?;
         let mut entries = Array2::zeros((table.rows(), body.len()));
         let read = read_columns(table, &body, conventions, true)?;
         for (place, (&column, read)) in body.iter().zip(read).enumerate() {

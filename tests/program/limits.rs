@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use crate::common::{Scratch, text};
+use crate::common::{Scratch, failure, text};
 
 /// The refusal to train on `data` within `megabytes` of address space.
 fn refusal(megabytes: u32, data: &str, flags: &[&str]) -> String {
@@ -34,4 +34,11 @@ fn a_table_without_room_is_refused_at_the_first_step_that_shows_it() {
 
     let wide = scratch.file("wide", "1 1:1 1000000:1\n".repeat(201));
     assert!(refusal(600, &wide, &[]).contains("limit of 200 million cells"));
+}
+
+#[test]
+fn a_libsvm_file_is_no_payoff_matrix_however_wide() {
+    let scratch = Scratch::new();
+    let game = scratch.file("game.svm", "1 1:1 999999:1\n".repeat(198));
+    assert!(failure(&["solve", &game]).contains("is not a number"));
 }

@@ -84,7 +84,7 @@ impl Table {
     ) -> Result<Self> {
         let table = if arff::is_arff(text) {
             arff::parse(name, text)
-        } else if libsvm::is_libsvm(text) {
+        } else if options.purpose != Purpose::Payoffs && libsvm::is_libsvm(text) {
             libsvm::parse(name, text, options, warnings)
         } else {
             delimited::parse(name, text, options, warnings)
