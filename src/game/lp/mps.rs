@@ -27,7 +27,8 @@ impl LinearProgram {
         sense: Option<Sense>,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        let text = files::decode_as(path, &files::read_bytes(path)?, encoding)?;
+        let bytes = files::read_bytes(path)?;
+        let text = files::decode_as(path, &bytes, encoding)?;
         Self::parse_mps(&text, sense, warnings).map_err(|error| error.within(path.display()))
     }
 

@@ -4,6 +4,7 @@ mod guard;
 mod output;
 mod temporary;
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
@@ -59,10 +60,15 @@ fn check_room_to_decode(path: &Path, bytes: usize) -> Result<()> {
 }
 
 /// A byte-order mark overrides `encoding`.
-fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding, help: &str) -> Result<String> {
+fn decode<'a>(
+    path: &Path,
+    bytes: &'a [u8],
+    encoding: &'static Encoding,
+    help: &str,
+) -> Result<Cow<'a, str>> {
     check_room_to_decode(path, bytes.len())?;
     match encoding.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
+        (text, _, false) => Ok(text),
         (_, used, true) => {
             Err(Error::input(format!("{} is not {} text", path.display(), used.name()))
                 .with_help(help))
@@ -71,11 +77,15 @@ fn decode(path: &Path, bytes: &[u8], encoding: &'static Encoding, help: &str) ->
 }
 
 pub(crate) fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
-    decode(path, bytes, UTF_8, "save it again with the encoding UTF-8")
+    decode(path, bytes, UTF_8, "save it again with the encoding UTF-8").map(Cow::into_owned)
 }
 
 /// Decodes for a job that takes an encoding's `label`; without one, as UTF-8.
-pub(crate) fn decode_as(path: &Path, bytes: &[u8], label: Option<&str>) -> Result<String> {
+pub(crate) fn decode_as<'a>(
+    path: &Path,
+    bytes: &'a [u8],
+    label: Option<&str>,
+) -> Result<Cow<'a, str>> {
     let label = label.unwrap_or("utf-8");
     let help = "name the file's encoding with ⟦encoding⟧, such as windows-1252 or shift_jis";
     let unknown = || Error::input(format!("there is no encoding called '{label}'")).with_help(help);

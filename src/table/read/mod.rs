@@ -70,7 +70,6 @@ impl Table {
             workbook::parse(&name, &bytes, options, warnings).map(|table| options.apply(table))
         } else {
             let text = files::decode_as(path, &bytes, options.encoding.as_deref())?;
-            drop(bytes);
             Self::parse(&name, &text, options, warnings)
         };
         table.map_err(|error| error.within(name))
