@@ -40,5 +40,5 @@ fn a_table_without_room_is_refused_at_the_first_step_that_shows_it() {
 fn a_libsvm_file_is_no_payoff_matrix_however_wide() {
     let scratch = Scratch::new();
     let game = scratch.file("game.svm", "1 1:1 999999:1\n".repeat(198));
-    assert!(failure(&["solve", &game]).contains("is not a number"));
+    assert!(failure(&["solve", &game, "--kind", "game"]).contains("is not a number"));
 }
