@@ -10,38 +10,20 @@
 //! Nothing here prints. An [`Error`] or a [`Warning`] names the parameter at fault, and a caller
 //! may respell it for its own users.
 
-// Each folder imports only from those above it; the blank lines keep rustfmt from sorting them.
-mod support;
-
-mod table;
-
-mod circuit;
-
-mod backend;
-
-mod anneal;
-
-mod learn;
-
-mod game;
-
+mod cli;
+mod jobs;
 mod quantum;
 
-mod jobs;
-
-mod cli;
-
-pub use circuit::count::{Cost, Parts, count};
-pub use circuit::ir::Program;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use jobs::api::{
     BqmFormat, Compiled, Compiler, Criterion, Device, Dialect, Engine, FeatureSelector, Objective,
-    Sampler, SelectedFeatures, Solver, SparseSvm, Table, TrainedSvm,
+    Program, Sampler, SelectedFeatures, Solver, SparseSvm, Table, TrainedSvm, count,
 };
 #[doc(hidden)]
 pub use jobs::binding;
-pub use support::error::{Error, ErrorKind, Result};
-pub use support::message::{Parameter, Spelling};
-pub use support::progress::Progress;
-pub use support::warning::{Warning, WarningKind};
+pub use qgibbs_circuit::count::{Cost, Parts};
+pub use qgibbs_support::error::{Error, ErrorKind, Result};
+pub use qgibbs_support::message::{Parameter, Spelling};
+pub use qgibbs_support::progress::Progress;
+pub use qgibbs_support::warning::{Warning, WarningKind};

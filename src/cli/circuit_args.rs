@@ -1,14 +1,17 @@
 //! The flags of commands that write a circuit.
 
+use std::path::PathBuf;
+
+use qgibbs_circuit::ir::Qubit;
+use qgibbs_circuit::qasm::Dialect;
+use qgibbs_compile::device::Device;
+use qgibbs_compile::export::{Fit, Pipeline, Placement};
+use qgibbs_compile::opt;
+use qgibbs_support::error::Result;
+
 use super::Session;
 use super::output::Report;
-use crate::backend::device::Device;
-use crate::backend::export::{Fit, Pipeline, Placement};
-use crate::backend::opt;
-use crate::circuit::ir::Qubit;
-use crate::circuit::qasm::Dialect;
 use crate::cli::spelling::named;
-use crate::support::error::Result;
 
 #[derive(clap::Args)]
 pub(super) struct DeviceArgs {
@@ -21,6 +24,11 @@ impl DeviceArgs {
     pub(super) fn load(&self) -> Result<Option<Device>> {
         self.device.as_deref().map(Device::load).transpose()
     }
+
+    /// The files that describe the device.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        self.device.iter().flat_map(|name| Device::files(name)).collect()
+    }
 }
 
 #[derive(clap::Args)]
@@ -29,7 +37,7 @@ pub(super) struct CircuitArgs {
     #[arg(long, value_name = "DIALECT", value_parser = named::<Dialect>())]
     format: Option<Dialect>,
     #[command(flatten)]
-    device: DeviceArgs,
+    pub(super) device: DeviceArgs,
     /// Allow uncomputation by mid-circuit measurement, which takes fewer gates
     #[arg(long)]
     dynamic: bool,
@@ -39,7 +47,7 @@ impl CircuitArgs {
     pub(super) fn pipeline(&self, session: &Session) -> Result<Pipeline> {
         let device = self.device.load()?;
         let pipeline = Pipeline {
-            dialect: self.format.or(device.as_ref().map(Dialect::of)).unwrap_or_default(),
+            dialect: self.format.or(device.as_ref().map(Device::dialect)).unwrap_or_default(),
             device,
             optimize: opt::OptimizeOptions {
                 dynamic: self.dynamic,

@@ -3,18 +3,19 @@
 use std::num::ParseFloatError;
 use std::path::PathBuf;
 
+use qgibbs_circuit::count::{Cost, count};
+use qgibbs_circuit::draw;
+use qgibbs_circuit::qasm::{self, Dialect};
+use qgibbs_compile::export::{Pipeline, Placement};
+use qgibbs_support::error::{Result, bail};
+use qgibbs_support::files;
+use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
 use super::circuit_args::DeviceArgs;
 use super::output::Report;
 use super::{Output, Session};
-use crate::backend::export::{Pipeline, Placement};
-use crate::circuit::count::{Cost, count};
-use crate::circuit::draw;
-use crate::circuit::qasm::{self, Dialect};
 use crate::cli::spelling::named;
-use crate::support::error::{Result, bail};
-use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -140,14 +141,14 @@ struct Bound {
 
 impl BindArgs {
     fn run(self, session: &Session) -> Result<Output> {
-        files::check_outputs(&[&self.output], &[&self.file])?;
-        let program = qasm::read(&self.file)?;
+        let (program, includes) = qasm::read_with_includes(&self.file)?;
+        files::check_outputs(&[&self.output], includes.iter().chain([&self.file]))?;
         let named: Vec<_> =
             self.values.iter().filter_map(|(name, value)| Some((name.clone()?, *value))).collect();
         let values = match named.len() {
             0 => self.values.iter().map(|(_, value)| *value).collect(),
             count if count == self.values.len() => program.values_by_name(&named)?,
-            _ => bail!("⟦values⟧ must name every parameter or none"),
+            _ => bail!(message!(parameter("values"), " must name every parameter or none")),
         };
         let dialect = self.format.or(program.source).unwrap_or_default();
         let bound = qasm::adapted(&program.bound(&values)?, dialect);
@@ -164,13 +165,14 @@ impl BindArgs {
 
 impl DrawArgs {
     fn run(self, session: &Session) -> Result<Output> {
-        files::check_outputs(&[&self.output], &[&self.file])?;
-        let Self { file, output, format, block, expand, max_wires, max_operations, width } = self;
+        let (program, includes) = qasm::read_with_includes(&self.file)?;
+        files::check_outputs(&[&self.output], includes.iter().chain([&self.file]))?;
+        let Self { output, format, block, expand, max_wires, max_operations, width, .. } = self;
         let extension = output.as_ref().and_then(|path| path.extension());
         let named_svg = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
         let format = format.or(named_svg.then_some(draw::Format::Svg)).unwrap_or_default();
         let options = draw::DrawOptions { format, block, expand, max_wires, max_operations, width };
-        let drawn = draw::draw(&qasm::read(&file)?, &options)?;
+        let drawn = draw::draw(&program, &options)?;
         if drawn.truncated {
             session.warn(format!(
                 "only the first {max_operations} operations are drawn; see --max-operations"

@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use qgibbs_anneal::bqm::Bqm;
+use qgibbs_compile::export::Pipeline;
+use qgibbs_support::error::Result;
+use qgibbs_support::files;
 use serde::Serialize;
 
 use super::circuit_args::{CircuitArgs, OptimizerArgs};
@@ -9,13 +13,9 @@ use super::game_args::SamplerArgs;
 use super::output::Report;
 use super::table_args::TableArgs;
 use super::{Output, Session};
-use crate::anneal::bqm::Bqm;
-use crate::backend::export::Pipeline;
 use crate::cli::spelling::named;
 use crate::jobs::compile::{self, Compiled, Qaoa, QaoaOptions};
 use crate::quantum::blocks::lookup::Method;
-use crate::support::error::Result;
-use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -139,7 +139,10 @@ impl OutputArgs {
         input: &Path,
         build: impl FnOnce(&Pipeline) -> Result<Compiled>,
     ) -> Result<Output> {
-        files::check_outputs(&[&self.output], &[input])?;
+        files::check_outputs(
+            &[&self.output],
+            [vec![input.into()], self.export.device.files()].concat(),
+        )?;
         let pipeline = self.optimizer.applied(self.export.pipeline(session)?)?;
         let compiled = build(&pipeline)?;
         session.warn_all(&compiled.circuit.warnings);

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
+use qgibbs_compile::device::{self, Device, Summary};
+use qgibbs_compile::export::{BitOrder, Results, read_results};
+use qgibbs_support::error::Result;
+use qgibbs_support::files;
 use serde::Serialize;
 
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::backend::device::{self, Device, Summary};
-use crate::backend::export::{BitOrder, Results, read_results};
 use crate::cli::spelling::named;
-use crate::support::error::Result;
-use crate::support::files;
 
 /// The report lists this many outcomes; `--json` has them all.
 const OUTCOMES_SHOWN: usize = 16;
@@ -46,9 +46,9 @@ impl Command {
         match self {
             Self::Devices { device: None, .. } => list(),
             Self::Devices { device: Some(name), output } => {
-                files::check_outputs(&[&output], &[])?;
+                files::check_outputs(&[&output], Device::files(&name))?;
                 let device = Device::load(&name)?;
-                session.warn_all(device.caveat.as_deref());
+                session.warn_all(&device.caveat);
                 if let Some(path) = output {
                     files::write(&path, device.to_json()?)?;
                 }

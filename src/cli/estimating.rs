@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use qgibbs_circuit::qasm;
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::files;
 use strum::VariantArray;
 
 use super::game_args::EngineArgs;
@@ -9,10 +12,7 @@ use super::output::{PageArgs, Report};
 use super::table_args::ColumnArgs;
 use super::training::ProblemArgs;
 use super::{Output, Session};
-use crate::circuit::qasm;
 use crate::jobs::estimate::{self, Basis, Estimate, Hardware, Physical, RunEstimate};
-use crate::support::error::{Result, ensure};
-use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -82,12 +82,13 @@ impl Command {
         let Arguments { data, rows, features, problem, page, engine, columns, hardware } =
             *arguments;
         let hardware = hardware.assumptions();
+        let devices = engine.export.device.files();
         let options = problem.options(engine.options(session)?);
         ensure!(
             options.engine.emit.is_none(),
             "estimate runs no whole game; use `train --emit-circuits`"
         );
-        files::check_outputs(&[&page.report], data.as_deref().as_slice())?;
+        files::check_outputs(&[&page.report], data.iter().chain(&devices))?;
         let is_circuit = |path: &PathBuf| {
             path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qasm"))
         };

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use qgibbs_learn::game::bisection::BisectionRecord;
+use qgibbs_learn::game::{ClassicalWork, FAILURE, Guarantee, Solver};
+use qgibbs_support::error::Result;
+
 use super::Session;
 use super::circuit_args::CircuitArgs;
 use super::output::{Report, grouped};
 use crate::cli::spelling::named;
-use crate::game::bisection::BisectionRecord;
-use crate::game::{ClassicalWork, FAILURE, Guarantee, Solver};
 use crate::jobs::engine::{self, Bill, Engine};
 use crate::quantum::gibbs::{Sampler, Settings};
-use crate::support::error::Result;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -48,7 +49,7 @@ pub(super) struct EngineArgs {
     #[arg(long, value_name = "DIR")]
     emit_circuits: Option<PathBuf>,
     #[command(flatten)]
-    export: CircuitArgs,
+    pub(super) export: CircuitArgs,
 }
 
 impl EngineArgs {

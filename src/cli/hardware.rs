@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use qgibbs_compile::export::Fit;
+use qgibbs_support::error::Result;
+
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::backend::export::Fit;
 use crate::jobs::hardware::{BackendAccount, JobOptions, Waiting};
-use crate::support::error::Result;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -1,10 +1,10 @@
 //! Shell completions and the command reference, both generated from the command line itself.
 
 use clap::CommandFactory;
+use qgibbs_support::error::Result;
 use serde_json::json;
 
 use super::{Arguments, Output};
-use crate::support::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -26,10 +26,8 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-use crate::support::error::{Error, Result};
-use crate::support::files;
 use output::Output;
+use qgibbs_support::error::{Error, Result};
 use session::Session;
 
 /// Compile Sparse SVM training to quantum circuits, count their gates, and select features on
@@ -107,7 +105,6 @@ const MAX_THREADS: usize = 1024;
 /// Runs the `qgibbs` program: 0 on success, 1 for bad input or a failed check, 2 for wrong usage.
 pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments = Arguments::parse_from(arguments);
-    files::protect_inputs();
     signals::clean_up_on_termination();
     let session = Session::new(arguments.seed);
     let threads = arguments.threads.map_or(0, |threads| threads.get().min(MAX_THREADS));

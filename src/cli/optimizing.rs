@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
+use qgibbs_circuit::count::{Cost, count};
+use qgibbs_circuit::ir::Qubit;
+use qgibbs_circuit::qasm;
+use qgibbs_compile::export::Placement;
+use qgibbs_support::error::Result;
+use qgibbs_support::files;
 use serde::Serialize;
 
 use super::circuit_args::{CircuitArgs, OptimizerArgs};
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::backend::export::Placement;
-use crate::circuit::count::{Cost, count};
-use crate::circuit::ir::Qubit;
-use crate::circuit::qasm;
-use crate::support::error::Result;
-use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -55,9 +55,12 @@ impl Command {
         let Self::Optimize(arguments) = self;
         let mut pipeline = arguments.optimizer.applied(arguments.circuit.pipeline(session)?)?;
         pipeline.optimize.allow_permutation = arguments.allow_permutation;
-        files::allow_in_place(&arguments.file);
-        files::check_outputs(&[&arguments.output], &[])?;
-        let program = qasm::read(&arguments.file)?;
+        let (program, includes) = qasm::read_with_includes(&arguments.file)?;
+        // The circuit's own file may be replaced.
+        files::check_outputs(
+            &[&arguments.output],
+            [includes, arguments.circuit.device.files()].concat(),
+        )?;
         let before = count(&program)?;
         let prepared = pipeline.prepare(&program)?;
         session.warn_all(&prepared.warnings);

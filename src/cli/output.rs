@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use qgibbs_circuit::count::Cost;
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::files;
 use serde::Serialize;
 use tabwriter::TabWriter;
 
 use super::spelling::as_flag;
-use crate::circuit::count::Cost;
-use crate::support::error::{Error, Result};
-use crate::support::files;
 
 pub(super) struct Output {
     report: String,

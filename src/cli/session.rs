@@ -4,11 +4,11 @@ use std::io::Write;
 use std::sync::{Mutex, OnceLock};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warning;
 
 use super::signals;
 use super::spelling::as_flag;
-use crate::support::progress::Progress;
-use crate::support::warning::IntoWarning;
 
 const BAR_STEPS: u64 = 1000;
 
@@ -23,8 +23,8 @@ impl Session {
         Self { seed, bar: OnceLock::new(), warnings: Mutex::default() }
     }
 
-    pub(super) fn warn(&self, warning: impl IntoWarning) {
-        let warning = warning.into_warning().spelled(as_flag);
+    pub(super) fn warn(&self, warning: impl Into<Warning>) {
+        let warning = warning.into().spelled(as_flag);
         let print = || drop(writeln!(std::io::stderr(), "warning: {warning}"));
         self.bar.get().map_or_else(print, |bar| bar.suspend(print));
         self.warnings.lock().expect("no holder of the lock panics").push(warning);
@@ -35,7 +35,7 @@ impl Session {
         self.warnings.lock().expect("no holder of the lock panics").clone()
     }
 
-    pub(super) fn warn_all(&self, warnings: impl IntoIterator<Item = impl IntoWarning>) {
+    pub(super) fn warn_all(&self, warnings: impl IntoIterator<Item = impl Into<Warning>>) {
         warnings.into_iter().for_each(|warning| self.warn(warning));
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::support::files;
+use qgibbs_support::files;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use qgibbs_circuit::qasm;
+use qgibbs_prove::{self as verify, Layout, Verdict};
+use qgibbs_simulate::{self as sim, Distribution, Method};
+use qgibbs_support::error::Result;
+
 use super::circuit_args::DeviceArgs;
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::backend::sim::verify::{self, Layout, Verdict};
-use crate::backend::sim::{self, Distribution, Method};
-use crate::circuit::qasm;
 use crate::cli::spelling::named;
 use crate::jobs::simulate::simulate;
-use crate::support::error::Result;
 
 /// The report lists this many outcomes, and the JSON all.
 const OUTCOMES_SHOWN: usize = 32;
@@ -66,13 +67,14 @@ impl Simulate {
             shots: (!self.probabilities).then_some(self.shots),
             method: self.method,
             memory_gib: self.max_memory,
-            device: self.device.load()?,
+            device: None,
             seed: session.seed,
         };
-        let result = simulate(&program, &options, session)?;
+        let device = self.device.load()?;
+        let result = simulate(&program, device.as_ref(), &options, session)?;
         session.warn_all(&result.warnings);
         let (mut report, simulation) = (Report::default(), &result.simulation);
-        if let Some(device) = &options.device {
+        if let Some(device) = &device {
             match &result.placement {
                 Some(placement) => _ = report.placement(Some(placement)),
                 None => _ = report.row("device", &device.name),

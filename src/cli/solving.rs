@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use qgibbs_learn::game::Solver;
+use qgibbs_learn::game::lp::{LinearProgram, Sense};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::warning::Warnings;
+use qgibbs_table::{Matrix, ReadOptions};
 
 use super::game_args::{EngineArgs, decimal};
 use super::output::Report;
 use super::table_args::LayoutArgs;
 use super::{Output, Session};
 use crate::cli::spelling::named;
-use crate::game::Solver;
-use crate::game::lp::{LinearProgram, Sense};
 use crate::jobs::solve::{self, GameSummary, ProgramSummary, Run, SolveOptions, Status};
-use crate::support::error::{Error, Result};
-use crate::support::warning::Warnings;
-use crate::table::{Matrix, ReadOptions};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -1,9 +1,8 @@
 //! How the command line spells the core's parameters and their named values.
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-
-use crate::support::message::Parameter;
-use crate::support::named::Named;
+use qgibbs_support::message::Parameter;
+use qgibbs_support::named::Named;
 
 /// A parameter as its flag, such as `--max-iterations` or `--solver exact`.
 pub(super) fn as_flag(Parameter { name, value }: Parameter) -> String {

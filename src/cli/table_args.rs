@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use qgibbs_support::error::Result;
+use qgibbs_support::warning::Warnings;
+use qgibbs_table::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Roles, Table};
+
 use super::Session;
 use crate::cli::spelling::named;
-use crate::support::error::Result;
-use crate::support::warning::Warnings;
-use crate::table::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Roles, Table};
 
 /// Commands other than `train` work on about two dense copies of a table.
 const BYTES_A_CELL: usize = 16;

@@ -4,6 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::files;
+
 use super::game_args::{EngineArgs, decimal};
 use super::hardware::{JobArgs, waiting};
 use super::output::{PageArgs, Report, grouped};
@@ -15,8 +18,6 @@ use crate::jobs::hardware::{self, RunStatus};
 use crate::jobs::train::{
     ClassWeight, LambdaSearch, PathPoint, Selected, Solver, Summary, TrainOptions,
 };
-use crate::support::error::{Result, ensure};
-use crate::support::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -152,12 +153,14 @@ pub(super) struct Train {
 
 impl Train {
     fn run(self, session: &Session) -> Result<Output> {
+        let devices = self.engine.export.device.files();
         let options = self.problem.options(self.engine.options(session)?);
         let options = TrainOptions { probability: self.probability, ..options };
         let jobs = self.jobs.options();
         options.check()?;
         jobs.check(&options)?;
-        files::check_outputs(&[&self.model, &self.page.report], &[&self.table.data])?;
+        let inputs = [vec![self.table.data.clone()], devices].concat();
+        files::check_outputs(&[&self.model, &self.page.report], inputs)?;
         let manifest =
             options.engine.emit.as_ref().map(|folder| folder.join(engine::emit::MANIFEST));
         ensure!(

@@ -1,13 +1,13 @@
 //! Simulates a circuit, on a device if one is named.
 
+use qgibbs_circuit::ir::Program;
+use qgibbs_compile::device::Device;
+use qgibbs_compile::export::{Pipeline, Placement};
+use qgibbs_simulate::{self as sim, SimulateOptions, Simulation};
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
 use serde::Serialize;
-
-use crate::backend::export::{Pipeline, Placement};
-use crate::backend::sim::{self, SimulateOptions, Simulation};
-use crate::circuit::ir::Program;
-use crate::support::error::Result;
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct PlacedSimulation {
@@ -20,14 +20,15 @@ pub(crate) struct PlacedSimulation {
     pub(crate) warnings: Warnings,
 }
 
-/// A circuit that is not yet written for the device of `options` is compiled for it first.
+/// A circuit that is not yet written for `device` is compiled for it first.
 pub(crate) fn simulate(
     program: &Program,
+    device: Option<&Device>,
     options: &SimulateOptions,
     progress: &dyn Progress,
 ) -> Result<PlacedSimulation> {
     let (mut program, mut placement, mut warnings) = (program.clone(), None, Warnings::default());
-    if let Some(device) = &options.device {
+    if let Some(device) = device {
         program = sim::measured(&program);
         if !sim::runs_on(&program, device) {
             let (device, seed) = (Some(device.clone()), options.seed);
@@ -36,6 +37,7 @@ pub(crate) fn simulate(
                 (prepared.program, prepared.placement, prepared.warnings);
         }
     }
-    let simulation = sim::simulate(&program, options, progress)?;
+    let options = SimulateOptions { device: device.map(|device| device as _), ..*options };
+    let simulation = sim::simulate(&program, &options, progress)?;
     Ok(PlacedSimulation { simulation, placement, warnings })
 }

@@ -1,14 +1,14 @@
 //! Training a kernel SVM, exactly or through its QUBO, and grading it on held-out rows.
 
+use qgibbs_anneal::bqm::SampleSet;
+use qgibbs_anneal::samplers::{self, AnnealOptions, SamplerName};
+use qgibbs_learn::svm::{self, Coding, FittedSvm, Qubo, SampledQubo, SvmOptions};
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::{Warning, WarningKind, Warnings};
+use qgibbs_support::{message, parameter};
+use qgibbs_table::Dataset;
 use serde::Serialize;
-
-use crate::anneal::bqm::SampleSet;
-use crate::anneal::samplers::{self, AnnealOptions, SamplerName};
-use crate::learn::svm::{self, Coding, FittedSvm, Qubo, SampledQubo, SvmOptions};
-use crate::support::error::Result;
-use crate::support::progress::Progress;
-use crate::support::warning::{Warning, WarningKind, Warnings};
-use crate::table::Dataset;
 
 pub(crate) struct SvmJob {
     pub(crate) svm: SvmOptions,
@@ -49,10 +49,13 @@ impl SvmJob {
                 let qubo = Qubo::new(train, &self.svm, *coding)?;
                 let (fitted, qubo) = self.sample(qubo, source, &mut warnings, progress)?;
                 if qubo.largest_multiplier < self.svm.c {
-                    warnings.push(format!(
-                        "with {} bits the multipliers reach only {:.3}, which acts as C; more \
-                         ⟦bits⟧ reach further",
-                        qubo.bits, qubo.largest_multiplier
+                    warnings.push(message!(
+                        format!(
+                            "with {} bits the multipliers reach only {:.3}, which acts as C; more ",
+                            qubo.bits, qubo.largest_multiplier
+                        ),
+                        parameter("bits"),
+                        " reach further"
                     ));
                 }
                 (fitted, Some(qubo))
@@ -62,7 +65,10 @@ impl SvmJob {
         if !fitted.converged {
             warnings.push(Warning::new(
                 WarningKind::NotConverged,
-                "the solver stopped at its limit of steps; standardize the features or lower ⟦c⟧",
+                message!(
+                    "the solver stopped at its limit of steps; standardize the features or lower ",
+                    parameter("c")
+                ),
             ));
         }
         Ok(TrainedSvm { fitted, qubo, training_rows: train.rows(), warnings })
@@ -87,8 +93,8 @@ impl SvmJob {
                 if (qubo.energy - samples.lowest().energy).abs() > 1e-4 * (1.0 + qubo.energy.abs())
                 {
                     warnings.push(
-                        "the samples' energies are not this QUBO's, so the model is probably \
-                         wrong; pass the table, ⟦seed⟧ and the flags that the QUBO was built with",
+                        message!("the samples' energies are not this QUBO's, so the model is probably wrong; \
+             pass the table, ", parameter("seed"), " and the flags that the QUBO was built with"),
                     );
                 }
                 Ok((fitted, qubo))

@@ -2,11 +2,11 @@
 
 use std::f64::consts::FRAC_PI_4;
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Qubit, Role};
+use qgibbs_support::random::{Rng, weighted_index};
 use rand::RngExt;
 
-use crate::circuit::ir::{BlockRef, Builder, Qubit, Role};
 use crate::quantum::blocks::{controlled, prepare};
-use crate::support::random::{Rng, weighted_index};
 
 /// An even superposition of an index, and the reflection about it.
 #[derive(Clone, Debug)]

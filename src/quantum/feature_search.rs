@@ -3,11 +3,12 @@
 //! Each distinct row is a table of one bit a feature. The oracle looks the rows up and marks the
 //! features on which all of one class agree, and all of the other take the opposite value.
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Role};
+use qgibbs_support::error::Result;
+
 use super::grover::phase_oracle;
-use crate::circuit::ir::{BlockRef, Builder, Role};
 use crate::quantum::blocks::lookup::{self, Method};
 use crate::quantum::blocks::{address_bits, controlled};
-use crate::support::error::Result;
 
 /// A lookup loads one bit of every row, and holds at most this many.
 pub(crate) const MOST_ROWS: usize = 64;

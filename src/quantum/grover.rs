@@ -1,10 +1,11 @@
 //! Grover search over an index, for marked items that are listed or looked up.
 
+use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Kind, Program, Role};
+use qgibbs_support::error::Result;
+
 use super::amplify::Start;
-use crate::circuit::ir::{Angle, BlockRef, Builder, Kind, Program, Role};
 use crate::quantum::blocks::lookup::{self, Method};
 use crate::quantum::blocks::{address_bits, controlled, multiplexor};
-use crate::support::error::Result;
 
 /// A marking table is only built up to this size; beyond it each item is marked on its own.
 const LARGEST_TABLE: usize = 1 << 16;
@@ -68,14 +69,14 @@ pub(crate) fn circuit(size: usize, oracle: &BlockRef, rounds: u64) -> Program {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_simulate as sim;
+    use qgibbs_support::progress::Silent;
+    use qgibbs_support::random;
+    use qgibbs_testing::cases;
 
     use super::super::amplify::{peak_rounds, success_after};
     use super::super::{number, search};
     use super::*;
-    use crate::backend::sim;
-    use crate::support::progress::Silent;
-    use crate::support::random;
-    use crate::support::testing::cases;
 
     proptest! {
         #![proptest_config(cases(24))]

@@ -9,7 +9,7 @@ pub(crate) mod qaoa;
 pub(crate) mod search;
 pub(crate) mod shallow;
 
-use crate::circuit::ir::{BitRegister, Builder, Op, Program, Qubit, Role};
+use qgibbs_circuit::ir::{BitRegister, Builder, Op, Program, Qubit, Role};
 
 /// Ends `builder` by measuring each named register into a bit register of that name.
 pub(crate) fn measured(mut builder: Builder, registers: &[(&str, &[Qubit])]) -> Program {

@@ -1,10 +1,9 @@
 //! The classical drivers of search with an unknown number of marked items (Boyer, Brassard, Høyer
 //! and Tapp) and of maximum finding (Dürr and Høyer). They see only what circuits measure.
 
+use qgibbs_support::error::Result;
+use qgibbs_support::random::Rng;
 use rand::RngExt;
-
-use crate::support::error::Result;
-use crate::support::random::Rng;
 
 /// A search gives up after this many times √N rounds, by when it has missed a lone marked item
 /// less than one time in ten.
@@ -80,9 +79,10 @@ pub(crate) fn maximum_missing(
 
 #[cfg(test)]
 mod tests {
+    use qgibbs_support::random;
+
     use super::super::amplify::success_after;
     use super::*;
-    use crate::support::random;
 
     /// How often the maximum of 0..size is found, and the mean rounds that it takes.
     fn trials(size: usize) -> (f64, f64) {

@@ -1,9 +1,10 @@
 //! Samplers short enough for a device without error correction. They amplify nothing and need no
 //! ancilla; many shots make up for that. Each measures one register, `outcome`.
 
+use qgibbs_circuit::ir::{Angle, Builder, Kind, Op, Program, Role};
+
 use super::blocks::{address_bits, multiplexor, prepare, xor_constant};
 use super::measured;
-use crate::circuit::ir::{Angle, Builder, Kind, Op, Program, Role};
 
 const OUTCOME: &str = "outcome";
 
@@ -59,11 +60,11 @@ pub(crate) fn weighted_few(weights: &[f64], base: usize, bits: usize) -> Program
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_compile::export::Pipeline;
+    use qgibbs_simulate as sim;
+    use qgibbs_testing::cases;
 
     use super::*;
-    use crate::backend::export::Pipeline;
-    use crate::backend::sim;
-    use crate::support::testing::cases;
 
     fn chance_of(program: &Program) -> impl Fn(usize) -> f64 + use<> {
         let (chances, width) = (sim::probabilities(program).unwrap(), program.bit_count() as usize);

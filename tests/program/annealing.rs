@@ -1,7 +1,8 @@
 //! `select`, `anneal`, `embed` and `decode`, run as a user runs them.
 
-use crate::common::{Scratch, failure, json, report, run, text};
 use serde_json::{Value, json};
+
+use crate::common::{Scratch, failure, json, report, run, text};
 
 const CANCER: [&str; 4] = ["select", "fixtures/breast_cancer.csv", "--target", "diagnosis"];
 const TRIANGLE: &str = "fixtures/annealing/qubo_chain_strength.bqm.json";

@@ -1,7 +1,8 @@
 //! Devices, routing and reading counts back, through the command line.
 
-use crate::common::{Scratch, failure, json, report, run, text};
 use serde_json::{Value, json};
+
+use crate::common::{Scratch, failure, json, report, run, text};
 
 const COIN: &str = "fixtures/devices/coin.qasm";
 const RING: &str = "fixtures/devices/version_1.json";

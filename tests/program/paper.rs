@@ -1,7 +1,8 @@
 //! The `paper` solver, `solve` and `train --select`, as a user runs them.
 
-use crate::common::{Scratch, failure, json, report, run, text};
 use serde_json::Value;
+
+use crate::common::{Scratch, failure, json, report, run, text};
 
 const TOY: &str = "a,b,y\n2,1,p\n1,-1,p\n1.5,0.5,p\n-1,0.5,n\n-2,-1,n\n0.5,1,n\n";
 const DIET: &str = "fixtures/paper/diet.mps";

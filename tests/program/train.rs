@@ -1,7 +1,8 @@
 //! `train` as a user runs it.
 
-use crate::common::{Scratch, failure, json, report, run, text};
 use serde_json::Value;
+
+use crate::common::{Scratch, failure, json, report, run, text};
 
 const CANCER: [&str; 4] = ["train", "fixtures/breast_cancer.csv", "--target", "diagnosis"];
 const TOY: [&str; 4] = ["train", "fixtures/toy.csv", "--target", "y"];
@@ -237,4 +238,11 @@ fn no_output_replaces_a_file_that_is_not_its_own() {
         [table, manifest].map(|path| std::fs::read_to_string(path).unwrap()),
         [contents, "{}"]
     );
+}
+
+#[test]
+fn the_saddle_solver_keeps_its_bill() {
+    let train =
+        ["train", "fixtures/breast_cancer.csv", "--target", "diagnosis", "--solver", "saddle"];
+    assert_eq!(json(&train)["cost"]["two_qubit_gates"], 931_484_458);
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use qgibbs_anneal::samplers::{self, AnnealOptions, AnnealSchedule, Annealed, SamplerName};
+use qgibbs_support::error::Result;
+use qgibbs_support::files;
+
 use super::{ModelArgs, Output, Report, Session, report_sample, rounded, warn_unless_json};
-use crate::anneal::samplers::{self, AnnealOptions, AnnealSchedule, Annealed, SamplerName};
 use crate::cli::spelling::named;
-use crate::support::error::Result;
-use crate::support::files;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -47,7 +48,7 @@ fn parse_pair(text: &str) -> Result<(f64, f64), &'static str> {
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         use SamplerName::{Adiabatic, Exact, Hybrid, Sa, Sqa};
-        files::check_outputs(&[&self.output], &[&self.model.bqm])?;
+        files::check_outputs(&[&self.output], [&self.model.bqm])?;
         warn_unless_json(&self.output, session);
         let model = self.model.load()?;
         for (flag, given, used) in [

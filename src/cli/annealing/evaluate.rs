@@ -1,9 +1,10 @@
 //! The flags and the report of `select --evaluate`.
 
+use qgibbs_learn::evaluate::{EvaluateOptions, Evaluation, Scores};
+use qgibbs_learn::svm::{self, KernelName};
+
 use super::Report;
 use crate::cli::spelling::named;
-use crate::learn::evaluate::{EvaluateOptions, Evaluation, Scores};
-use crate::learn::svm::{self, KernelName};
 
 #[derive(clap::Args)]
 #[group(skip)]

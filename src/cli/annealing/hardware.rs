@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
+use qgibbs_anneal::bqm::{Bqm, BqmFormat, SampleSet, Vartype};
+use qgibbs_anneal::embed::{
+    self, Copies, EmbedOptions, Embedded, Embedding, Mending, Rehearsal, WorkingGraph,
+};
+use qgibbs_support::error::Result;
+use qgibbs_support::files;
+
 use super::{
     ModelArgs, Output, Report, Session, model_output, report_sample, rounded, warn_unless_json,
 };
-use crate::anneal::bqm::{Bqm, BqmFormat, SampleSet, Vartype};
-use crate::anneal::embed::{
-    self, Copies, EmbedOptions, Embedded, Embedding, Mending, Rehearsal, WorkingGraph,
-};
 use crate::cli::spelling::named;
-use crate::support::error::Result;
-use crate::support::files;
 
 /// A model that may choose k of its variables.
 #[derive(clap::Args)]
@@ -79,7 +80,7 @@ impl EmbedArgs {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         files::check_outputs(
             &[&self.output, &self.save_embedding],
-            &[&self.model.file.bqm, self.topology.as_ref()],
+            self.embedding.iter().chain([&self.model.file.bqm, &PathBuf::from(&self.topology)]),
         )?;
         let output = model_output(&self.output, self.format, BqmFormat::IsingJson, session)?;
         warn_unless_json(&self.save_embedding, session);
@@ -179,7 +180,10 @@ pub(in crate::cli) struct DecodeArgs {
 
 impl DecodeArgs {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        files::check_outputs(&[&self.output], &[&self.model.file.bqm, &self.sampleset])?;
+        files::check_outputs(
+            &[&self.output],
+            self.embedding.iter().chain([&self.model.file.bqm, &self.sampleset]),
+        )?;
         warn_unless_json(&self.output, session);
         let (model, answers) = (self.model.load()?, SampleSet::read(&self.sampleset)?);
         let embedding = self.embedding.as_deref().map(Embedding::read).transpose()?;

@@ -8,13 +8,13 @@ mod select;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use qgibbs_anneal::bqm::{Bqm, BqmFormat, Vartype};
+use qgibbs_support::error::Result;
+use qgibbs_support::warning::Warnings;
 
 use super::output::Report;
 use super::{Output, Session};
-use crate::anneal::bqm::{Bqm, BqmFormat, Vartype};
 use crate::cli::spelling::named;
-use crate::support::error::Result;
-use crate::support::warning::Warnings;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

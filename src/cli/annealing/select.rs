@@ -3,19 +3,19 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use qgibbs_anneal::bqm::BqmFormat;
+use qgibbs_learn::evaluate::{Evaluation, evaluate};
+use qgibbs_learn::select::{
+    self, Binning, Bins, Choice, Criterion, Penalty, SelectOptions, Selection,
+};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::files;
 use serde::Serialize;
 
 use super::{NAMES_SHOWN, Output, Report, Session, model_output};
-use crate::anneal::bqm::BqmFormat;
 use crate::cli::output::PageArgs;
 use crate::cli::spelling::named;
 use crate::cli::table_args::TableArgs;
-use crate::learn::evaluate::{Evaluation, evaluate};
-use crate::learn::select::{
-    self, Binning, Bins, Choice, Criterion, Penalty, SelectOptions, Selection,
-};
-use crate::support::error::{Result, ensure};
-use crate::support::files;
 
 /// No table has use for more sizes, and a slip such as 1..99999999999 must not fill the memory.
 const MAX_SIZES: usize = 10_000;
@@ -102,7 +102,7 @@ impl Args {
             self.output.is_none() || self.k.0.len() == 1,
             "a QUBO is for one k, so -o cannot go with several"
         );
-        files::check_outputs(&[&self.output, &self.page.report], &[&self.table.data])?;
+        files::check_outputs(&[&self.output, &self.page.report], [&self.table.data])?;
         let output = model_output(&self.output, self.format, BqmFormat::BqmJson, session)?;
         let data = self.table.load(session)?;
         let (usual_bins, usual_binning) = match self.evaluation.paper {

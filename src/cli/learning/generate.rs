@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use qgibbs_support::error::Result;
+use qgibbs_support::files;
+use qgibbs_table::generate::{GenerateOptions, Kind, generate};
+use qgibbs_table::to_csv;
+
 use crate::cli::output::Report;
 use crate::cli::spelling::named;
 use crate::cli::{Output, Session};
-use crate::support::error::Result;
-use crate::support::files;
-use crate::table::generate::{GenerateOptions, Kind, generate};
-use crate::table::to_csv;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {

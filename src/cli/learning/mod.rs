@@ -4,8 +4,9 @@ mod generate;
 mod predict;
 mod svm;
 
+use qgibbs_support::error::Result;
+
 use super::{Output, Session};
-use crate::support::error::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
+use qgibbs_learn::model::{Model, Predictions};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::files;
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
+use qgibbs_table::{Column, Purpose, ReadOptions, Table, to_csv};
 use serde::Serialize;
 
 use crate::cli::output::{Report, grouped};
 use crate::cli::table_args::FormArgs;
 use crate::cli::{Output, Session};
-use crate::support::error::{Result, ensure};
-use crate::support::files;
-use crate::support::warning::Warnings;
-use crate::table::model::{Model, Predictions};
-use crate::table::{Column, Purpose, ReadOptions, Table, to_csv};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -75,7 +76,7 @@ impl Probabilities {
 
 impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        files::check_outputs(&[&self.output], &[&self.model, &self.data])?;
+        files::check_outputs(&[&self.output], [&self.model, &self.data])?;
         let model = Model::load(&self.model)?;
         let (conventions, mut warnings) = (self.form.conventions(), Warnings::default());
         let mut options = ReadOptions { purpose: Purpose::Prediction, ..self.form.options() };
@@ -93,7 +94,11 @@ impl Arguments {
         });
         ensure!(
             calibrated.is_some() || !self.probability,
-            "the model gives no probabilities, as it was not made by `train ⟦probability⟧`"
+            message!(
+                "the model gives no probabilities, as it was not made by `train ",
+                parameter("probability"),
+                "`"
+            )
         );
 
         let truth = model.encoding().target_of(&table, self.target.as_deref(), conventions);

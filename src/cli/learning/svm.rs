@@ -2,19 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::anneal::bqm::{BqmFormat, SampleSet};
+use qgibbs_anneal::bqm::{BqmFormat, SampleSet};
+use qgibbs_learn::model::Kernel;
+use qgibbs_learn::svm::{
+    Coding, FittedSvm, Hyperplane, KernelName, Metric, SampledQubo, SvmKind, SvmOptions,
+};
+use qgibbs_support::error::Result;
+use qgibbs_support::files;
+
 use crate::cli::annealing::model_output;
 use crate::cli::output::{Report, grouped};
 use crate::cli::spelling::named;
 use crate::cli::table_args::TableArgs;
 use crate::cli::{Output, Session};
 use crate::jobs::svm::{SampleSource, SvmJob, TrainedSvm};
-use crate::learn::svm::{
-    Coding, FittedSvm, Hyperplane, KernelName, Metric, SampledQubo, SvmKind, SvmOptions,
-};
-use crate::support::error::Result;
-use crate::support::files;
-use crate::table::model::Kernel;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]

@@ -5,8 +5,7 @@ use std::ops::Range;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-
-use crate::support::error::{Error, Result};
+use qgibbs_support::error::{Error, Result};
 
 pub(super) const WIDTH: u32 = 500;
 pub(super) const FONT: (&str, u32) = ("sans-serif", 16);

@@ -1,11 +1,11 @@
 //! The page of `estimate`.
 
 use plotters::prelude::*;
+use qgibbs_support::error::Result;
 
 use super::charts::{self, FONT, GRID, Scale};
 use super::page::Page;
 use crate::jobs::estimate::{Estimate, SweepPoint};
-use crate::support::error::Result;
 
 type Curve = (&'static str, RGBColor, fn(&SweepPoint) -> f64);
 

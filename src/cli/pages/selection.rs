@@ -1,12 +1,13 @@
 //! The page of `select`.
 
+use qgibbs_learn::evaluate::{Evaluation, Scores, ScoresAtSize};
+use qgibbs_learn::select::{Choice, Criterion, Selection};
+use qgibbs_learn::svm::Metric;
+use qgibbs_support::error::Result;
+use qgibbs_support::named::Named;
+
 use super::page::Page;
 use super::selection_charts::{self as charts, Curve, Feature};
-use crate::learn::evaluate::{Evaluation, Scores, ScoresAtSize};
-use crate::learn::select::{Choice, Criterion, Selection};
-use crate::learn::svm::Metric;
-use crate::support::error::Result;
-use crate::support::named::Named;
 
 /// A chart shows the chosen features, and the best of the others until it has this many.
 const FEATURES_SHOWN: usize = 24;

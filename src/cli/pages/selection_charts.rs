@@ -2,9 +2,9 @@
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use qgibbs_support::error::Result;
 
 use super::charts::{Area, Drawn, FONT, GRID, LABEL_WIDTH, WIDTH, label, span, svg};
-use crate::support::error::Result;
 
 const CHOSEN: RGBColor = RGBColor(213, 94, 0);
 const NOT_CHOSEN: RGBColor = RGBColor(150, 163, 180);

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use qgibbs_learn::game::Checkpoint;
+use qgibbs_support::error::Result;
+
 use super::charts::{self, Scale, Series};
 use super::page::Page;
-use crate::game::Checkpoint;
 use crate::jobs::train::{Fit, PathPoint, Summary};
-use crate::support::error::Result;
 
 const MOST_BARS: usize = 25;
 const MOST_CLASSES: usize = 12;

@@ -1,11 +1,12 @@
 //! The named values that callers choose among. They are apart from the core's own, which may grow
 //! or change without a promise.
 
-use crate::anneal::bqm;
-use crate::backend::opt;
-use crate::circuit::qasm;
+use qgibbs_anneal::bqm;
+use qgibbs_circuit::qasm;
+use qgibbs_compile::opt;
+use qgibbs_learn::select;
+
 use crate::jobs::engine;
-use crate::learn::select;
 use crate::quantum::gibbs;
 
 /// Declares a public enum, and its conversion to the core's variants of the same names.
@@ -30,7 +31,7 @@ macro_rules! choice {
 
 choice! {
     /// How a Sparse SVM's linear program is solved.
-    Solver: crate::game::Solver {
+    Solver: qgibbs_learn::game::Solver {
         /// Circuits sample features, and each is answered with the best model on those found.
         Corrective,
         /// A game of many small steps, in which circuits sample features.

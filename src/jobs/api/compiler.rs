@@ -1,15 +1,14 @@
 //! Building circuits, fitting them to a device and writing them out.
 
-use super::{Dialect, Objective};
-use crate::backend::device;
-use crate::backend::export::{Pipeline, Prepared};
-use crate::circuit::count::Cost;
-use crate::circuit::ir::Program;
-use crate::circuit::qasm;
+use qgibbs_circuit::count::Cost;
+use qgibbs_compile::device;
+use qgibbs_compile::export::{Pipeline, Prepared};
+use qgibbs_support::error::Result;
+use qgibbs_support::warning::Warning;
+
+use super::{Dialect, Objective, Program};
 use crate::jobs::compile::{self, GibbsSpec, GroverSpec, LookupSpec};
 use crate::quantum::gibbs::Settings;
-use crate::support::error::Result;
-use crate::support::warning::Warning;
 
 /// A machine's qubits, couplers, native gates and error rates.
 #[derive(Clone, Debug)]
@@ -80,73 +79,85 @@ impl Compiler {
     }
 
     fn pipeline(&self) -> Pipeline {
-        let dialect =
-            self.format.map(Dialect::core).or(self.pipeline.device.as_ref().map(qasm::Dialect::of));
+        let dialect = self.format.map(Dialect::core).or(self
+            .pipeline
+            .device
+            .as_ref()
+            .map(device::Device::dialect));
         Pipeline { dialect: dialect.unwrap_or_default(), ..self.pipeline.clone() }
     }
 
     /// Optimizes any circuit, and routes it if there is a device.
     pub fn optimize(&self, program: &Program) -> Result<Compiled> {
-        self.pipeline().prepare(program).map(Compiled)
+        self.pipeline().prepare(&program.0).map(Compiled::new)
     }
 
     /// Builds the cheapest lookup that adds `values[address]`, of `bits` bits, to a data register.
     pub fn lookup(&self, values: &[u64], bits: usize) -> Result<Compiled> {
         let spec = LookupSpec { bits, values: values.to_vec() };
-        Ok(Compiled(compile::lookup(&spec, Default::default(), None, &self.pipeline())?.circuit))
+        Ok(Compiled::new(
+            compile::lookup(&spec, Default::default(), None, &self.pipeline())?.circuit,
+        ))
     }
 
     /// Builds Grover's search for the `marked` among `size` items.
     pub fn grover(&self, size: usize, marked: &[usize]) -> Result<Compiled> {
         let spec = GroverSpec { size, marked: marked.to_vec() };
-        Ok(Compiled(compile::grover(&spec, None, None, &self.pipeline())?.circuit))
+        Ok(Compiled::new(compile::grover(&spec, None, None, &self.pipeline())?.circuit))
     }
 
     /// Builds a sampler whose accepted shots give row `j` in proportion to
     /// exp(`step` · `matrix[j]` · `weights`).
     pub fn gibbs(&self, matrix: &[Vec<i32>], weights: &[i64], step: f64) -> Result<Compiled> {
         let spec = GibbsSpec { matrix: matrix.to_vec(), weights: weights.to_vec(), step };
-        Ok(Compiled(compile::gibbs(&spec, &Settings::default(), &self.pipeline())?.circuit))
+        Ok(Compiled::new(compile::gibbs(&spec, &Settings::default(), &self.pipeline())?.circuit))
     }
 }
 
 /// A circuit as it is written out, and what it costs.
 #[derive(Clone, Debug)]
-pub struct Compiled(Prepared);
+pub struct Compiled {
+    prepared: Prepared,
+    program: Program,
+}
 
 impl Compiled {
+    fn new(prepared: Prepared) -> Self {
+        Self { program: Program(prepared.program.clone()), prepared }
+    }
+
     /// The circuit itself.
     pub fn program(&self) -> &Program {
-        &self.0.program
+        &self.program
     }
 
     /// Its OpenQASM, in the compiler's dialect.
     pub fn to_qasm(&self) -> Result<String> {
-        self.0.text()
+        self.prepared.text()
     }
 
     /// The gates in that text.
     pub fn cost(&self) -> &Cost {
-        &self.0.cost
+        &self.prepared.cost
     }
 
     /// On a device, the qubit on which each of the input's starts.
     pub fn initial_layout(&self) -> Option<&[u32]> {
-        self.0.placement.as_ref().map(|placement| &*placement.initial_layout)
+        self.prepared.placement.as_ref().map(|placement| &*placement.initial_layout)
     }
 
     /// On a device, the qubit on which each of the input's ends.
     pub fn final_layout(&self) -> Option<&[u32]> {
-        self.0.placement.as_ref().map(|placement| &*placement.final_layout)
+        self.prepared.placement.as_ref().map(|placement| &*placement.final_layout)
     }
 
     /// On a device, the estimated chance that a shot has no gate or readout error.
     pub fn estimated_success(&self) -> Option<f64> {
-        self.0.placement.as_ref().map(|placement| placement.fit.estimated_success)
+        self.prepared.placement.as_ref().map(|placement| placement.fit.estimated_success)
     }
 
     /// Doubts about the circuit or the device's description.
     pub fn warnings(&self) -> &[Warning] {
-        &self.0.warnings
+        &self.prepared.warnings
     }
 }

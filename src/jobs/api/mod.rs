@@ -10,6 +10,7 @@ mod training;
 
 pub use choices::{BqmFormat, Criterion, Dialect, Engine, Objective, Sampler, Solver};
 pub use compiler::{Compiled, Compiler, Device};
+pub use program::{Program, count};
 pub use selection::{FeatureSelector, SelectedFeatures};
 pub use table::Table;
 pub use training::{SparseSvm, TrainedSvm};

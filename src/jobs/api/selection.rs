@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use qgibbs_learn::select::{self, Bins, SelectOptions, Selection};
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::Silent;
+use qgibbs_support::warning::Warning;
+
 use super::{BqmFormat, Criterion, Table};
-use crate::learn::select::{self, Bins, SelectOptions, Selection};
-use crate::support::error::Result;
-use crate::support::progress::Silent;
-use crate::support::warning::Warning;
 
 /// How to choose `k` features by mutual information. The defaults are those of `qgibbs select`.
 ///

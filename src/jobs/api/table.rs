@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::support::error::Result;
-use crate::support::warning::{Warning, Warnings};
-use crate::table::{self, Column, Conventions, Dataset, ReadOptions, Roles};
+use qgibbs_support::error::Result;
+use qgibbs_support::warning::{Warning, Warnings};
+use qgibbs_table::{self as table, Column, Conventions, Dataset, ReadOptions, Roles};
 
 /// Features and the column to predict, with categories one-hot encoded and gaps filled.
 #[derive(Clone, Debug)]

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use qgibbs_circuit::count::Cost;
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::{Progress, Silent};
+use qgibbs_support::warning::Warning;
+
 use super::{Engine, Sampler, Solver, Table};
-use crate::circuit::count::Cost;
 use crate::jobs::train::{self, TrainOptions, Trained};
-use crate::support::error::Result;
-use crate::support::progress::{Progress, Silent};
-use crate::support::warning::Warning;
 
 /// How to train an L1-penalized linear SVM. The defaults are those of `qgibbs train`.
 ///

@@ -8,10 +8,9 @@ pub mod selection;
 pub mod tables;
 pub mod training;
 
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::warning::Warning;
 use serde::Serialize;
-
-use crate::support::error::{Error, Result};
-use crate::support::warning::Warning;
 
 /// A result and the warnings that go with it.
 pub type Warned<T> = (T, Vec<Warning>);

@@ -4,19 +4,20 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use ndarray::Array2;
+use qgibbs_anneal::bqm::{Bqm, BqmFormat, Label, SampleSet};
+use qgibbs_anneal::embed::{self, EmbedOptions, Embedding, WorkingGraph};
+use qgibbs_anneal::samplers;
+use qgibbs_anneal::subset::{Objective, SizePenalty};
+use qgibbs_learn::select;
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::named::Named;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
 use serde::Deserialize;
 
 use super::tables::{Columns, dataset};
 use super::{Warned, json};
-use crate::anneal::bqm::{Bqm, BqmFormat, Label, SampleSet};
-use crate::anneal::embed::{self, EmbedOptions, Embedding, WorkingGraph};
-use crate::anneal::samplers;
-use crate::anneal::subset::{Objective, SizePenalty};
-use crate::learn::select;
-use crate::support::error::{Error, Result};
-use crate::support::named::Named;
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
 
 #[derive(Deserialize)]
 pub struct Selecting {
@@ -39,8 +40,9 @@ pub type Selected = (String, Vec<String>, Vec<String>, Rewards);
 /// the diagonal, and what each pair adds off it.
 pub type Rewards = Vec<u8>;
 
-fn parsed<T: FromStr<Err: Display>>(parameter: &str, text: &str) -> Result<T> {
-    text.parse().map_err(|advice| Error::input(format!("⟦{parameter}⟧ is '{text}': {advice}")))
+fn parsed<T: FromStr<Err: Display>>(option: &str, text: &str) -> Result<T> {
+    text.parse()
+        .map_err(|advice| Error::input(message!(parameter(option), " is '{text}': {advice}")))
 }
 
 /// As in scikit-learn's selectors, a `k` past the number of features keeps them all.

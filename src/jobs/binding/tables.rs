@@ -1,8 +1,8 @@
 //! Tables as columns in memory.
 
-use crate::support::error::{Result, bail};
-use crate::support::warning::Warnings;
-use crate::table::{Column, Conventions, Dataset, Roles, SparseCells, Table};
+use qgibbs_support::error::{Result, bail};
+use qgibbs_support::warning::Warnings;
+use qgibbs_table::{Column, Conventions, Dataset, Roles, SparseCells, Table};
 
 pub enum Cells {
     Numbers(Vec<f64>),

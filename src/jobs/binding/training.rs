@@ -3,23 +3,23 @@
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use qgibbs_compile::device::Device;
+use qgibbs_compile::export::Pipeline;
+use qgibbs_learn::model::Model;
+use qgibbs_support::error::{Error, Result, bail};
+use qgibbs_support::named::Named;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
+use qgibbs_table::{Conventions, Dataset, Features, Roles};
 use serde::Deserialize;
 
 use super::tables::{Columns, table};
 use super::{Warned, json};
-use crate::backend::device::Device;
-use crate::backend::export::Pipeline;
-use crate::circuit::qasm::Dialect;
 use crate::jobs::engine::EngineOptions;
 use crate::jobs::hardware::{self, JobOptions, RunStatus};
 use crate::jobs::train::{self, ClassWeight, Folds, LambdaSearch, TrainOptions};
 use crate::quantum::gibbs::Settings;
-use crate::support::error::{Error, Result, bail};
-use crate::support::named::Named;
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
-use crate::table::model::Model;
-use crate::table::{Conventions, Dataset, Features, Roles};
 
 /// An estimator's parameters, and the columns that are not features.
 #[derive(Deserialize)]
@@ -67,7 +67,10 @@ impl Training {
             None => ClassWeight::Uniform,
             Some(GivenClassWeight::Rule(rule)) if rule == "balanced" => ClassWeight::Balanced,
             Some(GivenClassWeight::Rule(rule)) => {
-                bail!("⟦class_weight⟧ must be 'balanced', a dict or None, not '{rule}'")
+                bail!(message!(
+                    parameter("class_weight"),
+                    " must be 'balanced', a dict or None, not '{rule}'"
+                ))
             }
             Some(GivenClassWeight::ByLabel(pairs)) => {
                 ClassWeight::Given(pairs.clone().into_iter().collect())
@@ -100,7 +103,8 @@ impl Training {
     fn pipeline(&self) -> Result<Pipeline> {
         let device = self.device.as_deref().map(Device::load).transpose()?;
         let format = self.format.as_deref().map(|name| Named::from_name("format", name));
-        let dialect = format.transpose()?.or(device.as_ref().map(Dialect::of)).unwrap_or_default();
+        let dialect =
+            format.transpose()?.or(device.as_ref().map(Device::dialect)).unwrap_or_default();
         Ok(Pipeline { dialect, device, seed: self.random_state, ..Pipeline::default() })
     }
 
@@ -166,6 +170,7 @@ pub fn scores(model: String, columns: Columns) -> Result<Warned<Vec<Vec<f64>>>> 
 /// Returns each row's probability of each class, and warnings.
 pub fn probabilities(model: String, columns: Columns) -> Result<Warned<Vec<Vec<f64>>>> {
     let ((model, features), warnings) = encoded(&model, columns)?;
-    let lacking = || Error::input("the model was fitted without ⟦probability⟧");
+    let lacking =
+        || Error::input(message!("the model was fitted without ", parameter("probability")));
     Ok((model.probabilities(&features).ok_or_else(lacking)?, warnings))
 }

@@ -4,22 +4,22 @@ mod qaoa;
 mod search;
 mod spec;
 
+pub(crate) use qaoa::{Qaoa, QaoaOptions, qaoa};
+use qgibbs_circuit::count::Cost;
+use qgibbs_circuit::ir::{BlockRef, Builder, Program, Role};
+use qgibbs_compile::export::{Pipeline, Placement, Prepared};
+use qgibbs_compile::opt;
+use qgibbs_learn::game::payoff::Query;
+use qgibbs_support::error::{Result, ensure};
+pub(crate) use search::search;
 use serde::Serialize;
+pub(crate) use spec::{GibbsSpec, GroverSpec, LookupSpec};
 
-use crate::backend::export::{Pipeline, Placement, Prepared};
-use crate::backend::opt;
-use crate::circuit::count::Cost;
-use crate::circuit::ir::{BlockRef, Builder, Program, Role};
-use crate::game::payoff::Query;
 use crate::quantum::amplify::{peak_rounds, success_after};
 use crate::quantum::blocks::declare_like;
 use crate::quantum::blocks::lookup::{self, Method};
 use crate::quantum::gibbs::{self, Sampler, Settings};
 use crate::quantum::grover;
-use crate::support::error::{Result, ensure};
-pub(crate) use qaoa::{Qaoa, QaoaOptions, qaoa};
-pub(crate) use search::search;
-pub(crate) use spec::{GibbsSpec, GroverSpec, LookupSpec};
 
 /// A circuit and what is reported about it.
 #[derive(Debug, Serialize)]
@@ -71,7 +71,7 @@ impl Compiled {
 /// The qubit limits to build under. On a device, wide circuits route badly, so narrower ones
 /// than the limit are tried as well.
 fn widths(max_qubits: Option<usize>, pipeline: &Pipeline) -> Vec<usize> {
-    let widest = pipeline.qubit_limit(max_qubits);
+    let widest = super::engine::qubit_limit(pipeline, max_qubits);
     let narrower = [96, 64, 48, 32, 24, 20, 16, 12, 8].into_iter();
     std::iter::once(widest)
         .chain(narrower.filter(|&width| pipeline.device.is_some() && width < widest))

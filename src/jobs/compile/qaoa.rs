@@ -1,13 +1,14 @@
 //! A binary quadratic model as a QAOA circuit.
 
+use qgibbs_anneal::bqm::{Bqm, keys_of};
+use qgibbs_compile::export::Pipeline;
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
 use super::Compiled;
-use crate::anneal::bqm::{Bqm, keys_of};
-use crate::backend::export::Pipeline;
 use crate::quantum::qaoa::{self, Ansatz, Performance};
-use crate::support::error::{Error, Result, ensure};
-use crate::support::progress::Progress;
 
 const MOST_LAYERS: usize = 16;
 const MOST_VARIABLES: usize = 1000;
@@ -43,11 +44,11 @@ pub(crate) fn qaoa(
     ensure!(n > 0, "the model has no variables");
     ensure!(
         (1..=MOST_LAYERS).contains(&layers),
-        "⟦layers⟧ must be from 1 to {MOST_LAYERS}, not {layers}"
+        message!(parameter("layers"), " must be from 1 to {MOST_LAYERS}, not {layers}")
     );
     ensure!(
         ones.is_none_or(|ones| (1..=n).contains(&ones)),
-        "⟦k⟧ must be from 1 to the model's {n} variables"
+        message!(parameter("k"), " must be from 1 to the model's {n} variables")
     );
     if n > MOST_VARIABLES {
         return Err(Error::limit(format!(
@@ -69,7 +70,10 @@ pub(crate) fn qaoa(
         }
     }
     if outcome.optimum_probability < outcome.guessing_probability.map(|chance| 0.99 * chance) {
-        let advice = "the circuit finds the optimum less often than guessing does; add ⟦layers⟧";
+        let advice = message!(
+            "the circuit finds the optimum less often than guessing does; add ",
+            parameter("layers")
+        );
         compiled.circuit.warnings.push(advice);
     }
     let parameters = compiled.circuit.program.parameters.to_vec();

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use qgibbs_compile::export::Pipeline;
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_table::Dataset;
+
 use super::{Compiled, amplified_search};
-use crate::backend::export::Pipeline;
 use crate::quantum::feature_search::{self, MOST_ROWS, Row};
-use crate::support::error::{Error, Result, ensure};
-use crate::table::Dataset;
 
 /// A feature reads as 1 where it is above the middle of its range. The default `iterations` and
 /// the success probability come from a classical count of the discriminative features.

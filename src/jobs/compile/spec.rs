@@ -1,9 +1,8 @@
 //! The JSON specs that `compile` reads, and their limits.
 
+use qgibbs_learn::game::payoff::{Payoff, Strategy};
+use qgibbs_support::error::{Error, Result, bail, ensure};
 use serde::Deserialize;
-
-use crate::game::payoff::{Payoff, Strategy};
-use crate::support::error::{Error, Result, bail, ensure};
 
 /// The most bits that the table of a lookup or a sampler may hold.
 const MOST_TABLE_BITS: usize = 1 << 23;

@@ -2,17 +2,18 @@
 
 use std::cell::RefCell;
 
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_learn::game::payoff::{Payoff, Query};
+use qgibbs_learn::game::{PlayerSampler, RoundSampler, Samplers};
+use qgibbs_simulate as sim;
+use qgibbs_support::error::{ErrorKind, Result};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::random::{self, Rng};
+
 use super::ledger::{Ledger, Stage};
 use super::{Engine, EngineOptions};
-use crate::backend::sim;
-use crate::game::corrective::Round;
-use crate::game::lp::SvmProblem;
-use crate::game::payoff::{Payoff, Query};
-use crate::game::{PlayerSampler, RoundSampler, Samplers};
 use crate::quantum::gibbs::{self, Backend, Circuit, Execution};
-use crate::support::error::{ErrorKind, Result};
-use crate::support::progress::Progress;
-use crate::support::random::{self, Rng};
 
 /// Both engines build and bill the same circuits; only the source of the outcome differs.
 struct BilledBackend<'a> {

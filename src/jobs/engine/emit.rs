@@ -4,14 +4,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use qgibbs_circuit::ir::Program;
+use qgibbs_circuit::qasm;
+use qgibbs_compile::export::{Pipeline, Placement, Prepared};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::files;
+use qgibbs_support::{message, parameter};
 use serde::Serialize;
 use tempfile::TempDir;
-
-use crate::backend::export::{Pipeline, Placement, Prepared};
-use crate::circuit::ir::Program;
-use crate::circuit::qasm;
-use crate::support::error::{Error, Result};
-use crate::support::files;
 
 const FORMAT_VERSION: u32 = 1;
 pub(crate) const MANIFEST: &str = "manifest.json";
@@ -47,11 +47,19 @@ pub(super) fn check_size(bytes: u128, files: u128, samples: u64) -> Result<()> {
     if bytes <= MOST_BYTES && files <= MOST_FILES {
         return Ok(());
     }
-    Err(Error::limit(format!(
-        "⟦emit_circuits⟧ would pass its limit of {} GiB or {MOST_FILES} files by Gibbs sample {samples}; nothing was written",
-        MOST_BYTES >> 30
+    Err(Error::limit(message!(
+        parameter("emit_circuits"),
+        format!(
+            " would pass its limit of {} GiB or {MOST_FILES} files by Gibbs sample \
+             {samples}; nothing was written",
+            MOST_BYTES >> 30
+        )
     ))
-    .with_help(format!("shorten the run, as with ⟦max_iterations⟧ {}, or use a smaller table", (samples / 4).max(1))))
+    .with_help(message!(
+        "shorten the run, as with ",
+        parameter("max_iterations"),
+        format!(" {}, or use a smaller table", (samples / 4).max(1))
+    )))
 }
 
 /// Fails unless `folder` is new, empty, or holds an earlier run, which will be replaced.

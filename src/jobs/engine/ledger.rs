@@ -1,17 +1,18 @@
 //! The bill of a run, added up circuit by circuit.
 
+use qgibbs_circuit::count::{Cost, Depth, DepthCache, count};
+use qgibbs_circuit::ir::{Program, Tally};
+use qgibbs_compile::export::Pipeline;
+use qgibbs_compile::opt;
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter, setting};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::emit::{self, Emitter};
 use super::{Engine, EngineOptions};
-use crate::backend::export::Pipeline;
-use crate::backend::opt;
-use crate::circuit::count::{Cost, Depth, DepthCache, count};
-use crate::circuit::ir::{Program, Tally};
 use crate::quantum::gibbs::{Circuit, Purpose, Sampler};
-use crate::support::error::{Error, Result};
-use crate::support::warning::Warnings;
 
 /// A run of up to this many steps is compiled for a device circuit by circuit, not projected.
 const EXACTLY_COMPILED_STEPS: u128 = 1 << 19;
@@ -131,9 +132,14 @@ impl<'a> Ledger<'a> {
     /// A circuit with stand-in angles may be counted, with its `note`, but not run or written.
     pub(super) fn admit_stand_in(&mut self, note: &str, simulating: bool) -> Result<()> {
         if simulating || self.options.emit.is_some() {
-            return Err(Error::limit(note).with_help(
-                "use ⟦engine=emulated⟧ without ⟦emit_circuits⟧, or fewer ⟦max_iterations⟧",
-            ));
+            return Err(Error::limit(note).with_help(message!(
+                "use ",
+                setting("engine", "emulated"),
+                " without ",
+                parameter("emit_circuits"),
+                ", or fewer ",
+                parameter("max_iterations")
+            )));
         }
         self.warnings.push_once(note);
         Ok(())

@@ -6,16 +6,17 @@ mod ledger;
 
 use std::path::PathBuf;
 
-use serde::Serialize;
-
-use crate::backend::export::Pipeline;
-use crate::game::{Samplers, Solver};
-use crate::quantum::gibbs;
-use crate::support::error::{Result, ensure};
-use crate::support::progress::Progress;
 use circuits::Circuits;
 pub(crate) use ledger::{Bill, Billing};
 use ledger::{Ledger, Stage};
+use qgibbs_compile::export::Pipeline;
+use qgibbs_learn::game::{Samplers, Solver};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::{message, parameter, setting};
+use serde::Serialize;
+
+use crate::quantum::gibbs;
 
 /// What runs the circuits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -67,8 +68,11 @@ impl EngineOptions {
         self.circuits.check()?;
         ensure!(
             !self.engine.runs_jobs(),
-            "⟦engine={}⟧ is only for training with ⟦solver=corrective⟧",
-            self.engine
+            message!(
+                setting("engine", self.engine),
+                " is only for training with ",
+                setting("solver", "corrective")
+            )
         );
         let run = |engine, stage| -> Result<(T, Ledger)> {
             let circuits = Circuits::new(self, engine, stage, progress)?;
@@ -97,13 +101,18 @@ impl EngineOptions {
     pub(crate) fn check_for(&self, solver: Solver) -> Result<()> {
         ensure!(
             solver != Solver::Exact || self.emit.is_none(),
-            "⟦solver=exact⟧ runs no circuit, so ⟦emit_circuits⟧ has nothing to write"
+            message!(
+                setting("solver", "exact"),
+                " runs no circuit, so ",
+                parameter("emit_circuits"),
+                " has nothing to write"
+            )
         );
         Ok(())
     }
 
     pub(crate) fn settings(&self) -> gibbs::Settings {
-        let max_qubits = Some(self.export.qubit_limit(self.circuits.max_qubits));
+        let max_qubits = Some(qubit_limit(&self.export, self.circuits.max_qubits));
         gibbs::Settings { max_qubits, ..self.circuits }
     }
 
@@ -113,10 +122,8 @@ impl EngineOptions {
     }
 }
 
-impl Pipeline {
-    /// The widest circuit to build: as asked, and no wider than the device.
-    pub(crate) fn qubit_limit(&self, asked: Option<usize>) -> usize {
-        let asked = asked.unwrap_or(crate::quantum::blocks::DEFAULT_QUBITS);
-        self.device.as_ref().map_or(asked, |device| asked.min(device.usable_qubits().len()))
-    }
+/// The widest circuit to build: as asked, and no wider than the device.
+pub(crate) fn qubit_limit(pipeline: &Pipeline, asked: Option<usize>) -> usize {
+    let asked = asked.unwrap_or(crate::quantum::blocks::DEFAULT_QUBITS);
+    pipeline.device.as_ref().map_or(asked, |device| asked.min(device.usable_qubits().len()))
 }

@@ -2,11 +2,11 @@
 
 use std::ops::{Add, Mul};
 
+use qgibbs_circuit::ir::{Op, Program, Role, Tally};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use super::surface::Logical;
-use crate::circuit::ir::{Op, Program, Role, Tally};
 
 /// The gates that matter to the bill or to error correction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -7,25 +7,26 @@ mod probe;
 mod surface;
 mod sweep;
 
-use serde::Serialize;
-
-use crate::circuit::count::{Cost, count};
-use crate::circuit::ir::Program;
-use crate::game::lp::Norms;
-use crate::game::{FAILURE, Solver, saddle};
-use crate::jobs::train;
-use crate::quantum::gibbs::Sampler;
-use crate::support::error::{Result, ensure};
-use crate::support::progress::{Progress, Silent};
-use crate::support::warning::Warnings;
-use crate::table::Dataset;
 use load::Load;
 pub(crate) use load::{Count, ProjectedCost};
 use model::QuerySize;
 use planner::{Planner, Workload};
+use qgibbs_circuit::count::{Cost, count};
+use qgibbs_circuit::ir::Program;
+use qgibbs_learn::game::lp::Norms;
+use qgibbs_learn::game::{FAILURE, Solver, saddle};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::progress::{Progress, Silent};
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
+use qgibbs_table::Dataset;
+use serde::Serialize;
 pub(crate) use surface::{Hardware, Physical};
 pub(crate) use sweep::SweepPoint;
 use sweep::{BreakEven, Growth, TableSize};
+
+use crate::jobs::train;
+use crate::quantum::gibbs::Sampler;
 
 const LARGEST_SIZE: usize = 1_000_000_000_000;
 /// The largest standardized entry that is assumed where there is no table.
@@ -148,7 +149,7 @@ pub(crate) fn from_data(
     planner.add_short_run(Solver::Saddle, &training)?;
     match planner.add_short_run(Solver::Paper, &training) {
         Err(error) if options.radius.is_none() => {
-            planner.warnings.push(format!("no short run of the paper solver: {}", error.template()))
+            planner.warnings.push(message!("no short run of the paper solver: ", error.message()))
         }
         played => played?,
     }
@@ -165,8 +166,11 @@ pub(crate) fn from_sizes(
     hardware: &Hardware,
 ) -> Result<Estimate> {
     let mut planner = Planner::new(options, hardware, &Silent)?;
-    for (flag, size) in [("⟦rows⟧", rows), ("⟦features⟧", features)] {
-        ensure!((2..=LARGEST_SIZE).contains(&size), "{flag} must be from 2 to 10^12, not {size}");
+    for (flag, size) in [(parameter("rows"), rows), (parameter("features"), features)] {
+        ensure!(
+            (2..=LARGEST_SIZE).contains(&size),
+            message!(flag, " must be from 2 to 10^12, not {size}")
+        );
     }
     let epsilon = planner.epsilon(Solver::Saddle);
     let iterations = ((2.0 * features as f64 + 1.0).ln() / epsilon.powi(2)).ceil();

@@ -3,19 +3,19 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use qgibbs_circuit::count::DepthCache;
+use qgibbs_circuit::ir::{Program, Tally};
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_learn::game::payoff::{Payoff, Query, Strategy};
+use qgibbs_support::error::Result;
+use qgibbs_support::random;
+use qgibbs_table::Features;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::load::{Gates, Load};
 use super::sweep::TableSize;
-use crate::circuit::count::DepthCache;
-use crate::circuit::ir::{Program, Tally};
-use crate::game::lp::SvmProblem;
-use crate::game::payoff::{Payoff, Query, Strategy};
 use crate::quantum::gibbs::{self, QsvtSizes, Sampler, Settings};
-use crate::support::error::Result;
-use crate::support::random;
-use crate::table::Features;
 
 const MODEL_ROWS: usize = 1024;
 const MODEL_COLUMNS: usize = 16;

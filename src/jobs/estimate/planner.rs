@@ -1,18 +1,20 @@
 //! Works out the plan of each solver and sampler, and sets the chosen one against its rival.
 
+use qgibbs_circuit::ir::Program;
+use qgibbs_learn::game::lp::{Norms, SvmProblem};
+use qgibbs_learn::game::{FAILURE, GameSize, Player, Solver};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter, setting};
+
 use super::load::{Count, Load};
 use super::model::QuerySize;
 use super::probe::Probing;
 use super::sweep::{Race, SweepPoint, TableSize};
 use super::{Basis, Estimate, Hardware, RunEstimate, Schedule};
-use crate::circuit::ir::Program;
-use crate::game::lp::{Norms, SvmProblem};
-use crate::game::{FAILURE, GameSize, Player, Solver};
 use crate::jobs::train;
 use crate::quantum::gibbs::{Sampler, Settings};
-use crate::support::error::{Result, ensure};
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
 
 const SAMPLERS: [Sampler; 3] = [Sampler::Oracle, Sampler::Qsvt, Sampler::Direct];
 /// A short run ends after about this many scores have been worked out classically.
@@ -50,15 +52,26 @@ impl<'a> Planner<'a> {
         options.engine.circuits.check()?;
         ensure!(
             options.solver != Solver::Exact,
-            "⟦solver=exact⟧ runs no circuit, so there is nothing to estimate"
+            message!(
+                setting("solver", "exact"),
+                " runs no circuit, so there is nothing to estimate"
+            )
         );
         ensure!(
             !options.engine.export.optimize.dynamic,
-            "estimate counts unitary circuits; `train ⟦dynamic⟧` shows what measurement saves"
+            message!(
+                "estimate counts unitary circuits; `train ",
+                parameter("dynamic"),
+                "` shows what measurement saves"
+            )
         );
         ensure!(
             !options.engine.engine.runs_jobs(),
-            "estimate does not size circuits to a device; `train ⟦engine=noisy⟧` counts such a run"
+            message!(
+                "estimate does not size circuits to a device; `train ",
+                setting("engine", "noisy"),
+                "` counts such a run"
+            )
         );
         let settings = options.engine.settings();
         Ok(Self {
@@ -104,7 +117,7 @@ impl<'a> Planner<'a> {
             }
             Err(error) => self
                 .warnings
-                .push(format!("no bill for {solver} with {sampler}: {}", error.template())),
+                .push(message!("no bill for {solver} with {sampler}: ", error.message())),
         }
     }
 
@@ -135,7 +148,7 @@ impl<'a> Planner<'a> {
         let shape = GameSize::of_svm(rows, features + usize::from(intercept), norms, epsilon);
         let guarantee = match shape.guarantee(FAILURE) {
             Err(error) if solver != Solver::Paper => {
-                self.warnings.push(format!("no guaranteed bill: {}", error.template()));
+                self.warnings.push(message!("no guaranteed bill: ", error.message()));
                 return Ok(());
             }
             guarantee => guarantee?,
@@ -180,7 +193,11 @@ impl<'a> Planner<'a> {
             let certificate = options.play(problem, self.progress, &probing)?;
             ensure!(
                 !certificate.course.is_some_and(|course| course.radius_too_small),
-                "no solution within ⟦radius⟧ reaches the gap, so a run would never converge"
+                message!(
+                    "no solution within ",
+                    parameter("radius"),
+                    " reaches the gap, so a run would never converge"
+                )
             );
             let (work, own) = (certificate.work, certificate.iterations() as f64);
             let stretch = match solver {
@@ -291,7 +308,12 @@ impl<'a> Planner<'a> {
                 .unwrap_or_else(|| crate::Error::internal("the chosen solver has no plan")));
         };
         if chosen.basis == Basis::Extrapolated {
-            self.warnings.push("the short run ended before the gap, and its extrapolation can be far too low; a larger ⟦max_iterations⟧ plays on");
+            self.warnings.push(message!(
+                "the short run ended before the gap, and its extrapolation can be far too \
+             low; a larger ",
+                parameter("max_iterations"),
+                " plays on"
+            ));
         }
         // A rival would not play a slow game, but must certify as small a gap.
         let rivals = self.plans.iter().filter(|plan| plan.epsilon <= chosen.epsilon);

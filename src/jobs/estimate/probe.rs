@@ -4,16 +4,17 @@
 
 use std::cell::RefCell;
 
+use qgibbs_circuit::count::DepthCache;
+use qgibbs_circuit::ir::Program;
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_learn::game::payoff::{ExactScores, Payoff, Query};
+use qgibbs_learn::game::{PlayerSampler, RoundSampler, Samplers};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::random::{self, Rng, weighted_index};
+
 use super::load::Load;
-use crate::circuit::count::DepthCache;
-use crate::circuit::ir::Program;
-use crate::game::corrective::Round;
-use crate::game::lp::SvmProblem;
-use crate::game::payoff::{ExactScores, Payoff, Query};
-use crate::game::{PlayerSampler, RoundSampler, Samplers};
 use crate::quantum::gibbs::{self, Backend, Circuit, Execution, GibbsSampler, Sampler, Settings};
-use crate::support::error::{Error, Result};
-use crate::support::random::{self, Rng, weighted_index};
 
 /// Samples drawn through circuits in each stretch. The first also finds the ceiling, so it stands
 /// for itself alone.

@@ -3,11 +3,12 @@
 
 use std::convert::Infallible;
 
+use qgibbs_circuit::ir::{Op, Program, Step, Tally, walk};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
 use super::load::{Count, Load};
-use crate::circuit::ir::{Op, Program, Step, Tally, walk};
-use crate::support::error::{Result, ensure};
 
 /// What is assumed of the machines.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -83,22 +84,29 @@ impl Hardware {
         let Self { error_rate, threshold, prefactor, round_ns, error_budget, classical_rate } =
             *self;
         for (flag, value) in [
-            ("⟦threshold⟧", threshold),
-            ("⟦error_budget⟧", error_budget),
-            ("⟦prefactor⟧", prefactor),
+            (parameter("threshold"), threshold),
+            (parameter("error_budget"), error_budget),
+            (parameter("prefactor"), prefactor),
         ] {
-            ensure!(value > 0.0 && value < 1.0, "{flag} must lie between 0 and 1, not {value}");
+            ensure!(
+                value > 0.0 && value < 1.0,
+                message!(flag, " must lie between 0 and 1, not {value}")
+            );
         }
-        for (flag, value) in [("⟦round_ns⟧", round_ns), ("⟦classical_rate⟧", classical_rate)]
+        for (flag, value) in
+            [(parameter("round_ns"), round_ns), (parameter("classical_rate"), classical_rate)]
         {
             ensure!(
                 value > 0.0 && value.is_finite(),
-                "{flag} must be a number above 0, not {value}"
+                message!(flag, " must be a number above 0, not {value}")
             );
         }
         ensure!(
             error_rate > 0.0 && error_rate < threshold,
-            "⟦error_rate⟧ must lie between 0 and the threshold of {threshold}, not {error_rate}"
+            message!(
+                parameter("error_rate"),
+                " must lie between 0 and the threshold of {threshold}, not {error_rate}"
+            )
         );
         Ok(())
     }
@@ -137,9 +145,10 @@ impl Hardware {
         let distance = self.distance_for(budget / (tiles * cycles));
         let factory = self.factory(self.error_rate, budget / states, &mut Vec::new());
         let (Some(distance), Some(factory)) = (distance, factory) else {
-            crate::support::error::bail!(
-                "no code up to distance {LARGEST_DISTANCE} is good enough at this ⟦error_rate⟧"
-            );
+            qgibbs_support::error::bail!(message!(
+                "no code up to distance {LARGEST_DISTANCE} is good enough at this ",
+                parameter("error_rate")
+            ));
         };
         let d = f64::from(distance);
         let mut factories = 0.0;
@@ -237,7 +246,7 @@ pub(super) fn rotation_depth(program: &Program) -> Option<f64> {
                 let tally = Tally::of_ops(&[Op::Gate(gate)]);
                 let start =
                     gate.qubits().iter().map(|&qubit| layer_of[qubit as usize]).max().unwrap_or(0);
-                let layers = if gate.kind == crate::circuit::ir::Kind::Ccx {
+                let layers = if gate.kind == qgibbs_circuit::ir::Kind::Ccx {
                     1
                 } else {
                     tally.t_gates + tally.rotations

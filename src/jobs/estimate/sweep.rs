@@ -1,10 +1,10 @@
 //! Carries a run's bill to tables with ever more features, and finds where circuits would win.
 
+use qgibbs_learn::game::Solver;
 use serde::Serialize;
 
 use super::load::{Count, Load};
 use super::{Hardware, RunEstimate, Schedule};
-use crate::game::Solver;
 use crate::quantum::gibbs::Sampler;
 
 /// The sweep ends at ten to this power of features.

@@ -11,17 +11,16 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, fs, process, thread};
 
+use qgibbs_anneal::bqm::{Bqm, BqmFormat, Vartype};
+use qgibbs_circuit::count::count;
+use qgibbs_circuit::qasm::{self, Dialect};
+use qgibbs_compile::export::Readout;
+use qgibbs_learn::game::lp::LinearProgram;
+use qgibbs_support::error::Result;
+use qgibbs_support::random::stream;
+use qgibbs_support::warning::Warnings;
+use qgibbs_table::{Column, Conventions, Dataset, Matrix, Purpose, ReadOptions, Roles, Table};
 use rand::seq::IndexedRandom;
-
-use crate::anneal::bqm::{Bqm, BqmFormat, Vartype};
-use crate::backend::export::Readout;
-use crate::circuit::count::count;
-use crate::circuit::qasm::{self, Dialect};
-use crate::game::lp::LinearProgram;
-use crate::support::error::Result;
-use crate::support::random::stream;
-use crate::support::warning::Warnings;
-use crate::table::{Column, Conventions, Dataset, Matrix, Purpose, ReadOptions, Roles, Table};
 
 const QUICK_CASES: u64 = 1500;
 /// Only a long run is timed: a busy machine must not fail the quick one.

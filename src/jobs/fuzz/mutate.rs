@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
+use qgibbs_support::random::Rng;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-
-use crate::support::random::Rng;
 
 /// Values at the edge of some type, and the punctuation of the formats.
 const AWKWARD: &str = "0 -1 1 2 31 32 63 64 65 128 65536 1000000 2147483648 4294967295 4294967296 \

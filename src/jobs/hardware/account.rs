@@ -1,11 +1,12 @@
 //! What the device was asked to do, and how it did beside random bits.
 
+use qgibbs_circuit::count::Cost;
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_support::error::Result;
+use qgibbs_support::{Message, message, parameter};
 use serde::Serialize;
 
 use super::job::{CircuitRecord, Counts, JobRecord, Proposal};
-use crate::circuit::count::Cost;
-use crate::game::corrective::Round;
-use crate::support::error::Result;
 
 /// A feature of the model scores λ itself, give or take this share.
 const ROUNDING: f64 = 1e-7;
@@ -163,12 +164,12 @@ impl JobLedger {
         }
     }
 
-    pub(super) fn warnings(&self) -> impl Iterator<Item = String> + use<> {
-        self.guessing_warning().into_iter().chain(self.order_warning())
+    pub(super) fn warnings(&self) -> impl Iterator<Item = Message> + use<> {
+        self.guessing_warning().into_iter().chain(self.order_warning().map(Message::from))
     }
 
     /// Says so if the device has done no better than guessing.
-    fn guessing_warning(&self) -> Option<String> {
+    fn guessing_warning(&self) -> Option<Message> {
         let account = self.account();
         let has_a_wrong_answer = self.as_read.shots == 0 || self.as_read.fair_variance > 0.0;
         if account.better_than_guessing || self.jobs == 0 || !has_a_wrong_answer {
@@ -187,10 +188,11 @@ impl JobLedger {
             true => "it gave one outcome far more often than its circuit can".into(),
             false => evidence,
         };
-        Some(format!(
-            "the device did no better than guessing, as far as its shots can show: {evidence}. \
-             The bounds hold regardless, since every feature is checked classically. Check that \
-             each circuit got its own counts, or try more ⟦shots⟧"
+        Some(message!(
+            "the device did no better than guessing, as far as its shots can show: \
+             {evidence}. The bounds hold regardless, since every feature is checked \
+             classically. Check that each circuit got its own counts, or try more ",
+            parameter("shots")
         ))
     }
 

@@ -7,20 +7,21 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
 
+use qgibbs_circuit::ir::Program;
+use qgibbs_compile::export::{Fit, Pipeline, Prepared};
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::random::{self, Rng};
+use qgibbs_support::{message, parameter, setting};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::job::{CircuitRecord, Proposal, Sign, circuit_name};
-use crate::backend::export::{Fit, Pipeline, Prepared};
-use crate::circuit::ir::Program;
-use crate::game::corrective::Round;
 use crate::jobs::engine::EngineOptions;
 use crate::quantum::blocks::address_bits;
 use crate::quantum::gibbs::Sampler;
 use crate::quantum::shallow;
-use crate::support::error::{Error, Result};
-use crate::support::random::{self, Rng};
 
 /// No circuit is written whose estimated chance of a run without error is below this.
 const LEAST_SUCCESS: f64 = 0.3;
@@ -132,10 +133,14 @@ impl<'a> Designer<'a> {
         let (sampler, features) = (self.options.circuits.sampler, self.names.len());
         let device = self.pipeline.device.as_ref().map_or("a device", |device| &device.name);
         let help = match sampler {
-            Sampler::Direct => "use a device with lower error rates",
+            Sampler::Direct => "use a device with lower error rates".into(),
             _ => {
-                "use ⟦sampler=direct⟧, whose scores are computed classically, or fewer features, \
-                 as with ⟦select⟧"
+                message!(
+                    "use ",
+                    setting("sampler", "direct"),
+                    ", whose scores are computed classically, or fewer features, as with ",
+                    parameter("select")
+                )
             }
         };
         let fault = format!("the {sampler} sampler over {features} features does not fit {device}");

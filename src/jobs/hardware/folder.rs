@@ -8,14 +8,15 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use qgibbs_circuit::qasm;
+use qgibbs_compile::export::Readout;
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::files;
+use qgibbs_support::{message, parameter};
 use serde::{Deserialize, Serialize};
 
 use super::design::JobCircuit;
 use super::job::{Counts, FinishedJob, JobRecord, circuit_name};
-use crate::backend::export::Readout;
-use crate::circuit::qasm;
-use crate::support::error::{Error, Result, ensure};
-use crate::support::files;
 
 const FORMAT_VERSION: u32 = 1;
 const STATE: &str = "state.json";
@@ -219,13 +220,19 @@ impl RunIdentity {
     fn check_same(&self, now: &Self, folder: &Path) -> Result<()> {
         let changed = self.settings.iter().find_map(|(name, then)| {
             let now = now.settings.get(name).filter(|&now| now != then)?;
-            Some(format!("began with ⟦{name}⟧ {then}, which is now {now}"))
+            Some(message!("began with ", parameter(name), " {then}, which is now {now}"))
         });
         let other_table = || "began on other training rows, columns, labels or weights".into();
         match changed.or((self.table != now.table).then(other_table)) {
             None => Ok(()),
-            Some(change) => Err(Error::input(format!("the run in {} {change}", folder.display()))
-                .with_help("go on with the table and options that it began with, or give ⟦run⟧ a new folder")),
+            Some(change) => {
+                Err(Error::input(message!(format!("the run in {} ", folder.display()), change))
+                    .with_help(message!(
+                        "go on with the table and options that it began with, or give ",
+                        parameter("run"),
+                        " a new folder"
+                    )))
+            }
         }
     }
 }
@@ -250,8 +257,11 @@ fn check_unused(path: &Path) -> Result<()> {
     if entries.flatten().all(|entry| entry.file_name().as_encoded_bytes().starts_with(b".")) {
         return Ok(());
     }
-    Err(Error::io("start a run in", path, "it holds other files")
-        .with_help("give ⟦run⟧ a new or empty folder"))
+    Err(Error::io("start a run in", path, "it holds other files").with_help(message!(
+        "give ",
+        parameter("run"),
+        " a new or empty folder"
+    )))
 }
 
 fn lock(folder: &Path) -> Result<File> {

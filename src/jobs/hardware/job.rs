@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use qgibbs_circuit::count::Cost;
 use serde::{Deserialize, Serialize};
-
-use crate::circuit::count::Cost;
 
 /// How often each outcome came up, by bit string with bit 0 rightmost.
 pub(super) type Counts = BTreeMap<String, u64>;

@@ -12,17 +12,18 @@ mod search;
 
 use std::path::PathBuf;
 
+pub(crate) use account::BackendAccount;
+use folder::PendingCircuit;
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter, setting};
+use qgibbs_table::Dataset;
 use serde::Serialize;
 
 use super::engine::Engine;
 use super::train::{self, Solver, Summary, TrainOptions, Trained, Training};
 use crate::quantum::gibbs::Sampler;
-use crate::support::error::{Result, ensure};
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
-use crate::table::Dataset;
-pub(crate) use account::BackendAccount;
-use folder::PendingCircuit;
 
 const DEFAULT_SHOTS: u64 = 1000;
 const MOST_SHOTS: u64 = 1_000_000_000;
@@ -44,33 +45,74 @@ impl JobOptions {
         let settings = &options.engine;
         let engine = settings.engine;
         if !engine.runs_jobs() {
-            ensure!(self.run.is_none(), "⟦run⟧ needs ⟦engine=external⟧ or ⟦engine=noisy⟧");
-            ensure!(self.shots.is_none(), "⟦shots⟧ needs ⟦engine=external⟧ or ⟦engine=noisy⟧");
+            ensure!(
+                self.run.is_none(),
+                message!(
+                    parameter("run"),
+                    " needs ",
+                    setting("engine", "external"),
+                    " or ",
+                    setting("engine", "noisy")
+                )
+            );
+            ensure!(
+                self.shots.is_none(),
+                message!(
+                    parameter("shots"),
+                    " needs ",
+                    setting("engine", "external"),
+                    " or ",
+                    setting("engine", "noisy")
+                )
+            );
             return Ok(());
         }
         ensure!(
             options.solver == Solver::Corrective,
-            "⟦engine={engine}⟧ needs ⟦solver=corrective⟧"
+            message!(setting("engine", engine), " needs ", setting("solver", "corrective"))
         );
         ensure!(
             settings.circuits.sampler != Sampler::Qsvt,
-            "no device runs circuits as long as those of ⟦sampler=qsvt⟧; \
-             use ⟦sampler=oracle⟧ or ⟦sampler=direct⟧"
+            message!(
+                "no device runs circuits as long as those of ",
+                setting("sampler", "qsvt"),
+                "; use ",
+                setting("sampler", "oracle"),
+                " or ",
+                setting("sampler", "direct")
+            )
         );
         ensure!(
             engine != Engine::External || self.run.is_some(),
-            "⟦engine=external⟧ needs ⟦run⟧, a folder for its jobs"
+            message!(
+                setting("engine", "external"),
+                " needs ",
+                parameter("run"),
+                ", a folder for its jobs"
+            )
         );
         ensure!(
             engine != Engine::Noisy || settings.export.device.is_some(),
-            "⟦engine=noisy⟧ needs ⟦device⟧, whose errors it adds"
+            message!(
+                setting("engine", "noisy"),
+                " needs ",
+                parameter("device"),
+                ", whose errors it adds"
+            )
         );
         ensure!(
             self.run.is_none() || settings.emit.is_none(),
-            "⟦run⟧ already holds every circuit; leave out ⟦emit_circuits⟧"
+            message!(
+                parameter("run"),
+                " already holds every circuit; leave out ",
+                parameter("emit_circuits")
+            )
         );
         let shots = self.shots();
-        ensure!((1..=MOST_SHOTS).contains(&shots), "⟦shots⟧ must be from 1 to 10^9, not {shots}");
+        ensure!(
+            (1..=MOST_SHOTS).contains(&shots),
+            message!(parameter("shots"), " must be from 1 to 10^9, not {shots}")
+        );
         settings.circuits.check()
     }
 

@@ -1,6 +1,12 @@
 //! The loop of jobs. A resumed run replays the counts that it has taken, and then goes on.
 
 use flate2::Crc;
+use qgibbs_compile::device::Device;
+use qgibbs_support::error::{ErrorKind, Result};
+use qgibbs_support::progress::{Progress, Tasks};
+use qgibbs_support::random::{self, Rng};
+use qgibbs_support::warning::{Warning, WarningKind, Warnings};
+use qgibbs_support::{message, parameter};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -10,14 +16,9 @@ use super::folder::{Answer, PendingCircuit, RunFolder, RunIdentity};
 use super::job::{Counts, FinishedJob, JobRecord};
 use super::search::FeatureSearch;
 use super::{Finished, JobOptions, RunStatus, Waiting};
-use crate::backend::device::Device;
 use crate::jobs::engine::emit::{self, Emitter};
 use crate::jobs::engine::{Bill, Engine};
 use crate::jobs::train::Training;
-use crate::support::error::{ErrorKind, Result};
-use crate::support::progress::{Progress, Tasks};
-use crate::support::random::{self, Rng};
-use crate::support::warning::{Warning, WarningKind, Warnings};
 
 /// Unless the iterations are limited otherwise, a class is given up after so many idle jobs.
 const MOST_MISSES: u32 = 10;
@@ -186,10 +187,14 @@ impl<'a> DeviceRun<'a> {
         let is_stuck =
             |search: &FeatureSearch| search.round().is_some() && self.has_given_up(search);
         let stall = self.searches.iter().any(is_stuck).then(|| {
-            let text = format!(
-                "not converged: {MOST_MISSES} jobs in a row found no improving feature. The model \
-                 is the best so far, with a certified gap of {:.4}; give ⟦max_iterations⟧ to go on",
-                self.gap()
+            let text = message!(
+                format!(
+                    "not converged: {MOST_MISSES} jobs in a row found no improving feature. The \
+             model is the best so far, with a certified gap of {:.4}; give ",
+                    self.gap()
+                ),
+                parameter("max_iterations"),
+                " to go on"
             );
             Warning::new(WarningKind::NotConverged, text)
         });
@@ -224,8 +229,7 @@ fn simulate(
 ) -> Result<Vec<Counts>> {
     let seeded: Vec<(&JobCircuit, u64)> = circuits.iter().map(|c| (c, rng.random())).collect();
     let run = |(JobCircuit { prepared, record }, seed): (&JobCircuit, u64)| {
-        device
-            .noisy_counts(&prepared.program, record.shots, seed, tasks)
+        qgibbs_simulate::noisy_counts(device, &prepared.program, record.shots, seed, tasks)
             .inspect(|_| tasks.advance())
     };
     seeded.into_par_iter().map(run).collect()

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use qgibbs_learn::game::Certificate;
+use qgibbs_learn::game::corrective::{CorrectiveRun, Round};
+use qgibbs_support::error::Result;
+
 use super::account::JobLedger;
 use super::job::{FinishedJob, Sign};
-use crate::game::Certificate;
-use crate::game::corrective::{CorrectiveRun, Round};
-use crate::support::error::Result;
 
 pub(super) struct FeatureSearch<'a> {
     pub(super) class: &'a str,

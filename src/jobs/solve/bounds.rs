@@ -3,9 +3,10 @@
 //! If the optimal prices have norm r, a point that breaks no constraint by more than v gains at
 //! most r·v by it. Likewise, prices that fall short by v lose at most R·v.
 
+use qgibbs_learn::game::bisection::{Referee, StandardForm};
+use qgibbs_learn::game::lp::Norms;
+
 use super::standard::dot;
-use crate::game::bisection::{Referee, StandardForm};
-use crate::game::lp::Norms;
 
 #[derive(Clone)]
 pub(super) struct Bounds<'a> {

@@ -6,17 +6,18 @@ mod standard;
 mod zero_sum;
 
 use indexmap::IndexMap;
-use serde::Serialize;
-
-use crate::game::lp::Sense;
-use crate::game::{ClassicalWork, Rules, Solver};
-use crate::jobs::engine::{self, Bill, Billing};
-use crate::support::error::{Result, ensure};
-use crate::support::progress::Progress;
-use crate::support::warning::{Warning, WarningKind, Warnings};
-use crate::table::Matrix;
 pub(crate) use program::{ProgramSummary, Status, solve_program};
+use qgibbs_learn::game::lp::Sense;
+use qgibbs_learn::game::{ClassicalWork, Rules, Solver};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::{Warning, WarningKind, Warnings};
+use qgibbs_support::{Message, message, parameter, setting};
+use qgibbs_table::Matrix;
+use serde::Serialize;
 pub(crate) use zero_sum::GameSummary;
+
+use crate::jobs::engine::{self, Bill, Billing};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SolveOptions {
@@ -50,8 +51,13 @@ impl SolveOptions {
     pub(crate) fn check(&self) -> Result<()> {
         ensure!(
             matches!(self.solver, Solver::Paper | Solver::Exact),
-            "⟦solver={}⟧ only trains Sparse SVMs; use ⟦solver=paper⟧ or ⟦solver=exact⟧",
-            self.solver
+            message!(
+                setting("solver", self.solver),
+                " only trains Sparse SVMs; use ",
+                setting("solver", "paper"),
+                " or ",
+                setting("solver", "exact")
+            )
         );
         self.solver.check(self.epsilon, self.max_iterations, self.radius)?;
         self.engine.check_for(self.solver)
@@ -93,16 +99,28 @@ impl Run {
     }
 
     /// Judges the final `gap`. `cause` is why the run ended, unless it ran out of iterations.
-    fn conclude(&mut self, gap: f64, options: &SolveOptions, cause: Option<&str>) {
+    fn conclude(&mut self, gap: f64, options: &SolveOptions, cause: Option<Message>) {
         self.converged = gap <= options.epsilon;
         if !self.converged {
-            let (cause, epsilon) =
-                (cause.unwrap_or("the run reached ⟦max_iterations⟧"), options.epsilon);
-            let advice = if options.polish { "" } else { "; ⟦polish⟧ finishes it classically" };
-            self.warnings.push(Warning::new(WarningKind::NotConverged, format!(
-                "not converged: {cause}. The answer is the best so far, with a certified gap of \
-                 {gap:.4} where {epsilon:?} was asked for{advice}"
-            )));
+            let (cause, epsilon) = (
+                cause.unwrap_or(message!("the run reached ", parameter("max_iterations"))),
+                options.epsilon,
+            );
+            let advice = if options.polish {
+                Message::default()
+            } else {
+                message!("; ", parameter("polish"), " finishes it classically")
+            };
+            self.warnings.push(Warning::new(
+                WarningKind::NotConverged,
+                message!(
+                    "not converged: ",
+                    cause,
+                    ". The answer is the best so far, with a certified gap of \
+                 {gap:.4} where {epsilon:?} was asked for",
+                    advice
+                ),
+            ));
         }
     }
 }

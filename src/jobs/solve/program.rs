@@ -1,16 +1,17 @@
 //! Linear programs.
 
 use indexmap::IndexMap;
+use qgibbs_learn::game::bisection::{BisectionRecord, Referee, bisect};
+use qgibbs_learn::game::lp::{LinearProgram, LpVerdict, Norms};
+use qgibbs_learn::game::{Samplers, Solver};
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
 use super::bounds::Bounds;
 use super::standard::{Standardized, badly_scaled};
 use super::{INTERRUPTED, Run, SolveOptions, named};
-use crate::game::bisection::{BisectionRecord, Referee, bisect};
-use crate::game::lp::{LinearProgram, LpVerdict, Norms};
-use crate::game::{Samplers, Solver};
-use crate::support::error::Result;
-use crate::support::progress::Progress;
 
 const STATUS_HELP: &str = "decided whether there is an optimum, which no game of bounded norm can";
 const NORMS_HELP: &str = "gave the norms of the optimum and its prices, on which the bounds rest";
@@ -100,7 +101,11 @@ pub(crate) fn solve_program(
     };
     run.classical_help.extend((options.solver != Solver::Exact).then_some(STATUS_HELP));
     if options.engine.emit.is_some() {
-        run.warnings.push("no circuit ran, so ⟦emit_circuits⟧ wrote nothing");
+        run.warnings.push(message!(
+            "no circuit ran, so ",
+            parameter("emit_circuits"),
+            " wrote nothing"
+        ));
     }
     Ok(ProgramSummary::empty(status, run))
 }
@@ -136,11 +141,13 @@ fn play(
         run.classical_help.push(POLISH_HELP);
     }
     let (lower, upper) = bounds.bounds();
-    let cause = course.radius_too_small.then_some("nothing better lies within ⟦radius⟧");
+    let cause = course
+        .radius_too_small
+        .then_some(message!("nothing better lies within ", parameter("radius")));
     run.conclude(
         (upper - lower) * unit,
         options,
-        cause.or(progress.interrupted().then_some(INTERRUPTED)),
+        cause.or(progress.interrupted().then_some(INTERRUPTED.into())),
     );
     let mut range = [lower, upper].map(|bound| standard.offset + standard.unit * bound);
     range.sort_by(f64::total_cmp);

@@ -1,11 +1,11 @@
 //! Any linear program in the standard form that the games take, and the way back.
 
 use ndarray::{Array2, ArrayView1};
-
-use crate::game::bisection::StandardForm;
-use crate::game::check_game_size;
-use crate::game::lp::{Constraint, LinearProgram, LpVerdict, Variable};
-use crate::support::error::{Error, Result};
+use qgibbs_learn::game::bisection::StandardForm;
+use qgibbs_learn::game::check_game_size;
+use qgibbs_learn::game::lp::{Constraint, LinearProgram, LpVerdict, Variable};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::{message, setting};
 
 pub(super) struct Standardized {
     pub(super) form: StandardForm,
@@ -96,8 +96,10 @@ impl Standardized {
 }
 
 pub(super) fn badly_scaled() -> Error {
-    Error::input("the program loses its optimum when its rows are scaled")
-        .with_help("numbers of very different sizes cause this; use ⟦solver=exact⟧")
+    Error::input("the program loses its optimum when its rows are scaled").with_help(message!(
+        "numbers of very different sizes cause this; use ",
+        setting("solver", "exact")
+    ))
 }
 
 /// `entries` over their largest magnitude, and that magnitude.

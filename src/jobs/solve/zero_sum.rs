@@ -2,15 +2,16 @@
 
 use indexmap::IndexMap;
 use ndarray::Axis;
+use qgibbs_learn::game::lp;
+use qgibbs_learn::game::matrix::{self, BestStrategies};
+use qgibbs_learn::game::{Guarantee, Samplers, Solver};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::{message, parameter};
+use qgibbs_table::Matrix;
 use serde::Serialize;
 
 use super::{INTERRUPTED, Run, SolveOptions, named};
-use crate::game::lp;
-use crate::game::matrix::{self, BestStrategies};
-use crate::game::{Guarantee, Samplers, Solver};
-use crate::support::error::{Result, ensure};
-use crate::support::progress::Progress;
-use crate::table::Matrix;
 
 const POLISH_HELP: &str = "solved the game again on the moves that the players sampled";
 
@@ -37,7 +38,10 @@ pub(crate) fn solve_game(
     progress: &dyn Progress,
 ) -> Result<GameSummary> {
     options.check()?;
-    ensure!(options.radius.is_none(), "⟦radius⟧ is for linear programs; a game needs none");
+    ensure!(
+        options.radius.is_none(),
+        message!(parameter("radius"), " is for linear programs; a game needs none")
+    );
     ensure!(!payoffs.entries.is_empty(), "the game has no payoffs");
     let exact = options.solver == Solver::Exact;
     let (mut best, bill) = if exact {
@@ -55,7 +59,11 @@ pub(crate) fn solve_game(
         run.classical_help.extend((!exact).then_some(POLISH_HELP));
     }
     let cause = exact.then_some("rounding limits the exact solver");
-    run.conclude(best.gap(), options, cause.or(progress.interrupted().then_some(INTERRUPTED)));
+    run.conclude(
+        best.gap(),
+        options,
+        cause.or(progress.interrupted().then_some(INTERRUPTED)).map(Into::into),
+    );
     Ok(GameSummary {
         value: best.lower_bound.midpoint(best.upper_bound) + 0.0,
         lower_bound: best.lower_bound.min(best.upper_bound) + 0.0,

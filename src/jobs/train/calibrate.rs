@@ -1,13 +1,13 @@
 //! Platt scaling for any number of classes, on scores that each row got while it was held out.
 
 use nalgebra::{DMatrix, DVector};
+use qgibbs_learn::model::Calibration;
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::Progress;
+use qgibbs_table::Dataset;
 
 use super::TrainOptions;
 use super::folds::{Fold, Folds};
-use crate::support::error::Result;
-use crate::support::progress::Progress;
-use crate::table::Dataset;
-use crate::table::model::Calibration;
 
 const MOST_NEWTON_STEPS: usize = 100;
 /// Makes the Hessian invertible, as adding a constant to every offset changes nothing.

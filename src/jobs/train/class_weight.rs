@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::support::error::{Error, Result, ensure};
-use crate::table::Dataset;
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::{message, parameter};
+use qgibbs_table::Dataset;
 
 /// The most labels that a message lists.
 const CLASSES_NAMED: usize = 8;
@@ -48,8 +49,14 @@ impl ClassWeight {
     pub(super) fn check(&self) -> Result<()> {
         if let Self::Given(pairs) = self {
             for (_, weight) in pairs {
-                ensure!(*weight >= 0.0 || weight.is_nan(), "⟦class_weight⟧ {weight} is negative");
-                ensure!(*weight <= 1e100, "⟦class_weight⟧ {weight} is not a number up to 1e100");
+                ensure!(
+                    *weight >= 0.0 || weight.is_nan(),
+                    message!(parameter("class_weight"), " {weight} is negative")
+                );
+                ensure!(
+                    *weight <= 1e100,
+                    message!(parameter("class_weight"), " {weight} is not a number up to 1e100")
+                );
             }
         }
         Ok(())
@@ -73,11 +80,17 @@ impl ClassWeight {
                 for (label, weight) in pairs {
                     let class = data.target().class_of(label).ok_or_else(|| {
                         let known = labels[..labels.len().min(CLASSES_NAMED)].join("', '");
-                        Error::input(format!("there is no class '{label}' for ⟦class_weight⟧"))
-                            .with_help(format!("the target has classes such as '{known}'"))
+                        Error::input(message!(
+                            "there is no class '{label}' for ",
+                            parameter("class_weight")
+                        ))
+                        .with_help(format!("the target has classes such as '{known}'"))
                     })?;
                     let is_first = weights[class].replace(*weight).is_none();
-                    ensure!(is_first, "⟦class_weight⟧ names the class '{label}' twice");
+                    ensure!(
+                        is_first,
+                        message!(parameter("class_weight"), " names the class '{label}' twice")
+                    );
                 }
                 Ok(weights.into_iter().map(|weight| weight.unwrap_or(1.0)).collect())
             }
@@ -89,7 +102,7 @@ impl ClassWeight {
         if *self == Self::Uniform {
             return Ok(data.clone());
         }
-        data.weighted(data.weights_by_class(&self.of_classes(data)?), "⟦class_weight⟧")
+        data.weighted(data.weights_by_class(&self.of_classes(data)?), "class_weight")
     }
 }
 

@@ -1,14 +1,14 @@
 //! Cross-validation with the exact solver. It runs no circuit and adds nothing to the bill.
 
+use qgibbs_learn::game::lp::RestrictedLp;
+use qgibbs_learn::model::Model;
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::progress::{Progress, Tasks};
+use qgibbs_table::Dataset;
 use serde::Deserialize;
 
 use super::TrainOptions;
 use super::problems::Problems;
-use crate::game::lp::RestrictedLp;
-use crate::support::error::{Result, ensure};
-use crate::support::progress::{Progress, Tasks};
-use crate::table::Dataset;
-use crate::table::model::Model;
 
 /// Training rows and test rows.
 pub(crate) type Split = (Vec<usize>, Vec<usize>);

@@ -10,25 +10,27 @@ mod selection;
 mod solve;
 mod summary;
 
-use crate::game::Certificate;
-pub(crate) use crate::game::Solver;
-use crate::game::corrective::CorrectiveRun;
-use crate::game::lp::SvmProblem;
-use crate::jobs::engine::Bill;
-use crate::support::error::{Error, Result};
-use crate::support::memory::check_room;
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
-use crate::table::Dataset;
-use crate::table::model::Model;
 pub(crate) use class_weight::ClassWeight;
 pub(crate) use folds::Folds;
 pub(crate) use options::TrainOptions;
 pub(crate) use path::{LambdaSearch, PathPoint};
 use problems::{OwnUnits, Problems};
+use qgibbs_learn::game::Certificate;
+pub(crate) use qgibbs_learn::game::Solver;
+use qgibbs_learn::game::corrective::CorrectiveRun;
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_learn::model::Model;
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::memory::check_room;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, setting};
+use qgibbs_table::Dataset;
 use selection::Narrowing;
 pub(crate) use selection::Selected;
 pub(crate) use summary::{Fit, Summary};
+
+use crate::jobs::engine::Bill;
 
 /// What the tables and circuits of a game take for each cell of the data, zero or not.
 const CIRCUIT_BYTES_A_CELL: usize = 150;
@@ -203,8 +205,10 @@ fn check_room_for_circuits(data: &Dataset, options: &TrainOptions) -> Result<()>
         _ => data.features().check_dense_job(CIRCUIT_BYTES_A_CELL, "building circuits"),
     };
     verdict.map_err(|error| {
-        error.with_help(
-            "circuits look up every cell; ⟦solver=exact⟧ needs only those that are stored",
-        )
+        error.with_help(message!(
+            "circuits look up every cell; ",
+            setting("solver", "exact"),
+            " needs only those that are stored"
+        ))
     })
 }

@@ -1,8 +1,10 @@
 //! What to train, and how.
 
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::{message, parameter};
+
 use super::{ClassWeight, LambdaSearch, Solver};
 use crate::jobs::engine::EngineOptions;
-use crate::support::error::{Result, ensure};
 
 #[derive(Clone, Debug)]
 pub(crate) struct TrainOptions {
@@ -66,7 +68,7 @@ impl TrainOptions {
         let lambda = self.lambda;
         ensure!(
             lambda > 0.0 && lambda.is_finite(),
-            "⟦lambda⟧ must be a number above 0, not {lambda}"
+            message!(parameter("lambda"), " must be a number above 0, not {lambda}")
         );
         self.lambda_search.as_ref().map_or(Ok(()), LambdaSearch::check)?;
         self.class_weight.check()?;

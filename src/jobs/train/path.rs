@@ -1,15 +1,16 @@
 //! Choosing λ by cross-validation, along a path from the largest down.
 
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
+use qgibbs_table::{Dataset, Standardizer};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::TrainOptions;
 use super::folds::{Fold, Folds};
 use super::problems::Problems;
-use crate::support::error::{Error, Result, ensure};
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
-use crate::table::{Dataset, Standardizer};
 
 /// The round numbers of a decade, in tenths, from the largest down.
 const STEPS: [u32; 6] = [70, 50, 30, 20, 15, 10];
@@ -43,7 +44,10 @@ impl LambdaSearch {
         let fits = |lambdas: &Vec<f64>| {
             !lambdas.is_empty() && lambdas.iter().all(|lambda| *lambda > 0.0 && lambda.is_finite())
         };
-        ensure!(self.lambdas.as_ref().is_none_or(fits), "each ⟦lambda⟧ to try must be above 0");
+        ensure!(
+            self.lambdas.as_ref().is_none_or(fits),
+            message!("each ", parameter("lambda"), " to try must be above 0")
+        );
         self.folds.check()
     }
 
@@ -94,14 +98,21 @@ impl LambdaSearch {
         }
         let chosen = path[best].lambda;
         if !has_learnt(path[best]) {
-            warnings.push(format!(
-                "no ⟦lambda⟧ predicts held-out rows better than always naming the commonest class, \
-                 which scores {:.1}%",
-                100.0 * commonest
+            warnings.push(message!(
+                "no ",
+                parameter("lambda"),
+                format!(
+                    " predicts held-out rows better than always naming the commonest class, \
+             which scores {:.1}%",
+                    100.0 * commonest
+                )
             ));
         } else if best > 0 && best + 1 == lambdas.len() {
-            warnings
-                .push(format!("{chosen} is the smallest ⟦lambda⟧ tried; a smaller may do better"));
+            warnings.push(message!(
+                "{chosen} is the smallest ",
+                parameter("lambda"),
+                " tried; a smaller may do better"
+            ));
         }
         Ok((chosen, path))
     }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_support::error::Result;
+use qgibbs_table::{Dataset, Standardizer};
+
 use super::TrainOptions;
-use crate::game::lp::SvmProblem;
-use crate::support::error::Result;
-use crate::table::{Dataset, Standardizer};
 
 /// Weights in the features' own units, and an intercept.
 pub(super) type OwnUnits = (Vec<f64>, f64);

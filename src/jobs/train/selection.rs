@@ -1,14 +1,15 @@
 //! Training on the features that MIQUBO selects, and the gates that this saves.
 
+use qgibbs_learn::select;
+use qgibbs_support::error::Result;
+use qgibbs_support::message;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::warning::Warnings;
+use qgibbs_table::Dataset;
 use serde::Serialize;
 
 use super::{Solver, Summary, TrainOptions, Training, check_room_for_circuits};
 use crate::jobs::engine::Engine;
-use crate::learn::select;
-use crate::support::error::Result;
-use crate::support::progress::Progress;
-use crate::support::warning::Warnings;
-use crate::table::Dataset;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Selected {
@@ -53,11 +54,11 @@ impl Narrowing {
         progress: &dyn Progress,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        data.features().check_dense_job(2, "⟦select⟧")?;
+        data.features().check_dense_job(2, "selecting features")?;
         let choosing =
             select::SelectOptions { seed: options.engine.seed, ..select::SelectOptions::new(k) };
         let selection =
-            select::select(&data, &choosing, progress).map_err(|e| e.within("⟦select⟧"))?;
+            select::select(&data, &choosing, progress).map_err(|e| e.within_parameter("select"))?;
         warnings.extend(selection.warnings);
         let select::Choice { subset, proven_optimal, .. } = selection.choice;
         let mut kept = subset.indices;
@@ -99,7 +100,7 @@ impl Narrowing {
             Ok(whole) => selected.all_features = Some(Comparison::new(&whole.summary, narrow)),
             // Being too large without a selection is a reason to make one.
             Err(error) => {
-                warnings.push(format!("no run on all features to compare: {}", error.template()));
+                warnings.push(message!("no run on all features to compare: ", error.message()));
             }
         }
         selected

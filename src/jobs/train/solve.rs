@@ -1,13 +1,13 @@
 //! Hands each class's problem to the solver that was asked for.
 
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_learn::game::{Certificate, Rules, Samplers, corrective, paper, saddle};
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::Progress;
 use rayon::prelude::*;
 
 use super::{Solver, TrainOptions, Training};
-use crate::game::lp::SvmProblem;
-use crate::game::{Certificate, Rules, Samplers, corrective, paper, saddle};
 use crate::jobs::engine::Bill;
-use crate::support::error::Result;
-use crate::support::progress::Progress;
 
 impl Training {
     /// A certificate for each problem, and the bill if circuits ran.

@@ -1,15 +1,16 @@
 //! What a training run reports.
 
 use indexmap::IndexMap;
+use qgibbs_learn::game::bisection::BisectionRecord;
+use qgibbs_learn::game::{Certificate, Checkpoint, ClassicalWork};
+use qgibbs_learn::model::Model;
+use qgibbs_support::warning::{Warning, WarningKind, Warnings};
+use qgibbs_support::{Message, message, parameter, setting};
+use qgibbs_table::Dataset;
 use serde::Serialize;
 
 use super::{ClassWeight, PathPoint, Selected, Solver, TrainOptions};
-use crate::game::bisection::BisectionRecord;
-use crate::game::{Certificate, Checkpoint, ClassicalWork};
 use crate::jobs::engine::{Bill, Billing};
-use crate::support::warning::{Warning, WarningKind, Warnings};
-use crate::table::Dataset;
-use crate::table::model::Model;
 
 /// A gap this small is all rounding.
 const ROUNDING: f64 = 1e-6;
@@ -198,26 +199,55 @@ impl Summary {
         if let Some(gap) = unfinished.map(|fit| fit.objective - fit.lower_bound).reduce(f64::max) {
             let cramped = |fit: &Fit| fit.bisection.is_some_and(|course| course.radius_too_small);
             let cause = match (interrupted, options.standardize) {
-                (true, _) => "the run was interrupted",
-                _ if self.solver == Solver::Exact || gap < ROUNDING => "rounding limits the solver",
-                _ if self.fits.iter().any(cramped) => "nothing better lies within ⟦radius⟧",
-                (false, true) => "the run reached ⟦max_iterations⟧",
+                (true, _) => "the run was interrupted".into(),
+                _ if self.solver == Solver::Exact || gap < ROUNDING => {
+                    "rounding limits the solver".into()
+                }
+                _ if self.fits.iter().any(cramped) => {
+                    message!("nothing better lies within ", parameter("radius"))
+                }
+                (false, true) => message!("the run reached ", parameter("max_iterations")),
                 (false, false) => {
-                    "the run reached ⟦max_iterations⟧, and features of unequal scale slow it"
+                    message!(
+                        "the run reached ",
+                        parameter("max_iterations"),
+                        ", and features of unequal scale slow it"
+                    )
                 }
             };
             let (epsilon, gap) =
                 (self.epsilon, if gap < 1e-4 { format!("{gap:.1e}") } else { format!("{gap:.4}") });
-            warnings.push(Warning::new(WarningKind::NotConverged, format!("not converged: {cause}. The model is the best so far, with a certified gap of {gap} where {epsilon:?} was asked for")));
+            warnings.push(Warning::new(
+                WarningKind::NotConverged,
+                message!(
+                    "not converged: ",
+                    cause,
+                    ". The model is the best so far, with a certified gap of {gap} where \
+                     {epsilon:?} was asked for"
+                ),
+            ));
         } else if self.fits.iter().all(|fit| fit.weights.is_empty()) {
             let totals = data.class_totals();
             let is_rare =
                 |&total: &f64| total > 0.0 && totals.iter().any(|&other| other > 2.0 * total);
             let is_skewed =
                 options.class_weight == ClassWeight::Uniform && totals.iter().any(is_rare);
-            let coarse = if self.gap > ROUNDING { " or ⟦epsilon⟧" } else { "" };
-            let balance = if is_skewed { ", or ⟦class_weight=balanced⟧" } else { "" };
-            warnings.push(format!("no feature has weight, so every row gets the same class; try a smaller ⟦lambda⟧{coarse}{balance}"));
+            let coarse = if self.gap > ROUNDING {
+                message!(" or ", parameter("epsilon"))
+            } else {
+                Message::default()
+            };
+            let balance = if is_skewed {
+                message!(", or ", setting("class_weight", "balanced"))
+            } else {
+                Message::default()
+            };
+            warnings.push(message!(
+                "no feature has weight, so every row gets the same class; try a smaller ",
+                parameter("lambda"),
+                coarse,
+                balance
+            ));
         }
         warnings
     }

@@ -4,12 +4,12 @@
 //! reaches only a few bits past each addend. Before it could overflow, its top bits are set aside
 //! in a [`BitHeap`], and fresh qubits take their place. The heap is summed once, at the end.
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Qubit, Role};
 use rustc_hash::FxHashMap;
 
 use super::heap::BitHeap;
 use super::multiply::signed_digits;
 use super::{adder, bit_length, xor_constant};
-use crate::circuit::ir::{BlockRef, Builder, Qubit, Role};
 
 /// With less, setting bits aside costs more than carrying into them.
 const LEAST_HEADROOM: usize = 2;
@@ -129,10 +129,10 @@ impl Adders {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_testing::cases;
 
     use super::super::testing::{block, image, number};
     use super::*;
-    use crate::support::testing::cases;
 
     /// The block that sums `values`, and the wires of the sum.
     fn summing(terms: &[(u64, Addend)], plan: &Accumulator) -> (BlockRef, Vec<Qubit>) {

@@ -3,7 +3,7 @@
 //! This is Cuccaro's adder with each Toffoli pair replaced by Margolus gates. Their signs cancel,
 //! because the gates between a pair leave its three qubits as they found them.
 
-use crate::circuit::ir::{Builder, Kind, Qubit};
+use qgibbs_circuit::ir::{Builder, Kind, Qubit};
 
 /// `target += addend`, modulo `target`'s size. The addend is unsigned and may be shorter.
 pub(crate) fn add(builder: &mut Builder, addend: &[Qubit], target: &[Qubit]) {
@@ -109,10 +109,10 @@ fn increment(builder: &mut Builder, control: Qubit, target: &[Qubit], top: Kind)
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_testing::cases;
 
     use super::super::testing::{assert_permutes, block};
     use super::*;
-    use crate::support::testing::cases;
 
     fn check(n: usize, w: usize, inputs: impl IntoIterator<Item = u128>) {
         let adder = block([n, w], |builder, [a, b]| add(builder, a, b));

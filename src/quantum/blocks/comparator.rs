@@ -1,8 +1,9 @@
 //! Comparison of unsigned registers, by the carry of a sum that is never written.
 
+use qgibbs_circuit::ir::{Builder, Kind, Qubit};
+
 use super::adder::majority;
 use super::xor_constant;
-use crate::circuit::ir::{Builder, Kind, Qubit};
 
 /// `flag ^= a < b`, for registers of one size.
 pub(crate) fn less_than(builder: &mut Builder, a: &[Qubit], b: &[Qubit], flag: Qubit) {
@@ -35,10 +36,10 @@ pub(crate) fn less_than_constant(builder: &mut Builder, a: &[Qubit], bound: u64,
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_testing::cases;
 
     use super::super::testing::{assert_permutes, block};
     use super::*;
-    use crate::support::testing::cases;
 
     #[test]
     fn small_registers_compare_on_every_input() {

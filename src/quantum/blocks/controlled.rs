@@ -1,7 +1,8 @@
 //! Gates with many controls, at 6 CX a control.
 
+use qgibbs_circuit::ir::{Builder, Kind, Qubit};
+
 use super::selected;
-use crate::circuit::ir::{Builder, Kind, Qubit};
 
 /// Runs `act` with a qubit that holds the AND of `controls`, of which there is at least one.
 pub(crate) fn with_and(

@@ -4,8 +4,9 @@
 //! otherwise the 0 beside the ones moves through them to the end. Either way the first m − 1
 //! qubits are sorted again.
 
+use qgibbs_circuit::ir::{Angle, Builder, Kind, Qubit};
+
 use super::multiplexor;
-use crate::circuit::ir::{Angle, Builder, Kind, Qubit};
 
 pub(crate) fn prepare(builder: &mut Builder, register: &[Qubit], ones: usize) {
     // The gates grow with the number of ones, so the rarer value stands in for them.

@@ -2,7 +2,7 @@
 //!
 //! The adders leave garbage and signs, so they belong inside a computation that is undone or measured.
 
-use crate::circuit::ir::{BlockRef, Builder, Gate, Kind, Op, Qubit, Role};
+use qgibbs_circuit::ir::{BlockRef, Builder, Gate, Kind, Op, Qubit, Role};
 
 /// Bits by their place value, on wires that it numbers from 0. The sum wraps around at its width.
 #[derive(Clone, Debug)]
@@ -94,10 +94,10 @@ impl BitHeap {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_testing::cases;
 
     use super::super::testing::{image, number};
     use super::*;
-    use crate::support::testing::cases;
 
     proptest! {
         #![proptest_config(cases(48))]

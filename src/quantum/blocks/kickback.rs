@@ -4,9 +4,8 @@
 //! gates, where they turn flips into signs and cancel. The two-qubit gates stay as many, and a
 //! simulator is spared a superposition of every data value.
 
+use qgibbs_circuit::ir::{BlockRef, Call, Gate, Kind, Op, Qubit, Within};
 use rustc_hash::FxHashMap;
-
-use crate::circuit::ir::{BlockRef, Call, Gate, Kind, Op, Qubit, Within};
 
 /// The unitary `block` with a Hadamard before and after it on each of `qubits`.
 pub(crate) fn between_hadamards(block: &BlockRef, qubits: &[Qubit]) -> BlockRef {
@@ -92,12 +91,13 @@ fn push_through(gate: Gate, framed: &[bool], owed: &mut [bool], written: &mut Ve
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_circuit::ir::Program;
+    use qgibbs_circuit::ir::model::{gates_of, same_up_to_phase, unitary};
+    use qgibbs_testing::any_gate;
+    use qgibbs_testing::cases;
 
     use super::super::testing::block;
     use super::*;
-    use crate::circuit::ir::Program;
-    use crate::circuit::ir::testing::{any_gate, gates_of, same_up_to_phase, unitary};
-    use crate::support::testing::cases;
 
     proptest! {
         #![proptest_config(cases(96))]

@@ -1,6 +1,6 @@
 //! Building blocks: arithmetic, controls, rotations, state preparation and data lookups.
 //!
-//! Registers list their lowest bit first. Functions that take a [`Builder`](crate::circuit::ir::Builder)
+//! Registers list their lowest bit first. Functions that take a [`Builder`](qgibbs_circuit::ir::Builder)
 //! write gates into it and borrow their own ancillas.
 
 pub(crate) mod accumulate;
@@ -19,7 +19,7 @@ pub(crate) mod qcram;
 #[cfg(test)]
 pub(crate) mod testing;
 
-use crate::circuit::ir::{Block, Builder, Kind, Qubit};
+use qgibbs_circuit::ir::{Block, Builder, Kind, Qubit};
 
 /// The most qubits that a circuit takes unless it is given a limit. More would save few gates.
 pub(crate) const DEFAULT_QUBITS: usize = 512;

@@ -4,8 +4,9 @@
 //! by their parity, so the Walsh transform of the angles gives the rotation for each parity, and a
 //! Gray code visits every parity with one CX a step.
 
+use qgibbs_circuit::ir::{Angle, Builder, Kind, Qubit};
+
 use super::selected;
-use crate::circuit::ir::{Angle, Builder, Kind, Qubit};
 
 /// Rotates `target` about `axis` (`Ry` or `Rz`) by `angles[value of controls]`.
 pub(crate) fn rotate(
@@ -87,12 +88,12 @@ fn walsh_transform(angles: &[Angle]) -> Vec<Angle> {
 mod tests {
     use num_complex::Complex64;
     use proptest::prelude::*;
+    use qgibbs_circuit::ir::Gate;
+    use qgibbs_circuit::ir::model::{gates_of, same_up_to_phase, state_after, unitary};
+    use qgibbs_testing::cases;
 
     use super::super::testing::block;
     use super::*;
-    use crate::circuit::ir::Gate;
-    use crate::circuit::ir::testing::{gates_of, same_up_to_phase, state_after, unitary};
-    use crate::support::testing::cases;
 
     fn any_angles() -> impl Strategy<Value = Vec<Angle>> {
         let angle = prop_oneof![Just(0.0), Just(0.5), -1.0..1.0].prop_map(Angle::from_half_turns);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use qgibbs_circuit::ir::{Block, BlockRef, Builder, Call, Op, Qubit, Register, Role};
 use rustc_hash::FxHashMap;
 
 use super::adder;
-use crate::circuit::ir::{Block, BlockRef, Builder, Call, Op, Qubit, Register, Role};
 
 /// Makes `target += factor · value` blocks of one shape, which share their adders.
 /// All have the same registers, so one can take another's place in a call.
@@ -102,10 +102,10 @@ pub(crate) fn signed_digits(factor: i64) -> impl Iterator<Item = (usize, bool)> 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_testing::cases;
 
     use super::super::testing::assert_permutes;
     use super::*;
-    use crate::support::testing::cases;
 
     #[test]
     fn a_run_of_ones_takes_two_additions() {

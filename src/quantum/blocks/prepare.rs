@@ -1,7 +1,8 @@
 //! State preparation from |0…0⟩.
 
+use qgibbs_circuit::ir::{Angle, Builder, Kind, Qubit};
+
 use super::multiplexor;
-use crate::circuit::ir::{Angle, Builder, Kind, Qubit};
 
 /// An even superposition of 0..`size`, with at most two CX a qubit and no ancilla.
 pub(crate) fn uniform(builder: &mut Builder, register: &[Qubit], size: usize) {
@@ -67,13 +68,13 @@ pub(super) fn from_partial_sums<'a>(
 mod tests {
     use num_complex::Complex64;
     use proptest::prelude::*;
+    use qgibbs_circuit::ir::BlockRef;
+    use qgibbs_circuit::ir::model::{gates_of, same_up_to_phase, state_after};
+    use qgibbs_testing::cases;
 
     use super::super::address_bits;
     use super::super::testing::block;
     use super::*;
-    use crate::circuit::ir::BlockRef;
-    use crate::circuit::ir::testing::{gates_of, same_up_to_phase, state_after};
-    use crate::support::testing::cases;
 
     fn prepares(block: &BlockRef, weights: &[f64]) -> bool {
         let total: f64 = weights.iter().sum();

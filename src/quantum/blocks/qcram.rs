@@ -1,7 +1,8 @@
 //! QCRAM: classical weights in a tree of partial sums, from which a circuit prepares their state.
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Role};
+
 use super::{address_bits, prepare};
-use crate::circuit::ir::{BlockRef, Builder, Role};
 
 pub(crate) struct Qcram {
     /// Level 0 holds the weights, each later level the sums of pairs, and the last their total.
@@ -47,10 +48,10 @@ impl Qcram {
 mod tests {
     use num_complex::Complex64;
     use proptest::prelude::*;
+    use qgibbs_circuit::ir::model::{gates_of, same_up_to_phase, state_after};
+    use qgibbs_testing::cases;
 
     use super::*;
-    use crate::circuit::ir::testing::{gates_of, same_up_to_phase, state_after};
-    use crate::support::testing::cases;
 
     proptest! {
         #![proptest_config(cases(48))]

@@ -1,9 +1,8 @@
 //! Checks a block against an integer model, phases and clean ancillas included.
 
 use num_complex::Complex64;
-
-use crate::backend::sim;
-use crate::circuit::ir::{BlockRef, Builder, Gate, Kind, Op, Program, Qubit, Role};
+use qgibbs_circuit::ir::{BlockRef, Builder, Gate, Kind, Op, Program, Qubit, Role};
+use qgibbs_simulate as sim;
 
 /// A block with one register for each of `sizes`.
 pub(crate) fn block<const N: usize>(

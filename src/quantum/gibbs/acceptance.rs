@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use crate::circuit::ir::{Angle, BlockRef, Builder, Kind, Qubit, Role};
+use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Kind, Qubit, Role};
+
 use crate::quantum::blocks::{controlled, multiplexor};
 
 const MOST_CONTROLS_A_FLAG: usize = 6;

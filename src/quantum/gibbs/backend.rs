@@ -1,8 +1,8 @@
 //! The one interface between a sampler and whatever runs its circuits.
 
-use crate::circuit::ir::Program;
-use crate::support::error::Result;
-use crate::support::random::Rng;
+use qgibbs_circuit::ir::Program;
+use qgibbs_support::error::Result;
+use qgibbs_support::random::Rng;
 
 /// The part of the bill that a whole circuit goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,13 +4,14 @@
 //! between, the ceiling sinks a little with each sample; a circuit that measures a score above it
 //! raises it, and that sample is drawn again.
 
+use qgibbs_learn::game::payoff::{Payoff, Query};
+use qgibbs_support::error::Result;
+use qgibbs_support::random::Rng;
+
 use super::oracle::{Criterion, Oracle, margin};
 use super::rounds::{PATIENCE, Rounds};
 use super::{Backend, GibbsSampler, Settings};
-use crate::game::payoff::{Payoff, Query};
 use crate::quantum::search;
-use crate::support::error::Result;
-use crate::support::random::Rng;
 
 /// Nats by which the ceiling sinks with each sample, so that it follows falling scores.
 const SINK: f64 = 0.02;

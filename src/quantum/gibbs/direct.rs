@@ -1,13 +1,14 @@
 //! The `direct` sampler: the scores are worked out classically and only loaded into a state.
 
+use qgibbs_circuit::ir::{Builder, Kind};
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::payoff::{ExactScores, Payoff, Query};
+use qgibbs_support::error::Result;
+use qgibbs_support::random::{Rng, weighted_index};
+
 use super::{Backend, Circuit, Execution, FeatureSampler, GibbsSampler, Purpose};
-use crate::circuit::ir::{Builder, Kind};
-use crate::game::corrective::Round;
-use crate::game::payoff::{ExactScores, Payoff, Query};
 use crate::quantum::blocks::{address_bits, prepare};
 use crate::quantum::{measured, number};
-use crate::support::error::Result;
-use crate::support::random::{Rng, weighted_index};
 
 /// From λ to the best score, the weight of a feature rises by this many nats.
 const PRICING_NATS: f64 = 6.0;

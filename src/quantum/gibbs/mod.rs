@@ -16,17 +16,18 @@ mod scores;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use backend::{Backend, Circuit, Execution, Purpose};
+use qgibbs_circuit::ir::{BlockRef, Program};
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_learn::game::payoff::{Payoff, Query};
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::random::Rng;
+use qgibbs_support::{message, parameter, setting};
+pub(crate) use qsvt::Sizes as QsvtSizes;
 use serde::Serialize;
 
-use crate::circuit::ir::{BlockRef, Program};
-use crate::game::corrective::Round;
-use crate::game::lp::SvmProblem;
-use crate::game::payoff::{Payoff, Query};
 use crate::quantum::blocks::DEFAULT_QUBITS;
-use crate::support::error::{Error, Result, ensure};
-use crate::support::random::Rng;
-pub(crate) use backend::{Backend, Circuit, Execution, Purpose};
-pub(crate) use qsvt::Sizes as QsvtSizes;
 
 /// How a circuit draws Gibbs samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -74,7 +75,10 @@ impl Settings {
         let tolerance = self.tolerance;
         ensure!(
             (1e-9..1.0).contains(&tolerance),
-            "⟦tolerance⟧ must be at least 1e-9 and below 1, not {tolerance:?}"
+            message!(
+                parameter("tolerance"),
+                " must be at least 1e-9 and below 1, not {tolerance:?}"
+            )
         );
         Ok(())
     }
@@ -85,7 +89,7 @@ impl Settings {
 
     /// What a shared block goes through when it is made.
     fn polish(&self) -> fn(&BlockRef) -> BlockRef {
-        if self.optimize { crate::backend::opt::reversible } else { BlockRef::clone }
+        if self.optimize { qgibbs_compile::opt::reversible } else { BlockRef::clone }
     }
 
     pub(crate) fn check_width(&self, program: &Program) -> Result<()> {
@@ -95,8 +99,11 @@ impl Settings {
                 "the sampler takes {qubits} qubits, past the limit of {limit}"
             ))
             .with_help(match self.sampler {
-                Sampler::Direct => "allow more qubits, or use fewer outcomes",
-                _ => "allow more qubits, or use a smaller table or ⟦sampler=direct⟧",
+                Sampler::Direct => "allow more qubits, or use fewer outcomes".into(),
+                _ => message!(
+                    "allow more qubits, or use a smaller table or ",
+                    setting("sampler", "direct")
+                ),
             }));
         }
         Ok(())

@@ -3,10 +3,11 @@
 //! Each column is looked up into wires of its own, and all bits go into one [`BitHeap`]. Bits too
 //! fine to matter are neither looked up nor added.
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Program, Qubit, Role};
+use qgibbs_learn::game::payoff::{Payoff, Query};
+
 use super::Settings;
 use super::oracle::Sampling;
-use crate::circuit::ir::{BlockRef, Builder, Kind, Program, Qubit, Role};
-use crate::game::payoff::{Payoff, Query};
 use crate::quantum::blocks::heap::BitHeap;
 use crate::quantum::blocks::lookup::AddressDecoder;
 use crate::quantum::blocks::multiply::signed_digits;

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Op, Program, Qubit, Role};
+use qgibbs_learn::game::payoff::{ExactScores, Payoff, Query};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::random::Rng;
+
 use super::acceptance::Acceptance;
 use super::backend::Built;
 use super::scores::{ScoreCircuit, Subtraction};
 use super::{Backend, Circuit, Execution, Purpose, Settings, one_shot};
-use crate::circuit::ir::{BlockRef, Builder, Kind, Op, Program, Qubit, Role};
-use crate::game::payoff::{ExactScores, Payoff, Query};
 use crate::quantum::amplify::{self, Start, peak_rounds, success_after};
 use crate::quantum::blocks::{address_bits, bit_length, controlled, declare_like};
 use crate::quantum::{measured, number};
-use crate::support::error::{Error, Result};
-use crate::support::random::Rng;
 
 /// When a game's lookups are chosen, room is kept for deficits this much wider than an entry.
 const PLANNED_GROWTH: usize = 24;

@@ -6,12 +6,13 @@
 
 use std::sync::Arc;
 
-use crate::circuit::ir::{Block, BlockRef, Builder, Op, Qubit, Role};
-use crate::game::payoff::{Encoding, Payoff, Query};
+use qgibbs_circuit::ir::{Block, BlockRef, Builder, Op, Qubit, Role};
+use qgibbs_learn::game::payoff::{Encoding, Payoff, Query};
+use qgibbs_support::error::Result;
+
 use crate::quantum::blocks::lookup::{self, AddressDecoder, Method};
 use crate::quantum::blocks::multiply::Multiplier;
 use crate::quantum::blocks::{address_bits, controlled, selected, xor_constant};
-use crate::support::error::Result;
 
 /// Columns are summed in blocks of this many, so that a changed weight rebuilds only one.
 const COLUMNS_A_BLOCK: usize = 8;

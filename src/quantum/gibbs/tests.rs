@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
+use qgibbs_circuit::ir::{BlockRef, Op, Role};
+use qgibbs_learn::game::payoff::Strategy as Weights;
+use qgibbs_simulate as sim;
+use qgibbs_support::progress::Silent;
+use qgibbs_support::random::{self, Rng};
+use qgibbs_testing::cases;
 
 use super::*;
-use crate::backend::sim;
-use crate::circuit::ir::{BlockRef, Op, Role};
-use crate::game::payoff::Strategy as Weights;
-use crate::support::progress::Silent;
-use crate::support::random::{self, Rng};
-use crate::support::testing::cases;
 
 pub(super) fn game(matrix: &[Vec<i32>], weights: &[i64], mirrored: bool) -> (Payoff, Weights) {
     let columns = (0..weights.len()).flat_map(|column| matrix.iter().map(move |row| row[column]));

@@ -2,14 +2,14 @@
 
 mod tune;
 
+use qgibbs_anneal::bqm::{Bqm, Vartype};
+use qgibbs_circuit::ir::{Angle, Builder, Expression, Kind, Op, Program, Qubit};
+use qgibbs_support::error::Result;
 use rustc_hash::FxHashMap;
+pub(crate) use tune::{Layer, Performance, tune};
 
 use super::measured;
-use crate::anneal::bqm::{Bqm, Vartype};
-use crate::circuit::ir::{Angle, Builder, Expression, Kind, Op, Program, Qubit};
 use crate::quantum::blocks::dicke;
-use crate::support::error::Result;
-pub(crate) use tune::{Layer, Performance, tune};
 
 /// The Ising model whose phases a circuit applies.
 #[derive(Clone, Debug)]
@@ -216,13 +216,13 @@ fn median(mut values: Vec<f64>) -> f64 {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_anneal::bqm::Label;
+    use qgibbs_circuit::ir::Role;
+    use qgibbs_circuit::ir::model::{gates_of, same_up_to_phase, unitary};
+    use qgibbs_simulate as sim;
+    use qgibbs_testing::cases;
 
     use super::*;
-    use crate::anneal::bqm::Label;
-    use crate::backend::sim;
-    use crate::circuit::ir::Role;
-    use crate::circuit::ir::testing::{gates_of, same_up_to_phase, unitary};
-    use crate::support::testing::cases;
 
     proptest! {
         #![proptest_config(cases(24))]

@@ -3,14 +3,14 @@
 //! The aim is the mean of exp(−E/T), with T a quarter of the spread of the energies at the start, which
 //! favours the few lowest states more than the mean energy does.
 
+use qgibbs_anneal::bqm::{Bqm, Label, Vartype};
+use qgibbs_simulate as sim;
+use qgibbs_support::error::Result;
+use qgibbs_support::progress::Progress;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Ansatz;
-use crate::anneal::bqm::{Bqm, Label, Vartype};
-use crate::backend::sim;
-use crate::support::error::Result;
-use crate::support::progress::Progress;
 
 /// Larger models are tuned on this many of their variables.
 const MOST_TUNED: usize = 14;

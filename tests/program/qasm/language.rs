@@ -27,8 +27,9 @@ fn assert_close(found: &Outcomes, expected: &Outcomes, what: &str) {
 fn assert_outcomes(text: &str, expected: &Outcomes, what: &str) {
     assert_close(&outcomes(text), expected, what);
     let program = Program::from_qasm(text).unwrap();
-    for again in [program.clone(), program.optimized(1).unwrap()] {
-        assert_close(&outcomes(&again.to_qasm3().unwrap()), expected, what);
+    for level in [0, 1] {
+        let again = qgibbs::Compiler::new().level(level).optimize(&program).unwrap();
+        assert_close(&outcomes(&again.to_qasm().unwrap()), expected, what);
     }
 }
 

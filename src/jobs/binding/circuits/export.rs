@@ -1,13 +1,13 @@
 //! A program as a listing. Blocks and loops stay short wherever a gate's definition can hold them.
 
-use rustc_hash::FxHashMap;
-
-use super::listing::{Definition, Instruction, Integer, Listing, Real};
-use crate::circuit::ir::{
+use qgibbs_circuit::ir::{
     Angle, BitRole, Block, Expression, Formula, Gate, Kind, Op, Program, Qubit, Tally, Term,
     inverse_ops, touched_qubits,
 };
-use crate::support::error::{Error, Result};
+use qgibbs_support::error::{Error, Result};
+use rustc_hash::FxHashMap;
+
+use super::listing::{Definition, Instruction, Integer, Listing, Real};
 
 const MOST_INSTRUCTIONS: usize = 1 << 24;
 /// Loops of at most this many steps in all are written out.

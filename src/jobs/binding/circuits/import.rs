@@ -1,12 +1,13 @@
 //! A listing as a program.
 
-use super::listing::{Instruction, Integer, Listing, Real};
-use crate::circuit::ir::{
+use qgibbs_circuit::ir::{
     Angle, BitRegister, BitRole, Block, BlockRef, Duration, Expression, Formula, Function, Op,
     Program, Register, Role, WIDEST_NUMBER,
 };
-use crate::circuit::qasm::StandardGates;
-use crate::support::error::{Error, Result, ensure};
+use qgibbs_circuit::qasm::StandardGates;
+use qgibbs_support::error::{Error, Result, ensure};
+
+use super::listing::{Instruction, Integer, Listing, Real};
 
 fn register((name, size): &(String, u32)) -> Register {
     Register { name: name.clone(), size: *size, clean: false }
@@ -32,7 +33,7 @@ impl Listing {
         let main = Block::new("main", Role::Plain, registers, importer.ops(&self.body)?);
         let (physical, parameters) = (self.physical, self.parameters[..].into());
         let program = Program { physical, parameters, ..Program::new(main, bits.collect()) };
-        program.verify().map_err(|fault| Error::input(fault.template()))?;
+        program.verify().map_err(|fault| Error::input(fault.message()))?;
         Ok(program)
     }
 }

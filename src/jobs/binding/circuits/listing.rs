@@ -46,7 +46,7 @@ pub(super) enum Real {
     Apply(String, Vec<Self>),
 }
 
-/// As [`crate::circuit::ir::Formula`], with operators as OpenQASM writes them.
+/// As [`qgibbs_circuit::ir::Formula`], with operators as OpenQASM writes them.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Integer {

@@ -4,24 +4,25 @@ mod export;
 mod import;
 mod listing;
 
+pub use listing::Listing;
+use qgibbs_anneal::bqm::Bqm;
+use qgibbs_circuit::count::Cost;
+use qgibbs_circuit::ir::{Program, Qubit};
+use qgibbs_circuit::qasm::{self, Dialect};
+use qgibbs_compile::device::Device;
+use qgibbs_compile::export::{Pipeline, Placement, Prepared};
+use qgibbs_compile::opt;
+use qgibbs_simulate as sim;
+use qgibbs_support::error::{Error, Result, bail, ensure};
+use qgibbs_support::named::Named;
+use qgibbs_support::progress::Progress;
+use qgibbs_support::{message, parameter};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Warned, json};
-use crate::anneal::bqm::Bqm;
-use crate::backend::device::Device;
-use crate::backend::export::{Pipeline, Placement, Prepared};
-use crate::backend::opt;
-use crate::backend::sim;
-use crate::circuit::count::Cost;
-use crate::circuit::ir::{Program, Qubit};
-use crate::circuit::qasm::{self, Dialect};
 use crate::jobs::compile as compiler;
 use crate::quantum::gibbs::Settings;
-use crate::support::error::{Error, Result, bail, ensure};
-use crate::support::named::Named;
-use crate::support::progress::Progress;
-pub use listing::Listing;
 
 /// A program, and the dialect that it is meant for.
 #[derive(Clone)]
@@ -108,14 +109,17 @@ impl Target {
             seed,
             ..
         } = self;
-        ensure!(level <= opt::MAX_LEVEL, "⟦level⟧ must be from 0 to {}", opt::MAX_LEVEL);
+        ensure!(
+            level <= opt::MAX_LEVEL,
+            message!(parameter("level"), format!(" must be from 0 to {}", opt::MAX_LEVEL))
+        );
         let device = self.device.as_deref().map(Device::load).transpose()?;
         let format = self.format.map(|name| Named::from_name("format", &name)).transpose()?;
         let objective =
             self.objective.map(|name| Named::from_name("objective", &name)).transpose()?;
         let usual = if dynamic { Dialect::Qasm3 } else { usual };
         let pipeline = Pipeline {
-            dialect: format.or(device.as_ref().map(Dialect::of)).unwrap_or(usual),
+            dialect: format.or(device.as_ref().map(Device::dialect)).unwrap_or(usual),
             device,
             optimize: opt::OptimizeOptions {
                 level,
@@ -224,7 +228,7 @@ pub fn optimize(circuit: &Circuit, target: Target) -> Result<Warned<(Circuit, Wr
     let pipeline = target.pipeline(usual)?;
     let prepared = pipeline.prepare(&circuit.program)?;
     let report = Optimized {
-        before: crate::count(&circuit.program)?,
+        before: qgibbs_circuit::count::count(&circuit.program)?,
         cost: &prepared.cost,
         permutation: pipeline.optimize.allow_permutation.then_some(&prepared.permutation),
         error_bound: prepared.error_bound,
@@ -234,7 +238,7 @@ pub fn optimize(circuit: &Circuit, target: Target) -> Result<Warned<(Circuit, Wr
 }
 
 pub fn count(circuit: &Circuit) -> Result<String> {
-    json(&crate::count(&circuit.program)?)
+    json(&qgibbs_circuit::count::count(&circuit.program)?)
 }
 
 pub fn simulate(

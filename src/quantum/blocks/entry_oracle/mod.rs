@@ -4,11 +4,13 @@ mod svm;
 #[cfg(test)]
 mod tests;
 
+use qgibbs_circuit::ir::{Block, BlockRef, Builder, Role};
+use qgibbs_learn::game::payoff::{Encoding, Payoff};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::{message, setting};
+
 use super::address_bits;
 use super::lookup::{self, Method};
-use crate::circuit::ir::{Block, BlockRef, Builder, Role};
-use crate::game::payoff::{Encoding, Payoff};
-use crate::support::error::{Error, Result};
 
 /// The most entries in one lookup, once both indices are padded to powers of two.
 const MOST_ENTRIES: usize = 1 << 22;
@@ -54,7 +56,11 @@ fn two_index_lookup(
             "an oracle for {} by {} entries is past the limit of {MOST_ENTRIES}",
             sizes[0], sizes[1]
         ))
-        .with_help("use ⟦sampler=oracle⟧, which looks up one column at a time"));
+        .with_help(message!(
+            "use ",
+            setting("sampler", "oracle"),
+            ", which looks up one column at a time"
+        )));
     }
     let mut values = vec![0; 1 << (low + high)];
     for (second, run) in values.chunks_mut(1 << low).take(sizes[1]).enumerate() {

@@ -4,12 +4,13 @@
 //! are β⁺ and β⁻ of each feature in turn, then ξ, the unused norm and the constant. Apart from
 //! ∓yX and the diagonal of ξ, an entry depends only on the kinds of its row and its column.
 
+use qgibbs_circuit::ir::{Builder, Kind, Qubit};
+use qgibbs_learn::game::payoff::{Encoding, Payoff, SvmTables};
+use qgibbs_support::error::Result;
+
 use super::{cheap_lookup, two_index_lookup};
-use crate::circuit::ir::{Builder, Kind, Qubit};
-use crate::game::payoff::{Encoding, Payoff, SvmTables};
 use crate::quantum::blocks::comparator::less_than_constant;
 use crate::quantum::blocks::{adder, address_bits, controlled, xor_constant};
-use crate::support::error::Result;
 
 /// The kind of index, in order, that each value of the two qubits of [`classify`] stands for.
 const KINDS: [usize; 4] = [3, 2, 0, 1];

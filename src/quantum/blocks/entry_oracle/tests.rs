@@ -1,12 +1,12 @@
 //! The oracle against the payoff that it stands for, on every pair of indices.
 
 use proptest::prelude::*;
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_learn::game::paper;
+use qgibbs_testing::cases;
 
 use super::super::testing::assert_permutes;
 use super::*;
-use crate::game::lp::SvmProblem;
-use crate::game::paper;
-use crate::support::testing::cases;
 
 fn assert_reads(payoff: &Payoff, max_qubits: usize, start: u64) {
     let EntryOracle { block, bits, offset } = for_payoff(payoff, max_qubits).unwrap();

@@ -4,6 +4,8 @@
 //! of them. A data qubit is then turned to the X basis, where its flip is a sign, and a walk over
 //! the products of that qubit with high bits signs each by its parity of low products.
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Qubit};
+use qgibbs_support::random;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -11,8 +13,6 @@ use rayon::prelude::*;
 use super::super::{selected, xor_constant};
 use super::PaddedTable;
 use super::forms::{self, Rewrite, Uses};
-use crate::circuit::ir::{BlockRef, Builder, Kind, Qubit};
-use crate::support::random;
 
 /// Small tables are tried under many orders and polarities of the address, up to this many bits
 /// of table in all.

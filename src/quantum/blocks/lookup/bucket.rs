@@ -3,7 +3,7 @@
 //! Each address bit is first copied to all the switches of its level, so that a level switches
 //! in one step and the depth is O(b log N).
 
-use crate::circuit::ir::{Builder, Kind, Qubit};
+use qgibbs_circuit::ir::{Builder, Kind, Qubit};
 
 pub(super) fn write(builder: &mut Builder, values: &[u64], address: &[Qubit], data: &[Qubit]) {
     builder.with_ancillas(values.len(), |builder, leaves| {

@@ -10,12 +10,13 @@ mod shared;
 mod unary;
 mod walsh;
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Qubit, Role};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::{message, parameter, setting};
 use serde::Serialize;
+pub(crate) use shared::AddressDecoder;
 
 use super::address_bits;
-use crate::circuit::ir::{BlockRef, Builder, Qubit, Role};
-use crate::support::error::{Error, Result};
-pub(crate) use shared::AddressDecoder;
 
 /// How a lookup is built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -99,7 +100,7 @@ pub(crate) fn candidates(
         Error::input(format!(
             "the address and data alone take {bare} qubits, past the limit of {max_qubits}"
         ))
-        .with_help("raise ⟦max_qubits⟧")
+        .with_help(message!("raise ", parameter("max_qubits")))
     })?;
     let methods = match method {
         Method::Auto => vec![Method::Anf, Method::Walsh, Method::Unary, Method::SelectSwap],
@@ -117,20 +118,26 @@ pub(crate) fn candidates(
     found.sort_by_key(|(_, block)| price(block));
     if found.is_empty() {
         return Err(Error::input(format!("this method does not fit in {max_qubits} qubits"))
-            .with_help(format!("raise ⟦max_qubits⟧, or use ⟦method=walsh⟧, which takes {bare}")));
+            .with_help(message!(
+                "raise ",
+                parameter("max_qubits"),
+                ", or use ",
+                setting("method", "walsh"),
+                ", which takes {bare}"
+            )));
     }
     Ok(found)
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::support::named::Named;
     use proptest::prelude::*;
+    use qgibbs_circuit::count::DepthCache;
+    use qgibbs_support::named::Named;
+    use qgibbs_testing::cases;
 
     use super::super::testing::assert_permutes;
     use super::*;
-    use crate::circuit::count::DepthCache;
-    use crate::support::testing::cases;
 
     proptest! {
         #![proptest_config(cases(24))]

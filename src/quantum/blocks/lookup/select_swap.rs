@@ -1,8 +1,9 @@
 //! Select-swap: load a run of entries side by side, swap the wanted one forward, copy and undo.
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Qubit};
+
 use super::super::xor_constant;
 use super::{PaddedTable, unary};
-use crate::circuit::ir::{BlockRef, Builder, Kind, Qubit};
 
 /// Lookups whose runs are near √(N/b) long, where the Toffolis are fewest, or as long as fit.
 pub(super) fn variants(table: &PaddedTable, ancillas: usize) -> Vec<BlockRef> {

@@ -8,9 +8,10 @@
 //! product of them, so a stretch of equal entries takes no gate. Its top bits can be kept apart from
 //! the other high bits; each lookup then joins the two itself, on one wire.
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Gate, Kind, Qubit, Role};
+
 use super::super::{address_bits, xor_constant};
 use super::anf::{compute_product, moebius_transform};
-use crate::circuit::ir::{BlockRef, Builder, Gate, Kind, Qubit, Role};
 
 /// Games count on few lookups a pass; more of them repay larger groups.
 const LARGEST_GROUP_IN_GAMES: usize = 4;
@@ -260,10 +261,10 @@ fn majority(values: &[u64]) -> u64 {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_testing::cases;
 
     use super::super::super::testing::{block, image, number};
     use super::*;
-    use crate::support::testing::cases;
 
     #[test]
     fn a_long_table_takes_gates_only_for_its_unusual_entries() {

@@ -1,7 +1,8 @@
 //! Unary iteration: a walk down the address tree, with one AND for each inner node.
 
+use qgibbs_circuit::ir::{Builder, Kind, Qubit};
+
 use super::super::xor_constant;
-use crate::circuit::ir::{Builder, Kind, Qubit};
 
 pub(super) fn write(builder: &mut Builder, values: &[u64], address: &[Qubit], data: &[Qubit]) {
     iterate(builder, None, address, values, &mut |builder, control, value| {

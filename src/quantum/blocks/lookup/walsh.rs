@@ -1,7 +1,8 @@
 //! A lookup as multiplexed rotations: (b + 1)N − 2 CX at most, and no ancilla.
 
+use qgibbs_circuit::ir::{Angle, Builder, Kind, Qubit};
+
 use super::super::multiplexor;
-use crate::circuit::ir::{Angle, Builder, Kind, Qubit};
 
 pub(super) fn write(builder: &mut Builder, values: &[u64], address: &[Qubit], data: &[Qubit]) {
     for (bit, &target) in data.iter().enumerate() {

@@ -5,20 +5,21 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Op, Qubit, Role};
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_support::error::Result;
+use qgibbs_support::random::Rng;
+
 use super::super::backend::Built;
 use super::super::oracle::simulation_effort;
 use super::super::{Backend, Circuit, Execution, Purpose, Settings};
 use super::lookups::RowLookups;
 use super::ramp::Ramp;
 use super::table::RoundedSum;
-use crate::circuit::ir::{BlockRef, Builder, Kind, Op, Qubit, Role};
-use crate::game::lp::SvmProblem;
 use crate::quantum::amplify::{self, Start};
 use crate::quantum::blocks::accumulate::{Accumulator, Adders};
 use crate::quantum::blocks::{adder, address_bits, controlled, declare_like};
 use crate::quantum::{measured, number};
-use crate::support::error::Result;
-use crate::support::random::Rng;
 
 /// Qubits that the decoder leaves for the data, the score, the flags and their ancillas.
 const PLANNED_QUBITS: usize = 64;

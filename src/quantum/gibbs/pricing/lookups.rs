@@ -3,10 +3,10 @@
 //! Each loads the XOR of its row with the one before, so nothing is unloaded in between. It is kept
 //! for as long as those two rows follow each other, whatever their weights.
 
+use qgibbs_circuit::ir::{Block, BlockRef, Role};
 use rustc_hash::FxHashMap;
 
 use super::table::{RoundedRow, RoundedSum, RowKey};
-use crate::circuit::ir::{Block, BlockRef, Role};
 use crate::quantum::blocks::lookup::{self, AddressDecoder};
 
 /// A circuit is expected to look up one row in this many, and this many bits of each.

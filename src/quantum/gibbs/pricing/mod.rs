@@ -11,14 +11,15 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use circuits::{ScoreBuilder, SummedScores, Weighting};
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_support::error::Result;
+use qgibbs_support::random::Rng;
+use table::RoundedTable;
+
 use super::rounds::Rounds;
 use super::{Backend, FeatureSampler, Settings};
-use crate::game::corrective::Round;
-use crate::game::lp::SvmProblem;
-use crate::support::error::Result;
-use crate::support::random::Rng;
-use circuits::{ScoreBuilder, SummedScores, Weighting};
-use table::RoundedTable;
 
 // The *lead* is how far above λ the next feature is expected to score.
 

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::circuit::ir::{Angle, Builder, Qubit};
+use qgibbs_circuit::ir::{Angle, Builder, Qubit};
+
 use crate::quantum::blocks::multiplexor;
 
 /// How much more weight a score has at the ceiling than at the bar. A sharper ramp needs fewer

@@ -6,15 +6,16 @@
 
 use std::sync::Arc;
 
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::lp::SvmProblem;
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::random;
+use qgibbs_support::{message, setting};
 use rand::RngExt;
 use rustc_hash::FxHashMap;
 
-use crate::game::corrective::Round;
-use crate::game::lp::SvmProblem;
 use crate::quantum::blocks::accumulate::Addend;
 use crate::quantum::blocks::bit_length;
-use crate::support::error::{Error, Result};
-use crate::support::random;
 
 /// The most bits of the table that one circuit may look up; each takes about 15 bytes of gates.
 const MOST_TABLE_BITS: usize = 50_000_000;
@@ -242,5 +243,5 @@ fn check_size(bits_a_feature: usize, features: usize) -> Result<()> {
     Err(Error::limit(format!(
         "one circuit would look up {bits_a_feature} bits of each of {features} features, past the limit of {MOST_TABLE_BITS} in all"
     ))
-    .with_help("use ⟦solver=exact⟧, which builds no circuit, or a smaller table"))
+    .with_help(message!("use ", setting("solver", "exact"), ", which builds no circuit, or a smaller table")))
 }

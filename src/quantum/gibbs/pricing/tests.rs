@@ -1,13 +1,13 @@
 use proptest::prelude::*;
+use qgibbs_learn::game::{Rules, corrective};
+use qgibbs_support::progress::Silent;
+use qgibbs_support::random;
+use qgibbs_testing::cases;
 use rand::RngExt;
 
 use super::super::tests::{Scripted, Simulating, accepted, assert_emulates, distance};
 use super::super::{Sampler, feature_sampler};
 use super::*;
-use crate::game::{Rules, corrective};
-use crate::support::progress::Silent;
-use crate::support::random;
-use crate::support::testing::cases;
 
 /// Entries between −2 and 2, shifted so that later features tell the classes apart better.
 fn problem(rows: usize, features: usize, seed: u64) -> SvmProblem {
@@ -117,7 +117,7 @@ fn certify(
     problem: &SvmProblem,
     settings: &Settings,
     backend: &mut dyn Backend,
-) -> crate::game::Certificate {
+) -> qgibbs_learn::game::Certificate {
     let rules = Rules { epsilon: 1e-3, max_iterations: 1000, seed: 0, progress: &Silent };
     let (mut sampler, mut rng) = (feature_sampler(problem, settings), random::stream(0, 0));
     let answer = |round: &Round| Ok(Vec::from_iter(sampler.propose(round, backend, &mut rng)?));
@@ -127,7 +127,7 @@ fn certify(
 #[test]
 fn simulated_circuits_certify_the_optimum() {
     let problem = problem(30, 12, 3);
-    let optimum = crate::game::Certificate::exact(&problem, &Silent).objective;
+    let optimum = qgibbs_learn::game::Certificate::exact(&problem, &Silent).objective;
     for (sampler, limit) in [(Sampler::Oracle, 512), (Sampler::Oracle, 48), (Sampler::Direct, 8)] {
         let settings = Settings { sampler, max_qubits: Some(limit), ..Settings::default() };
         let certificate = certify(&problem, &settings, &mut Simulating::default());

@@ -1,13 +1,14 @@
 //! The classical side of the `qsvt` sampler in a game. Its samples measure no score, so the ceiling
 //! rises by the most that any score can have, and is sought anew once that has added too much.
 
+use qgibbs_learn::game::payoff::{Payoff, Query};
+use qgibbs_support::error::Result;
+use qgibbs_support::random::Rng;
+
 use super::super::rounds::{PATIENCE, Rounds};
 use super::super::{Backend, GibbsSampler, Settings};
 use super::{Qsvt, QsvtCircuits, chance_at_ceiling};
-use crate::game::payoff::{Payoff, Query};
 use crate::quantum::search;
-use crate::support::error::Result;
-use crate::support::random::Rng;
 
 /// Nats that the ceiling may gain from bounds before it is sought anew.
 const MOST_SLACK: f64 = 2.0;

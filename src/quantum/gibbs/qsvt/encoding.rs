@@ -8,13 +8,14 @@
 //! The result is its own inverse. It encodes each outcome's value only up to a sign, which neither
 //! an even polynomial nor the estimate of a squared amplitude can see.
 
+use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Kind, Qubit, Role};
+use qgibbs_learn::game::payoff::{Payoff, Query};
+use qgibbs_support::error::Result;
+
 use super::super::Settings;
-use crate::circuit::ir::{Angle, BlockRef, Builder, Kind, Qubit, Role};
-use crate::game::payoff::{Payoff, Query};
 use crate::quantum::blocks::kickback::between_hadamards;
 use crate::quantum::blocks::qcram::Qcram;
 use crate::quantum::blocks::{address_bits, controlled, entry_oracle, multiplexor, selected};
-use crate::support::error::Result;
 
 /// A part of the encoded value that needs no query. Each takes one qubit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,7 +226,7 @@ impl Encoder {
         let room = settings.qubit_limit().saturating_sub(others).max(bare);
         let oracle = entry_oracle::for_payoff(payoff, room)?;
         let block = if settings.optimize {
-            crate::backend::opt::reversible(&oracle.block)
+            qgibbs_compile::opt::reversible(&oracle.block)
         } else {
             oracle.block
         };

@@ -8,16 +8,17 @@ use std::cell::OnceCell;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
+use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Kind, Program, Qubit, Role};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::random::{Rng, weighted_index};
+use qgibbs_support::{message, setting};
 use rand::RngExt;
 
 use super::encoding::{Parts, Shape, Weights, Wires};
 use super::window::{BAND, Window};
-use crate::circuit::ir::{Angle, BlockRef, Builder, Kind, Program, Qubit, Role};
 use crate::quantum::amplify::{Start, success_after};
 use crate::quantum::blocks::{address_bits, comparator, xor_constant};
 use crate::quantum::measured;
-use crate::support::error::{Error, Result};
-use crate::support::random::{Rng, weighted_index};
 
 /// The first of a run of bins, and the chance of each.
 type Readings = (i64, Vec<f64>);
@@ -33,7 +34,7 @@ pub(super) fn phase_bits(beta: f64) -> Result<usize> {
     let bits = ((2.0 * PI * beta / NATS_A_BIN).log2().ceil() as usize).max(*BITS.start());
     Some(bits).filter(|bits| BITS.contains(bits)).ok_or_else(|| {
         Error::limit(format!("estimating the scores takes more than {} phase qubits", BITS.end()))
-            .with_help("use ⟦sampler=oracle⟧")
+            .with_help(message!("use ", setting("sampler", "oracle")))
     })
 }
 

@@ -15,23 +15,25 @@ mod window;
 
 use std::sync::Arc;
 
-use super::backend::Built;
-use super::{Backend, Circuit, Execution, Purpose, Settings};
-use crate::circuit::ir::Program;
-use crate::game::payoff::{ExactScores, Payoff, Query};
-use crate::quantum::amplify::{peak_rounds, success_after};
-use crate::quantum::blocks::address_bits;
-use crate::quantum::number;
-use crate::support::error::{Error, Result};
-use crate::support::random::Rng;
 pub(super) use ceiling::EstimatedCeiling;
 use encoding::{Encoder, Weights};
 use estimation::{Bins, Estimator, amplified_draw, phase_bits};
 use phases::Polynomial;
 pub(super) use pricing::QsvtPricing;
+use qgibbs_circuit::ir::Program;
+use qgibbs_learn::game::payoff::{ExactScores, Payoff, Query};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::random::Rng;
+use qgibbs_support::{message, setting};
 use sequence::{Phases, Sequence};
 pub(crate) use sizing::Sizes;
 use window::Window;
+
+use super::backend::Built;
+use super::{Backend, Circuit, Execution, Purpose, Settings};
+use crate::quantum::amplify::{peak_rounds, success_after};
+use crate::quantum::blocks::address_bits;
+use crate::quantum::number;
 
 /// Finding phases takes time in the square of the degree. A game needs many sets of them.
 const MOST_DEGREE: u64 = 20_000;
@@ -313,7 +315,7 @@ pub(super) fn standalone(
         return Err(Error::limit(format!(
             "the qsvt sampler needs a polynomial past its limit of degree {MOST_DEGREE}: the step times the range of the scores is {beta:.3e}"
         ))
-        .with_help("use a smaller step or weights, or ⟦sampler=oracle⟧"));
+        .with_help(message!("use a smaller step or weights, or ", setting("sampler", "oracle"))));
     }
     let polynomial = Polynomial::cached(beta, degree)?;
     let (shape, encoding) = encoder.parts.encode(query.step, &[constant]);

@@ -8,11 +8,11 @@
 use std::f64::consts::PI;
 use std::sync::{Arc, LazyLock, Mutex};
 
+use qgibbs_support::error::{Error, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bump;
-use crate::support::error::{Error, Result};
 
 /// Points that are worked on together, in vector registers and the first cache.
 const LANES: usize = 64;
@@ -165,9 +165,9 @@ mod tests {
     use nalgebra::Matrix2;
     use num_complex::Complex64;
     use proptest::prelude::*;
+    use qgibbs_testing::cases;
 
     use super::*;
-    use crate::support::testing::cases;
 
     fn multiplied_out(phases: &[f64], y: f64) -> f64 {
         let (zero, off) = (Complex64::ZERO, Complex64::I * (1.0 - y * y).sqrt());

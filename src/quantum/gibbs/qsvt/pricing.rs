@@ -3,12 +3,13 @@
 //! It can give no feature exactly zero weight, so those that are known are left out of the table,
 //! and a sample below the bar is rejected when its column is read. Each rejection sharpens the next.
 
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::payoff::{Payoff, Query, Strategy};
+use qgibbs_support::error::Result;
+use qgibbs_support::random::Rng;
+
 use super::super::{Backend, FeatureSampler, GibbsSampler, Settings};
 use super::{EstimatedCeiling, runnable_radius};
-use crate::game::corrective::Round;
-use crate::game::payoff::{Payoff, Query, Strategy};
-use crate::support::error::Result;
-use crate::support::random::Rng;
 
 /// Rejected samples, or samples of known features, after which a round is given up.
 const PATIENCE: usize = 3;

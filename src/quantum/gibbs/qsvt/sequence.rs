@@ -2,8 +2,9 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
+use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Gate, Kind, Op, Program, Qubit, Role};
+
 use super::encoding::{Shape, Wires};
-use crate::circuit::ir::{Angle, BlockRef, Builder, Gate, Kind, Op, Program, Qubit, Role};
 use crate::quantum::amplify::Start;
 use crate::quantum::blocks::{address_bits, controlled};
 use crate::quantum::measured;

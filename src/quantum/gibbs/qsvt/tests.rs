@@ -1,11 +1,11 @@
 use proptest::prelude::*;
+use qgibbs_circuit::ir::Tally;
+use qgibbs_support::random;
+use qgibbs_testing::cases;
 
 use super::super::tests::{Scripted, Simulating, accepted, assert_emulates, distance, game};
 use super::super::{GibbsSampler, Sampler};
 use super::*;
-use crate::circuit::ir::Tally;
-use crate::support::random;
-use crate::support::testing::cases;
 
 fn settings(tolerance: f64) -> Settings {
     Settings { sampler: Sampler::Qsvt, tolerance, optimize: false, ..Settings::default() }

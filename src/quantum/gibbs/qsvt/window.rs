@@ -5,7 +5,8 @@
 
 use std::f64::consts::PI;
 
-use crate::circuit::ir::{Angle, BlockRef, Builder, Role};
+use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Role};
+
 use crate::quantum::blocks::multiplexor;
 
 /// A qubit's rotation depends on at most this many higher ones. Registers of up to 9 qubits get

@@ -1,0 +1,16 @@
+//! The best k of n variables under a quadratic score: search, proof, and the QUBO's penalty.
+
+mod bound;
+mod objective;
+mod penalty;
+mod swap;
+#[cfg(test)]
+mod tests;
+
+pub use bound::prove;
+pub use objective::Objective;
+pub use penalty::{Penalty, SizePenalty};
+pub use swap::search;
+
+/// Scores closer than this count as equal.
+pub const TOLERANCE: f64 = 1e-9;

@@ -1,0 +1,211 @@
+//! What a circuit or a run costs, read off the IR.
+
+mod depth;
+
+pub use depth::{Depth, DepthCache};
+use qgibbs_support::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::ir::{Program, Tally};
+
+/// The gate bill of a circuit, or of all the circuits of a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Cost {
+    /// Width of the widest circuit.
+    pub qubits: u32,
+    /// Two-qubit gates in the exported files, fully expanded, leaving out those under an `if`.
+    pub two_qubit_gates: u128,
+    /// The same, with data lookups left out.
+    pub two_qubit_gates_outside_oracles: u128,
+    /// Two-qubit gates under an `if`, whether or not it is taken.
+    pub conditional_two_qubit_gates: u128,
+    /// Data lookups, inverses included.
+    pub oracle_queries: u128,
+    /// Toffolis of every kind, before they are expanded.
+    pub toffoli_gates: u128,
+    /// Rotations by odd multiples of π/4, those that Toffolis expand to included.
+    pub t_gates: u128,
+    /// Rotations by angles that are no multiple of π/4.
+    pub rotations: u128,
+    /// Layers of one- and two-qubit gates and measurements; in a run, of its longest circuit.
+    pub depth: u128,
+    /// Layers of two-qubit gates: the most on one path. In a run, of the circuit that has most.
+    pub two_qubit_depth: u128,
+    /// Whether the depths are upper bounds, as they are for circuits too long to walk.
+    pub depth_is_bound: bool,
+    /// Circuits executed, repeats included.
+    pub circuit_runs: u128,
+    /// `two_qubit_gates`, split by what they do.
+    pub by_part: Parts,
+}
+
+/// Two-qubit gates by purpose. The parts add up to the whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Parts {
+    /// Reading the data.
+    pub lookups: u128,
+    /// Adding and comparing.
+    pub arithmetic: u128,
+    /// The reflections of amplitude amplification.
+    pub reflections: u128,
+    /// Whole circuits that search for a maximum, their lookups and arithmetic included.
+    pub maximum_finding: u128,
+    /// State preparation, rotations and everything else.
+    pub other: u128,
+}
+
+impl Parts {
+    pub fn named(&self) -> [(&'static str, u128); 5] {
+        [
+            ("lookups", self.lookups),
+            ("arithmetic", self.arithmetic),
+            ("reflections", self.reflections),
+            ("maximum finding", self.maximum_finding),
+            ("other", self.other),
+        ]
+    }
+}
+
+impl Cost {
+    /// This cost of a routed circuit, with the queries and Toffolis of `logical`, and its gates split in the same shares.
+    pub fn apportioned_as(self, logical: &Cost) -> Cost {
+        let total = self.two_qubit_gates;
+        let share = |part: u128| (part * total).checked_div(logical.two_qubit_gates).unwrap_or(0);
+        let Parts { lookups, arithmetic, reflections, maximum_finding, .. } = logical.by_part;
+        let [lookups, arithmetic, reflections] = [lookups, arithmetic, reflections].map(share);
+        let other = total - lookups - arithmetic - reflections;
+        Cost {
+            two_qubit_gates_outside_oracles: total - lookups,
+            oracle_queries: logical.oracle_queries,
+            toffoli_gates: logical.toffoli_gates,
+            by_part: Parts { lookups, arithmetic, reflections, maximum_finding, other },
+            ..self
+        }
+    }
+
+    /// The bill for `circuit_runs` circuits; `searching` totals those that find maxima.
+    pub fn new(
+        qubits: u32,
+        depth: Depth,
+        circuit_runs: u128,
+        working: &Tally,
+        searching: &Tally,
+    ) -> Result<Self> {
+        let mut all = *working;
+        all.add(searching);
+        if all.overflowed() || depth.layers == u128::MAX {
+            return Err(overflow());
+        }
+        let named = working.in_lookups + working.in_arithmetic + working.in_reflections;
+        Ok(Self {
+            qubits,
+            two_qubit_gates: all.two_qubit,
+            two_qubit_gates_outside_oracles: all.two_qubit - all.in_lookups,
+            conditional_two_qubit_gates: all.conditional_two_qubit,
+            oracle_queries: all.queries,
+            toffoli_gates: all.toffolis,
+            t_gates: all.t_gates,
+            rotations: all.rotations,
+            depth: depth.layers,
+            two_qubit_depth: depth.two_qubit_layers,
+            depth_is_bound: depth.is_bound,
+            circuit_runs,
+            by_part: Parts {
+                lookups: working.in_lookups,
+                arithmetic: working.in_arithmetic,
+                reflections: working.in_reflections,
+                maximum_finding: searching.two_qubit,
+                other: working.two_qubit - named,
+            },
+        })
+    }
+}
+
+impl Cost {
+    /// Adds a circuit to the bill of a run. `searching` bills all of it to maximum finding.
+    pub fn add_run(&mut self, run: &Self, searching: bool) -> Result<()> {
+        let whole = Parts { maximum_finding: run.two_qubit_gates, ..Parts::default() };
+        let mut run =
+            Self { by_part: if searching { whole } else { run.by_part.clone() }, ..run.clone() };
+        for (total, count) in self.totals().into_iter().zip(run.totals()) {
+            *total = total.checked_add(*count).ok_or_else(overflow)?;
+        }
+        self.qubits = self.qubits.max(run.qubits);
+        self.two_qubit_depth = self.two_qubit_depth.max(run.two_qubit_depth);
+        if run.depth > self.depth {
+            (self.depth, self.depth_is_bound) = (run.depth, run.depth_is_bound);
+        }
+        Ok(())
+    }
+
+    /// The bill for running the same circuits `runs` times.
+    pub fn times(&self, runs: u128) -> Result<Self> {
+        let mut cost = self.clone();
+        for total in cost.totals() {
+            *total = total.checked_mul(runs).ok_or_else(overflow)?;
+        }
+        Ok(cost)
+    }
+
+    pub fn set_depth(&mut self, depth: Depth) {
+        let Depth { layers, two_qubit_layers, is_bound } = depth;
+        (self.depth, self.two_qubit_depth, self.depth_is_bound) =
+            (layers, two_qubit_layers, is_bound);
+    }
+
+    /// Projects the two-qubit gates by `factor`, and leaves the other counts as they are.
+    pub fn scale_two_qubit_gates(&mut self, factor: f64) -> Result<()> {
+        self.totals()
+            .into_iter()
+            .take(TWO_QUBIT_TOTALS)
+            .try_for_each(|total| scale(total, factor))?;
+        // Each part was rounded on its own.
+        self.two_qubit_gates = self.by_part.named().iter().map(|(_, gates)| gates).sum();
+        self.two_qubit_gates_outside_oracles =
+            self.two_qubit_gates_outside_oracles.min(self.two_qubit_gates);
+        Ok(())
+    }
+
+    /// The counts that add up over circuits, those of two-qubit gates first.
+    fn totals(&mut self) -> [&mut u128; 13] {
+        let Parts { lookups, arithmetic, reflections, maximum_finding, other } = &mut self.by_part;
+        [
+            &mut self.two_qubit_gates,
+            &mut self.two_qubit_gates_outside_oracles,
+            lookups,
+            arithmetic,
+            reflections,
+            maximum_finding,
+            other,
+            &mut self.conditional_two_qubit_gates,
+            &mut self.oracle_queries,
+            &mut self.toffoli_gates,
+            &mut self.t_gates,
+            &mut self.rotations,
+            &mut self.circuit_runs,
+        ]
+    }
+}
+
+const TWO_QUBIT_TOTALS: usize = 7;
+
+fn scale(count: &mut u128, factor: f64) -> Result<()> {
+    let scaled = (*count as f64 * factor).round();
+    // The margin leaves room to add the parts up again.
+    *count = if scaled < 2f64.powi(125) { scaled as u128 } else { return Err(overflow()) };
+    Ok(())
+}
+
+fn overflow() -> Error {
+    Error::limit("the gate count is past 2^128, the most that qgibbs counts")
+}
+
+/// The cost of running `program` once. The time it takes follows the program's text, not its gates.
+pub fn count(program: &Program) -> Result<Cost> {
+    let depth = DepthCache::default().of(&program.main);
+    Cost::new(program.qubits(), depth, 1, program.main.tally(), &Tally::default())
+}

@@ -1,0 +1,214 @@
+//! Rotations by angles that are not yet numbers, and binding them.
+
+use indexmap::IndexMap;
+use qgibbs_support::error::{Error, Result, ensure, nearest_name};
+use rustc_hash::FxHashMap;
+
+use super::{Angle, BlockRef, Call, Expression, Gate, Kind, Op, Program, Qubit};
+
+/// A gate whose first angle is an expression, and whose other angle, if it has one, is 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unbound {
+    /// `Rx`, `Ry`, `Rz` or `Rzz`, or a device's own `Prx` or `Gpi`, with angles of 0.
+    gate: Gate,
+    pub angle: Expression,
+}
+
+impl Op {
+    /// A rotation of a kind that [`Unbound`] takes; a plain gate if `angle` is a number.
+    pub fn rotation(kind: Kind, qubits: &[Qubit], angle: Expression) -> Self {
+        use Kind::*;
+        assert!(matches!(kind, Rx | Ry | Rz | Rzz | Prx | Gpi), "{kind:?} takes no expression");
+        let gate = Gate::new(kind, qubits, &[Angle::ZERO; 2][..kind.angle_count()]);
+        let unbound = Unbound { gate, angle };
+        match unbound.angle.as_constant() {
+            Some(angle) => Self::Gate(unbound.at(angle)),
+            None => Self::Unbound(Box::new(unbound)),
+        }
+    }
+}
+
+impl Kind {
+    /// The gate with these angles, and the global phase that the operations lack.
+    pub fn with_expressions(
+        self,
+        qubits: &[Qubit],
+        angles: &[Expression],
+    ) -> (Vec<Op>, Expression) {
+        use Kind::*;
+        let angle = |slot: usize| angles[slot].clone();
+        let (first, last) = (&qubits[..1], &qubits[qubits.len() - 1..]);
+        let z = |qubit, angle| (Rz, qubit, angle);
+        let mut phase = Expression::default();
+        let turns = match self {
+            Phase => {
+                phase = angle(0) * 0.5;
+                vec![z(first, angle(0))]
+            }
+            U => {
+                phase = (angle(1) + angle(2)) * 0.5;
+                vec![z(first, angle(2)), (Ry, first, angle(0)), z(first, angle(1))]
+            }
+            Prx if angles[1] != Expression::default() => {
+                vec![z(first, -angle(1)), (Rx, first, angle(0)), z(first, angle(1))]
+            }
+            Gpi2 => {
+                vec![z(first, -angle(0)), (Rx, first, Angle::HALF_PI.into()), z(first, angle(0))]
+            }
+            Ms => {
+                let quarter = |qubit, sign: f64| (Ry, qubit, (Angle::HALF_PI * sign).into());
+                vec![
+                    z(first, -angle(0)),
+                    z(last, -angle(1)),
+                    quarter(first, -1.0),
+                    quarter(last, -1.0),
+                    (Rzz, qubits, angle(2)),
+                    quarter(first, 1.0),
+                    quarter(last, 1.0),
+                    z(first, angle(0)),
+                    z(last, angle(1)),
+                ]
+            }
+            _ => vec![(self, qubits, angle(0))],
+        };
+        let turns = turns.into_iter().filter(|turn| turn.2 != Expression::default());
+        (turns.map(|(kind, qubits, angle)| Op::rotation(kind, qubits, angle)).collect(), phase)
+    }
+}
+
+impl Unbound {
+    pub fn kind(&self) -> Kind {
+        self.gate.kind
+    }
+
+    pub fn qubits(&self) -> &[Qubit] {
+        self.gate.qubits()
+    }
+
+    /// The gate that it is when its expression comes to `angle`.
+    pub fn at(&self, angle: Angle) -> Gate {
+        Gate::new(self.kind(), self.qubits(), &[angle, Angle::ZERO][..self.kind().angle_count()])
+    }
+
+    pub(super) fn rename(&mut self, new_name: impl FnMut(Qubit) -> Qubit) {
+        self.gate = self.gate.mapped(new_name);
+    }
+
+    pub fn inverse(&self) -> Self {
+        let sign = if self.kind() == Kind::Gpi { 1.0 } else { -1.0 };
+        Self { gate: self.gate, angle: self.angle.clone() * sign }
+    }
+
+    /// The same operator, phase included, as Clifford gates around one unbound `Rz`.
+    pub fn in_z_basis(&self) -> Vec<Op> {
+        let target = self.gate.target();
+        let on = |kind| Op::Gate(Gate::fixed(kind, &[target]));
+        let turn = |scale| Op::rotation(Kind::Rz, &[target], self.angle.clone() * scale);
+        match self.kind() {
+            Kind::Rx | Kind::Prx => vec![on(Kind::H), turn(1.0), on(Kind::H)],
+            Kind::Ry => vec![on(Kind::Sx), turn(1.0), on(Kind::Sxdg)],
+            Kind::Gpi => vec![on(Kind::X), turn(2.0)],
+            Kind::Rzz => {
+                let cx = Op::Gate(Gate::cx(self.qubits()[0], target));
+                vec![cx.clone(), turn(1.0), cx]
+            }
+            _ => vec![turn(1.0)],
+        }
+    }
+}
+
+impl Program {
+    /// The circuit with parameter `i` set to `values[i]`.
+    pub fn bound(&self, values: &[f64]) -> Result<Self> {
+        let (wanted, given) = (self.parameters.len(), values.len());
+        ensure!(
+            wanted == given,
+            "the circuit has {wanted} parameters, and {given} values are given"
+        );
+        let mut done: FxHashMap<u64, BlockRef> = FxHashMap::default();
+        let mut finite = true;
+        for block in self.blocks().into_iter().filter(|block| block.tally().unbound > 0) {
+            let ops = bound_ops(block.ops().to_vec(), values, &done, &mut finite);
+            done.insert(block.id(), block.with_ops(ops));
+        }
+        ensure!(finite, "with these values, an angle is not a finite number");
+        let main = done.remove(&self.main.id()).unwrap_or_else(|| self.main.clone());
+        Ok(Self { parameters: [].into(), ..self.with_main(main) })
+    }
+
+    /// The value of each parameter, from pairs of a name and a value.
+    pub fn values_by_name(&self, named: &[(String, f64)]) -> Result<Vec<f64>> {
+        let mut values: IndexMap<&str, Option<f64>> =
+            self.parameters.iter().map(|name| (name.as_str(), None)).collect();
+        for (name, value) in named {
+            let Some(slot) = values.get_mut(name.as_str()) else {
+                let error = Error::input(format!("the circuit has no parameter `{name}`"));
+                return Err(match nearest_name(name, values.keys().copied()) {
+                    Some(nearest) => error.with_help(format!("did you mean `{nearest}`?")),
+                    None => error,
+                });
+            };
+            ensure!(slot.replace(*value).is_none(), "the parameter `{name}` is given twice");
+        }
+        let missing = |name| Error::input(format!("the parameter `{name}` is given no value"));
+        values.into_iter().map(|(name, value)| value.ok_or_else(|| missing(name))).collect()
+    }
+
+    /// Refuses a circuit with open angles, for a job that needs numbers.
+    pub fn require_bound(&self) -> Result<()> {
+        const MOST_NAMED: usize = 4;
+        if self.main.tally().unbound == 0 {
+            return Ok(());
+        }
+        let named = self.parameters.iter().take(MOST_NAMED).map(|name| format!("`{name}`"));
+        let more = if self.parameters.len() > MOST_NAMED { ", …" } else { "" };
+        let named = named.collect::<Vec<_>>().join(", ");
+        Err(Error::input(format!("the circuit has parameters without values: {named}{more}"))
+            .with_help("`qgibbs bind` gives them values, as `bind` does in Python"))
+    }
+}
+
+fn bound_ops(
+    ops: Vec<Op>,
+    values: &[f64],
+    done: &FxHashMap<u64, BlockRef>,
+    finite: &mut bool,
+) -> Vec<Op> {
+    let bind = |op| match op {
+        Op::Unbound(unbound) => {
+            let angle = unbound.angle.at(values);
+            *finite &= angle.radians().is_finite();
+            Op::Gate(unbound.at(angle))
+        }
+        Op::Call(call) => {
+            let block = done.get(&call.block.id()).unwrap_or(&call.block).clone();
+            Op::Call(Call { block, ..call })
+        }
+        op => op.map_bodies(|body| bound_ops(body, values, done, finite)),
+    };
+    ops.into_iter().map(bind).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::model::{gates_of, unitary};
+    use super::*;
+
+    #[test]
+    fn each_kind_equals_its_z_form_and_is_undone_by_its_inverse() {
+        use Kind::*;
+        let matrix = |ops: Vec<Op>| {
+            let empty = Program { parameters: ["t".into()].into(), ..Program::from_gates(2, []) };
+            let bound = empty.with_main(empty.main.with_ops(ops)).bound(&[0.7]).unwrap();
+            unitary(2, &gates_of(&bound.main))
+        };
+        let same = |a, b| matrix(a).iter().zip(matrix(b)).all(|(a, b)| (a - b).norm() < 1e-12);
+        for kind in [Rx, Ry, Rz, Rzz, Prx, Gpi] {
+            let angle = Expression::parameter(0) * 3.0 + Angle::QUARTER_PI;
+            let op = Op::rotation(kind, &[1, 0][..kind.arity()], angle);
+            let Op::Unbound(unbound) = &op else { panic!("it has a parameter") };
+            assert!(same(vec![op.clone()], unbound.in_z_basis()), "{kind:?}");
+            assert!(same(vec![op.clone(), Op::Unbound(unbound.inverse().into())], vec![]));
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! The reader. It parses one statement at a time and turns it into operations at once.
+
+mod apply;
+mod body;
+mod braket;
+mod control;
+mod evaluate;
+mod fault;
+mod flow;
+mod gates;
+mod library;
+mod loops;
+mod number;
+mod plain;
+mod spectrum;
+mod subroutine;
+mod symbols;
+mod syntax;
+mod types;
+mod value;
+mod variables;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use body::{Body, role_named};
+use fault::{Fault, Located, refuse};
+use indexmap::IndexMap;
+pub use library::StandardGates;
+use library::{Family, header_family};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::files;
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::{Form, Grammar};
+
+use crate::ir::{Bit, BitRegister, Block, BlockRef, Dialect, Op, Program, Qubit, Register, Role};
+
+/// The most qubits, and the most bits.
+const MOST_WIRES: u32 = 1 << 20;
+/// The deepest that calls, loops and branches nest, so that recursive walks fit a thread's stack.
+const DEEPEST_CALL: usize = 256;
+const MOST_INCLUDES: usize = 64;
+/// A file may take this many steps to expand, and `STEPS_PER_BYTE` more for each of its bytes.
+const FREE_STEPS: usize = 1 << 22;
+const STEPS_PER_BYTE: usize = 4;
+
+/// Reads OpenQASM 2 or 3 in any dialect. `name` is for messages; includes are sought in the
+/// working folder.
+pub fn parse(name: &str, text: &str) -> Result<Program> {
+    Ok(parse_in(Path::new(""), name, text)?.0)
+}
+
+/// Reads a file, or standard input where `path` is `-`. Includes are sought beside it.
+pub fn read(path: &Path) -> Result<Program> {
+    Ok(read_with_includes(path)?.0)
+}
+
+/// As [`read`], with the paths of the files that were included.
+pub fn read_with_includes(path: &Path) -> Result<(Program, Vec<PathBuf>)> {
+    let name =
+        if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
+    parse_in(path.parent().unwrap_or(path), &name, &files::read_text(path)?)
+}
+
+fn parse_in(folder: &Path, name: &str, text: &str) -> Result<(Program, Vec<PathBuf>)> {
+    let included: [OnceCell<Source>; MOST_INCLUDES] = std::array::from_fn(|_| OnceCell::new());
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if syntax::skip_blank(text).is_empty() {
+        return Err(Error::input(format!("{name} holds no OpenQASM statement")));
+    }
+    let reader = Reader { included: &included, steps_left: FREE_STEPS, ..Reader::default() };
+    let sources = || included.iter().filter_map(OnceCell::get);
+    let program = reader.program(folder, text).map_err(|fault| {
+        let included = sources().map(|source| (source.name.as_str(), source.text.as_str()));
+        fault.locate([(name, text)].into_iter().chain(included))
+    })?;
+    Ok((program, sources().map(|source| source.name.as_str().into()).collect()))
+}
+
+struct Source {
+    name: String,
+    text: String,
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    /// Room for the included files, which must outlive the names that point into them.
+    included: &'a [OnceCell<Source>],
+    /// The files that are being included now.
+    open_files: Vec<PathBuf>,
+    /// `None` until the header or a standard include settles it, and read as version 3 till then.
+    version_2: Option<bool>,
+    symbols: symbols::Symbols<'a>,
+    gates: gates::Gates<'a>,
+    controlled_blocks: FxHashMap<(u64, usize), BlockRef>,
+    whole_gates: control::WholeGates,
+    subroutines: FxHashMap<&'a str, Rc<subroutine::Routine<'a>>>,
+    variables: Vec<variables::Variable<'a>>,
+    parameters: Vec<String>,
+    /// The bits that something has measured into or assigned to.
+    written: FxHashSet<Bit>,
+    /// The bits that hold a constant which the top level assigned.
+    known_bits: FxHashMap<Bit, bool>,
+    /// Gives variables their first values.
+    prologue: Vec<Op>,
+    /// What the calls in the current statement's expressions do.
+    effects: Body,
+    /// The `break`, `continue` or `return` that is being followed, and its keyword.
+    jump: Option<(loops::Jump<'a>, &'a str)>,
+    /// How many branches on measured bits lie around the current statement.
+    branches: usize,
+    /// How often a variable has changed in a way that the operations do not show.
+    changes: usize,
+    /// The qubits that Braket's result pragmas name, each with its basis.
+    observed: IndexMap<Qubit, braket::Basis>,
+    dropped: Vec<String>,
+    /// The width that a note gives a circuit on physical qubits.
+    stated_qubits: u32,
+    /// The registers that, by its notes, a Braket file's one register joins.
+    stated_bits: Vec<BitRegister>,
+    steps_left: usize,
+    /// How many bodies are being run, one inside another.
+    nesting: usize,
+    /// Whether a definition is only being checked, so that the gates in it are not expanded.
+    checking: bool,
+    stack: Vec<value::Value<'a>>,
+    scratch: Vec<apply::Scratch<'a>>,
+}
+
+impl<'a> Reader<'a> {
+    fn program(mut self, folder: &Path, text: &'a str) -> Located<'a, Program> {
+        self.load_library()?;
+        self.gates.vendor = Some(Family::Braket);
+        let mut main = Body::default();
+        self.file(folder, text, &mut main)?;
+        self.measure_results(&mut main)?;
+        main.ops.splice(0..0, self.prologue);
+
+        let mut symbols = self.symbols;
+        if symbols.physical || symbols.qubits == 0 && self.stated_qubits > 0 {
+            let size = symbols.qubits.max(self.stated_qubits.min(MOST_WIRES));
+            symbols.qubit_registers.push(Register { name: "q".into(), size, clean: false });
+            symbols.physical = true;
+        }
+        let stated: u64 = self.stated_bits.iter().map(|register| u64::from(register.size)).sum();
+        if matches!(&symbols.bit_registers[..], [joined] if u64::from(joined.size) == stated) {
+            symbols.bit_registers = self.stated_bits;
+        }
+        let main = Block::new("main", Role::Plain, symbols.qubit_registers, main.ops);
+        let source = Some(match self.gates.vendor {
+            Some(Family::Braket) => Dialect::Braket,
+            Some(Family::Quantinuum) => Dialect::Quantinuum,
+            _ if self.version_2 == Some(true) => Dialect::Qasm2,
+            _ => Dialect::Qasm3,
+        });
+        let program = Program::new(main, symbols.bit_registers);
+        let (parameters, dropped) = (self.parameters.into(), self.dropped.into());
+        Ok(Program { physical: symbols.physical, parameters, source, dropped, ..program })
+    }
+
+    fn drop_with_remark(&mut self, what: &str) {
+        if !self.dropped.iter().any(|known| known == what) {
+            self.dropped.push(what.into());
+        }
+    }
+
+    fn file(&mut self, folder: &Path, mut text: &'a str, main: &mut Body) -> Located<'a> {
+        self.steps_left += STEPS_PER_BYTE * text.len();
+        let mut role = Role::Plain;
+        loop {
+            let grammar = Grammar::new(self.version_2 == Some(true));
+            self.plain_gates(grammar, &mut text, main);
+            let Some(statement) = grammar.next(&mut text)? else { return Ok(()) };
+            match statement.form {
+                Form::Version(number) => self.version(number)?,
+                Form::Include(file) => self.include(folder, file, main)?,
+                Form::Gate(definition) => self.define(*definition, std::mem::take(&mut role))?,
+                Form::Subroutine(definition) => self.define_subroutine(*definition)?,
+                Form::Note if statement.at.starts_with("role ") => {
+                    let named = role_named(statement.at["role ".len()..].trim());
+                    role = named.map_or(Role::Plain, |(role, _)| role);
+                }
+                _ => self.run(&statement, main)?,
+            }
+            if let Some((_, at)) = self.jump {
+                refuse!(at, "`{at}` has no loop or subroutine to leave");
+            }
+        }
+    }
+
+    fn version(&mut self, number: &'a str) -> Located<'a> {
+        let version_2 = match number {
+            "2" | "2.0" => true,
+            "3" | "3.0" | "3.1" => false,
+            _ => return Err(Fault::unsupported(number, &format!("OpenQASM {number}"))),
+        };
+        if self.version_2.replace(version_2).is_some_and(|settled| settled != version_2) {
+            refuse!(number, "the text before this is in another version of OpenQASM");
+        }
+        if version_2 {
+            self.gates.vendor.take_if(|vendor| *vendor == Family::Braket);
+        }
+        Ok(())
+    }
+
+    fn include(&mut self, folder: &Path, file: &'a str, main: &mut Body) -> Located<'a> {
+        if let Some(family) = header_family(file) {
+            self.version_2.get_or_insert(file.contains("lib1"));
+            if self.gates.vendor != Some(Family::Quantinuum) {
+                self.gates.vendor = Some(family);
+            }
+            return Ok(());
+        }
+        let path = folder.join(file);
+        // Only plain files: a pipe or a device might never end.
+        let Some(identity) = path.canonicalize().ok().filter(|path| path.is_file()) else {
+            refuse!(file, "cannot include {}: there is no such file", path.display());
+        };
+        if self.open_files.contains(&identity) {
+            refuse!(file, "`{file}` includes itself, directly or through other files");
+        }
+        let Some(slot) = self.included.iter().find(|slot| slot.get().is_none()) else {
+            return Err(Fault::limit(
+                file,
+                format!("a circuit includes at most {MOST_INCLUDES} files"),
+            ));
+        };
+        let text = files::read_text(&identity).map_err(|error| Fault::new(file, error))?;
+        let source = slot.get_or_init(|| Source { name: path.display().to_string(), text });
+        self.open_files.push(identity);
+        self.file(files::folder_of(&path), &source.text, main)?;
+        self.open_files.pop();
+        Ok(())
+    }
+
+    /// Charges work and memory to the budget that stops a short file from taking all of either.
+    #[inline]
+    fn spend(&mut self, steps: usize, at: &'a str) -> Located<'a> {
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| {
+            let message = format!(
+                "the file expands past its limit of {FREE_STEPS} steps and {STEPS_PER_BYTE} for each byte"
+            );
+            Fault::limit(at, message).with_help(
+                "gates without parameters, and loops that do not read their counter, are not \
+                 expanded and can be of any size",
+            )
+        })?;
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! The tests that draw random circuits from `qgibbs-testing`, which itself uses this crate.
+
+mod count;
+mod qasm;

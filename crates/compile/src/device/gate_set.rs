@@ -1,0 +1,126 @@
+//! The native gates of each vendor, and round figures typical of its machines.
+
+use qgibbs_circuit::ir::Kind;
+use serde::{Deserialize, Serialize};
+
+use super::{Durations, Site};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GateSet {
+    IbmCz,
+    IbmEcr,
+    IbmCx,
+    Iqm,
+    RigettiCz,
+    RigettiIswap,
+    IonqMs,
+    IonqZz,
+    Quantinuum,
+}
+
+/// The vendor decides the one-qubit gates and the dialect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vendor {
+    Ibm,
+    Iqm,
+    Rigetti,
+    Ionq,
+    Quantinuum,
+}
+
+/// A device's two-qubit gate. `Ecr` and `Cx` run in one direction; `Ms` and `Zz` take any angle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entangler {
+    Cz,
+    Ecr,
+    Cx,
+    ISwap,
+    Ms,
+    Zz,
+}
+
+impl Entangler {
+    /// Whether one-qubit gates alone turn it into a CZ.
+    pub fn is_like_cz(self) -> bool {
+        matches!(self, Self::Cz | Self::Ecr | Self::Cx)
+    }
+}
+
+impl GateSet {
+    fn facts(self) -> (Vendor, Entangler, &'static str) {
+        match self {
+            Self::IbmCz => (Vendor::Ibm, Entangler::Cz, "cz rz sx x"),
+            Self::IbmEcr => (Vendor::Ibm, Entangler::Ecr, "ecr rz sx x"),
+            Self::IbmCx => (Vendor::Ibm, Entangler::Cx, "cx rz sx x"),
+            Self::Iqm => (Vendor::Iqm, Entangler::Cz, "cz prx"),
+            Self::RigettiCz => (Vendor::Rigetti, Entangler::Cz, "cz rx rz"),
+            Self::RigettiIswap => (Vendor::Rigetti, Entangler::ISwap, "iswap rx rz"),
+            Self::IonqMs => (Vendor::Ionq, Entangler::Ms, "ms gpi gpi2"),
+            Self::IonqZz => (Vendor::Ionq, Entangler::Zz, "zz gpi gpi2"),
+            Self::Quantinuum => (Vendor::Quantinuum, Entangler::Zz, "RZZ U1q Rz"),
+        }
+    }
+
+    pub fn vendor(self) -> Vendor {
+        self.facts().0
+    }
+
+    pub fn entangler(self) -> Entangler {
+        self.facts().1
+    }
+
+    /// Whether `kind` is one of its native gates.
+    pub fn offers(self, kind: Kind) -> bool {
+        let entangler = match self.entangler() {
+            Entangler::Cz => Kind::Cz,
+            Entangler::Ecr => Kind::Ecr,
+            Entangler::Cx => Kind::Cx,
+            Entangler::ISwap => Kind::ISwap,
+            Entangler::Ms => Kind::Ms,
+            Entangler::Zz => Kind::Rzz,
+        };
+        let pulses: &[Kind] = match self.vendor() {
+            Vendor::Ibm => &[Kind::Rz, Kind::Sx, Kind::X],
+            Vendor::Iqm => &[Kind::Prx],
+            Vendor::Rigetti => &[Kind::Rx, Kind::Rz],
+            Vendor::Ionq => &[Kind::Gpi, Kind::Gpi2],
+            Vendor::Quantinuum => &[Kind::Prx, Kind::Rz],
+        };
+        kind == entangler || pulses.contains(&kind)
+    }
+
+    /// The gates' names in the vendor's dialect, the two-qubit gate first.
+    pub fn native_gates(self) -> &'static str {
+        self.facts().2
+    }
+
+    pub(super) fn entangler_name(self) -> &'static str {
+        self.native_gates().split(' ').next().unwrap_or_default()
+    }
+}
+
+/// Stand-ins for a calibration: the right order of magnitude, and no more.
+pub(super) struct Nominal {
+    pub(super) site: Site,
+    pub(super) two_qubit_error: f64,
+    pub(super) durations: Durations,
+}
+
+impl Vendor {
+    pub(super) fn nominal(self) -> Nominal {
+        let ([gate_error, two_qubit_error, misread], [one_qubit, two_qubit, readout], t2_seconds) =
+            match self {
+                Self::Ibm => ([3e-4, 5e-3, 2e-2], [32e-9, 80e-9, 1.5e-6], 140e-6),
+                Self::Iqm => ([1e-3, 7e-3, 3e-2], [20e-9, 40e-9, 1e-6], 20e-6),
+                Self::Rigetti => ([1e-3, 1e-2, 4e-2], [40e-9, 80e-9, 1e-6], 20e-6),
+                Self::Ionq => ([5e-4, 6e-3, 5e-3], [130e-6, 600e-6, 300e-6], 1.0),
+                Self::Quantinuum => ([3e-5, 1.5e-3, 1.5e-3], [50e-6, 2e-3, 500e-6], 10.0),
+            };
+        Nominal {
+            site: Site { gate_error, readout_error: [misread; 2], t2_seconds, dead: false },
+            two_qubit_error,
+            durations: Durations { one_qubit, two_qubit, readout },
+        }
+    }
+}

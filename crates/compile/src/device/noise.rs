@@ -1,0 +1,30 @@
+//! A device's error rates, as the simulator asks for them.
+
+use qgibbs_circuit::ir::{Gate, Kind, Qubit};
+use qgibbs_simulate::NoisyDevice;
+
+use super::Device;
+
+impl NoisyDevice for Device {
+    fn qubits(&self) -> u32 {
+        self.qubits()
+    }
+
+    fn offers(&self, gate: &Gate) -> bool {
+        self.gates.offers(gate.kind)
+            && gate.qubits().windows(2).all(|pair| self.coupler(pair[0], pair[1]).is_some())
+    }
+
+    fn infidelity(&self, gate: &Gate) -> f64 {
+        use Kind::*;
+        match (gate.kind, gate.qubits()) {
+            (Rz | Phase | Z | S | Sdg | T | Tdg, _) => 0.0,
+            (_, &[a, b]) => self.coupler(a, b).map_or(1.0, |pair| pair.error),
+            _ => self.site(gate.target()).gate_error,
+        }
+    }
+
+    fn misread(&self, qubit: Qubit, value: bool) -> f64 {
+        self.site(qubit).readout_error[usize::from(value)]
+    }
+}

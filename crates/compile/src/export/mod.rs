@@ -1,0 +1,132 @@
+//! The back end: a program is optimized, fitted to a device if one is named, and written out.
+
+mod counts;
+mod fit;
+mod lending;
+mod parking;
+mod place;
+mod projection;
+mod results;
+mod rules;
+
+pub use counts::{BitOrder, Readout};
+pub use fit::Fit;
+use qgibbs_circuit::count::{Cost, count};
+use qgibbs_circuit::ir::{Program, Qubit};
+use qgibbs_circuit::qasm::{self, Dialect};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
+pub use results::{Results, read_results};
+use serde::Serialize;
+
+use crate::device::{Device, Vendor};
+use crate::opt;
+
+#[derive(Clone, Debug, Default)]
+pub struct Pipeline {
+    pub dialect: Dialect,
+    pub device: Option<Device>,
+    /// Its `seed` is not read. With a device, its `level` also sets how long routing searches.
+    pub optimize: opt::OptimizeOptions,
+    /// The device's qubit on which each of the circuit's must start; chosen freely if absent.
+    pub initial_layout: Option<Vec<Qubit>>,
+    pub seed: u64,
+}
+
+/// A program in the form in which it is written.
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    pub program: Program,
+    pub cost: Cost,
+    pub warnings: Warnings,
+    /// Position `i` holds the qubit of `program` on which the input's qubit `i` ends.
+    pub permutation: Vec<Qubit>,
+    /// As in [`opt::Optimized`].
+    pub error_bound: f64,
+    pub placement: Option<Placement>,
+    dialect: Dialect,
+}
+
+/// Where a circuit lies on a device. Position `i` of a layout holds the device's qubit for the
+/// input's qubit `i`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Placement {
+    pub device: String,
+    pub initial_layout: Vec<Qubit>,
+    pub final_layout: Vec<Qubit>,
+    pub fit: Fit,
+    /// Whether the cost's split by part is the unrouted circuit's, scaled to the routed total.
+    pub parts_apportioned: bool,
+}
+
+impl Device {
+    /// The dialect that its provider takes.
+    pub fn dialect(&self) -> Dialect {
+        match self.gates.vendor() {
+            Vendor::Ibm => Dialect::Qasm3,
+            Vendor::Iqm | Vendor::Rigetti | Vendor::Ionq => Dialect::Braket,
+            Vendor::Quantinuum => Dialect::Quantinuum,
+        }
+    }
+}
+
+impl Pipeline {
+    /// Fails now if the options do not suit the device, so that a long job is not wasted.
+    pub fn check(&self) -> Result<()> {
+        ensure!(
+            self.device.is_some() || self.initial_layout.is_none(),
+            message!(
+                parameter("initial_layout"),
+                " names qubits of a device, so it needs ",
+                parameter("device")
+            )
+        );
+        if let Some(device) = &self.device {
+            ensure!(
+                device.dynamic || !self.optimize.dynamic,
+                message!(
+                    parameter("dynamic"),
+                    format!(
+                        " needs mid-circuit measurement and `if`, which {} does not have",
+                        device.name
+                    )
+                )
+            );
+        }
+        Ok(())
+    }
+
+    pub fn prepare(&self, program: &Program) -> Result<Prepared> {
+        self.check()?;
+        if let Some(device) = &self.device {
+            let mut placed = place::place(self, device, program)?;
+            placed.warnings.extend(qasm::remarks(&placed.program, self.dialect));
+            return Ok(placed);
+        }
+        let options = opt::OptimizeOptions { seed: self.seed, ..self.optimize };
+        let opt::Optimized { program, permutation, error_bound } =
+            opt::optimize(program, &options)?;
+        let program = qasm::adapted(&program, self.dialect);
+        let (cost, dialect) = (count(&program)?, self.dialect);
+        let warnings = qasm::remarks(&program, dialect);
+        Ok(Prepared { program, cost, warnings, permutation, error_bound, placement: None, dialect })
+    }
+
+    /// The device's two-qubit gates for each of those of `program`, which may be far too long to
+    /// route; 1 without a device. It is measured by routing a part, and so is a projection, but on
+    /// an all-to-all device it is the exact price of translating gate by gate.
+    pub fn project(&self, program: &Program) -> Result<f64> {
+        self.check()?;
+        self.device.as_ref().map_or(Ok(1.0), |device| projection::ratio(program, device, self.seed))
+    }
+}
+
+impl Prepared {
+    pub fn text(&self) -> Result<String> {
+        if self.placement.is_some() && self.dialect == Dialect::Qasm3 {
+            qasm::require_plain_conditions(&self.program)?;
+        }
+        qasm::write(&self.program, self.dialect)
+    }
+}

@@ -1,0 +1,182 @@
+//! Phase folding: merges rotations about the same Pauli string, and lowers Toffolis on the way.
+//!
+//! A Toffoli is seven commuting rotations whose signs can all be flipped. Each takes the signs that
+//! cancel most with earlier rotations, and then the circuit that needs the fewest CX for the rest.
+
+use qgibbs_circuit::ir::{Angle, Gate, Kind, Qubit};
+use rustc_hash::FxHashMap;
+
+use super::frame::{Frame, Label, Pauli};
+use super::gates::{lower, width};
+use super::synth::Axis;
+use super::turn::{Turn, rotations_of};
+
+/// Returns CX and one-qubit gates.
+pub(super) fn fold(gates: &[Gate]) -> Vec<Gate> {
+    let mut folder = Folder {
+        frame: Frame::new(width(gates)),
+        turns: Vec::new(),
+        terms: Vec::new(),
+        latest: FxHashMap::default(),
+    };
+    let gates = lower(gates, &[Kind::Ccx]);
+    for gate in &gates {
+        match *gate.qubits() {
+            [qubit] => rotations_of(gate).for_each(|(axis, turn)| match turn.quarters() {
+                Some(quarters) => {
+                    folder.frame.turn(qubit, axis, quarters);
+                    folder.turns.push(turn);
+                }
+                None => folder.rotate(folder.frame.pauli(qubit, axis), turn, &[qubit]),
+            }),
+            [control, target] => folder.frame.cx(control, target),
+            _ => folder.toffoli(gate.qubits()),
+        }
+    }
+    let mut turns = folder.turns.into_iter();
+    let mut folded = Vec::with_capacity(gates.len());
+    for gate in &gates {
+        match *gate.qubits() {
+            [_, _] => folded.push(*gate),
+            [a, b, target] => {
+                let angles = std::array::from_fn(|_| turns.next().unwrap_or_default().angle);
+                write_toffoli([a, b, target], angles, &mut folded);
+            }
+            _ if gate.kind == Kind::H => {
+                turns.by_ref().take(rotations_of(gate).count()).for_each(drop);
+                folded.push(*gate);
+            }
+            _ => {
+                let own = rotations_of(gate).zip(&mut turns);
+                folded.extend(own.filter_map(|((axis, _), turn)| turn.gate(axis, gate.target())));
+            }
+        }
+    }
+    folded
+}
+
+/// A rotation that is no Clifford gate.
+struct Term {
+    pauli: Pauli,
+    /// That of `pauli`, or 0 once the rotation has merged into a later one.
+    footprint: u64,
+    /// Its position in `Folder::turns`.
+    turn: usize,
+}
+
+struct Folder {
+    frame: Frame,
+    /// The turn of every rotation so far, in order.
+    turns: Vec<Turn>,
+    terms: Vec<Term>,
+    /// The terms about each string and by each parameter that are still there, in order.
+    latest: FxHashMap<(Label, Option<u32>), Vec<usize>>,
+}
+
+impl Folder {
+    /// An earlier term about `pauli` that can move here and join `turn`, and the sum of the two.
+    fn partner(&self, pauli: &Pauli, turn: Turn) -> Option<(usize, Turn)> {
+        let &earlier = self.latest.get(&(pauli.label, turn.parameter))?.last()?;
+        let (term, footprint) = (&self.terms[earlier], pauli.footprint());
+        let blocks =
+            |term: &Term| term.footprint & footprint != 0 && term.pauli.anticommutes(pauli);
+        if !term.pauli.same_string(pauli) || self.terms[earlier..].iter().any(blocks) {
+            return None;
+        }
+        Some((earlier, turn.plus(pauli.signed(term.pauli.signed(self.turns[term.turn])))?))
+    }
+
+    fn rotate(&mut self, pauli: Pauli, mut turn: Turn, qubits: &[Qubit]) {
+        let key = (pauli.label, turn.parameter);
+        if let Some((earlier, sum)) = self.partner(&pauli, turn) {
+            self.terms[earlier].footprint = 0;
+            self.turns[self.terms[earlier].turn] = Turn::default();
+            self.latest.entry(key).or_default().pop();
+            turn = sum;
+        }
+        if let Some(quarters) = turn.quarters() {
+            self.frame.absorb(&pauli, quarters, qubits);
+        } else {
+            self.latest.entry(key).or_default().push(self.terms.len());
+            self.terms.push(Term { footprint: pauli.footprint(), pauli, turn: self.turns.len() });
+        }
+        self.turns.push(turn);
+    }
+
+    /// Adds a term for each non-empty subset of the three qubits, in the order of their bit masks.
+    fn toffoli(&mut self, qubits: &[Qubit]) {
+        let [a, b, c] = [(0, Axis::Z), (1, Axis::Z), (2, Axis::X)]
+            .map(|(slot, axis)| self.frame.pauli(qubits[slot], axis));
+        let [ab, ac, bc] = [(&a, &b), (&a, &c), (&b, &c)].map(|(p, q)| p.clone().times(q));
+        let abc = ab.clone().times(&c);
+        let (t, tdg) = (Angle::QUARTER_PI, -Angle::QUARTER_PI);
+        let terms = [(a, t), (b, t), (ab, tdg), (c, t), (ac, tdg), (bc, tdg), (abc, t)];
+        // Terms on one wire cost no CX, so only the others have a say.
+        let cancelled = |sign: f64| {
+            let cancels = |(pauli, angle): &(Pauli, Angle)| {
+                self.partner(pauli, (*angle * sign).into()).is_some_and(|(_, sum)| sum.is_zero())
+            };
+            [2, 4, 5, 6].into_iter().filter(|&term| cancels(&terms[term])).count()
+        };
+        let sign = if cancelled(-1.0) > cancelled(1.0) { -1.0 } else { 1.0 };
+        for (pauli, angle) in terms {
+            self.rotate(pauli, (angle * sign).into(), qubits);
+        }
+    }
+}
+
+/// Writes rotations by `angles[mask − 1]` about the parities of two controls and a target.
+fn write_toffoli(qubits: [Qubit; 3], angles: [Angle; 7], gates: &mut Vec<Gate>) {
+    let used = |mask: usize| usize::from(!angles[mask - 1].is_zero());
+    // Wire w collects the parities that hold it, and wire v the one that is left.
+    let cost = |&[u, v, w]: &[usize; 3]| {
+        used(1 << u | 1 << v) + (used(1 << u | 1 << w) + used(1 << v | 1 << w)).max(2 * used(7))
+    };
+    let [u, v, w] =
+        [[0, 1, 2], [0, 2, 1], [1, 2, 0]].into_iter().min_by_key(cost).unwrap_or([0, 1, 2]);
+    let walk: &[_] = if used(7) == 1 {
+        &[(v, w), (u, w), (v, w), (u, w), (u, v), (u, v)]
+    } else {
+        &[(v, w), (v, w), (u, w), (u, w), (u, v), (u, v)]
+    };
+    let hadamard = Gate::fixed(Kind::H, &qubits[2..]);
+    gates.push(hadamard);
+    gates.extend((0..3).filter_map(|slot| Axis::Z.gate(angles[(1 << slot) - 1], qubits[slot])));
+    let mut masks = [1, 2, 4];
+    for &(control, target) in walk {
+        gates.push(Gate::cx(qubits[control], qubits[target]));
+        masks[target] ^= masks[control];
+        if masks[target] != 1 << target {
+            gates.extend(Axis::Z.gate(angles[masks[target] - 1], qubits[target]));
+        }
+    }
+    gates.push(hadamard);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use qgibbs_testing::cases;
+
+    use super::*;
+    use crate::opt::cancel::cancel_and_merge;
+    use crate::opt::objective::Size;
+    use crate::opt::testing::{any_circuit, equivalent};
+
+    #[test]
+    fn toffolis_that_share_two_wires_lose_two_cx_each() {
+        for second in [[0, 1, 3], [0, 3, 2], [3, 1, 2]] {
+            let gates = [[0, 1, 2], second].map(|qubits| Gate::fixed(Kind::Ccx, &qubits));
+            assert!(Size::of(&cancel_and_merge(&fold(&gates))).two_qubit <= 8);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(cases(256))]
+
+        #[test]
+        fn the_unitary_is_kept(gates in any_circuit()) {
+            prop_assert!(equivalent(&gates, &fold(&gates)));
+        }
+    }
+}

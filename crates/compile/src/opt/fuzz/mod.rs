@@ -1,0 +1,221 @@
+//! A seeded differential fuzzer: small circuits go through each pass alone, through the optimizer
+//! with any options, and onto each family of devices, and a plain simulator compares the results.
+//!
+//! `QGIBBS_FUZZ_CASES` sets the number of circuits, and `QGIBBS_FUZZ_FIRST` that of the first.
+
+mod circuits;
+mod model;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use circuits::Drawer;
+use model::Outcomes;
+use num_complex::Complex64;
+use qgibbs_circuit::count::count;
+use qgibbs_support::random::{Rng, stream};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+use strum::VariantArray;
+
+use super::passes::Pass;
+use super::*;
+use crate::device::Device;
+use crate::export::Pipeline;
+
+const BRIEF_RUN: u64 = 3000;
+
+const LATTICES: [&str; 4] = ["line:7", "grid:2x4", "heavy-hex:2x5", "full:7"];
+const GATE_SETS: [&str; 9] = [
+    "ibm-cz",
+    "ibm-ecr",
+    "ibm-cx",
+    "iqm",
+    "rigetti-cz",
+    "rigetti-iswap",
+    "ionq-ms",
+    "ionq-zz",
+    "quantinuum",
+];
+
+#[test]
+fn no_circuit_is_miscompiled() {
+    let setting =
+        |name, default| std::env::var(name).map_or(default, |text| text.parse().expect(name));
+    let first = setting("QGIBBS_FUZZ_FIRST", 0);
+    let names =
+        LATTICES.iter().flat_map(|lattice| GATE_SETS.map(|gates| format!("{lattice}:{gates}")));
+    let devices: Vec<Device> = names.map(|name| Device::load(&name).unwrap()).collect();
+    let cases = (first..first + setting("QGIBBS_FUZZ_CASES", BRIEF_RUN)).into_par_iter();
+    let fails =
+        |&number: &u64| catch_unwind(AssertUnwindSafe(|| run_case(number, &devices))).is_err();
+    let failed: Vec<u64> = cases.filter(fails).take_any(5).collect();
+    assert!(failed.is_empty(), "these cases fail: {failed:?}");
+}
+
+#[test]
+#[should_panic(expected = "apart")]
+fn a_wrong_gate_is_noticed() {
+    let mut rng = stream(0, 0);
+    let program = Drawer::new(&mut rng).flat();
+    let extra = qgibbs_circuit::ir::Gate::fixed(qgibbs_circuit::ir::Kind::T, &[0]);
+    let wrong = with_ops(&program, [program.main.ops(), &[extra.into()]].concat());
+    Case { program, options: OptimizeOptions::default(), rng }.check(&wrong, None, None, 0.0);
+}
+
+struct Case {
+    program: Program,
+    options: OptimizeOptions,
+    rng: Rng,
+}
+
+/// Single passes are much the quickest to run, and so take most of the cases, and the searching
+/// levels few. The first cases visit each device in turn, so that a brief run misses none.
+fn run_case(number: u64, devices: &[Device]) {
+    let mut rng = stream(0, number);
+    let trial = if number < devices.len() as u64 { 0 } else { number % 500 };
+    let searches = rng.random_bool(if trial < 3 { 0.2 } else { 0.05 });
+    let options = OptimizeOptions {
+        level: if searches {
+            2 + u8::from(rng.random_bool(0.02))
+        } else {
+            u8::from(rng.random_bool(0.8))
+        },
+        objective: Objective::VARIANTS.choose(&mut rng).copied(),
+        approximate: if rng.random_bool(0.1) { 0.03 } else { 0.0 },
+        zero_input: rng.random_bool(0.2),
+        allow_permutation: rng.random_bool(0.3),
+        dynamic: rng.random_bool(0.2),
+        keep_blocks: rng.random_bool(0.15),
+        seed: rng.random(),
+    };
+    let device = devices.get(number as usize).or(devices.choose(&mut rng)).unwrap();
+    let program = match trial {
+        0..3 => Drawer::new(&mut rng).structured(device.dynamic),
+        3..60 => Drawer::new(&mut rng).structured(true),
+        _ => Drawer::new(&mut rng).flat(),
+    };
+    let mut case = Case { program, options, rng };
+    match trial {
+        0..3 => case.on_device(device),
+        3..60 => case.whole(),
+        60 => case.on_a_tree(),
+        _ => case.one_pass(),
+    }
+}
+
+impl Case {
+    fn one_pass(&mut self) {
+        let pass = *Pass::VARIANTS.choose(&mut self.rng).unwrap();
+        // Little work is enough to make every kind of move, and any result is let through.
+        let effort = Effort { scale: 0.04, gates: 20.0 };
+        let settings = Settings {
+            effort,
+            gates_to_beat: 4.0,
+            ..self.options.settings(0, self.rng.random_bool(0.3))
+        };
+        let ops = rewrite_outermost(self.program.main.ops().to_vec(), &|gates| {
+            pass.run(gates, &settings)
+        });
+        self.check(&with_ops(&self.program, ops), None, None, 0.0);
+    }
+
+    fn whole(&mut self) {
+        let result = optimize(&self.program, &self.options).unwrap();
+        self.check(&result.program, None, Some(&result.permutation), result.error_bound);
+        let [before, after] =
+            [&self.program, &result.program].map(|program| count(program).unwrap());
+        let gates = |cost: &qgibbs_circuit::count::Cost| {
+            cost.two_qubit_gates + cost.conditional_two_qubit_gates
+        };
+        let lowers_gates = self.options.objective != Some(Objective::Depth)
+            && self.program.main.tally().unbound == 0;
+        assert!(!lowers_gates || gates(&after) <= gates(&before), "the gates grew");
+    }
+
+    fn on_a_tree(&mut self) {
+        let qubits = self.program.qubits();
+        let couplers: Vec<_> =
+            (1..qubits).map(|qubit| [self.rng.random_range(0..qubit), qubit]).collect();
+        let options = OptimizeOptions { level: 2, dynamic: false, ..self.options };
+        let Some(result) = on_couplers(&self.program, &couplers, 1000, &options) else { return };
+        self.check(&result.program, None, Some(&result.permutation), result.error_bound);
+        assert_coupled(&result.program, |a, b| couplers.contains(&[a.min(b), a.max(b)]));
+    }
+
+    fn on_device(&mut self, device: &Device) {
+        let pipeline = Pipeline {
+            dialect: device.dialect(),
+            device: Some(device.clone()),
+            optimize: OptimizeOptions {
+                dynamic: self.options.dynamic && device.dynamic,
+                ..self.options
+            },
+            seed: self.options.seed,
+            ..Pipeline::default()
+        };
+        let prepared = match pipeline.prepare(&self.program) {
+            Ok(prepared) => prepared,
+            // A vendor's rules may forbid a branch or a delay, but never plain gates.
+            Err(error) if self.program.main.ops().iter().all(|op| matches!(op, Op::Gate(_))) => {
+                panic!("{error}")
+            }
+            Err(error) => {
+                return assert_ne!(
+                    error.kind(),
+                    qgibbs_support::error::ErrorKind::Internal,
+                    "{error}"
+                );
+            }
+        };
+        let layouts = prepared.placement.as_ref().unwrap();
+        self.check(
+            &prepared.program,
+            Some(&layouts.initial_layout),
+            Some(&layouts.final_layout),
+            prepared.error_bound,
+        );
+        let joins = |a, b| device.coupler(a, b).is_some();
+        assert_coupled(&prepared.program, joins);
+    }
+
+    /// Compares `result`, whose qubits start and end on the given wires, with the case's circuit.
+    fn check(
+        &mut self,
+        result: &Program,
+        starts: Option<&[Qubit]>,
+        ends: Option<&[Qubit]>,
+        error_bound: f64,
+    ) {
+        let own: Vec<Qubit> = (0..self.program.qubits()).collect();
+        let mut amplitude = |basis: usize| match self.options.zero_input {
+            true => f64::from(basis == 0).into(),
+            false => {
+                Complex64::new(self.rng.random_range(-1.0..1.0), self.rng.random_range(-1.0..1.0))
+            }
+        };
+        let mut input: Vec<Complex64> = (0..1 << own.len()).map(&mut amplitude).collect();
+        let norm = input.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt();
+        input.iter_mut().for_each(|amplitude| *amplitude /= norm);
+        let outcomes =
+            |program, layouts| Outcomes::of(program, &input, layouts, self.program.bit_count());
+        let layouts = [starts, ends].map(|layout| layout.unwrap_or(&own));
+        let distance = outcomes(&self.program, [&own, &own]).distance(outcomes(result, layouts));
+        let (options, ops) = (self.options, self.program.main.ops());
+        assert!(
+            distance <= 2.0 * error_bound + 1e-8,
+            "{distance} apart with {options:?} on {ops:?}"
+        );
+    }
+}
+
+fn assert_coupled(program: &Program, joins: impl Fn(Qubit, Qubit) -> bool) {
+    for op in program.main.ops() {
+        op.for_each_nested(&mut |op| match (op, op.own_qubits()) {
+            (Op::Barrier(_), _) | (_, [] | [_]) => {}
+            (_, qubits) => {
+                assert!(qubits.len() == 2 && joins(qubits[0], qubits[1]), "{op:?} is on no coupler")
+            }
+        });
+    }
+}

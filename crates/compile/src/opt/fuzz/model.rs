@@ -1,0 +1,132 @@
+//! A plain simulator that shares nothing with the passes or with `sim` but the gates' matrices.
+
+use std::collections::BTreeMap;
+
+use num_complex::Complex64;
+use qgibbs_circuit::ir::{Gate, Op, Program, Qubit, flatten, touched_qubits};
+
+/// The values of the parameters of every circuit that is drawn.
+pub(super) const PARAMETERS: [f64; 3] = [0.731, -1.917, 2.303];
+
+/// One sequence of measurement results: the bits, and the state scaled by its amplitude.
+#[derive(Clone)]
+struct History {
+    bits: u64,
+    state: Vec<Complex64>,
+}
+
+/// For each value of the bits, the density matrix that is left, scaled by its chance.
+pub(super) struct Outcomes(BTreeMap<u64, Vec<Complex64>>);
+
+impl Outcomes {
+    /// Runs `program` with qubit `i` of `input` on wire `starts[i]` and every other wire at 0.
+    /// Qubit `i` is then read from wire `ends[i]`, and what is not 0 on the others is lost.
+    pub(super) fn of(
+        program: &Program,
+        input: &[Complex64],
+        [starts, ends]: [&[Qubit]; 2],
+        bits: u32,
+    ) -> Self {
+        let ops = flatten(program.main.ops(), program.qubits(), usize::MAX).unwrap();
+        let mut wires = [&touched_qubits(&ops)[..], starts, ends].concat();
+        wires.sort_unstable();
+        wires.dedup();
+        let position = |wire: Qubit| wires.binary_search(&wire).unwrap() as Qubit;
+        let index = |layout: &[Qubit], basis: usize| -> usize {
+            layout
+                .iter()
+                .enumerate()
+                .map(|(qubit, &wire)| (basis >> qubit & 1) << position(wire))
+                .sum()
+        };
+        let mut state = vec![Complex64::ZERO; 1 << wires.len()];
+        input
+            .iter()
+            .enumerate()
+            .for_each(|(basis, &amplitude)| state[index(starts, basis)] = amplitude);
+        let ops: Vec<Op> = ops.iter().map(|op| op.renamed(position)).collect();
+        let mut outcomes = BTreeMap::new();
+        for history in run(&ops, vec![History { bits: 0, state }]) {
+            let kept: Vec<_> =
+                (0..input.len()).map(|basis| history.state[index(ends, basis)]).collect();
+            let density = outcomes
+                .entry(history.bits % (1 << bits))
+                .or_insert_with(|| vec![Complex64::ZERO; kept.len().pow(2)]);
+            for (row, a) in density.chunks_mut(kept.len()).zip(&kept) {
+                row.iter_mut().zip(&kept).for_each(|(entry, b)| *entry += a * b.conj());
+            }
+        }
+        Self(outcomes)
+    }
+
+    /// The Frobenius distance, which is at most twice that between the states.
+    pub(super) fn distance(mut self, other: Self) -> f64 {
+        for (bits, theirs) in other.0 {
+            let own = self.0.entry(bits).or_insert_with(|| vec![Complex64::ZERO; theirs.len()]);
+            own.iter_mut().zip(theirs).for_each(|(own, theirs)| *own -= theirs);
+        }
+        self.0.values().flatten().map(Complex64::norm_sqr).sum::<f64>().sqrt()
+    }
+}
+
+fn run(ops: &[Op], mut histories: Vec<History>) -> Vec<History> {
+    for op in ops {
+        match op {
+            Op::Gate(gate) => apply(gate, &mut histories),
+            Op::Unbound(unbound) => {
+                apply(&unbound.at(unbound.angle.at(&PARAMETERS)), &mut histories)
+            }
+            &Op::Measure { qubit, bit } => {
+                histories = split(&histories, qubit, |history, result| {
+                    history.bits = history.bits & !(1 << bit) | (result as u64) << bit
+                });
+            }
+            &Op::Reset(qubit) => {
+                histories = split(&histories, qubit, |history, result| {
+                    history.state.rotate_left(result << qubit)
+                });
+            }
+            Op::If(branch) => {
+                let holds =
+                    |history: &History| branch.condition.holds(&|bit| history.bits >> bit & 1 == 1);
+                let (taken, others) = histories.into_iter().partition(holds);
+                histories = [run(&branch.then, taken), run(&branch.otherwise, others)].concat();
+            }
+            Op::Barrier(_) | Op::Delay { .. } => {}
+            _ => panic!("{op:?} is neither drawn nor written by a pass"),
+        }
+    }
+    histories
+}
+
+fn apply(gate: &Gate, histories: &mut [History]) {
+    let (matrix, size) = (gate.matrix(), 1 << gate.qubits().len());
+    let offsets: [usize; 8] = std::array::from_fn(|local| {
+        gate.qubits().iter().enumerate().map(|(bit, qubit)| (local >> bit & 1) << qubit).sum()
+    });
+    for History { state, .. } in histories {
+        for base in (0..state.len()).filter(|base| base & offsets[size - 1] == 0) {
+            let mut old = [Complex64::ZERO; 8];
+            (0..size).for_each(|local| old[local] = state[base | offsets[local]]);
+            for (row, offset) in matrix.chunks(size).zip(offsets) {
+                state[base | offset] = row.iter().zip(&old).map(|(entry, old)| entry * old).sum();
+            }
+        }
+    }
+}
+
+/// Each history with `qubit` found at 0 and at 1, unless that cannot happen.
+fn split(histories: &[History], qubit: Qubit, then: impl Fn(&mut History, usize)) -> Vec<History> {
+    let mut found = Vec::new();
+    for (history, result) in histories.iter().flat_map(|history| [(history, 0), (history, 1)]) {
+        let mut history = history.clone();
+        let others =
+            history.state.iter_mut().enumerate().filter(|(index, _)| index >> qubit & 1 != result);
+        others.for_each(|(_, amplitude)| *amplitude = Complex64::ZERO);
+        then(&mut history, result);
+        found.extend(
+            history.state.iter().any(|amplitude| amplitude.norm_sqr() > 1e-26).then_some(history),
+        );
+    }
+    found
+}

@@ -1,0 +1,319 @@
+//! Writes a routed circuit in a device's own gates.
+
+use std::f64::consts::FRAC_PI_4;
+
+use qgibbs_circuit::ir::{Angle, Expression, Gate, Kind, Matrix2, Op, Qubit, multiply};
+
+use super::dag::{Action, Dag, Fusion, Local, Port, z_rotation};
+use super::prices::price;
+use super::replay::{interaction_gates, parity_gates};
+use super::search::triple::TRIANGLE;
+use crate::device::{Device, Entangler, Vendor};
+use crate::opt::synth::{Euler, IDENTITY, Weyl, two_qubit_matrix};
+
+/// The fusion whose nodes are cheapest to write one by one with this gate.
+pub(super) fn fusion_for(entangler: Entangler) -> Fusion {
+    if entangler.is_like_cz() { Fusion::Shorten } else { Fusion::Whole }
+}
+
+/// The nodes of `dag` in `order`, in native gates and equal up to a phase. Wire `i` is the device's
+/// qubit `qubits[i]`, and each two-qubit gate must then lie on a coupler.
+pub(super) fn translate(
+    dag: &Dag,
+    order: impl IntoIterator<Item = u32>,
+    qubits: &[Qubit],
+    device: &Device,
+) -> Vec<Op> {
+    let mut writer =
+        Writer { device, pending: vec![IDENTITY; device.qubits() as usize], ops: Vec::new() };
+    let (mut played, place) = (vec![0; dag.width()], |wire: Qubit| qubits[wire as usize]);
+    let mut catch_up = |writer: &mut Writer, port: Port| {
+        for local in dag.catch_up(port, &mut played) {
+            match local {
+                Local::Matrix(matrix) => writer.local(place(port.0), matrix),
+                Local::OpenZ(angle) => writer.open_z(place(port.0), angle.clone()),
+                Local::Fence(op) => {
+                    writer.flush(place(port.0));
+                    writer.ops.push(op.renamed(place));
+                }
+            }
+        }
+    };
+    let arm = |ops: Vec<Op>| {
+        let dag = Dag::of(&ops, qubits.len(), fusion_for(device.gates.entangler()));
+        translate(&dag, (0..dag.nodes.len() as u32).collect::<Vec<_>>(), qubits, device)
+    };
+    for node in order.into_iter().map(|index| &dag.nodes[index as usize]) {
+        node.ports.iter().for_each(|&port| catch_up(&mut writer, port));
+        let pair = || [0, 1].map(|side| place(node.ports[side].0));
+        match &node.action {
+            &Action::Zz(angle) => writer.zz(pair(), angle),
+            Action::OpenZz(angle) => writer.open_zz(pair(), angle.clone()),
+            &Action::Interaction(coordinates) => writer.interaction(pair(), coordinates),
+            &Action::Parities(angles) => {
+                let three = [0, 1, 2].map(|side| place(node.ports[side].0));
+                parity_gates(angles, three, three, &TRIANGLE)
+                    .into_iter()
+                    .for_each(|gate| writer.gate(gate));
+            }
+            Action::Other(op) => {
+                node.ports.iter().for_each(|port| writer.flush(place(port.0)));
+                writer.ops.push(if let Op::If(_) = op {
+                    op.clone().map_bodies(arm)
+                } else {
+                    op.renamed(place)
+                });
+            }
+        }
+    }
+    dag.ends().for_each(|port| catch_up(&mut writer, port));
+    (0..device.qubits()).for_each(|qubit| writer.flush(qubit));
+    writer.ops
+}
+
+struct Writer<'a> {
+    device: &'a Device,
+    /// For each qubit, the one-qubit gates not yet written.
+    pending: Vec<Matrix2>,
+    ops: Vec<Op>,
+}
+
+impl Writer<'_> {
+    fn local(&mut self, qubit: Qubit, matrix: &Matrix2) {
+        self.pending[qubit as usize] = multiply(matrix, &self.pending[qubit as usize]);
+    }
+
+    fn fixed(&mut self, kind: Kind, qubit: Qubit) {
+        self.gate(Gate::fixed(kind, &[qubit]));
+    }
+
+    fn write(&mut self, kind: Kind, qubits: &[Qubit], angles: &[Angle]) {
+        self.ops.push(Gate::new(kind, qubits, angles).into());
+    }
+
+    /// Takes a one-qubit gate or a CX.
+    fn gate(&mut self, gate: Gate) {
+        if let Some(matrix) = gate.matrix2() {
+            return self.local(gate.target(), &matrix);
+        }
+        self.fixed(Kind::H, gate.target());
+        self.cz([gate.qubits()[0], gate.target()]);
+        self.fixed(Kind::H, gate.target());
+    }
+
+    fn cz(&mut self, pair: [Qubit; 2]) {
+        let entangler = self.device.gates.entangler();
+        if !entangler.is_like_cz() {
+            self.zz(pair, Angle::HALF_PI);
+            return pair.iter().for_each(|&qubit| self.fixed(Kind::Sdg, qubit));
+        }
+        if entangler == Entangler::Cz {
+            pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
+            return self.write(Kind::Cz, &pair, &[]);
+        }
+        let [control, target] = self.device.coupler(pair[0], pair[1]).map_or(pair, |c| c.qubits);
+        let echoed = entangler == Entangler::Ecr;
+        self.fixed(Kind::H, target);
+        if echoed {
+            self.fixed(Kind::Sdg, control);
+            self.fixed(Kind::Sxdg, target);
+        }
+        pair.iter().for_each(|&qubit| self.flush(qubit));
+        self.write(if echoed { Kind::Ecr } else { Kind::Cx }, &[control, target], &[]);
+        if echoed {
+            self.fixed(Kind::X, control);
+        }
+        self.fixed(Kind::H, target);
+    }
+
+    fn zz(&mut self, pair @ [a, b]: [Qubit; 2], angle: Angle) {
+        let turn = Gate::rotation(Kind::Rz, angle, b);
+        match self.device.gates.entangler() {
+            // Ion traps take positive angles only.
+            Entangler::Ms | Entangler::Zz if angle < Angle::ZERO => {
+                self.fixed(Kind::X, a);
+                self.zz(pair, -angle);
+                self.fixed(Kind::X, a);
+            }
+            Entangler::Zz => {
+                pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
+                self.write(Kind::Rzz, &pair, &[angle]);
+            }
+            Entangler::Ms => {
+                pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
+                let [first, second] = pair.map(|qubit| (-self.pulses(qubit)).tidied());
+                self.write(Kind::Ms, &pair, &[first, second, angle]);
+                pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
+            }
+            Entangler::ISwap => self.by_iswaps(pair, &[Gate::cx(a, b), turn, Gate::cx(a, b)]),
+            _ if angle == Angle::HALF_PI => {
+                self.cz(pair);
+                pair.iter().for_each(|&qubit| self.fixed(Kind::S, qubit));
+            }
+            _ => {
+                [Gate::cx(a, b), turn, Gate::cx(a, b)].into_iter().for_each(|gate| self.gate(gate))
+            }
+        }
+    }
+
+    fn open_zz(&mut self, pair @ [a, b]: [Qubit; 2], angle: Expression) {
+        match self.device.gates.entangler() {
+            Entangler::Zz => {
+                pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
+                self.ops.push(Op::rotation(Kind::Rzz, &pair, angle));
+            }
+            Entangler::ISwap => {
+                self.by_iswaps(pair, &[Gate::cx(a, b)]);
+                self.open_z(a, angle);
+                self.by_iswaps(pair, &[Gate::cx(b, a)]);
+            }
+            _ => {
+                self.gate(Gate::cx(a, b));
+                self.open_z(b, angle);
+                self.gate(Gate::cx(a, b));
+            }
+        }
+    }
+
+    /// A Z rotation by an expression, which takes in as much of the pending gates as it can.
+    fn open_z(&mut self, qubit: Qubit, angle: Expression) {
+        let (kind, angle, after) = match self.device.gates.vendor() {
+            // A turn about X between Hadamards. Any matrix is one pulse and then such a turn.
+            Vendor::Iqm => {
+                self.fixed(Kind::H, qubit);
+                let [[a, b], [c, d]] = self.pending[qubit as usize];
+                let phase = (a * d - b * c).sqrt();
+                let turn = Angle::from_radians(2.0 * (-(a / phase).im).atan2((c / phase).re));
+                self.gate(Gate::rotation(Kind::Rx, -turn, qubit));
+                self.flush(qubit);
+                (Kind::Prx, angle + turn.tidied(), Some(Kind::H))
+            }
+            // Half turns about two axes of the equator.
+            Vendor::Ionq => {
+                self.fixed(Kind::X, qubit);
+                (Kind::Gpi, (angle + -self.pulses(qubit)) * 0.5, None)
+            }
+            _ => (Kind::Rz, angle + self.pulses(qubit), None),
+        };
+        self.ops.push(Op::rotation(kind, &[qubit], angle));
+        self.pending[qubit as usize] = IDENTITY;
+        after.into_iter().for_each(|kind| self.fixed(kind, qubit));
+    }
+
+    fn interaction(&mut self, pair: [Qubit; 2], coordinates: [f64; 3]) {
+        if self.device.gates.entangler() != Entangler::ISwap {
+            let frames = [Some(Kind::H), Some(Kind::Sx), None];
+            for (value, frame) in coordinates.into_iter().zip(frames).filter(|axis| axis.0 != 0.0) {
+                let into =
+                    || frame.into_iter().flat_map(|kind| pair.map(|q| Gate::fixed(kind, &[q])));
+                into().for_each(|gate| self.gate(gate));
+                self.zz(pair, Angle::from_radians(-2.0 * value).tidied());
+                into().filter_map(Gate::inverse).for_each(|gate| self.gate(gate));
+            }
+            return;
+        }
+        // Each iSWAP is a CX and a swap, so an odd number of them must make up for one swap.
+        let gates = match price(coordinates, Entangler::ISwap) {
+            2 => interaction_gates(coordinates, pair),
+            1 => {
+                let mut gates = interaction_gates(coordinates, pair);
+                gates.push(Gate::fixed(Kind::Swap, &pair));
+                Weyl::of(&two_qubit_matrix(&gates, pair)).gates(pair)
+            }
+            // A swap adds π/4 to each coordinate. None is then 0, so the circuit has 3 CX.
+            _ => interaction_gates(coordinates.map(|value| value + FRAC_PI_4), pair),
+        };
+        self.by_iswaps(pair, &gates);
+    }
+
+    /// Writes `gates` with a swap after each CX, which makes each of them one iSWAP.
+    fn by_iswaps(&mut self, pair: [Qubit; 2], gates: &[Gate]) {
+        let mut swapped = false;
+        for gate in gates {
+            let other = |qubit| pair[0] ^ pair[1] ^ qubit;
+            let gate = gate.mapped(|qubit| if swapped { other(qubit) } else { qubit });
+            if gate.kind != Kind::Cx {
+                self.gate(gate);
+                continue;
+            }
+            self.fixed(Kind::H, gate.target());
+            for qubit in pair {
+                self.fixed(Kind::Sdg, qubit);
+                self.flush(qubit);
+            }
+            self.write(Kind::ISwap, &pair, &[]);
+            self.fixed(Kind::H, other(gate.target()));
+            swapped = !swapped;
+        }
+    }
+
+    /// Writes the pending gates of `qubit` but for a last Z rotation, which stays pending and is
+    /// returned: it passes through diagonal gates for nothing.
+    fn pulses(&mut self, qubit: Qubit) -> Angle {
+        let Euler { theta, phi, lambda } = Euler::of(&self.pending[qubit as usize]);
+        // The matrix is a turn by θ about this axis of the equator, and then Rz(φ + λ).
+        let (axis, mut frame) = (Angle::HALF_PI - lambda, Angle::ZERO);
+        let vendor = self.device.gates.vendor();
+        let is_free = matches!(vendor, Vendor::Iqm | Vendor::Quantinuum);
+        match theta.eighths() {
+            Some(0) => {}
+            // A half turn takes in the Z rotation, which moves its axis half as far.
+            Some(4) if is_free || vendor == Vendor::Ionq => {
+                let axis = (axis + (phi + lambda) * 0.5).tidied();
+                match is_free {
+                    true => self.write(Kind::Prx, &[qubit], &[Angle::PI, axis]),
+                    false => self.write(Kind::Gpi, &[qubit], &[axis]),
+                }
+                frame = -(phi + lambda);
+            }
+            _ if is_free => self.write(Kind::Prx, &[qubit], &[theta, axis.tidied()]),
+            Some(2) => frame = self.pulse(qubit, Angle::HALF_PI, -axis) + axis,
+            Some(4) => frame = self.pulse(qubit, Angle::PI, Angle::ZERO) + axis * 2.0,
+            _ => {
+                frame = self.pulse(qubit, Angle::HALF_PI, Angle::HALF_PI - axis);
+                frame = self.pulse(qubit, Angle::HALF_PI, frame + theta + Angle::PI);
+                frame = frame + Angle::HALF_PI + axis;
+            }
+        }
+        let rest = (frame + phi + lambda).tidied();
+        self.pending[qubit as usize] = z_rotation(rest);
+        rest
+    }
+
+    /// Performs Rz(`frame`) and then Rx(`turn`), and returns the Z rotation still owed.
+    fn pulse(&mut self, qubit: Qubit, turn: Angle, frame: Angle) -> Angle {
+        let (vendor, half) = (self.device.gates.vendor(), turn == Angle::HALF_PI);
+        if vendor == Vendor::Ionq {
+            self.write(if half { Kind::Gpi2 } else { Kind::Gpi }, &[qubit], &[(-frame).tidied()]);
+            return frame;
+        }
+        self.rz(qubit, frame);
+        match vendor {
+            Vendor::Rigetti => self.write(Kind::Rx, &[qubit], &[turn]),
+            _ => self.write(if half { Kind::Sx } else { Kind::X }, &[qubit], &[]),
+        }
+        Angle::ZERO
+    }
+
+    fn rz(&mut self, qubit: Qubit, angle: Angle) {
+        // Without a Z gate, two half turns about different axes make one.
+        let axes = [Angle::ZERO, angle.tidied() * 0.5];
+        match self.device.gates.vendor() {
+            _ if angle.is_zero() => {}
+            Vendor::Iqm => {
+                axes.iter().for_each(|&a| self.write(Kind::Prx, &[qubit], &[Angle::PI, a]))
+            }
+            Vendor::Ionq => axes.iter().for_each(|&axis| self.write(Kind::Gpi, &[qubit], &[axis])),
+            _ => self.write(Kind::Rz, &[qubit], &[angle.tidied()]),
+        }
+    }
+
+    fn flush(&mut self, qubit: Qubit) {
+        if self.pending[qubit as usize] == IDENTITY {
+            return;
+        }
+        let rest = self.pulses(qubit);
+        self.rz(qubit, rest);
+        self.pending[qubit as usize] = IDENTITY;
+    }
+}

@@ -1,0 +1,168 @@
+//! Layouts to start from.
+
+use std::cmp::Reverse;
+
+use petgraph::unionfind::UnionFind;
+use qgibbs_support::random::Rng;
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rustc_hash::FxHashMap;
+
+use super::graph::CouplingGraph;
+use super::problem::Problem;
+use super::qubits::{Layout, Numbered, PerQubit, Physical, Virtual};
+
+/// The most that a step of annealing may lengthen the ties at first, in a qubit's typical pull.
+const HEAT: f32 = 7.0;
+/// How many regions an annealed layout chooses its first from.
+const REGIONS: usize = 6;
+
+/// The most compact of `tries` balls of `count` qubits. It is connected.
+fn compact_region(
+    graph: &CouplingGraph,
+    count: usize,
+    tries: usize,
+    rng: &mut Rng,
+) -> Vec<Physical> {
+    let mut qubits: Vec<Physical> = graph.qubits().collect();
+    qubits.shuffle(rng);
+    let ball = |&centre: &Physical| {
+        let mut ball = qubits.clone();
+        ball.sort_by_key(|&qubit| graph.distance(centre, qubit));
+        ball.truncate(count);
+        ball
+    };
+    let spread = |ball: &Vec<Physical>| -> u64 {
+        let sample = ball.iter().step_by(count.div_ceil(64).max(1));
+        sample.flat_map(|&a| ball.iter().map(move |&b| u64::from(graph.distance(a, b)))).sum()
+    };
+    qubits.iter().take(tries).map(ball).min_by_key(spread).unwrap_or_default()
+}
+
+/// A layout with no gaps on the most compact part of the device, with partners close.
+pub(crate) fn compact_layout(graph: &CouplingGraph, problem: &Problem, rng: &mut Rng) -> Layout {
+    const TRIES: usize = 64;
+    const STEPS_PER_QUBIT: usize = 300;
+    let region = Layout::new(graph.len(), compact_region(graph, problem.width, TRIES, rng));
+    let couplers = couplers_within(graph, &region).unwrap_or_default();
+    let couplers = couplers.into_iter().map(|pair| pair.map(|qubit| Physical(qubit.0))).collect();
+    let (part, steps) =
+        (CouplingGraph::new(problem.width, couplers), STEPS_PER_QUBIT * problem.width);
+    let within = InteractionGraph::of(problem, 1.0).annealed(&part, steps, rng);
+    Layout::new(graph.len(), within.places().iter().map(|place| region.place(Virtual(place.0))))
+}
+
+/// The pairs of qubits that `layout` puts on a coupler, if they connect all its qubits.
+pub(crate) fn couplers_within(graph: &CouplingGraph, layout: &Layout) -> Option<Vec<[Virtual; 2]>> {
+    let held = |&[p, q]: &[Physical; 2]| Some([layout.holder(p)?, layout.holder(q)?]);
+    let couplers: Vec<[Virtual; 2]> = graph.couplers().iter().filter_map(held).collect();
+    let mut groups = UnionFind::new(layout.places().len());
+    let joins = couplers.iter().filter(|[a, b]| groups.union(a.index(), b.index())).count();
+    (joins + 1 == layout.places().len()).then_some(couplers)
+}
+
+/// For each qubit, its partners and how much it matters to start near each.
+pub(super) struct InteractionGraph {
+    partners: PerQubit<Virtual, Vec<(Virtual, f32)>>,
+    /// The qubits that have partners, in the order in which they first meet one.
+    arrivals: Vec<Virtual>,
+}
+
+impl InteractionGraph {
+    /// Each gate counts `fading` times as much as the one before it on its qubits.
+    pub(super) fn of(problem: &Problem, fading: f32) -> Self {
+        let mut weights = PerQubit::filled(problem.width, 1.0f32);
+        let mut sums = PerQubit::filled(problem.width, FxHashMap::<Virtual, f32>::default());
+        let mut arrivals = Vec::new();
+        for job in &problem.jobs {
+            let qubits = job.meeting();
+            let weight = qubits.iter().map(|&qubit| weights[qubit]).fold(1.0, f32::min);
+            for &qubit in qubits {
+                weights[qubit] = (weight * fading).max(1e-6);
+                arrivals.extend(sums[qubit].is_empty().then_some(qubit));
+                for &other in qubits.iter().filter(|&&other| other != qubit) {
+                    *sums[qubit].entry(other).or_default() += weight;
+                }
+            }
+        }
+        // A pair that meets often need be brought together only a few times.
+        let damped =
+            |sums: &FxHashMap<Virtual, f32>| sums.iter().map(|(&q, sum)| (q, sum.sqrt())).collect();
+        Self { partners: sums.values().iter().map(damped).collect(), arrivals }
+    }
+
+    pub(super) fn arrivals(&self) -> &[Virtual] {
+        &self.arrivals
+    }
+
+    /// The qubits that have partners, each followed by its strongest partner that is left. For a
+    /// line or a ring that is its own order. Also tells whether the last meets the first.
+    pub(super) fn chain(&self) -> (Vec<Virtual>, bool) {
+        let mut waiting = PerQubit::filled(self.partners.values().len(), None);
+        self.arrivals
+            .iter()
+            .enumerate()
+            .for_each(|(rank, &qubit)| waiting[qubit] = Some(Reverse(rank)));
+        let mut chain: Vec<Virtual> = Vec::new();
+        while chain.len() < self.arrivals.len() {
+            let partners = chain.last().map_or(&[][..], |&last| &self.partners[last]);
+            let left = partners.iter().filter(|(qubit, _)| waiting[*qubit].is_some());
+            let strongest =
+                left.max_by(|a, b| a.1.total_cmp(&b.1).then(waiting[a.0].cmp(&waiting[b.0])));
+            let loneliest = || {
+                let left = self.arrivals.iter().copied().filter(|&qubit| waiting[qubit].is_some());
+                left.min_by_key(|&qubit| self.partners[qubit].len())
+            };
+            let Some(next) = strongest.map(|partner| partner.0).or_else(loneliest) else { break };
+            waiting[next] = None;
+            chain.push(next);
+        }
+        let closes = chain.len() > 3
+            && self.partners[chain[0]].iter().any(|partner| chain.last() == Some(&partner.0));
+        (chain, closes)
+    }
+
+    /// The mean number of partners of the qubits that have any.
+    pub(super) fn mean_degree(&self) -> f32 {
+        let ends: usize = self.partners.values().iter().map(Vec::len).sum();
+        ends as f32 / self.arrivals.len().max(1) as f32
+    }
+
+    /// A layout that keeps partners close, by `steps` of simulated annealing.
+    pub(super) fn annealed(&self, graph: &CouplingGraph, steps: usize, rng: &mut Rng) -> Layout {
+        let width = self.partners.values().len();
+        let mut region = compact_region(graph, width, REGIONS, rng);
+        region.shuffle(rng);
+        let mut layout = Layout::new(graph.len(), region);
+        // How much longer the ties of the qubit on `from` get if it trades places with `to`.
+        let rise = |layout: &Layout, from: Physical, to: Physical| -> f32 {
+            let Some(qubit) = layout.holder(from) else { return 0.0 };
+            let mut rise = 0.0;
+            for &(partner, weight) in &self.partners[qubit] {
+                let place = layout.place(partner);
+                if place != to {
+                    rise += weight
+                        * (f32::from(graph.distance(to, place))
+                            - f32::from(graph.distance(from, place)));
+                }
+            }
+            rise
+        };
+        let squares: f32 =
+            self.partners.values().iter().flatten().map(|partner| partner.1.powi(2)).sum();
+        let heat = HEAT * (squares / self.arrivals.len().max(1) as f32).sqrt();
+        for step in 0..steps {
+            let Some(&qubit) = self.arrivals.choose(rng) else { break };
+            let partners = &self.partners[qubit];
+            let near = graph.links(layout.place(partners[rng.random_range(0..partners.len())].0));
+            let (from, to) = (layout.place(qubit), near[rng.random_range(0..near.len())].to);
+            let temperature = heat * (1.0 - step as f32 / steps as f32);
+            if rise(&layout, from, to) + rise(&layout, to, from)
+                <= temperature * rng.random::<f32>()
+            {
+                layout.exchange([from, to]);
+            }
+        }
+        layout
+    }
+}

@@ -1,0 +1,64 @@
+//! The corrective loop, answered by plain classical rules.
+
+use proptest::prelude::*;
+use qgibbs_testing::cases;
+
+use super::*;
+
+fn any_problem() -> impl Strategy<Value = SvmProblem> {
+    let entry = || prop_oneof![(-2..=2).prop_map(f64::from), -3.0..3.0];
+    (2..25_usize, 1..30_usize, 0.005..0.4).prop_flat_map(move |(rows, features, lambda)| {
+        let z = prop::collection::vec(entry(), rows * features);
+        (z, prop::collection::vec(1.0..4.0, rows)).prop_map(move |(z, weights)| {
+            SvmProblem::from_rows(features, z, lambda).weighted(&weights)
+        })
+    })
+}
+
+fn rules(max_iterations: u64) -> Rules<'static> {
+    Rules { epsilon: 0.001, max_iterations, seed: 0, progress: &Silent }
+}
+
+/// The first feature above the bar, which is seldom the best.
+fn first_above_the_bar(round: &Round) -> Result<Vec<usize>> {
+    let scores = round.problem.correlations(round.alpha);
+    Ok(Vec::from_iter(scores.iter().position(|score| score.abs() > round.bar)))
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn no_score_above_the_bar_means_a_certificate(problem in any_problem()) {
+        let mut proposed = Vec::new();
+        let certificate = play(&problem, &rules(1000), |round| {
+            let inside = round.alpha.iter().zip(problem.caps()).filter(|(a, cap)| **a > 0.0 && a < cap);
+            assert!(inside.count() <= round.entered.len());
+            first_above_the_bar(round).inspect(|features| proposed.extend(features.clone()))
+        }).unwrap();
+        let optimum = problem.objective(&problem.solve_exact(None).unwrap().beta);
+        prop_assert!(certificate.lower_bound <= optimum + 1e-9 && certificate.gap() <= 0.001 + 1e-12);
+        prop_assert_eq!(certificate.objective.min(1.0), problem.objective(&certificate.beta).min(certificate.objective));
+        prop_assert!(certificate.work.full_checks <= 1);
+        prop_assert_eq!(certificate.work.columns_read, proposed.len() as u64);
+        prop_assert!((0..problem.features).all(|j| certificate.beta[j] == 0.0 || proposed.contains(&j)));
+    }
+
+    #[test]
+    fn full_checks_alone_bring_in_no_feature(problem in any_problem()) {
+        let certificate = play(&problem, &rules(5), |_| Ok(Vec::new())).unwrap();
+        prop_assert!(certificate.beta.iter().all(|&weight| weight == 0.0));
+        prop_assert_eq!((certificate.work.full_checks, certificate.work.columns_read), (1, 0));
+    }
+
+    #[test]
+    fn wild_proposals_never_give_a_false_bound(
+        problem in any_problem(),
+        answers in prop::collection::vec(prop::collection::vec(0..40_usize, 0..4), 12),
+    ) {
+        let mut answers = answers.into_iter();
+        let certificate = play(&problem, &rules(12), |_| Ok(answers.next().unwrap())).unwrap();
+        let optimum = problem.objective(&problem.solve_exact(None).unwrap().beta);
+        prop_assert!(certificate.lower_bound <= optimum + 1e-9 && optimum <= certificate.objective + 1e-9);
+    }
+}

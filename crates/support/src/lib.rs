@@ -1,0 +1,12 @@
+//! What every part needs: errors and warnings, files, progress and seeded random streams.
+
+pub mod error;
+pub mod files;
+pub mod memory;
+pub mod message;
+pub mod named;
+pub mod progress;
+pub mod random;
+pub mod warning;
+
+pub use message::{Message, parameter, setting};

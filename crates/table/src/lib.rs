@@ -1,0 +1,58 @@
+//! Tables and the features made from them.
+//!
+//! A file becomes a [`Table`] of uninterpreted cells. [`Dataset::from_table`] decides what each
+//! column holds and records that as an [`Encoding`], which a model applies to later tables.
+
+mod columns;
+mod dataset;
+mod dates;
+mod encoding;
+mod features;
+mod fit;
+pub mod generate;
+mod indices;
+mod labels;
+mod matrix;
+mod numbers;
+mod read;
+mod refit;
+mod review;
+mod sparse;
+mod standardize;
+mod target;
+#[cfg(test)]
+mod tests;
+mod values;
+mod weights;
+mod write;
+
+pub use columns::{Column, Table};
+pub use dataset::Dataset;
+pub use dates::DateOrder;
+pub use encoding::Encoding;
+pub use features::{FeatureView, Features};
+pub use fit::Roles;
+pub use matrix::Matrix;
+pub use numbers::DecimalMark;
+use qgibbs_support::error::{Error, Result};
+pub use read::{Purpose, ReadOptions, line_end};
+pub use sparse::SparseCells;
+pub use standardize::Standardizer;
+pub use target::{Classes, Target};
+pub use values::Conventions;
+pub use write::to_csv;
+
+/// The most cells in a table, before and after one-hot encoding: 1.6 GB as numbers.
+const MAX_CELLS: usize = 200_000_000;
+const MAX_COLUMNS: usize = 1_000_000;
+
+/// Refuses a table past the stated limits before any memory is spent on it.
+pub fn check_size(rows: usize, columns: usize) -> Result<()> {
+    if columns > MAX_COLUMNS || rows.saturating_mul(columns) > MAX_CELLS {
+        return Err(Error::limit(format!(
+            "{rows} rows by {columns} columns is past the limit of 200 million cells and a \
+             million columns"
+        )));
+    }
+    Ok(())
+}

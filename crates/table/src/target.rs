@@ -1,0 +1,125 @@
+//! The column to be predicted.
+
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::{message, parameter, setting};
+
+use super::features::pick;
+use super::labels::match_up;
+
+const MAX_CLASSES: usize = 1000;
+/// A numeric target with more values than this may be a measurement.
+const FEW_VALUES: usize = 20;
+
+/// A label for each row and, where every label is a number, its value.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(super) name: String,
+    pub(super) classes: Classes,
+    pub(super) numbers: Option<Vec<f64>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Classes {
+    /// As the table spells them, sorted: numbers by value, then text. Selecting rows keeps all.
+    pub labels: Vec<String>,
+    /// Each row's place in `labels`.
+    pub indices: Vec<usize>,
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The values, unless the target holds text or was declared categorical.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        self.numbers.as_deref()
+    }
+
+    /// Whether the target looks like a measurement, to be regressed on, and not like classes.
+    pub fn is_continuous(&self) -> bool {
+        let values = self.classes.labels.len();
+        self.numbers().is_some_and(|numbers| {
+            let fractional = numbers.iter().any(|value| value.fract() != 0.0);
+            values > FEW_VALUES && (fractional || values > 100 || 2 * values > numbers.len())
+        })
+    }
+
+    /// The classes; an error if there is only one, or if the target is a measurement.
+    pub fn classes(&self) -> Result<&Classes> {
+        let (name, Classes { labels, indices }) = (&self.name, &self.classes);
+        if self.is_continuous() {
+            let count = labels.len();
+            return Err(Error::input(format!(
+                "the target '{name}' holds {count} different numbers, which look like \
+                 measurements and not like classes"
+            ))
+            .with_help(message!(
+                "regress on it with `svm ",
+                setting("kind", "epsilon-svr"),
+                "`, or pass ",
+                parameter("categorical"),
+                " '{name}' if they are classes"
+            )));
+        }
+        if labels.len() > MAX_CLASSES {
+            return Err(Error::limit(format!(
+                "the target '{name}' has {} classes, past the limit of {MAX_CLASSES}",
+                labels.len()
+            )));
+        }
+        ensure!(
+            indices.iter().any(|&class| class != indices[0]),
+            "the target '{name}' has only one class, '{}', and learning needs at least two",
+            self.label(0)
+        );
+        Ok(&self.classes)
+    }
+
+    /// Every class's label, sorted.
+    pub fn labels(&self) -> &[String] {
+        &self.classes.labels
+    }
+
+    /// Each row's place in [`Self::labels`].
+    pub fn class_indices(&self) -> &[usize] {
+        &self.classes.indices
+    }
+
+    /// The class that `label` spells, as 1 spells +1.
+    pub fn class_of(&self, label: &str) -> Option<usize> {
+        match_up(&[label.to_owned()], self.labels())[0]
+    }
+
+    pub fn label(&self, row: usize) -> &str {
+        &self.classes.labels[self.classes.indices[row]]
+    }
+
+    /// The share of rows whose label is the predicted one.
+    pub fn accuracy(&self, labels: &[String], predicted: &[usize]) -> f64 {
+        let places = match_up(&self.classes.labels, labels);
+        let rows = self.classes.indices.iter().zip(predicted);
+        let right = rows.filter(|&(&truth, &guess)| places[truth] == Some(guess)).count();
+        right as f64 / predicted.len() as f64
+    }
+
+    pub(super) fn select_rows(&self, rows: &[usize]) -> Self {
+        let Classes { labels, indices } = &self.classes;
+        Self {
+            name: self.name.clone(),
+            classes: Classes { labels: labels.clone(), indices: pick(indices, rows) },
+            numbers: self.numbers().map(|numbers| pick(numbers, rows)),
+        }
+    }
+
+    /// A group for each row that a split should share evenly: its class, or its range of values.
+    pub(super) fn strata(&self) -> Vec<usize> {
+        let Classes { labels, indices } = &self.classes;
+        if self.is_continuous() || 2 * labels.len() > indices.len() && self.numbers.is_some() {
+            let ranges = (indices.len() / 10).clamp(1, 10);
+            indices.iter().map(|rank| rank * ranges / labels.len()).collect()
+        } else {
+            indices.clone()
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Tables as people save them, against the clean table.
+
+use proptest::prelude::*;
+use qgibbs_support::message::as_field;
+use qgibbs_support::warning::Warnings;
+use qgibbs_testing::cases;
+
+use super::generate::{GenerateOptions, Kind, generate};
+use super::*;
+
+const CLEAN: &str = "age,pay,hired,town,y
+31,1200.5,2021-03-14,Köln,no
+45,44900,2020-12-01,New York,yes
+28,-35.25,2019-07-30,Köln,no
+52,123456.75,2024-02-29,Oslo,yes
+";
+
+fn table(text: &str, warnings: &mut Warnings) -> Result<Table> {
+    Table::parse("t", text, &ReadOptions::default(), warnings)
+}
+
+fn load_with(text: &str, roles: Roles, conventions: Conventions) -> Result<(Dataset, String)> {
+    let (roles, mut warnings) = (Roles { target: Some("y".into()), ..roles }, Warnings::default());
+    let data =
+        Dataset::from_table(&table(text, &mut warnings)?, &roles, conventions, &mut warnings)?;
+    Ok((data, warnings.to_string().trim_end().into()))
+}
+
+fn columns(features: &Features) -> Vec<Vec<f64>> {
+    features.columns().map(|column| column.to_vec()).collect()
+}
+
+fn load(text: &str) -> Result<(Dataset, String)> {
+    load_with(text, Roles::default(), Conventions::default())
+}
+
+/// A table of the column `a` beside alternating classes.
+fn with_column(cells: &[&str]) -> String {
+    let rows = cells.iter().enumerate().map(|(row, cell)| format!("\"{cell}\",{}\n", row % 2));
+    format!("a,y\n{}", rows.collect::<String>())
+}
+
+fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
+    text.lines().enumerate().map(|(number, line)| change(number, line) + "\n").collect()
+}
+
+#[test]
+fn the_clean_table_has_its_own_values() {
+    let (data, _) = load(CLEAN).unwrap();
+    let names = ["age", "pay", "hired", "town=Köln", "town=New York", "town=Oslo"];
+    assert_eq!(data.feature_names(), names);
+    assert_eq!(data.features().row(3), [52.0, 123456.75, 45351.0, 0.0, 0.0, 1.0]);
+    assert_eq!(data.target().classes().unwrap().indices, [0, 1, 0, 1]);
+}
+
+#[test]
+fn every_saved_form_gives_the_clean_table() {
+    let german = CLEAN.replace(',', ";").replace('.', ",");
+    let dates = |a, b, c, d| {
+        let old = ["2021-03-14", "2020-12-01", "2019-07-30", "2024-02-29"];
+        old.iter()
+            .zip([a, b, c, d])
+            .fold(CLEAN.to_owned(), |text, (old, new)| text.replace(old, new))
+    };
+    let forms = [
+        german.clone(),
+        format!("sep=;\n{german}"),
+        german.replace("44900", "44.900 €").replace("123456,75", "123\u{a0}456,75 €"),
+        CLEAN.replace("44900", "\"$44,900\"").replace("-35.25", "($35.25)"),
+        CLEAN.replace("-35", "−35").replace("31", "３１").replace("44900", "4.49E+04"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\n\n,,,,,\n   \n"),
+        CLEAN.replace(',', " , ").replace("New York", "\"New York\""),
+        CLEAN.replace(",y\n", ",Y\n").replacen("Köln,no\n52", "Ko\u{308}ln,no\n52", 1),
+        format!("Staff, by town\n\nExported,2024-05-01\n{CLEAN}"),
+        format!("Person,,,Place,\n{}", CLEAN.replacen('\n', "\nyears,EUR,,,\n", 1)),
+        format!("{CLEAN}156,169522,,Total,\n\nSource: our own survey\n"),
+        format!("```csv\n{CLEAN}```\n"),
+        CLEAN.replace("28,", "age,pay,hired,town,y\n28,"),
+        each_line(CLEAN, |n, line| if n == 0 { format!(",{line}") } else { format!("{n},{line}") }),
+        each_line(CLEAN, |n, line| if n == 0 { line.into() } else { format!("\"{n}\",{line}") }),
+        each_line(CLEAN, |_, line| format!("| {} |", line.replace(',', " | "))).replacen(
+            '\n',
+            "\n|---|---|---|---|---|\n",
+            1,
+        ),
+        dates("14/03/2021", "01/12/2020", "30/07/2019", "29/02/2024"),
+        dates("3/14/21", "12/1/20", "7/30/19", "2/29/24"),
+        dates("14 Mar 2021", "\"December 1, 2020\"", "30.07.2019", "2024-02-29T01:00:00+01:00"),
+    ];
+    let (clean, _) = load(CLEAN).unwrap();
+    for form in forms {
+        let (data, _) = load(&form).unwrap_or_else(|error| panic!("{error} in\n{form}"));
+        assert_eq!(data.feature_names(), clean.feature_names(), "{form}");
+        assert_eq!(data.features(), clean.features(), "{form}");
+    }
+}
+
+#[test]
+fn gaps_and_strays_take_the_median_and_are_reported() {
+    let (data, warnings) =
+        load(&with_column(&["1", "NA", "2", "oops", "10", "", "n/a", "4"])).unwrap();
+    assert_eq!(*data.column(0), [1.0, 3.0, 2.0, 3.0, 10.0, 3.0, 3.0, 4.0]);
+    assert!(warnings.contains("row 5, column 'a': 'oops'") && warnings.contains("'a' (3 rows)"));
+    let (data, warnings) = load(&with_column(&["None", "?", "Brick", "NaN"])).unwrap();
+    assert_eq!(columns(data.features()), [[0.0, 0.0, 1.0, 0.0], [1.0, 0.0, 0.0, 0.0]]);
+    assert!(warnings.contains("none of the column's categories: 'a' (2 rows)"));
+    // A first row of slips is still data, not a row of units.
+    assert_eq!(load("a,b,y\nNA,oops,p\n1,2,q\n2,3,p\n3,1,q\n4,4,p\n").unwrap().0.rows(), 5);
+}
+
+#[test]
+fn dashes_in_prices_are_zeros_or_signs() {
+    let known: [(&[&str], &[f64]); 4] = [
+        (&["CHF 11.–", "CHF 1'200.--", "CHF 10.50", "CHF 2.50-"], &[11.0, 1200.0, 10.5, -2.5]),
+        (&["1.200,- €", "-3,- €", "2,50 €"], &[1200.0, -3.0, 2.5]),
+        (&["$ -", "$ 4.00", "$ (1.50)"], &[0.0, 4.0, -1.5]),
+        (&["SEK 10", "12 SEK"], &[10.0, 12.0]),
+    ];
+    for (cells, values) in known {
+        assert_eq!(load(&with_column(cells)).unwrap().0.column(0), values);
+    }
+    let unknown: Vec<String> = (0..60).map(|row| format!("XOF {}", row % 12)).collect();
+    let (_, warnings) =
+        load(&with_column(&Vec::from_iter(unknown.iter().map(|s| &s[..])))).unwrap();
+    assert!(warnings.contains("read as text, not as numbers"), "{warnings}");
+}
+
+#[test]
+fn a_flag_settles_what_the_cells_cannot() {
+    let prices = with_column(&["44.900 €", "1.250 €"]);
+    let read = |text: &str, decimal, dates| {
+        load_with(text, Roles::default(), Conventions { decimal, dates })
+            .map(|(data, _)| data.column(0)[0])
+    };
+    assert!(
+        read(&prices, None, None)
+            .unwrap_err()
+            .spelled(as_field)
+            .1
+            .unwrap()
+            .contains("`decimal = comma` for 44900")
+    );
+    assert_eq!(read(&prices, Some(DecimalMark::Comma), None).unwrap(), 44900.0);
+    assert_eq!(read(&prices, Some(DecimalMark::Point), None).unwrap(), 44.9);
+    assert_eq!(read("a,y\n44.900,0\n", None, None).unwrap(), 44.9);
+    assert_eq!(read("a;b;y\n44.900;0,5;0\n", None, None).unwrap(), 44900.0);
+    assert!(read("a;y\n44.900;0\n", None, None).is_err());
+    let dates = with_column(&["01/02/1970", "03/04/1970"]);
+    assert!(read(&dates, None, None).unwrap_err().spelled(as_field).1.unwrap().contains("`dates"));
+    assert_eq!(read(&dates, None, Some(DateOrder::DayFirst)).unwrap(), 25600.0);
+    assert_eq!(read(&dates, None, Some(DateOrder::MonthFirst)).unwrap(), 25570.0);
+}
+
+#[test]
+fn errors_name_the_place() {
+    let texts = [
+        CLEAN.replace(",Oslo", ""),
+        CLEAN.replace("New York", "York, New").replace('\n', "\r\n\r\n"),
+        CLEAN.replace("44900", "-inf"),
+        CLEAN.replace("44900", "$44900").replace("1200.5", "€1200.5"),
+        CLEAN.replace("New York", "\"New York"),
+        CLEAN.replace("pay", "age"),
+        CLEAN.replace("yes", "no"),
+        "a,y\n1,1\n2,0\n3,one\n4,1\n".into(),
+        "1 1:0.5\n0 2:1 2:3\n".into(),
+        "1 1:0.5\n0 2000000000:1\n".into(),
+    ];
+    let message = |text: String| {
+        load(&text).and_then(|(data, _)| data.target().classes().map(drop)).unwrap_err().to_string()
+    };
+    insta::assert_snapshot!(texts.map(message).join("\n"), @r"
+    row 5 has 4 fields, but the header has 5
+    row 5 has 6 fields, but the header has 5
+    t: row 3, column 'pay': '-inf' is not a finite number within ±1e100
+    t: row 3, column 'pay': '$44900' is in another currency than '€1200.5' above it
+    row 3 opens a quote that is never closed
+    two columns are named 'age'
+    the target 'y' has only one class, 'no', and learning needs at least two
+    t: row 4, column 'y': 'one' is not a number, though most of the target is
+    row 2 gives feature 2 twice
+    row 2: feature 2000000000 is past the limit of a million columns
+    ");
+}
+
+#[test]
+fn names_are_left_out_and_leaks_are_pointed_out() {
+    let row = |n: usize| format!("person {n},{},{}.10,{}\n", ["", "7"][n % 2], n % 3, n % 2);
+    let text = format!("name,boat,code,y\n{}", (0..60).map(row).collect::<String>());
+    let (data, warnings) = load(&text).unwrap();
+    assert_eq!(data.feature_names(), ["boat", "code"]);
+    assert!(warnings.contains("'name' (60 values)") && warnings.contains("`ignore` 'boat'"));
+    let roles = Roles {
+        categorical: vec!["name,code".into()],
+        ignore: vec!["Boat".into()],
+        ..Roles::default()
+    };
+    let (data, _) = load_with(&text, roles, Conventions::default()).unwrap();
+    assert_eq!(data.feature_names()[60..], ["code=0.10", "code=1.10", "code=2.10"]);
+}
+
+#[test]
+fn an_encoding_finds_its_columns_by_name() {
+    let data = load(CLEAN).unwrap().0.select_features(&[5, 0]);
+    let mut warnings = Warnings::default();
+    let mut encode = |text| {
+        data.encoding().encode(&table(text, &mut warnings)?, Conventions::default(), &mut warnings)
+    };
+    let features = encode("Town,note,AGE\nOslo,x,\nRome,y,20\n").unwrap();
+    assert_eq!(columns(&features), [[1.0, 0.0], [38.0, 20.0]]);
+    let renamed = encode("town,ages\nOslo,1\n").unwrap_err();
+    assert_eq!(renamed.spelled(as_field).1, Some("was 'age' renamed to 'ages'?".into()));
+    assert!(
+        encode("town,age\nOslo,old\n").unwrap_err().to_string().contains("row 2, column 'age'")
+    );
+    assert!(warnings[0].to_string().contains("first in row 3: 'Rome'"), "{warnings:?}");
+}
+
+#[test]
+fn libsvm_leaves_out_zeros() {
+    let mut warnings = Warnings::default();
+    let trained = table("+1 1:0.5 3:2 # note\n-1 qid:4 2:1\n-1\n", &mut warnings).unwrap();
+    let data =
+        Dataset::from_table(&trained, &Roles::default(), Conventions::default(), &mut warnings)
+            .unwrap();
+    assert_eq!(columns(data.features()), [[0.5, 0.0, 0.0], [0.0, 1.0, 0.0], [2.0, 0.0, 0.0]]);
+    assert_eq!(data.target().classes().unwrap().labels, ["-1", "+1"]);
+    let narrower = table("1 1:7\r1 1:8\r", &mut warnings).unwrap();
+    let features = data.encoding().encode(&narrower, Conventions::default(), &mut warnings);
+    assert_eq!(features.unwrap().row(1), [8.0, 0.0, 0.0]);
+}
+
+#[test]
+fn formulas_are_written_as_text() {
+    let column = Column::text("=name", ["=1+1", "@cmd", "-2+x", "+1", "-", "a\"b\nc"]);
+    assert_eq!(to_csv(&[column]).unwrap(), "'=name\n'=1+1\n'@cmd\n'-2+x\n+1\n-\n\"a\"\"b\nc\"\n");
+}
+
+#[test]
+fn subgaussian_classes_have_their_mean_and_their_truncation() {
+    let options =
+        GenerateOptions { rows: Some(4000), features: Some(1), ..GenerateOptions::default() };
+    let options = GenerateOptions { separation: Some(1.1), truncation: Some(0.5), ..options };
+    let data = generate(Kind::Subgaussian, &options).unwrap().dataset().unwrap();
+    let first = data.column(0);
+    let signed = first.iter().zip(data.target().numbers().unwrap()).map(|(x, y)| x * y);
+    let mut projections: Vec<f64> = signed.collect();
+    let sign = projections.iter().sum::<f64>().signum();
+    projections.iter_mut().for_each(|projection| *projection *= sign);
+    assert!(projections.iter().all(|&projection| projection >= -0.5));
+    // A normal around 1.1 has 40.5% of its mass between −0.5 and 1.
+    let inside = projections.iter().filter(|&&projection| projection < 1.0).count();
+    assert!((inside as f64 / 4000.0 - 0.405).abs() < 0.025);
+}
+
+proptest! {
+    #![proptest_config(cases(300))]
+
+    #[test]
+    fn no_text_causes_a_panic(text in "(y|a|[-0-9,;:\t\n\r\" .é€(/T]|NA|total|,y\n|2020-01-){0,60}") {
+        if let Ok((data, _)) = load(&text) {
+            prop_assert!(columns(data.features()).iter().flatten().all(|value| value.is_finite()));
+        }
+    }
+
+    #[test]
+    fn written_tables_read_back(rows in prop::collection::vec((-1e9..1e9, "[b-m][b-m,;\"\n<é]{0,6}[b-m]"), 1..20)) {
+        let (numbers, labels): (Vec<f64>, Vec<String>) = rows.into_iter().unzip();
+        let text = to_csv(&[Column::numbers("a", numbers.clone()), Column::text("y", &labels)]).unwrap();
+        let (data, _) = load(&text).unwrap();
+        prop_assert_eq!(data.column(0).to_vec(), numbers);
+        prop_assert!(labels.iter().enumerate().all(|(row, label)| data.target().label(row) == label));
+    }
+
+    #[test]
+    fn standardizing_keeps_scores(column in prop::collection::vec(-1e3..1e3, 2..30), weight in -5.0..5.0) {
+        let rows = column.len();
+        let features = Features::new(rows, vec![column.clone(), vec![0.1; rows]]);
+        let standardizer = Standardizer::fit(&features);
+        let scaled = standardizer.transform(&features);
+        let [varied, constant] = &columns(&scaled)[..] else { unreachable!() };
+        prop_assert!((varied.iter().map(|x| x * x).sum::<f64>() - rows as f64).abs() < 1e-9);
+        prop_assert!(varied.iter().sum::<f64>().abs() < 1e-9 && constant.iter().all(|&x| x == 0.0));
+        let (weights, intercept) = standardizer.to_own_units(&[weight, 0.0], 2.0);
+        prop_assert!((weights[0] * column[0] + intercept - (weight * varied[0] + 2.0)).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_split_shares_each_class(classes in prop::collection::vec(0..3_u8, 30..90), seed in 0..9_u64) {
+        let rows: String = classes.iter().enumerate().map(|(row, class)| format!("{row},{class}\n")).collect();
+        let (train, test) = load(&format!("a,y\n{rows}")).unwrap().0.split(0.25, seed).unwrap();
+        let mut rows = [train.column(0), test.column(0)].concat();
+        rows.sort_by(f64::total_cmp);
+        prop_assert!(rows.iter().zip(0..).all(|(&row, place)| row == f64::from(place)) && rows.len() == classes.len());
+        for class in 0..3 {
+            let all = classes.iter().filter(|&&other| other == class).count() as f64;
+            let held_out = test.target().numbers().unwrap().iter().filter(|&&y| y == f64::from(class)).count();
+            prop_assert!((held_out as f64 - all / 4.0).abs() <= 1.0);
+        }
+    }
+}
