@@ -2,6 +2,8 @@
 
 use qgibbs_anneal::bqm::SampleSet;
 use qgibbs_anneal::samplers::{self, AnnealOptions, SamplerName};
+use qgibbs_learn::metrics::ClassMetrics;
+use qgibbs_learn::split;
 use qgibbs_learn::svm::{self, Coding, FittedSvm, Qubo, SampledQubo, SvmOptions};
 use qgibbs_support::error::Result;
 use qgibbs_support::progress::Progress;
@@ -30,6 +32,9 @@ pub(crate) enum SampleSource {
 pub(crate) struct TrainedSvm {
     #[serde(flatten)]
     pub(crate) fitted: FittedSvm,
+    /// None for a regression.
+    #[serde(flatten)]
+    pub(crate) metrics: Option<ClassMetrics>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) qubo: Option<SampledQubo>,
     #[serde(skip)]
@@ -40,7 +45,8 @@ pub(crate) struct TrainedSvm {
 
 impl SvmJob {
     pub(crate) fn run(&self, data: &Dataset, progress: &dyn Progress) -> Result<TrainedSvm> {
-        let split = self.test_size.map(|size| data.split(size, self.seed)).transpose()?;
+        let split =
+            self.test_size.map(|size| split::hold_out(data, size, self.seed)).transpose()?;
         let train = split.as_ref().map_or(data, |(train, _)| train);
         let mut warnings = Warnings::default();
         let (mut fitted, qubo) = match &self.qubo {
@@ -61,7 +67,10 @@ impl SvmJob {
                 (fitted, Some(qubo))
             }
         };
-        fitted.grades.test = split.as_ref().map(|(_, test)| fitted.model.accuracy(test));
+        let test = split.as_ref().map(|(_, test)| test);
+        fitted.grades.test = test.map(|test| fitted.model.accuracy(test));
+        let metrics =
+            (!fitted.classes.is_empty()).then(|| ClassMetrics::new(&fitted.model, train, test));
         if !fitted.converged {
             warnings.push(Warning::new(
                 WarningKind::NotConverged,
@@ -71,7 +80,7 @@ impl SvmJob {
                 ),
             ));
         }
-        Ok(TrainedSvm { fitted, qubo, training_rows: train.rows(), warnings })
+        Ok(TrainedSvm { fitted, metrics, qubo, training_rows: train.rows(), warnings })
     }
 
     fn sample(

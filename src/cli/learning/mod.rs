@@ -1,5 +1,6 @@
 //! Commands: predict, svm and generate.
 
+mod class_metrics;
 mod generate;
 mod predict;
 mod svm;

@@ -165,6 +165,9 @@ fn report(trained: &TrainedSvm) -> Report {
         };
         report.row(format!("{set} {}", grades.metric), shown);
     }
+    if let Some(metrics) = &trained.metrics {
+        report.class_metrics(metrics);
+    }
     for pair in pairs {
         let ([first, second], margin) = (&pair.classes, pair.hyperplane.margin);
         let margin = margin.map_or("none".into(), short);

@@ -235,6 +235,20 @@ pub fn select(
     })
 }
 
+/// The places of the features that [`select`] would choose, ascending, for use inside a fold.
+pub fn choose(
+    data: &Dataset,
+    options: &SelectOptions,
+    progress: &dyn Progress,
+) -> Result<Vec<usize>> {
+    let survey = Survey::new(data, options)?;
+    let mut by_k =
+        survey.choose(options.method, &survey.measure(options.method, progress), progress)?;
+    let mut chosen = by_k.pop().map(|choice| choice.subset.indices).unwrap_or_default();
+    chosen.sort_unstable();
+    Ok(chosen)
+}
+
 fn check(options: &SelectOptions, features: usize) -> Result<()> {
     let largest = options.sizes.iter().copied().max().unwrap_or(0);
     ensure!(options.sizes.iter().min().is_some_and(|&k| k > 0), "k must be at least 1");
