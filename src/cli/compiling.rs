@@ -169,7 +169,12 @@ impl Command {
             }
             Circuit::Search { table, iterations, width, output } => {
                 output.deliver(session, &table.data, |pipeline| {
-                    compile::search(&table.load(session)?, iterations, width.max_qubits, pipeline)
+                    compile::search(
+                        &table.load_whole(session)?,
+                        iterations,
+                        width.max_qubits,
+                        pipeline,
+                    )
                 })
             }
             Circuit::Lookup { spec, method, width, output } => {

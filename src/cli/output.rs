@@ -1,7 +1,7 @@
 //! A command's result in both its forms, and how results and errors are printed.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,11 +12,12 @@ use qgibbs_support::files;
 use serde::Serialize;
 use tabwriter::TabWriter;
 
-use super::spelling::as_flag;
+use super::spelling::{as_flag, escaped};
 
 pub(super) struct Output {
     report: String,
     json: String,
+    is_data: bool,
     passed: bool,
 }
 
@@ -25,7 +26,12 @@ impl Output {
     pub(super) fn new(report: impl Into<String>, json: &impl Serialize) -> Result<Self> {
         let json = serde_json::to_string_pretty(json)
             .map_err(|cause| Error::internal(format!("cannot write JSON: {cause}")))?;
-        Ok(Self { report: report.into(), json, passed: true })
+        Ok(Self { report: report.into(), json, is_data: false, passed: true })
+    }
+
+    /// Marks the report as a file's content, which reaches a pipe or a file unchanged.
+    pub(super) fn data(self) -> Self {
+        Self { is_data: true, ..self }
     }
 
     /// Makes the command exit with 1 unless its check `passed`.
@@ -37,6 +43,8 @@ impl Output {
         let text = if json { &self.json } else { &self.report };
         let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         let mut stdout = io::stdout().lock();
+        let is_raw = self.is_data && !stdout.is_terminal();
+        let text = if is_raw { text.clone() } else { escaped(text) };
         match write!(stdout, "{text}{end}").and_then(|()| stdout.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::io("write", Path::new("standard output"), cause))
@@ -57,7 +65,7 @@ pub(super) fn print_error(error: &Error) {
     };
     text.extend(advice.map(|advice| format!("\n  help: {advice}")));
     // With standard error closed there is nowhere left to complain.
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = writeln!(io::stderr(), "{}", escaped(&text));
 }
 
 /// A readable report: labels in one column, values in the next.

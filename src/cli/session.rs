@@ -8,7 +8,7 @@ use qgibbs_support::progress::Progress;
 use qgibbs_support::warning::Warning;
 
 use super::signals;
-use super::spelling::as_flag;
+use super::spelling::{as_flag, escaped};
 
 const BAR_STEPS: u64 = 1000;
 
@@ -25,7 +25,7 @@ impl Session {
 
     pub(super) fn warn(&self, warning: impl Into<Warning>) {
         let warning = warning.into().spelled(as_flag);
-        let print = || drop(writeln!(std::io::stderr(), "warning: {warning}"));
+        let print = || drop(writeln!(std::io::stderr(), "warning: {}", escaped(&warning)));
         self.bar.get().map_or_else(print, |bar| bar.suspend(print));
         self.warnings.lock().expect("no holder of the lock panics").push(warning);
     }
@@ -60,7 +60,7 @@ impl Progress for Session {
             ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is fixed"))
         });
         bar.set_position((fraction.clamp(0.0, 1.0) * BAR_STEPS as f64) as u64);
-        bar.set_message(status.to_owned());
+        bar.set_message(escaped(status));
     }
 
     fn interrupted(&self) -> bool {

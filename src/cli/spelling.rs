@@ -18,3 +18,16 @@ pub(super) fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T
     });
     PossibleValuesParser::new(offered).try_map(|name| T::from_name("value", &name))
 }
+
+/// Text without the control characters by which a user's file could drive the terminal. They are
+/// written as JSON writes them, so that JSON keeps its meaning.
+pub(super) fn escaped(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.is_control() && c != '\n' && c != '\t' {
+            true => shown += &format!("\\u{:04x}", u32::from(c)),
+            false => shown.push(c),
+        }
+    }
+    shown
+}

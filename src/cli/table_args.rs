@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use qgibbs_support::error::Result;
+use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::warning::Warnings;
 use qgibbs_table::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Roles, Table};
 
@@ -26,6 +26,15 @@ impl TableArgs {
     /// Reads the table and prints its warnings.
     pub(super) fn load(&self, session: &Session) -> Result<Dataset> {
         self.columns.load(&self.data, session)
+    }
+
+    /// The same for a command that never splits the rows.
+    pub(super) fn load_whole(&self, session: &Session) -> Result<Dataset> {
+        ensure!(
+            self.columns.group.is_none() && self.columns.split_by.is_none(),
+            "--group and --split-by shape a split, and this command makes none"
+        );
+        self.load(session)
     }
 
     /// The same for a job that takes row weights, and keeps a sparse table sparse unless it `is_dense`.
@@ -52,6 +61,15 @@ pub(super) struct ColumnArgs {
     /// Columns that hold categories, even if they look like numbers or names
     #[arg(long, value_name = "A,B", help_heading = "Table options")]
     categorical: Vec<String>,
+    /// Columns to learn from though they look like row IDs, names or codes
+    #[arg(long, value_name = "A,B", help_heading = "Table options")]
+    keep: Vec<String>,
+    /// Keep the rows that share this column's value on one side of every split
+    #[arg(long, value_name = "COLUMN", help_heading = "Table options")]
+    group: Option<String>,
+    /// Hold out the rows that are latest in this column of dates or numbers
+    #[arg(long, value_name = "COLUMN", help_heading = "Table options")]
+    split_by: Option<String>,
     #[command(flatten)]
     form: FormArgs,
 }
@@ -75,6 +93,9 @@ impl ColumnArgs {
             weight: weight.map(str::to_owned),
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
+            keep: self.keep.clone(),
+            group: self.group.clone(),
+            split_by: self.split_by.clone(),
         };
         let options = ReadOptions { bytes_a_cell, ..self.form.options() };
         let conventions = self.form.conventions();

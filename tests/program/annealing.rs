@@ -137,9 +137,9 @@ fn columns_that_fool_the_score_get_warnings() {
         .file("t.csv", format!("user_id,flat,leak,x,y\n{}", (0..100).map(row).collect::<String>()));
     let warnings = text(&run(&["select", &table, "--target", "y", "-k", "1"]).stderr);
     for (fault, name) in
-        [("row IDs", "'user_id'"), ("constant", "'flat'"), ("give it away", "'leak'")]
+        [("row IDs", "'user_id'"), ("constant", "'flat'"), ("give the target away", "'leak'")]
     {
-        assert!(warnings.lines().any(|it| it.contains(fault) && it.ends_with(name)), "{warnings}");
+        assert!(warnings.lines().any(|it| it.contains(fault) && it.contains(name)), "{warnings}");
     }
 }
 

@@ -41,7 +41,7 @@ fn newer_damaged_and_foreign_models_are_refused() {
     report(&["svm", STAFF, "--target", "stays", "--model", &model]);
     let saved = fs::read_to_string(&model).unwrap();
     for (contents, cause) in [
-        (saved.replace("\"version\":1", "\"version\":3"), "format version 3, which is newer"),
+        (saved.replace("\"version\":3", "\"version\":4"), "format version 4, which is newer"),
         (saved.replace("\"features\":[[0,", "\"features\":[[99,"), "damaged"),
         (saved.replace("\"means\":[", "\"means\":[0,"), "damaged"),
         (staff(), "not a qgibbs model"),

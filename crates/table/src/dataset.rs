@@ -22,6 +22,8 @@ pub struct Dataset {
     pub(super) filled: FilledCells,
     /// All above 0; `None` where every row counts once.
     pub(super) weights: Option<Vec<f64>>,
+    pub(super) groups: Option<Vec<usize>>,
+    pub(super) order: Option<Vec<f64>>,
 }
 
 impl Dataset {
@@ -32,7 +34,8 @@ impl Dataset {
         filled: FilledCells,
     ) -> Self {
         let (features, names) = (features.into(), encoding.feature_names().into());
-        Self { features, names, target, encoding: encoding.into(), filled, weights: None }
+        let encoding = encoding.into();
+        Self { features, names, target, encoding, filled, weights: None, groups: None, order: None }
     }
 
     pub fn rows(&self) -> usize {
@@ -72,6 +75,21 @@ impl Dataset {
         self.weights.as_deref()
     }
 
+    /// A code for each row's group, where a split must keep groups together.
+    pub fn groups(&self) -> Option<&[usize]> {
+        self.groups.as_deref()
+    }
+
+    /// `groups` has a code for each row.
+    pub fn with_groups(self, groups: Vec<usize>) -> Self {
+        Self { groups: Some(groups), ..self }
+    }
+
+    /// How late each row is, where a split must hold out the latest.
+    pub fn order(&self) -> Option<&[f64]> {
+        self.order.as_deref()
+    }
+
     /// How often each row counts.
     pub fn row_weights(&self) -> Vec<f64> {
         self.weights.clone().unwrap_or_else(|| vec![1.0; self.rows()])
@@ -100,6 +118,8 @@ impl Dataset {
             encoding: self.encoding.clone(),
             filled: filled_among(&self.filled, rows),
             weights: self.weights().map(|weights| pick(weights, rows)),
+            groups: self.groups().map(|groups| pick(groups, rows)),
+            order: self.order().map(|order| pick(order, rows)),
         }
     }
 
@@ -112,7 +132,8 @@ impl Dataset {
         let (values, encoding) =
             (self.features.select_columns(features), self.encoding.select_features(features));
         let narrow = Self::new(values, self.target.clone(), encoding, filled.collect());
-        Self { weights: self.weights.clone(), ..narrow }
+        let (groups, order) = (self.groups.clone(), self.order.clone());
+        Self { weights: self.weights.clone(), groups, order, ..narrow }
     }
 
     /// Each row's stratum, and the rows in random order within ascending strata.

@@ -113,7 +113,8 @@ impl Encoding {
         })
     }
 
-    pub(super) fn select_features(&self, features: &[usize]) -> Self {
+    /// Keeps `features`, in that order, and only their columns.
+    pub fn select_features(&self, features: &[usize]) -> Self {
         let (mut columns, mut places) = (Vec::new(), FxHashMap::default());
         let features = features.iter().map(|&feature| {
             let (column, level) = self.features[feature];

@@ -9,85 +9,12 @@ use rayon::prelude::*;
 use super::columns::{Origin, counted, listed, quoted};
 use super::encoding::{Content, Kind, Source};
 use super::labels::Levels;
+use super::leaks::Leaks;
 use super::refit::{FilledCells, filled_among, median};
 use super::review::{self, Gaps};
+use super::roles::{self, Assigned, Role};
 use super::values::{Scale, Values, read_columns};
-use super::{Classes, Conventions, Dataset, Encoding, Table, Target, weights};
-
-/// What the user says about the columns.
-#[derive(Clone, Debug, Default)]
-pub struct Roles {
-    /// A LIBSVM table needs none.
-    pub target: Option<String>,
-    /// The column that says how often each row counts.
-    pub weight: Option<String>,
-    pub ignore: Vec<String>,
-    /// Columns to one-hot encode whatever they hold; as the target, classes whatever it holds.
-    pub categorical: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Inferred,
-    Categorical,
-    Ignored,
-    Weight,
-}
-
-impl Role {
-    fn is_feature(self) -> bool {
-        matches!(self, Self::Inferred | Self::Categorical)
-    }
-}
-
-impl Roles {
-    /// The target's column, and every column's role.
-    fn assign(&self, table: &Table) -> Result<(usize, Vec<Role>)> {
-        let target = match &self.target {
-            Some(name) => table.require(name, "target")?,
-            None if table.origin == Origin::Libsvm => 0,
-            None => {
-                let last = table.columns[table.columns.len() - 1].name();
-                return Err(Error::input(message!(
-                    parameter("target"),
-                    " must name the column to predict"
-                ))
-                .with_help(message!(
-                    "for the last column, pass ",
-                    parameter("target"),
-                    " '{last}'"
-                )));
-            }
-        };
-        let mut roles = vec![Role::Inferred; table.columns.len()];
-        for (names, flag, role) in [
-            (&self.categorical, "categorical", Role::Categorical),
-            (&self.ignore, "ignore", Role::Ignored),
-        ] {
-            for name in names {
-                // A list is split here, and not by the caller, as a name may hold a comma.
-                if let Some(column) = table.find(name) {
-                    roles[column] = role;
-                    continue;
-                }
-                for name in name.split(',').filter(|name| !name.trim().is_empty()) {
-                    roles[table.require(name.trim(), flag)?] = role;
-                }
-            }
-        }
-        let name = table.columns[target].name();
-        ensure!(roles[target] != Role::Ignored, "'{name}' cannot be both the target and ignored");
-        if let Some(weight) = &self.weight {
-            let column = table.require(weight, "weight")?;
-            ensure!(
-                column != target,
-                message!("'{name}' cannot be both the target and the ", parameter("weight"))
-            );
-            roles[column] = Role::Weight;
-        }
-        Ok((target, roles))
-    }
-}
+use super::{Classes, Conventions, Dataset, Encoding, Roles, Table, Target, identifiers};
 
 impl Dataset {
     /// Reads `table` for learning. All that was filled, dropped or doubted is added to `warnings`.
@@ -107,12 +34,12 @@ fn fit(
     conventions: Conventions,
     warnings: &mut Warnings,
 ) -> Result<Dataset> {
-    let (target_column, roles) = roles.assign(table)?;
+    let Assigned { target: target_column, weight, group, split_by, roles } = roles.assign(table)?;
     let is_read = |&column: &usize| match roles[column] {
-        Role::Inferred => {
+        Role::Inferred | Role::Kept => {
             column == target_column || table.columns[column].sparse_numbers().is_none()
         }
-        role => role == Role::Weight,
+        _ => [weight, split_by].contains(&Some(column)),
     };
     let inferred: Vec<usize> = (0..roles.len()).filter(is_read).collect();
     check_room(8 * table.rows() * inferred.len(), || "reading the numbers".into())?;
@@ -138,16 +65,19 @@ fn fit(
         );
         warnings.push(message!(left_out, hint));
     }
-    let weight_column = roles.iter().position(|&role| role == Role::Weight);
-    let read_weights = |column| weights::read(table, column, values[column].take(), &rows);
-    let weights = weight_column.map(read_weights).transpose()?;
+    let weights =
+        weight.map(|at| roles::weights(table, at, values[at].as_ref(), &rows)).transpose()?;
+    let order =
+        split_by.map(|at| roles::order(table, at, values[at].as_ref(), &rows)).transpose()?;
+    let groups = group.map(|at| roles::groups(table, at, &rows));
     review::add_capped(warnings, review::near_twins(target.name(), &target.classes.labels));
 
+    let leaks = Leaks::of(&target, &rows);
     let fits: Vec<(usize, ColumnFit, Vec<Message>)> = (values.into_par_iter().enumerate())
-        .filter(|&(column, _)| column != target_column && roles[column].is_feature())
+        .filter(|&(column, _)| column != target_column && roles[column] != Role::Ignored)
         .map(|(column, values)| {
             let mut notes = Vec::new();
-            (column, fit_column(table, column, roles[column], values, &mut notes), notes)
+            (column, fit_column(table, column, roles[column], values, &leaks, &mut notes), notes)
         })
         .collect();
     let mut encoding = Encoding {
@@ -160,18 +90,18 @@ fn fit(
     };
     let (mut contents, mut gaps) = (Vec::new(), Gaps::default());
     let mut filled = FilledCells::new();
-    let (mut empty, mut names, mut notes, mut leaks) = (vec![], vec![], vec![], vec![]);
+    let (mut empty, mut ids, mut names) = (vec![], vec![], vec![]);
+    let (mut notes, mut leaks) = (vec![], vec![]);
     for (column, fitted, column_notes) in fits {
         let name = table.columns[column].name();
         notes.extend(column_notes);
         match fitted {
             ColumnFit::Empty => empty.push(quoted(name)),
+            ColumnFit::Ids => ids.push(quoted(name)),
             ColumnFit::Names(count) => names.push(format!("{} ({count} values)", quoted(name))),
-            ColumnFit::Used { kind, content, gap_count } => {
+            ColumnFit::Used { kind, content, gap_count, leak } => {
                 let source = Source { name: name.to_owned(), kind };
-                if gap_count > 0 {
-                    leaks.extend(review::leak(name, &content, &target, &rows));
-                }
+                leaks.extend(leak);
                 gaps.add(&source, gap_count);
                 if let Content::Values(values) = &content
                     && values.iter().any(|value| value.is_nan())
@@ -194,16 +124,17 @@ fn fit(
     if !empty.is_empty() {
         warnings.push(format!("left out columns with no values: {}", listed(empty.into_iter())));
     }
-    if !names.is_empty() {
-        warnings.push(message!(
-            format!(
-                "left out columns that look like names or codes, with few rows to each \
-             value: {}; ",
-                listed(names.into_iter())
-            ),
-            parameter("categorical"),
-            " keeps such a column"
-        ));
+    for (columns, look) in
+        [(ids, "row IDs"), (names, "names or codes, with few rows to each value")]
+    {
+        if !columns.is_empty() {
+            let columns = listed(columns.into_iter());
+            warnings.push(message!(
+                "left out columns that look like {look}: {columns}; ",
+                parameter("keep"),
+                " keeps such a column"
+            ));
+        }
     }
     review::add_capped(warnings, notes);
     gaps.report(warnings);
@@ -214,10 +145,10 @@ fn fit(
     check_room_to_learn(table.rows(), encoding.features.len(), &contents)?;
     let features = encoding.expand(table.rows(), contents)?;
     if rows.len() == table.rows() && weights.is_none() {
-        return Ok(Dataset::new(features, target, encoding, filled));
+        return Ok(Dataset { groups, order, ..Dataset::new(features, target, encoding, filled) });
     }
     let (features, filled) = (features.select_rows(&rows), filled_among(&filled, &rows));
-    let mut data = Dataset::new(features, target, encoding, filled);
+    let mut data = Dataset { groups, order, ..Dataset::new(features, target, encoding, filled) };
     if let Some(weights) = weights {
         data = data.weighted(weights, "weight")?;
     }
@@ -255,8 +186,10 @@ enum ColumnFit {
         kind: Kind,
         content: Content,
         gap_count: usize,
+        leak: Option<Message>,
     },
     Empty,
+    Ids,
     /// Text with this many values, too many to learn from.
     Names(usize),
 }
@@ -266,23 +199,34 @@ fn fit_column(
     column: usize,
     role: Role,
     values: Option<Values>,
+    leaks: &Leaks,
     notes: &mut Vec<Message>,
 ) -> ColumnFit {
     let name = table.columns[column].name();
-    if let (Role::Inferred, Some(cells)) = (role, table.columns[column].sparse_numbers()) {
+    let used = |kind, content, gap_count| {
+        let leak = leaks.warning(name, &content, gap_count > 0);
+        ColumnFit::Used { kind, content, gap_count, leak }
+    };
+    if let (Role::Inferred | Role::Kept, Some(cells)) =
+        (role, table.columns[column].sparse_numbers())
+    {
         let kind = Kind::Median(median(cells.view(), table.rows(), &[], None).unwrap_or(0.0));
-        return ColumnFit::Used { kind, content: Content::Sparse(cells.clone()), gap_count: 0 };
+        return used(kind, Content::Sparse(cells.clone()), 0);
     }
     if let Some(values) = values {
         let Some(median) = values.median() else { return ColumnFit::Empty };
+        if role == Role::Inferred && values.scale == Scale::Number {
+            if table.origin != Origin::Libsvm && identifiers::are_ids(name, &values.values) {
+                return ColumnFit::Ids;
+            }
+            notes.extend(review::row_counter(name, &values.values));
+        }
         notes.extend(review::describe_strays(table, column, &values.strays).map(Message::from));
-        notes.extend(review::row_counter(name, &values.values));
         if values.scale == Scale::Date {
             notes.push(message!("column '{name}' holds dates, which are read as a count of days"));
         }
         let gap_count = values.values.iter().filter(|x| x.is_nan()).count() - values.strays.len();
-        let content = Content::Values(values.values);
-        return ColumnFit::Used { kind: Kind::Median(median), content, gap_count };
+        return used(Kind::Median(median), Content::Values(values.values), gap_count);
     }
     let Levels { labels, codes } = Levels::of(&table.columns[column]);
     let (count, filled) = (labels.len(), codes.iter().flatten().count());
@@ -295,10 +239,13 @@ fn fit_column(
         if names {
             return ColumnFit::Names(count);
         }
+        if count == filled && identifiers::is_named_id(name, count, filled) {
+            return ColumnFit::Ids;
+        }
     }
     notes.extend(review::near_twins(name, &labels).map(Message::from));
     let gap_count = codes.len() - filled;
-    ColumnFit::Used { kind: Kind::Levels(labels), content: Content::Codes(codes), gap_count }
+    used(Kind::Levels(labels), Content::Codes(codes), gap_count)
 }
 
 impl Target {

@@ -5,9 +5,10 @@ use qgibbs_support::{Message, message, parameter};
 use rustc_hash::FxHashMap;
 
 use super::columns::{counted, listed, quoted};
-use super::encoding::{Content, Kind, Source};
+use super::encoding::{Kind, Source};
+use super::identifiers::FEW_ROWS;
 use super::labels::{fold, loose_key};
-use super::{Table, Target, numbers};
+use super::{Table, numbers};
 
 /// Adds the first few of `notes`, so that a wide table cannot flood the terminal.
 pub(super) fn add_capped(warnings: &mut Warnings, notes: impl IntoIterator<Item: Into<Message>>) {
@@ -64,14 +65,14 @@ pub(super) fn describe_strays(table: &Table, column: usize, rows: &[usize]) -> O
     ))
 }
 
-/// A column that only numbers the rows predicts the target whenever the table is sorted by it.
+/// A column that may only number the rows predicts the target whenever the table is sorted by it.
 pub(super) fn row_counter(name: &str, values: &[f64]) -> Option<Message> {
-    let counts = values.len() >= 10 && values.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
-    counts.then(|| {
+    let rises = values.len() >= FEW_ROWS && values.is_sorted_by(|a, b| a < b && b.fract() == 0.0);
+    rises.then(|| {
         message!(
-            "column '{name}' only counts the rows; consider ",
+            "column '{name}' rises in every row; pass ",
             parameter("ignore"),
-            " '{name}'"
+            " '{name}' if it only counts the rows"
         )
     })
 }
@@ -107,34 +108,4 @@ pub(super) fn numbers_with_words(name: &str, labels: &[String]) -> Option<String
             )
         },
     )
-}
-
-/// Warns where the mere presence of a value gives the class away, as a lifeboat's number does.
-pub(super) fn leak(
-    name: &str,
-    content: &Content,
-    target: &Target,
-    rows: &[usize],
-) -> Option<Message> {
-    let classes = target.classes().ok()?;
-    let (mut all, mut present) = (vec![0.0; classes.labels.len()], vec![0.0; classes.labels.len()]);
-    for (&row, &class) in rows.iter().zip(&classes.indices) {
-        all[class] += 1.0;
-        present[class] += f64::from(!content.is_gap(row));
-    }
-    let filled: f64 = present.iter().sum();
-    let class = (0..all.len()).find(|&class| {
-        let (share, usual) = (present[class] / filled, all[class] / rows.len() as f64);
-        filled >= 20.0 && share >= 0.95 && 1.0 - share < (1.0 - usual) / 5.0 && usual < 0.8
-    })?;
-    Some(message!(
-        format!(
-            "column '{name}' may give the target away: {:.0}% of the rows that have a \
-             value in it are of class {}; pass ",
-            100.0 * present[class] / filled,
-            quoted(&classes.labels[class])
-        ),
-        parameter("ignore"),
-        " '{name}' unless it is known beforehand"
-    ))
 }

@@ -301,3 +301,39 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn ids_are_left_out_unless_kept_and_copies_of_the_target_are_pointed_out() {
+    let row = |n: usize| {
+        let (y, noise) = (n / 30, n * 7 % 11);
+        format!("{},{noise},{},{y}.0{noise},{y}\n", 1000 + 5 * n + n % 3, ["lived", "died"][y])
+    };
+    let text = format!("patient_id,a,outcome,near,y\n{}", (0..60).map(row).collect::<String>());
+    let (data, warnings) = load(&text).unwrap();
+    assert_eq!(data.feature_names(), ["a", "outcome=died", "outcome=lived", "near"]);
+    insta::assert_snapshot!(warnings, @r"
+    left out columns that look like row IDs: 'patient_id'; `keep` keeps such a column
+    column 'outcome' may give the target away: it is nearly a copy of 'y'; pass `ignore` 'outcome' unless it is known beforehand
+    column 'near' may give the target away: it is nearly a copy of 'y'; pass `ignore` 'near' unless it is known beforehand
+    ");
+    let roles = Roles { keep: vec!["patient_id".into()], ..Roles::default() };
+    assert_eq!(load_with(&text, roles, Conventions::default()).unwrap().0.column(0)[1], 1006.0);
+    let row = |n: i32| format!("{},{},{}\n", n * 7 % 11, f64::from(n) / 9.0, 1.1_f64.powi(n));
+    let (_, warnings) =
+        load(&format!("a,log,y\n{}", (0..60).map(row).collect::<String>())).unwrap();
+    assert!(warnings.starts_with("column 'log' may give") && warnings.lines().count() == 1);
+}
+
+#[test]
+fn groups_and_order_follow_their_rows_and_are_no_features() {
+    let text = "who,at,a,y\nb,2024-01-03,1,p\na,2024-01-01,2,\n,2024-01-02,3,q\nb,2024-01-09,4,q\n";
+    let roles =
+        Roles { group: Some("who".into()), split_by: Some("at".into()), ..Roles::default() };
+    let (data, _) = load_with(text, roles.clone(), Conventions::default()).unwrap();
+    assert_eq!(data.feature_names(), ["a"]);
+    let picked = data.select_rows(&[2, 0, 1]).select_features(&[0]);
+    assert!(matches!(picked.groups().unwrap(), [a, b, c] if a == b && b != c));
+    assert_eq!(picked.order().unwrap(), [45300.0, 45294.0, 45293.0]);
+    let undated = load_with(&text.replace("2024-01-09", ""), roles, Conventions::default());
+    assert!(undated.unwrap_err().to_string().contains("row 5, column 'at'"));
+}

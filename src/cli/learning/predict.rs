@@ -26,15 +26,6 @@ pub(in crate::cli) struct Arguments {
     /// Fail unless the model gives probabilities; a calibrated model always adds them
     #[arg(long)]
     probability: bool,
-    // Scripts pass the same table flags to every command, but the model already knows its columns.
-    #[arg(long, hide = true)]
-    target: Option<String>,
-    #[arg(long, hide = true)]
-    ignore: Vec<String>,
-    #[arg(long, hide = true)]
-    categorical: Vec<String>,
-    #[arg(long, hide = true)]
-    weight: Option<String>,
     #[command(flatten)]
     form: FormArgs,
 }
@@ -78,6 +69,7 @@ impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         files::check_outputs(&[&self.output], [&self.model, &self.data])?;
         let model = Model::load(&self.model)?;
+        session.warn_all(model.convergence_warning());
         let (conventions, mut warnings) = (self.form.conventions(), Warnings::default());
         let mut options = ReadOptions { purpose: Purpose::Prediction, ..self.form.options() };
         options.missing = options.missing.or_else(|| model.encoding().missing.clone());
@@ -87,7 +79,7 @@ impl Arguments {
         });
         session.warn_all(warnings);
         let (features, table) = read?;
-        let predictions = model.predict(&features);
+        let predictions = model.checked_predict(&features)?;
         let calibrated = model.probabilities(&features).map(|probabilities| Probabilities {
             classes: model.classes().to_vec(),
             probabilities,
@@ -101,7 +93,7 @@ impl Arguments {
             )
         );
 
-        let truth = model.encoding().target_of(&table, self.target.as_deref(), conventions);
+        let truth = model.encoding().target_of(&table, None, conventions);
         let grade = truth.and_then(|truth| model.grade(&predictions, &truth));
         let (accuracy, r2, values) = match &predictions {
             Predictions::Numbers(values) => (None, grade, Predicted::Numbers(values.clone())),
@@ -115,7 +107,7 @@ impl Arguments {
         let csv = to_csv(&columns)?;
         let summary = Summary { rows: table.rows(), accuracy, r2, predictions: values, calibrated };
         let Some(path) = self.output.as_deref().filter(|path| !files::is_standard(path)) else {
-            return Output::new(csv, &summary);
+            return Output::new(csv, &summary).map(Output::data);
         };
 
         session.catch_interrupts();

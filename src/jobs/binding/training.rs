@@ -116,8 +116,8 @@ impl Training {
         let roles = Roles {
             target: Some(self.target_column.clone()),
             weight: self.weight_column.clone(),
-            ignore: Vec::new(),
             categorical: vec![self.target_column.clone()],
+            ..Roles::default()
         };
         Dataset::from_table(&table(columns)?, &roles, Conventions::default(), warnings)
     }

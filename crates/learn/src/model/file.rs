@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::{Model, Predictor};
 
 const FORMAT: &str = "qgibbs-model";
-/// Version 2 adds `calibration` and `encoding.missing`. A model with neither is written as version 1,
-/// which older programs read too.
-const VERSION: u64 = 2;
+/// Each version only adds keys, whose defaults keep the meaning of the older files.
+const VERSION: u64 = 3;
 
 /// Read first and alone, since the rest of a newer file may have any shape.
 #[derive(Serialize, Deserialize)]
@@ -39,12 +38,23 @@ impl Model {
     }
 
     pub fn to_json(&self) -> Result<String> {
-        let is_plain = self.calibration.is_none() && self.encoding.missing.is_none();
-        let version = if is_plain { 1 } else { VERSION };
-        let header = Header { format: FORMAT.to_owned(), version };
-        serde_json::to_string(&Stored { header, model: self })
+        let header = Header { format: FORMAT.to_owned(), version: VERSION };
+        serde_json::to_string(&Stored { header, model: &self.pruned() })
             .map(|json| json + "\n")
             .map_err(|cause| Error::internal(format!("cannot write the model: {cause}")))
+    }
+
+    /// The same model over only the features that have weight.
+    fn pruned(&self) -> Self {
+        let used = self.used_features();
+        let mut pruned = Self { encoding: self.encoding.select_features(&used), ..self.clone() };
+        if let Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) = &mut pruned.predictor
+        {
+            for (feature, _) in scorers.iter_mut().flat_map(|scorer| &mut scorer.weights) {
+                *feature = used.partition_point(|other| other < feature);
+            }
+        }
+        pruned
     }
 
     pub fn from_json(text: &str) -> Result<Self> {

@@ -6,8 +6,9 @@ mod kernel;
 
 pub use calibration::Calibration;
 pub use kernel::{Kernel, KernelMachine, Points};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::warning::{Warning, WarningKind};
 use qgibbs_table::{Column, Dataset, Encoding, Features, Target};
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// All that is needed to predict from a new table.
@@ -19,6 +20,19 @@ pub struct Model {
     predictor: Predictor,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     calibration: Option<Calibration>,
+    /// Whether the probabilities choose the class, and not the scores.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    predicts_likeliest: bool,
+    #[serde(flatten)]
+    outcome: Option<Outcome>,
+}
+
+/// How far training got.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub converged: bool,
+    /// The objective less its lower bound, where the solver has one.
+    pub gap: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,12 +93,45 @@ impl Model {
     }
 
     pub fn new(encoding: Encoding, classes: Vec<String>, predictor: Predictor) -> Self {
-        Self { classes, encoding, predictor, calibration: None }
+        Self {
+            classes,
+            encoding,
+            predictor,
+            calibration: None,
+            predicts_likeliest: false,
+            outcome: None,
+        }
     }
 
     /// For a model made by [`Self::linear`].
     pub fn calibrated(self, calibration: Calibration) -> Self {
         Self { calibration: Some(calibration), ..self }
+    }
+
+    /// Makes a calibrated model predict the class of the highest probability.
+    pub fn predicting_likeliest(self) -> Self {
+        Self { predicts_likeliest: self.calibration.is_some(), ..self }
+    }
+
+    pub fn with_outcome(self, outcome: Outcome) -> Self {
+        Self { outcome: Some(outcome), ..self }
+    }
+
+    /// What to say before predicting with a model whose training stopped short.
+    pub fn convergence_warning(&self) -> Option<Warning> {
+        let gap = self.outcome.filter(|outcome| !outcome.converged)?.gap;
+        let gap = gap.map_or(String::new(), |gap| format!(", with a gap of {gap:.2e}"));
+        let text = format!(
+            "the model's training stopped before it converged{gap}, so it may predict poorly"
+        );
+        Some(Warning::new(WarningKind::NotConverged, text))
+    }
+
+    /// What to say on saving a model from which training rows can be read.
+    pub fn privacy_warning(&self) -> Option<Warning> {
+        let Predictor::Kernel(machine) = &self.predictor else { return None };
+        let rows = machine.support_vectors.len();
+        Some(format!("the saved model contains {rows} training rows as its support vectors, so keep it as private as the table").into())
     }
 
     /// Each row's probability of each class, if the model is calibrated.
@@ -95,13 +142,18 @@ impl Model {
 
     /// How many features bear on a prediction.
     pub fn features_used(&self) -> usize {
-        match &self.predictor {
-            Predictor::Linear(scorers) | Predictor::LinearPairs(scorers) => {
-                let weights = scorers.iter().flat_map(|scorer| &scorer.weights);
-                weights.map(|&(feature, _)| feature).collect::<FxHashSet<_>>().len()
-            }
-            Predictor::Kernel(_) => self.encoding.feature_count(),
-        }
+        self.used_features().len()
+    }
+
+    /// In ascending order.
+    fn used_features(&self) -> Vec<usize> {
+        let (Predictor::Linear(scorers) | Predictor::LinearPairs(scorers)) = &self.predictor else {
+            return (0..self.encoding.feature_count()).collect();
+        };
+        let mut used: Vec<usize> = scorers.iter().flat_map(|it| &it.weights).map(|w| w.0).collect();
+        used.sort_unstable();
+        used.dedup();
+        used
     }
 
     pub fn classes(&self) -> &[String] {
@@ -133,16 +185,48 @@ impl Model {
         if self.classes.is_empty() {
             return Predictions::Numbers(self.map_scores(features, |scores| scores[0]));
         }
-        Predictions::Classes(self.map_scores(features, |scores| {
-            if self.is_against_the_rest() {
-                return first_largest(scores);
-            }
-            let mut votes = vec![0.0; self.classes.len()];
-            for ((first, second), &score) in class_pairs(votes.len()).zip(scores) {
-                votes[if score > 0.0 { second } else { first }] += 1.0;
-            }
-            first_largest(&votes)
-        }))
+        Predictions::Classes(self.map_scores(features, |scores| self.class_of(scores)))
+    }
+
+    /// [`Self::predict`] for rows that training did not see, on which a score may overflow.
+    pub fn checked_predict(&self, features: &Features) -> Result<Predictions> {
+        Ok(if self.classes.is_empty() {
+            Predictions::Numbers(self.map_finite_scores(features, |scores| scores[0])?)
+        } else {
+            Predictions::Classes(self.map_finite_scores(features, |scores| self.class_of(scores))?)
+        })
+    }
+
+    /// [`Self::map_scores`], unless a score or a probability overflows.
+    pub fn map_finite_scores<T: Send>(
+        &self,
+        features: &Features,
+        decide: impl Fn(&[f64]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let are_finite = |values: &[f64]| values.iter().all(|value| value.is_finite());
+        let decided = self.map_scores(features, |scores| {
+            let has_odds = |it: &Calibration| are_finite(&it.probabilities(scores));
+            (are_finite(scores) && self.calibration.iter().all(has_odds)).then(|| decide(scores))
+        });
+        let overflow = |row: usize| {
+            Error::input(format!("the model's score overflows in row {row} of the data"))
+                .with_help("the model is damaged, or the row lies far outside the training data")
+        };
+        decided.into_iter().zip(1..).map(|(it, row)| it.ok_or_else(|| overflow(row))).collect()
+    }
+
+    fn class_of(&self, scores: &[f64]) -> usize {
+        if let Some(calibration) = self.calibration.as_ref().filter(|_| self.predicts_likeliest) {
+            return first_largest(&calibration.probabilities(scores));
+        }
+        if self.is_against_the_rest() {
+            return first_largest(scores);
+        }
+        let mut votes = vec![0.0; self.classes.len()];
+        for ((first, second), &score) in class_pairs(votes.len()).zip(scores) {
+            votes[if score > 0.0 { second } else { first }] += 1.0;
+        }
+        first_largest(&votes)
     }
 
     fn is_against_the_rest(&self) -> bool {

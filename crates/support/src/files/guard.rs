@@ -1,6 +1,7 @@
 //! Keeps a command's outputs off each other and off the files that it reads.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::output::Destination;
@@ -22,6 +23,28 @@ pub fn check_outputs(
             return Err(Error::io("write", path, "the command already reads or writes that file"));
         }
         taken.push(place);
+    }
+    Ok(())
+}
+
+/// Fails if a model or a report would get a table's name, which a slip of the hand makes likely.
+pub fn check_not_a_table(outputs: &[&Option<PathBuf>]) -> Result<()> {
+    const ENDINGS: &str =
+        "csv tsv tab psv xlsx xlsm xlsb xls ods arff svm libsvm svmlight parquet pq gz";
+    // These may name a table or anything else, so only a new file or one of ours may have them.
+    const LOOSE_ENDINGS: &str = "txt dat data";
+    for path in outputs.iter().copied().flatten() {
+        let ending = path.extension().unwrap_or_default();
+        let is_among = |list: &str| list.split(' ').any(|it| ending.eq_ignore_ascii_case(it));
+        let holds_other_text = || {
+            let mut first = [0];
+            let read = fs::File::open(path).and_then(|mut file| file.read_exact(&mut first));
+            read.is_ok() && !b"{<".contains(&first[0])
+        };
+        if is_among(ENDINGS) || is_among(LOOSE_ENDINGS) && path.is_file() && holds_other_text() {
+            return Err(Error::io("write", path, "that is the name of a table")
+                .with_help("a model's name ends in .json, and a report's in .html"));
+        }
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
-pub use guard::check_outputs;
+pub use guard::{check_not_a_table, check_outputs};
 pub use output::{write, write_with};
 use serde::de::DeserializeOwned;
 pub use temporary::{Temporary, remove_temporaries};
