@@ -53,9 +53,13 @@ impl Sampler {
 }
 
 /// The non-zero amplitudes that `program` makes of |0…0⟩, before its final measurements, each
-/// with the value of every qubit.
+/// with the value of every qubit. They include the global phase.
 pub fn amplitudes(program: &Program) -> Result<Vec<(Vec<bool>, Complex64)>> {
-    amplitudes_by(&Plan::checking(program)?)
+    let phase = program.phase().as_constant();
+    let phase = phase.ok_or_else(|| Error::input("the circuit has parameters without values"))?;
+    let factor = Complex64::cis(phase.radians());
+    let found = amplitudes_by(&Plan::checking(program)?)?;
+    Ok(found.into_iter().map(|(bits, amplitude)| (bits, amplitude * factor)).collect())
 }
 
 fn amplitudes_by(plan: &Plan) -> Result<Vec<(Vec<bool>, Complex64)>> {

@@ -1,8 +1,5 @@
 //! Walks a program's blocks and applies them to a state.
 
-use std::f64::consts::FRAC_PI_4;
-
-use num_complex::Complex64;
 use qgibbs_circuit::ir::{Bit, Block, BlockRef, Formula, Gate, Kind, Op, Qubit, Tally};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::progress::{Progress, Silent};
@@ -209,9 +206,6 @@ impl<'a> Machine<'a> {
         use Kind::*;
         match gate.kind {
             Ecr | ISwap | Rzz | Ms => {
-                if gate.kind == Ecr {
-                    self.state.shift_phase(Complex64::cis(-FRAC_PI_4));
-                }
                 return gate.definition().iter().flatten().try_for_each(|part| self.apply(part));
             }
             Z | S | Sdg | T | Tdg | Rz | Phase | Cz => {}

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::dense::Dense;
 use super::schedule::{self, Target};
-use super::sparse::{Drift, Full, IDENTITY, Keys, Memos, Pending, Sparse, Tape, Vectors, bit};
+use super::sparse::{Drift, Full, Keys, Memos, Pending, Sparse, Tape, Vectors, bit};
 
 /// A dense state is the faster one from one non-zero amplitude in this many.
 const DENSE_FILL: usize = 128;
@@ -249,13 +249,6 @@ impl State {
             self.backlog.push(*gate);
         }
         if self.backlog.len() < BACKLOG { Ok(()) } else { self.clear_backlog() }
-    }
-
-    pub fn shift_phase(&mut self, phase: Complex64) {
-        match &mut self.form {
-            Form::Sparse(sparse) => sparse.global_phase *= phase,
-            Form::Dense(dense) => dense.turn(0, &IDENTITY.map(|row| row.map(|one| one * phase))),
-        }
     }
 
     /// Runs `tape`, whose slot `i` is `qubits[i]`. If the state is dense, or the tape finds a qubit

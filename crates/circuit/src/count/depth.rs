@@ -14,26 +14,27 @@ pub struct Depth {
     pub layers: u128,
     /// The most two-qubit gates on one path through the circuit.
     pub two_qubit_layers: u128,
+    /// The most T gates on one path.
+    pub t_layers: u128,
     pub is_bound: bool,
 }
 
-/// A length of time, in layers of all gates and in layers of two-qubit gates.
+/// A length of time, in layers of all gates, of two-qubit gates and of T gates.
 #[derive(Clone, Copy, Debug, Default)]
-struct Span([u128; 2]);
+struct Span([u128; 3]);
 
 impl Span {
-    const NONE: Self = Self([0, 0]);
-    const ONE_QUBIT: Self = Self([1, 0]);
-    const TWO_QUBIT: Self = Self([1, 1]);
+    const NONE: Self = Self([0, 0, 0]);
+    const ONE_QUBIT: Self = Self([1, 0, 0]);
 
     #[inline]
     fn max(self, other: Self) -> Self {
-        Self([self.0[0].max(other.0[0]), self.0[1].max(other.0[1])])
+        Self(std::array::from_fn(|kind| self.0[kind].max(other.0[kind])))
     }
 
     #[inline]
     fn plus(self, other: Self) -> Self {
-        Self([self.0[0].saturating_add(other.0[0]), self.0[1].saturating_add(other.0[1])])
+        Self(std::array::from_fn(|kind| self.0[kind].saturating_add(other.0[kind])))
     }
 
     fn times(self, factor: u64) -> Self {
@@ -41,7 +42,7 @@ impl Span {
     }
 
     fn depth(self, is_bound: bool) -> Depth {
-        Depth { layers: self.0[0], two_qubit_layers: self.0[1], is_bound }
+        Depth { layers: self.0[0], two_qubit_layers: self.0[1], t_layers: self.0[2], is_bound }
     }
 }
 
@@ -175,11 +176,9 @@ impl Layers {
 
     #[inline]
     fn gate(&mut self, gate: &Gate) {
-        gate.for_each_counted(|part| self.native(part.qubits()));
-    }
-
-    #[inline]
-    fn native(&mut self, qubits: &[Qubit]) {
-        self.occupy(qubits, if qubits.len() == 1 { Span::ONE_QUBIT } else { Span::TWO_QUBIT });
+        gate.for_each_counted(|part| {
+            let two_qubit = (part.qubits().len() == 2).into();
+            self.occupy(part.qubits(), Span([1, two_qubit, part.t_count() as u128]));
+        });
     }
 }

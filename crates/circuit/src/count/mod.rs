@@ -33,15 +33,19 @@ pub struct Cost {
     pub depth: u128,
     /// Layers of two-qubit gates: the most on one path. In a run, of the circuit that has most.
     pub two_qubit_depth: u128,
+    /// Layers of T gates: the most on one path. In a run, of the circuit that has most.
+    pub t_depth: u128,
     /// Whether the depths are upper bounds, as they are for circuits too long to walk.
     pub depth_is_bound: bool,
     /// Circuits executed, repeats included.
     pub circuit_runs: u128,
     /// `two_qubit_gates`, split by what they do.
     pub by_part: Parts,
+    /// `t_gates`, split likewise.
+    pub t_by_part: Parts,
 }
 
-/// Two-qubit gates by purpose. The parts add up to the whole.
+/// Gates by purpose. The parts add up to the whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -59,6 +63,25 @@ pub struct Parts {
 }
 
 impl Parts {
+    /// The parts of `working` gates, of which `named` are in lookups, arithmetic and reflections.
+    fn new(working: u128, named: [u128; 3], maximum_finding: u128) -> Self {
+        let [lookups, arithmetic, reflections] = named;
+        let other = working - lookups - arithmetic - reflections;
+        Self { lookups, arithmetic, reflections, maximum_finding, other }
+    }
+
+    /// `total` gates of one circuit, split in the same shares.
+    fn spread_over(&self, total: u128) -> Self {
+        let own: u128 = self.named().iter().map(|(_, gates)| gates).sum();
+        let share = |part: u128| (part * total).checked_div(own).unwrap_or(0);
+        Self::new(total, [self.lookups, self.arithmetic, self.reflections].map(share), 0)
+    }
+
+    fn counts(&mut self) -> [&mut u128; 5] {
+        let Self { lookups, arithmetic, reflections, maximum_finding, other } = self;
+        [lookups, arithmetic, reflections, maximum_finding, other]
+    }
+
     pub fn named(&self) -> [(&'static str, u128); 5] {
         [
             ("lookups", self.lookups),
@@ -73,16 +96,13 @@ impl Parts {
 impl Cost {
     /// This cost of a routed circuit, with the queries and Toffolis of `logical`, and its gates split in the same shares.
     pub fn apportioned_as(self, logical: &Cost) -> Cost {
-        let total = self.two_qubit_gates;
-        let share = |part: u128| (part * total).checked_div(logical.two_qubit_gates).unwrap_or(0);
-        let Parts { lookups, arithmetic, reflections, maximum_finding, .. } = logical.by_part;
-        let [lookups, arithmetic, reflections] = [lookups, arithmetic, reflections].map(share);
-        let other = total - lookups - arithmetic - reflections;
+        let by_part = logical.by_part.spread_over(self.two_qubit_gates);
         Cost {
-            two_qubit_gates_outside_oracles: total - lookups,
+            two_qubit_gates_outside_oracles: self.two_qubit_gates - by_part.lookups,
             oracle_queries: logical.oracle_queries,
             toffoli_gates: logical.toffoli_gates,
-            by_part: Parts { lookups, arithmetic, reflections, maximum_finding, other },
+            by_part,
+            t_by_part: logical.t_by_part.spread_over(self.t_gates),
             ..self
         }
     }
@@ -100,7 +120,8 @@ impl Cost {
         if all.overflowed() || depth.layers == u128::MAX {
             return Err(overflow());
         }
-        let named = working.in_lookups + working.in_arithmetic + working.in_reflections;
+        let named = [working.in_lookups, working.in_arithmetic, working.in_reflections];
+        let t_named = [working.t_in_lookups, working.t_in_arithmetic, working.t_in_reflections];
         Ok(Self {
             qubits,
             two_qubit_gates: all.two_qubit,
@@ -112,15 +133,11 @@ impl Cost {
             rotations: all.rotations,
             depth: depth.layers,
             two_qubit_depth: depth.two_qubit_layers,
+            t_depth: depth.t_layers,
             depth_is_bound: depth.is_bound,
             circuit_runs,
-            by_part: Parts {
-                lookups: working.in_lookups,
-                arithmetic: working.in_arithmetic,
-                reflections: working.in_reflections,
-                maximum_finding: searching.two_qubit,
-                other: working.two_qubit - named,
-            },
+            by_part: Parts::new(working.two_qubit, named, searching.two_qubit),
+            t_by_part: Parts::new(working.t_gates, t_named, searching.t_gates),
         })
     }
 }
@@ -128,14 +145,20 @@ impl Cost {
 impl Cost {
     /// Adds a circuit to the bill of a run. `searching` bills all of it to maximum finding.
     pub fn add_run(&mut self, run: &Self, searching: bool) -> Result<()> {
-        let whole = Parts { maximum_finding: run.two_qubit_gates, ..Parts::default() };
-        let mut run =
-            Self { by_part: if searching { whole } else { run.by_part.clone() }, ..run.clone() };
-        for (total, count) in self.totals().into_iter().zip(run.totals()) {
+        let mut run = run.clone();
+        if searching {
+            run.by_part = Parts::new(0, [0; 3], run.two_qubit_gates);
+            run.t_by_part = Parts::new(0, [0; 3], run.t_gates);
+        } else if run.t_by_part == Parts::default() {
+            // A run folder of version 1 does not split its T gates.
+            run.t_by_part.other = run.t_gates;
+        }
+        for (total, count) in self.totals().zip(run.totals()) {
             *total = total.checked_add(*count).ok_or_else(overflow)?;
         }
         self.qubits = self.qubits.max(run.qubits);
         self.two_qubit_depth = self.two_qubit_depth.max(run.two_qubit_depth);
+        self.t_depth = self.t_depth.max(run.t_depth);
         if run.depth > self.depth {
             (self.depth, self.depth_is_bound) = (run.depth, run.depth_is_bound);
         }
@@ -152,17 +175,14 @@ impl Cost {
     }
 
     pub fn set_depth(&mut self, depth: Depth) {
-        let Depth { layers, two_qubit_layers, is_bound } = depth;
-        (self.depth, self.two_qubit_depth, self.depth_is_bound) =
-            (layers, two_qubit_layers, is_bound);
+        let Depth { layers, two_qubit_layers, t_layers, is_bound } = depth;
+        (self.depth, self.two_qubit_depth, self.t_depth, self.depth_is_bound) =
+            (layers, two_qubit_layers, t_layers, is_bound);
     }
 
     /// Projects the two-qubit gates by `factor`, and leaves the other counts as they are.
     pub fn scale_two_qubit_gates(&mut self, factor: f64) -> Result<()> {
-        self.totals()
-            .into_iter()
-            .take(TWO_QUBIT_TOTALS)
-            .try_for_each(|total| scale(total, factor))?;
+        self.totals().take(TWO_QUBIT_TOTALS).try_for_each(|total| scale(total, factor))?;
         // Each part was rounded on its own.
         self.two_qubit_gates = self.by_part.named().iter().map(|(_, gates)| gates).sum();
         self.two_qubit_gates_outside_oracles =
@@ -171,23 +191,21 @@ impl Cost {
     }
 
     /// The counts that add up over circuits, those of two-qubit gates first.
-    fn totals(&mut self) -> [&mut u128; 13] {
-        let Parts { lookups, arithmetic, reflections, maximum_finding, other } = &mut self.by_part;
-        [
-            &mut self.two_qubit_gates,
-            &mut self.two_qubit_gates_outside_oracles,
-            lookups,
-            arithmetic,
-            reflections,
-            maximum_finding,
-            other,
+    fn totals(&mut self) -> impl Iterator<Item = &mut u128> {
+        let two_qubit = [&mut self.two_qubit_gates, &mut self.two_qubit_gates_outside_oracles];
+        let others = [
             &mut self.conditional_two_qubit_gates,
             &mut self.oracle_queries,
             &mut self.toffoli_gates,
             &mut self.t_gates,
             &mut self.rotations,
             &mut self.circuit_runs,
-        ]
+        ];
+        two_qubit
+            .into_iter()
+            .chain(self.by_part.counts())
+            .chain(others)
+            .chain(self.t_by_part.counts())
     }
 }
 

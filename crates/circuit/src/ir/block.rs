@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Angle, Op, Qubit, Tally};
+use qgibbs_support::error::Result;
+
+use super::{Angle, Call, Expression, Op, Qubit, Tally, flatten};
 
 pub type BlockRef = Arc<Block>;
 
@@ -40,6 +42,7 @@ pub struct Register {
     pub clean: bool,
 }
 
+/// The operator e^(i·`phase`) times `ops`.
 #[derive(Debug)]
 pub struct Block {
     id: u64,
@@ -47,6 +50,8 @@ pub struct Block {
     role: Role,
     registers: Vec<Register>,
     ops: Vec<Op>,
+    phase: Expression,
+    total_phase: Expression,
     tally: Tally,
 }
 
@@ -58,15 +63,57 @@ impl Block {
         registers: Vec<Register>,
         ops: Vec<Op>,
     ) -> BlockRef {
+        Self::with_phase(name.into(), role, registers, ops, Expression::default())
+    }
+
+    fn with_phase(
+        name: String,
+        role: Role,
+        registers: Vec<Register>,
+        mut ops: Vec<Op>,
+        phase: Expression,
+    ) -> BlockRef {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let tally = Tally::of_ops(&ops).billed_as(role);
-        Arc::new(Self { id, name: name.into(), role, registers, ops, tally })
+        let phase = (phase + take_bare_phases(&mut ops)).wrapped();
+        let total_phase = (phase.clone() + phase_of(&ops)).wrapped();
+        Arc::new(Self { id, name, role, registers, ops, phase, total_phase, tally })
     }
 
-    /// A block with this one's name, role and registers, and another body.
+    /// A block with this one's name, role, registers and own phase, and another body.
     pub fn with_ops(&self, ops: Vec<Op>) -> BlockRef {
-        Self::new(self.name.clone(), self.role, self.registers.clone(), ops)
+        self.rebuilt(ops, self.phase.clone())
+    }
+
+    /// This block times e^(i·`phase`).
+    pub fn with_added_phase(&self, phase: impl Into<Expression>) -> BlockRef {
+        self.rebuilt(self.ops.clone(), self.phase.clone() + phase.into())
+    }
+
+    /// The same operator under another name and role.
+    pub fn relabelled(&self, name: impl Into<String>, role: Role) -> BlockRef {
+        let (registers, ops) = (self.registers.clone(), self.ops.clone());
+        Self::with_phase(name.into(), role, registers, ops, self.phase.clone())
+    }
+
+    /// The same operator with no call, loop or `within`, if that takes at most `budget` steps.
+    pub fn flattened(&self, budget: usize) -> Result<BlockRef> {
+        Ok(self.rebuilt(flatten(&self.ops, self.width(), budget)?, self.total_phase.clone()))
+    }
+
+    pub(super) fn rebuilt(&self, ops: Vec<Op>, phase: Expression) -> BlockRef {
+        Self::with_phase(self.name.clone(), self.role, self.registers.clone(), ops, phase)
+    }
+
+    /// The block's own global phase, without those of its callees.
+    pub fn phase(&self) -> &Expression {
+        &self.phase
+    }
+
+    /// Its own phase and its callees': what the gates of a flat walk lack.
+    pub fn total_phase(&self) -> &Expression {
+        &self.total_phase
     }
 
     /// A key for caches, never reused. It depends on thread timing, so no result may.
@@ -106,5 +153,99 @@ impl Block {
             Some((register.clean, *start - register.size..*start))
         });
         spans.filter(|(clean, _)| *clean).flat_map(|(_, span)| span)
+    }
+}
+
+impl Op {
+    /// Multiplies by e^(i·`phase`). It is a call of a block on no qubits, so it inverts and
+    /// repeats like any call, and the block that is made of it absorbs it.
+    pub fn phase(phase: impl Into<Expression>) -> Self {
+        let (name, phase) = (String::new(), phase.into());
+        Self::call(&Block::with_phase(name, Role::Plain, Vec::new(), Vec::new(), phase), [])
+    }
+}
+
+/// The phases of the blocks that `ops` call: what the gates of a flat walk of them lack.
+pub fn phase_of(ops: &[Op]) -> Expression {
+    let mut total = Expression::default();
+    for op in ops {
+        let phase = match op {
+            Op::Call(call) => call.phase(),
+            Op::Repeat { times, body } => phase_of(body).repeated(*times),
+            Op::Within(within) => phase_of(&within.act),
+            // Branches that a measurement has split never interfere, so their phases mean nothing.
+            _ => continue,
+        };
+        total = (total + phase).wrapped();
+    }
+    total
+}
+
+/// Removes each [`Op::phase`], and returns what they come to.
+fn take_bare_phases(ops: &mut Vec<Op>) -> Expression {
+    let mut total = Expression::default();
+    ops.retain_mut(|op| {
+        let is_bare =
+            matches!(op, Op::Call(call) if call.qubits.is_empty() && call.block.ops.is_empty());
+        let phase = match op {
+            Op::Call(call) if is_bare => call.phase(),
+            Op::Repeat { times, body } => take_bare_phases(body).repeated(*times),
+            Op::Within(within) => {
+                take_bare_phases(&mut within.compute);
+                take_bare_phases(&mut within.act)
+            }
+            Op::If(branch) => {
+                take_bare_phases(&mut branch.then);
+                take_bare_phases(&mut branch.otherwise);
+                return true;
+            }
+            _ => return true,
+        };
+        total = (std::mem::take(&mut total) + phase).wrapped();
+        !is_bare
+    });
+    total
+}
+
+impl Call {
+    fn phase(&self) -> Expression {
+        self.block.total_phase.clone() * if self.inverse { -1.0 } else { 1.0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use num_complex::Complex64;
+
+    use super::super::{Builder, Kind, Program, model};
+    use super::*;
+
+    #[test]
+    fn phases_add_up_through_calls_loops_and_inverses() {
+        let turn = Angle::from_half_turns;
+        let mut builder = Builder::default();
+        let qubits = builder.register("q", 1);
+        builder.gate(Kind::X, &qubits);
+        builder.add_phase(Expression::parameter(0) + turn(0.125));
+        let part = builder.finish("part", Role::Plain);
+        assert_eq!(part.ops().len(), 1);
+
+        let mut builder = Builder::default();
+        builder.register("q", 1);
+        let call = |builder: &mut Builder| builder.call(&part, &[&qubits]);
+        builder.repeat(5, call);
+        builder.inverted(call);
+        builder.within(call, |builder| builder.add_phase(turn(0.5)));
+        builder.within(|builder| builder.add_phase(turn(0.3)), |_| {});
+        builder.inverted(|builder| builder.repeat(3, |builder| builder.add_phase(turn(0.25))));
+        let main = builder.finish("main", Role::Plain);
+        assert_eq!(*main.phase(), turn(-0.25).into());
+        assert_eq!(*main.total_phase(), Expression::parameter(0) * 4.0 + turn(0.25));
+        assert_eq!(main.flattened(100).unwrap().phase(), main.total_phase());
+
+        let program = Program { parameters: ["t".into()].into(), ..Program::new(main, vec![]) };
+        let factor = Complex64::cis(0.4 + turn(0.25).radians());
+        let expected = [factor, Complex64::ZERO, Complex64::ZERO, factor];
+        assert!(model::same(&model::unitary_of(&program.bound(&[0.1]).unwrap().main), &expected));
     }
 }

@@ -1,6 +1,6 @@
 //! Writes a block operation by operation, lending and reusing ancillas.
 
-use super::{Angle, Block, BlockRef, Gate, Kind, Op, Qubit, Register, Role, Within};
+use super::{Angle, Block, BlockRef, Expression, Gate, Kind, Op, Qubit, Register, Role, Within};
 
 /// A block under construction. Declare its registers before anything borrows an ancilla:
 /// the ancillas form one last, clean register, as wide as the most that were out at once.
@@ -68,6 +68,11 @@ impl Builder {
         if !angle.is_zero() {
             self.push(Gate::rotation(kind, angle, qubit));
         }
+    }
+
+    /// Multiplies what is being written by e^(i·`phase`).
+    pub fn add_phase(&mut self, phase: impl Into<Expression>) {
+        self.push(Op::phase(phase));
     }
 
     /// Calls `block` on `arguments`, joined in order, and lends it ancillas for its other qubits.

@@ -106,6 +106,13 @@ impl Expression {
         Self { constant: self.constant.wrapped(), ..self }
     }
 
+    /// This phase taken `times` times, give or take whole turns.
+    pub fn repeated(self, times: u64) -> Self {
+        // Each half of `times` converts to a float exactly, so binary fractions of π stay exact.
+        let high = (self.clone() * (1u64 << 32) as f64).wrapped() * (times >> 32) as f64;
+        (high.wrapped() + (self * f64::from(times as u32)).wrapped()).wrapped()
+    }
+
     pub fn terms(&self) -> &[(Term, f64)] {
         &self.terms
     }

@@ -200,7 +200,7 @@ impl Gate {
         parts.iter().for_each(|part| visit(part.mapped(|slot| self.qubits[slot as usize])));
     }
 
-    /// The gate in CX and one-qubit gates, up to a global phase; `None` if it is one already.
+    /// The gate in CX and one-qubit gates, phase included; `None` if it is one already.
     pub fn definition(&self) -> Option<Vec<Self>> {
         use Kind::*;
         let [a, b, c] = self.qubits;
@@ -230,7 +230,7 @@ impl Gate {
                 let (up, down) = (turn(Ry, Angle::QUARTER_PI, c), turn(Ry, -Angle::QUARTER_PI, c));
                 vec![up, cx(b, c), up, cx(a, c), down, cx(b, c), down]
             }
-            Ecr => vec![on(S, a), on(Sx, b), cx(a, b), on(X, a)],
+            Ecr => vec![turn(Rz, Angle::HALF_PI, a), on(Sx, b), cx(a, b), on(X, a)],
             ISwap => vec![on(S, a), on(S, b), on(H, a), cx(a, b), cx(b, a), on(H, b)],
             Rzz => vec![cx(a, b), turn(Rz, self.angles[0], b), cx(a, b)],
             Ms => {
@@ -252,7 +252,7 @@ impl Gate {
 
 #[cfg(test)]
 mod tests {
-    use super::super::model::{same_up_to_phase, unitary};
+    use super::super::model::{same, unitary};
     use super::*;
 
     fn samples() -> impl Iterator<Item = Gate> {
@@ -271,10 +271,7 @@ mod tests {
     fn definitions_match_matrices() {
         for gate in samples() {
             if let Some(definition) = gate.definition() {
-                assert!(
-                    same_up_to_phase(&unitary(3, &[gate]), &unitary(3, &definition)),
-                    "{gate:?}"
-                );
+                assert!(same(&unitary(3, &[gate]), &unitary(3, &definition)), "{gate:?}");
             }
         }
     }
@@ -284,7 +281,7 @@ mod tests {
         for gate in samples() {
             let mut gates = vec![gate];
             gate.for_each_inverse(|inverse| gates.push(inverse));
-            assert!(same_up_to_phase(&unitary(3, &gates), &unitary(3, &[])), "{gate:?}");
+            assert!(same(&unitary(3, &gates), &unitary(3, &[])), "{gate:?}");
         }
     }
 }

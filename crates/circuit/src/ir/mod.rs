@@ -20,7 +20,7 @@ mod verify;
 mod walk;
 
 pub use angle::Angle;
-pub use block::{Block, BlockRef, Controlled, Register, Role};
+pub use block::{Block, BlockRef, Controlled, Register, Role, phase_of};
 pub use builder::Builder;
 pub use classical::{Assignment, Formula, Operator, WIDEST_NUMBER};
 pub use duration::{Duration, TimeUnit};

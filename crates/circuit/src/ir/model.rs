@@ -37,6 +37,16 @@ pub fn gates_of(block: &Block) -> Vec<Gate> {
     flat.iter().filter_map(|op| if let Op::Gate(gate) = op { Some(*gate) } else { None }).collect()
 }
 
+/// The unitary of a block without parameters, phase included.
+pub fn unitary_of(block: &Block) -> Vec<Complex64> {
+    let factor = Complex64::cis(block.total_phase().at(&[]).radians());
+    unitary(block.width(), &gates_of(block)).into_iter().map(|entry| entry * factor).collect()
+}
+
+pub fn same(a: &[Complex64], b: &[Complex64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).norm() < 1e-8)
+}
+
 pub fn same_up_to_phase(a: &[Complex64], b: &[Complex64]) -> bool {
     let overlap: Complex64 = a.iter().zip(b).map(|(a, b)| a.conj() * b).sum();
     let phase = Complex64::cis(overlap.arg());

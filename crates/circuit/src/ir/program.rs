@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Block, BlockRef, Gate, Op, Register, Role};
+use super::{Block, BlockRef, Expression, Gate, Op, Register, Role};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BitRegister {
@@ -97,6 +97,16 @@ impl Program {
     /// The same registers around another main block.
     pub fn with_main(&self, main: BlockRef) -> Self {
         Self { main, ..self.clone() }
+    }
+
+    /// The global phase: what the gates of a flat walk lack.
+    pub fn phase(&self) -> &Expression {
+        self.main.total_phase()
+    }
+
+    /// This circuit times e^(i·`phase`).
+    pub fn with_added_phase(&self, phase: impl Into<Expression>) -> Self {
+        self.with_main(self.main.with_added_phase(phase))
     }
 
     /// The number of qubits.

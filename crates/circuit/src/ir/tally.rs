@@ -48,6 +48,10 @@ tally! {
     t_gates,
     /// The share of `t_gates` that `toffolis` expand to.
     t_in_toffolis,
+    /// The share of `t_gates` in blocks with the role `Lookup` or `Addressing`.
+    t_in_lookups,
+    t_in_arithmetic,
+    t_in_reflections,
     /// Rotations by angles that are no multiple of π/4.
     rotations,
     measurements,
@@ -133,18 +137,40 @@ impl Tally {
 
     /// The totals of a block with this body and `role`.
     pub(super) fn billed_as(self, role: Role) -> Self {
-        let (all, rest) = (self.two_qubit, self.without_parts());
+        let (all, t) = (self.two_qubit, self.t_gates);
+        let rest = Self {
+            t_in_lookups: 0,
+            t_in_arithmetic: 0,
+            t_in_reflections: 0,
+            ..self.without_parts()
+        };
         match role {
             Role::Plain | Role::MultiControlled(_) => self,
-            Role::Lookup => Self { in_lookups: all, queries: 1, ..rest },
-            Role::Addressing => Self { in_lookups: all, ..rest },
-            Role::Arithmetic => Self { in_arithmetic: all, ..rest },
-            Role::Reflection => Self { in_reflections: all, ..rest },
+            Role::Lookup => Self { in_lookups: all, t_in_lookups: t, queries: 1, ..rest },
+            Role::Addressing => Self { in_lookups: all, t_in_lookups: t, ..rest },
+            Role::Arithmetic => Self { in_arithmetic: all, t_in_arithmetic: t, ..rest },
+            Role::Reflection => Self { in_reflections: all, t_in_reflections: t, ..rest },
         }
     }
 
     pub fn is_unitary(&self) -> bool {
         self.non_unitary == 0
+    }
+}
+
+impl Gate {
+    /// Its rotations by odd multiples of π/4, unless it is composite.
+    #[inline]
+    pub fn t_count(&self) -> usize {
+        if self.angles().is_empty() {
+            return matches!(self.kind, Kind::T | Kind::Tdg).into();
+        }
+        let is_odd = |angle: &Angle| angle.eighths().is_some_and(|eighths| eighths % 2 == 1);
+        axis_rotations(self)
+            .into_iter()
+            .filter(|&angle| angle != Angle::ZERO)
+            .filter(is_odd)
+            .count()
     }
 }
 

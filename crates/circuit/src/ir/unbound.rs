@@ -127,9 +127,11 @@ impl Program {
         );
         let mut done: FxHashMap<u64, BlockRef> = FxHashMap::default();
         let mut finite = true;
-        for block in self.blocks().into_iter().filter(|block| block.tally().unbound > 0) {
+        for block in self.blocks().into_iter().filter(|_| wanted > 0) {
             let ops = bound_ops(block.ops().to_vec(), values, &done, &mut finite);
-            done.insert(block.id(), block.with_ops(ops));
+            let phase = block.phase().at(values);
+            finite &= phase.radians().is_finite();
+            done.insert(block.id(), block.rebuilt(ops, phase.into()));
         }
         ensure!(finite, "with these values, an angle is not a finite number");
         let main = done.remove(&self.main.id()).unwrap_or_else(|| self.main.clone());

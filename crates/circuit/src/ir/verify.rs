@@ -19,7 +19,9 @@ impl Program {
         for block in self.blocks() {
             let mut last_use = vec![0; block.width() as usize];
             let mut position = 0;
-            let mut fault = None;
+            let mut fault = (!block.phase().is_sound(self.parameters.len())).then(|| {
+                located(block, 0, "the phase is not finite, or its parameter is not declared")
+            });
             for op in block.ops() {
                 op.for_each_nested(&mut |op| {
                     position += 1;

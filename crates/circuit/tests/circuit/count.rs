@@ -65,3 +65,16 @@ proptest! {
         prop_assert_eq!(nested, flat);
     }
 }
+
+#[test]
+fn t_gates_have_a_depth_and_parts() {
+    let text = "qubit[2] q; t q[0]; t q[1]; cx q[0], q[1]; rz(pi/4) q[1]; rz(0.3) q[1]; s q[0];";
+    let part = qgibbs_circuit::qasm::parse("part", text).unwrap();
+    let lookup = part.main.relabelled("lookup", qgibbs_circuit::ir::Role::Lookup);
+    let ops =
+        vec![Op::call(&lookup, [0, 1]), Op::call(&lookup, [0, 1]), Op::call(&part.main, [0, 1])];
+    let cost = count(&part.with_main(part.main.with_ops(ops))).unwrap();
+    assert_eq!((cost.t_gates, cost.t_depth), (9, 6));
+    assert_eq!((cost.t_by_part.lookups, cost.t_by_part.other), (6, 3));
+    assert_eq!(cost.times(2).unwrap().t_by_part.lookups, 12);
+}

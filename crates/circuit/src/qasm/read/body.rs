@@ -64,9 +64,7 @@ impl Body {
             return Ok(self);
         }
         let mut whole = Self::default();
-        // Each half of `times` converts to a float exactly, so binary fractions of π stay exact.
-        whole.turn((self.phase.clone() * (1u64 << 32) as f64).wrapped() * (times >> 32) as f64);
-        whole.turn((self.phase * f64::from(times as u32)).wrapped());
+        whole.turn(self.phase.repeated(times));
         if times > 0 && !self.ops.is_empty() {
             whole.deepen(self.depth + 1, at)?;
             whole.ops.push(Op::Repeat { times, body: self.ops });

@@ -204,10 +204,6 @@ impl Synthesis<'_> {
                         .into_iter()
                         .flatten()
                         .for_each(|part| self.gate(controls, part));
-                    // The one definition that is not exact.
-                    if gate.kind == Kind::Ecr {
-                        self.phase(controls, (-Angle::QUARTER_PI).into());
-                    }
                 }
             },
         }

@@ -147,6 +147,7 @@ impl<'a> Reader<'a> {
         if matches!(&symbols.bit_registers[..], [joined] if u64::from(joined.size) == stated) {
             symbols.bit_registers = self.stated_bits;
         }
+        main.ops.push(Op::phase(main.phase));
         let main = Block::new("main", Role::Plain, symbols.qubit_registers, main.ops);
         let source = Some(match self.gates.vendor {
             Some(Family::Braket) => Dialect::Braket,
