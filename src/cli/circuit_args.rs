@@ -12,6 +12,7 @@ use qgibbs_support::error::Result;
 use super::Session;
 use super::output::Report;
 use crate::cli::spelling::named;
+use crate::jobs::request::{CircuitRequest, Given};
 
 #[derive(clap::Args)]
 pub(super) struct DeviceArgs {
@@ -23,6 +24,12 @@ pub(super) struct DeviceArgs {
 impl DeviceArgs {
     pub(super) fn load(&self) -> Result<Option<Device>> {
         self.device.as_deref().map(Device::load).transpose()
+    }
+
+    /// A request for this device, with every other option at its default.
+    pub(super) fn request(&self, session: &Session) -> CircuitRequest {
+        let device = self.device.clone().map(Given::Name);
+        CircuitRequest { device, seed: session.seed, ..CircuitRequest::default() }
     }
 
     /// The files that describe the device.
@@ -44,19 +51,13 @@ pub(super) struct CircuitArgs {
 }
 
 impl CircuitArgs {
+    pub(super) fn request(&self, session: &Session) -> CircuitRequest {
+        let format = self.format.map(Given::Value);
+        CircuitRequest { format, dynamic: self.dynamic, ..self.device.request(session) }
+    }
+
     pub(super) fn pipeline(&self, session: &Session) -> Result<Pipeline> {
-        let device = self.device.load()?;
-        let pipeline = Pipeline {
-            dialect: self.format.or(device.as_ref().map(Device::dialect)).unwrap_or_default(),
-            device,
-            optimize: opt::OptimizeOptions {
-                dynamic: self.dynamic,
-                ..opt::OptimizeOptions::default()
-            },
-            seed: session.seed,
-            ..Pipeline::default()
-        };
-        pipeline.check().map(|()| pipeline)
+        self.request(session).pipeline()
     }
 }
 
@@ -81,14 +82,15 @@ pub(super) struct OptimizerArgs {
 }
 
 impl OptimizerArgs {
-    pub(super) fn applied(self, mut pipeline: Pipeline) -> Result<Pipeline> {
-        pipeline.optimize.level = self.level;
-        pipeline.optimize.objective = self.objective;
-        pipeline.optimize.approximate = self.approximate.unwrap_or(0.0);
-        pipeline.optimize.zero_input = self.zero_input;
-        pipeline.initial_layout = self.initial_layout;
-        pipeline.optimize.check()?;
-        pipeline.check().map(|()| pipeline)
+    pub(super) fn applied(self, request: CircuitRequest) -> CircuitRequest {
+        CircuitRequest {
+            level: Some(self.level),
+            objective: self.objective.map(Given::Value),
+            approximate: self.approximate.unwrap_or(0.0),
+            zero_input: self.zero_input,
+            initial_layout: self.initial_layout,
+            ..request
+        }
     }
 }
 

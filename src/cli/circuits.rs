@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use qgibbs_circuit::count::{Cost, count};
 use qgibbs_circuit::draw;
 use qgibbs_circuit::qasm::{self, Dialect};
-use qgibbs_compile::export::{Pipeline, Placement};
+use qgibbs_compile::export::Placement;
 use qgibbs_support::error::{Result, bail};
 use qgibbs_support::files;
 use qgibbs_support::{message, parameter};
@@ -116,10 +116,9 @@ impl Command {
 
 impl CountArgs {
     fn run(self, session: &Session) -> Result<Output> {
-        let device = self.device.load()?;
+        let pipeline = self.device.request(session).pipeline()?;
         let program = qasm::read(&self.file)?;
-        let counted = if device.is_some() {
-            let pipeline = Pipeline { device, seed: session.seed, ..Pipeline::default() };
+        let counted = if pipeline.device.is_some() {
             let prepared = pipeline.prepare(&program)?;
             session.warn_all(&prepared.warnings);
             Counted { cost: prepared.cost, placement: prepared.placement }

@@ -143,7 +143,7 @@ impl OutputArgs {
             &[&self.output],
             [vec![input.into()], self.export.device.files()].concat(),
         )?;
-        let pipeline = self.optimizer.applied(self.export.pipeline(session)?)?;
+        let pipeline = self.optimizer.applied(self.export.request(session)).pipeline()?;
         let compiled = build(&pipeline)?;
         session.warn_all(&compiled.circuit.warnings);
         if let Some(path) = &self.output {

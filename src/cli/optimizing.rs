@@ -53,8 +53,9 @@ struct Comparison<'a> {
 impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self::Optimize(arguments) = self;
-        let mut pipeline = arguments.optimizer.applied(arguments.circuit.pipeline(session)?)?;
-        pipeline.optimize.allow_permutation = arguments.allow_permutation;
+        let mut request = arguments.optimizer.applied(arguments.circuit.request(session));
+        request.allow_permutation = arguments.allow_permutation;
+        let pipeline = request.pipeline()?;
         let (program, includes) = qasm::read_with_includes(&arguments.file)?;
         // The circuit's own file may be replaced.
         files::check_outputs(

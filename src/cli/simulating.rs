@@ -115,7 +115,7 @@ pub(super) struct Verify {
     #[arg(long, value_name = "Q,..", value_delimiter = ',')]
     initial_layout: Vec<u32>,
     /// The qubit of B on which each qubit of A ends [default: where it starts]
-    #[arg(long, value_name = "Q,..", value_delimiter = ',', visible_alias = "permutation")]
+    #[arg(long, value_name = "Q,..", value_delimiter = ',')]
     final_layout: Vec<u32>,
     /// Only the first N qubits take any input; the others are ancillas that start at 0
     #[arg(long, value_name = "N")]

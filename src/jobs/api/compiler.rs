@@ -8,6 +8,7 @@ use qgibbs_support::warning::Warning;
 
 use super::{Dialect, Objective, Program};
 use crate::jobs::compile::{self, GibbsSpec, GroverSpec, LookupSpec};
+use crate::jobs::request::{CircuitRequest, Given};
 use crate::quantum::gibbs::Settings;
 
 /// A machine's qubits, couplers, native gates and error rates.
@@ -37,10 +38,7 @@ impl Device {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Compiler {
-    pipeline: Pipeline,
-    format: Option<Dialect>,
-}
+pub struct Compiler(CircuitRequest);
 
 impl Compiler {
     /// The defaults, for no device in particular.
@@ -50,67 +48,62 @@ impl Compiler {
 
     /// Routes circuits on `device`, and writes them in its own gates.
     pub fn device(mut self, device: Device) -> Self {
-        self.pipeline.device = Some(device.0);
+        self.0.device = Some(Given::Value(device.0));
         self
     }
 
     /// The dialect to write, in place of the device's own or else OpenQASM 3.
     pub fn format(mut self, format: Dialect) -> Self {
-        self.format = Some(format);
+        self.0.format = Some(Given::Value(format));
         self
     }
 
     /// How hard to optimize, from 0 to 3.
     pub fn level(mut self, level: u8) -> Self {
-        self.pipeline.optimize.level = level;
+        self.0.level = Some(level);
         self
     }
 
     /// What to optimize for.
     pub fn objective(mut self, objective: Objective) -> Self {
-        self.pipeline.optimize.objective = Some(objective.core());
+        self.0.objective = Some(Given::Value(objective));
         self
     }
 
     /// Fixes the result, whatever the number of threads.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.pipeline.seed = seed;
+        self.0.seed = seed;
         self
     }
 
-    fn pipeline(&self) -> Pipeline {
-        let dialect = self.format.map(Dialect::core).or(self
-            .pipeline
-            .device
-            .as_ref()
-            .map(device::Device::dialect));
-        Pipeline { dialect: dialect.unwrap_or_default(), ..self.pipeline.clone() }
+    fn pipeline(&self) -> Result<Pipeline> {
+        self.0.clone().pipeline()
     }
 
     /// Optimizes any circuit, and routes it if there is a device.
     pub fn optimize(&self, program: &Program) -> Result<Compiled> {
-        self.pipeline().prepare(&program.0).map(Compiled::new)
+        self.pipeline()?.prepare(&program.0).map(Compiled::new)
     }
 
     /// Builds the cheapest lookup that adds `values[address]`, of `bits` bits, to a data register.
     pub fn lookup(&self, values: &[u64], bits: usize) -> Result<Compiled> {
         let spec = LookupSpec { bits, values: values.to_vec() };
         Ok(Compiled::new(
-            compile::lookup(&spec, Default::default(), None, &self.pipeline())?.circuit,
+            compile::lookup(&spec, Default::default(), None, &self.pipeline()?)?.circuit,
         ))
     }
 
     /// Builds Grover's search for the `marked` among `size` items.
     pub fn grover(&self, size: usize, marked: &[usize]) -> Result<Compiled> {
         let spec = GroverSpec { size, marked: marked.to_vec() };
-        Ok(Compiled::new(compile::grover(&spec, None, None, &self.pipeline())?.circuit))
+        Ok(Compiled::new(compile::grover(&spec, None, None, &self.pipeline()?)?.circuit))
     }
 
     /// Builds a sampler whose accepted shots give row `j` in proportion to
     /// exp(`step` · `matrix[j]` · `weights`).
     pub fn gibbs(&self, matrix: &[Vec<i32>], weights: &[i64], step: f64) -> Result<Compiled> {
         let spec = GibbsSpec { matrix: matrix.to_vec(), weights: weights.to_vec(), step };
-        Ok(Compiled::new(compile::gibbs(&spec, &Settings::default(), &self.pipeline())?.circuit))
+        Ok(Compiled::new(compile::gibbs(&spec, &Settings::default(), &self.pipeline()?)?.circuit))
     }
 }
 

@@ -29,7 +29,7 @@ impl FeatureSelector {
 
     /// What makes one subset better than another.
     pub fn method(mut self, method: Criterion) -> Self {
-        self.0.method = method.core();
+        self.0.method = method;
         self
     }
 
@@ -78,6 +78,6 @@ impl SelectedFeatures {
 
     /// Writes the model, with a penalty or a constraint that keeps its minimum at `k` features.
     pub fn write_bqm(&self, path: impl AsRef<Path>, format: BqmFormat) -> Result<()> {
-        self.0.write(path.as_ref(), format.core())
+        self.0.write(path.as_ref(), format)
     }
 }

@@ -55,19 +55,19 @@ impl SparseSvm {
 
     /// How the linear program is solved.
     pub fn solver(mut self, solver: Solver) -> Self {
-        self.0.solver = solver.core();
+        self.0.solver = solver;
         self
     }
 
     /// How a circuit draws a Gibbs sample.
     pub fn sampler(mut self, sampler: Sampler) -> Self {
-        self.0.engine.circuits.sampler = sampler.core();
+        self.0.engine.circuits.sampler = sampler;
         self
     }
 
     /// What runs the circuits.
     pub fn engine(mut self, engine: Engine) -> Self {
-        self.0.engine.engine = engine.core();
+        self.0.engine.engine = engine;
         self
     }
 

@@ -23,7 +23,8 @@ use crate::quantum::gibbs;
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Engine {
+#[non_exhaustive]
+pub enum Engine {
     /// `gates` where an emulated run shows that to be quick, else `emulated`
     #[default]
     Auto,

@@ -34,7 +34,8 @@ use crate::quantum::blocks::DEFAULT_QUBITS;
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Sampler {
+#[non_exhaustive]
+pub enum Sampler {
     /// The circuit sums the scores from lookups and amplifies a flag
     #[default]
     Oracle,

@@ -20,6 +20,7 @@ const FOREIGN_ENDINGS: [&str; 20] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum BqmFormat {
     /// dimod's JSON, over 0 and 1
     BqmJson,

@@ -38,11 +38,14 @@ struct Heading {
 pub fn parse_json<T: DeserializeOwned>(text: &str, what: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|cause| {
         let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
-        let rest = line.get(cause.column().saturating_sub(1)..).unwrap_or_default();
+        let is_delimiter = |c: char| c.is_whitespace() || "[]{},:".contains(c);
+        let (before, after) =
+            line.split_at_checked(cause.column().saturating_sub(1)).unwrap_or_default();
+        let word = [before.rsplit(is_delimiter).next(), after.split(is_delimiter).next()];
+        let word: String = word.into_iter().flatten().collect();
+        // Python writes such numbers as `NaN` or `Infinity`, and other tools as `null`.
+        let not_finite = word == "null" || word.parse().is_ok_and(|value: f64| !value.is_finite());
         let message = cause.to_string();
-        let not_finite = ["NaN", "Infinity"].iter().any(|word| rest.starts_with(word))
-            || message.starts_with("invalid type: null, expected f64")
-            || message.starts_with("number out of range");
         Error::input(if cause.is_eof() {
             format!("the file is truncated: {message}")
         } else if not_finite {

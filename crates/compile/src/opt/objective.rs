@@ -9,6 +9,7 @@ use super::gates::width;
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Objective {
     /// Two-qubit gates, though not at any price in depth
     Gates,

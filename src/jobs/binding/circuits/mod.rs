@@ -11,17 +11,16 @@ use qgibbs_circuit::ir::{Program, Qubit};
 use qgibbs_circuit::qasm::{self, Dialect};
 use qgibbs_compile::device::Device;
 use qgibbs_compile::export::{Pipeline, Placement, Prepared};
-use qgibbs_compile::opt;
 use qgibbs_simulate as sim;
-use qgibbs_support::error::{Error, Result, bail, ensure};
+use qgibbs_support::error::{Error, Result, bail};
 use qgibbs_support::named::Named;
 use qgibbs_support::progress::Progress;
-use qgibbs_support::{message, parameter};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Warned, json};
 use crate::jobs::compile as compiler;
+pub use crate::jobs::request::CircuitRequest;
 use crate::quantum::gibbs::Settings;
 
 /// A program, and the dialect that it is meant for.
@@ -82,61 +81,6 @@ impl Circuit {
     }
 }
 
-#[derive(Deserialize)]
-pub struct Target {
-    device: Option<String>,
-    format: Option<String>,
-    dynamic: bool,
-    level: u8,
-    objective: Option<String>,
-    approximate: f64,
-    zero_input: bool,
-    allow_permutation: bool,
-    initial_layout: Option<Vec<Qubit>>,
-    seed: u64,
-}
-
-impl Target {
-    /// `usual` is the dialect to write if neither the caller nor the device has one.
-    fn pipeline(self, usual: Dialect) -> Result<Pipeline> {
-        let Self {
-            dynamic,
-            level,
-            approximate,
-            zero_input,
-            allow_permutation,
-            initial_layout,
-            seed,
-            ..
-        } = self;
-        ensure!(
-            level <= opt::MAX_LEVEL,
-            message!(parameter("level"), format!(" must be from 0 to {}", opt::MAX_LEVEL))
-        );
-        let device = self.device.as_deref().map(Device::load).transpose()?;
-        let format = self.format.map(|name| Named::from_name("format", &name)).transpose()?;
-        let objective =
-            self.objective.map(|name| Named::from_name("objective", &name)).transpose()?;
-        let usual = if dynamic { Dialect::Qasm3 } else { usual };
-        let pipeline = Pipeline {
-            dialect: format.or(device.as_ref().map(Device::dialect)).unwrap_or(usual),
-            device,
-            optimize: opt::OptimizeOptions {
-                level,
-                objective,
-                approximate,
-                zero_input,
-                allow_permutation,
-                dynamic,
-                ..opt::OptimizeOptions::default()
-            },
-            initial_layout,
-            seed,
-        };
-        pipeline.check().map(|()| pipeline)
-    }
-}
-
 fn written(
     report: &impl Serialize,
     prepared: &Prepared,
@@ -173,11 +117,10 @@ pub fn compile(
     kind: String,
     spec: String,
     build: Build,
-    target: Target,
+    request: CircuitRequest,
     progress: &dyn Progress,
 ) -> Result<Warned<(Circuit, Written)>> {
-    let (pipeline, Build { max_qubits, tolerance, .. }) =
-        (target.pipeline(Dialect::Qasm2)?, &build);
+    let (pipeline, Build { max_qubits, tolerance, .. }) = (request.pipeline()?, &build);
     let compiled = match kind.as_str() {
         "lookup" => compiler::lookup(
             &parsed(&kind, &spec)?,
@@ -212,7 +155,7 @@ pub fn compile(
     written(&compiled, &compiled.circuit, &pipeline)
 }
 
-pub fn optimize(circuit: &Circuit, target: Target) -> Result<Warned<(Circuit, Written)>> {
+pub fn optimize(circuit: &Circuit, request: CircuitRequest) -> Result<Warned<(Circuit, Written)>> {
     #[derive(Serialize)]
     struct Optimized<'a> {
         before: Cost,
@@ -224,8 +167,7 @@ pub fn optimize(circuit: &Circuit, target: Target) -> Result<Warned<(Circuit, Wr
         placement: &'a Option<Placement>,
     }
 
-    let usual = if circuit.dialect.is_version_2() { Dialect::Qasm2 } else { Dialect::Qasm3 };
-    let pipeline = target.pipeline(usual)?;
+    let pipeline = request.pipeline()?;
     let prepared = pipeline.prepare(&circuit.program)?;
     let report = Optimized {
         before: qgibbs_circuit::count::count(&circuit.program)?,

@@ -1,0 +1,80 @@
+//! How a circuit is to be compiled and written. The command line, Rust and Python each fill in a
+//! [`CircuitRequest`], and only this file gives it defaults and checks it.
+
+use qgibbs_circuit::ir::{Dialect, Qubit};
+use qgibbs_compile::device::Device;
+use qgibbs_compile::export::Pipeline;
+use qgibbs_compile::opt::{MAX_LEVEL, Objective, OptimizeOptions};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::named::Named;
+use qgibbs_support::{message, parameter};
+use serde::{Deserialize, Deserializer};
+
+/// An option as the user named it, or as a value that a front end already holds.
+#[derive(Clone, Debug)]
+pub(crate) enum Given<T> {
+    Name(String),
+    Value(T),
+}
+
+impl<'de, T> Deserialize<'de> for Given<T> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
+        String::deserialize(source).map(Self::Name)
+    }
+}
+
+fn resolved<T>(given: Option<Given<T>>, find: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+    match given {
+        None => Ok(None),
+        Some(Given::Name(name)) => find(&name).map(Some),
+        Some(Given::Value(value)) => Ok(Some(value)),
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CircuitRequest {
+    pub(crate) device: Option<Given<Device>>,
+    /// By default the device's own, or else OpenQASM 3.
+    pub(crate) format: Option<Given<Dialect>>,
+    pub(crate) dynamic: bool,
+    pub(crate) level: Option<u8>,
+    pub(crate) objective: Option<Given<Objective>>,
+    pub(crate) approximate: f64,
+    pub(crate) zero_input: bool,
+    pub(crate) allow_permutation: bool,
+    pub(crate) initial_layout: Option<Vec<Qubit>>,
+    pub(crate) seed: u64,
+}
+
+impl CircuitRequest {
+    /// Loads the device, and refuses options that do not go together.
+    pub(crate) fn pipeline(self) -> Result<Pipeline> {
+        let usual = OptimizeOptions::default();
+        let level = self.level.unwrap_or(usual.level);
+        ensure!(
+            level <= MAX_LEVEL,
+            message!(parameter("level"), format!(" must be from 0 to {MAX_LEVEL}"))
+        );
+        let device = resolved(self.device, Device::load)?;
+        let format = resolved(self.format, |name| Named::from_name("format", name))?;
+        let pipeline = Pipeline {
+            dialect: format.or(device.as_ref().map(Device::dialect)).unwrap_or_default(),
+            device,
+            optimize: OptimizeOptions {
+                level,
+                objective: resolved(self.objective, |name| Named::from_name("objective", name))?,
+                approximate: self.approximate,
+                zero_input: self.zero_input,
+                allow_permutation: self.allow_permutation,
+                dynamic: self.dynamic,
+                ..usual
+            },
+            initial_layout: self.initial_layout,
+            seed: self.seed,
+        };
+        pipeline.optimize.check()?;
+        pipeline.check()?;
+        Ok(pipeline)
+    }
+}
