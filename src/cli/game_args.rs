@@ -33,7 +33,7 @@ pub(super) struct SamplerArgs {
 impl SamplerArgs {
     pub(super) fn settings(&self) -> Settings {
         let Self { sampler, tolerance, max_qubits, no_optimize } = *self;
-        Settings { sampler, tolerance, max_qubits, optimize: !no_optimize }
+        Settings { sampler, tolerance, max_qubits, optimize: !no_optimize, ..Settings::default() }
     }
 }
 

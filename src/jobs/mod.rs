@@ -8,6 +8,7 @@ pub(crate) mod estimate;
 #[cfg(test)]
 mod fuzz;
 pub(crate) mod hardware;
+mod metric;
 pub(crate) mod request;
 pub(crate) mod simulate;
 pub(crate) mod solve;

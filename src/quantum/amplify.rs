@@ -45,14 +45,6 @@ impl Start {
         self.reflect.ancillas().count()
     }
 
-    pub(crate) fn prepare(&self, builder: &mut Builder, index: &[Qubit]) {
-        builder.call(&self.prepare, &[index]);
-    }
-
-    pub(crate) fn reflect(&self, builder: &mut Builder, index: &[Qubit], flags: &[Qubit]) {
-        builder.call(&self.reflect, &[index, flags]);
-    }
-
     /// Prepares the index, then runs `rounds` rounds of `mark`, which negates the wanted states,
     /// and the reflection.
     pub(crate) fn amplify(

@@ -7,7 +7,8 @@ use qgibbs_circuit::ir::{BlockRef, Builder, Role};
 use qgibbs_support::error::Result;
 
 use super::grover::phase_oracle;
-use crate::quantum::blocks::lookup::{self, Method};
+use super::metric::Metric;
+use crate::quantum::blocks::lookup::{self, Method, Table};
 use crate::quantum::blocks::{address_bits, controlled};
 
 /// A lookup loads one bit of every row, and holds at most this many.
@@ -17,7 +18,7 @@ pub(crate) const MOST_ROWS: usize = 64;
 pub(crate) type Row = (Vec<bool>, bool);
 
 /// The block on (index, ancillas) that negates the discriminative features. `rows` has both classes.
-pub(crate) fn oracle(rows: &[Row], max_qubits: usize) -> Result<BlockRef> {
+pub(crate) fn oracle(rows: &[Row], max_qubits: usize, metric: Metric) -> Result<BlockRef> {
     let features = rows[0].0.len();
     let mut builder = Builder::default();
     let index = builder.register("index", address_bits(features));
@@ -25,15 +26,15 @@ pub(crate) fn oracle(rows: &[Row], max_qubits: usize) -> Result<BlockRef> {
         // Two signs multiply to −1 just where the rows differ, so no bit need be kept.
         for (bits, _) in rows {
             let ones: Vec<usize> = (0..features).filter(|&feature| bits[feature]).collect();
-            builder.call(&phase_oracle(features, &ones, max_qubits)?, &[&index]);
+            builder.call(&phase_oracle(features, &ones, max_qubits, metric)?, &[&index]);
         }
     } else {
         let word = |bit: &dyn Fn(&Row) -> bool| {
             rows.iter().rev().fold(0, |word, row| word << 1 | u64::from(bit(row)))
         };
         let columns: Vec<u64> = (0..features).map(|feature| word(&|row| row.0[feature])).collect();
-        let (_, lookup) =
-            lookup::candidates(&columns, rows.len(), Method::Auto, max_qubits)?.swap_remove(0);
+        let table = Table::new(&columns, rows.len());
+        let lookup = lookup::cheapest(&table, Method::Auto, max_qubits, metric)?;
         builder.with_ancillas(rows.len(), |builder, column| {
             builder.within(
                 |builder| {

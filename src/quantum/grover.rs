@@ -4,7 +4,8 @@ use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Kind, Program, Role};
 use qgibbs_support::error::Result;
 
 use super::amplify::Start;
-use crate::quantum::blocks::lookup::{self, Method};
+use super::metric::Metric;
+use crate::quantum::blocks::lookup::{self, Method, Table};
 use crate::quantum::blocks::{address_bits, controlled, multiplexor};
 
 /// A marking table is only built up to this size; beyond it each item is marked on its own.
@@ -12,7 +13,12 @@ const LARGEST_TABLE: usize = 1 << 16;
 
 /// The cheapest block on (index, ancillas) that negates the `marked` values, up to a global
 /// phase. They are ascending and below `size`.
-pub(crate) fn phase_oracle(size: usize, marked: &[usize], max_qubits: usize) -> Result<BlockRef> {
+pub(crate) fn phase_oracle(
+    size: usize,
+    marked: &[usize],
+    max_qubits: usize,
+    metric: Metric,
+) -> Result<BlockRef> {
     let oracle = |body: &dyn Fn(&mut Builder, &[u32])| {
         let mut builder = Builder::default();
         let index = builder.register("index", address_bits(size));
@@ -23,7 +29,7 @@ pub(crate) fn phase_oracle(size: usize, marked: &[usize], max_qubits: usize) -> 
     if 2 * marked.len() > size {
         let others: Vec<usize> =
             (0..size).filter(|item| marked.binary_search(item).is_err()).collect();
-        return phase_oracle(size, &others, max_qubits);
+        return phase_oracle(size, &others, max_qubits, metric);
     }
     let one_by_one = oracle(&|builder, index| {
         marked.iter().for_each(|&item| controlled::negate_value(builder, index, item as u64));
@@ -33,9 +39,8 @@ pub(crate) fn phase_oracle(size: usize, marked: &[usize], max_qubits: usize) -> 
     }
     let mut table = vec![0; size];
     marked.iter().for_each(|&item| table[item] = 1);
-    let (_, lookup) =
-        lookup::candidates(&table, 1, Method::Auto, max_qubits.max(address_bits(size) + 1))?
-            .swap_remove(0);
+    let room = max_qubits.max(address_bits(size) + 1);
+    let lookup = lookup::cheapest(&Table::new(&table, 1), Method::Auto, room, metric)?;
     // Flipping a qubit in the state |−⟩ kicks a sign back onto the index.
     let kicked_back = oracle(&|builder, index| {
         builder.with_ancillas(1, |builder, minus| {
@@ -53,7 +58,7 @@ pub(crate) fn phase_oracle(size: usize, marked: &[usize], max_qubits: usize) -> 
             &(0..1 << index.len()).map(phase).collect::<Vec<_>>(),
         );
     });
-    let price = |block: &BlockRef| (block.width() as usize > max_qubits, block.tally().two_qubit);
+    let price = |block: &BlockRef| (block.width() as usize > max_qubits, metric.of(block));
     Ok([one_by_one, rotated, kicked_back].into_iter().min_by_key(price).expect("there are three"))
 }
 
@@ -90,7 +95,7 @@ mod tests {
             let marked = Vec::from_iter(marked);
             let initial = marked.len() as f64 / size as f64;
             let rounds = peak_rounds(initial);
-            let program = circuit(size, &phase_oracle(size, &marked, 64).unwrap(), rounds);
+            let program = circuit(size, &phase_oracle(size, &marked, 64, Metric::default()).unwrap(), rounds);
             let found: f64 = sim::probabilities(&program).unwrap().iter()
                 .filter(|(bits, _)| marked.contains(&usize::from_str_radix(bits, 2).unwrap()))
                 .map(|(_, probability)| probability)
@@ -104,7 +109,7 @@ mod tests {
     fn simulated_search_needs_no_count_of_the_marked_items() {
         let (mut sampler, mut rng) = (sim::Sampler::default(), random::stream(0, 0));
         for marked in [vec![], vec![77], vec![3, 40, 41, 99], (0..100).step_by(2).collect()] {
-            let oracle = phase_oracle(100, &marked, 64).unwrap();
+            let oracle = phase_oracle(100, &marked, 64, Metric::default()).unwrap();
             let found = search::Schedule::new(100).search(&mut rng, |rounds, rng| {
                 let item =
                     number(&sampler.sample(&circuit(100, &oracle, rounds), rng, &Silent)?) as usize;

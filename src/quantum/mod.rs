@@ -1,12 +1,16 @@
 //! Quantum algorithms: amplitude amplification, search, maximum finding and Gibbs sampling.
 
 pub(crate) mod amplify;
+mod backend;
 pub(crate) mod blocks;
 pub(crate) mod feature_search;
 pub(crate) mod gibbs;
 pub(crate) mod grover;
+pub(crate) mod metric;
 pub(crate) mod qaoa;
+mod score;
 pub(crate) mod search;
+mod settings;
 pub(crate) mod shallow;
 
 use qgibbs_circuit::ir::{BitRegister, Builder, Op, Program, Qubit, Role};

@@ -1,7 +1,7 @@
 //! Samplers short enough for a device without error correction. They amplify nothing and need no
 //! ancilla; many shots make up for that. Each measures one register, `outcome`.
 
-use qgibbs_circuit::ir::{Angle, Builder, Kind, Op, Program, Role};
+use qgibbs_circuit::ir::{Angle, Builder, Kind, Op, Program, Qubit, Role};
 
 use super::blocks::{address_bits, multiplexor, prepare, xor_constant};
 use super::measured;
@@ -47,13 +47,19 @@ fn padded(values: &[f64], size: usize) -> Vec<f64> {
     low.iter().copied().chain(high).collect()
 }
 
-/// Measures `base` XOR k with a probability in proportion to `weights[k]`. Only the few lowest of
-/// the `bits` are entangled, so it stays short however many there are.
-pub(crate) fn weighted_few(weights: &[f64], base: usize, bits: usize) -> Program {
+/// The `direct` sampler's state, which holds `base` XOR k with a probability in proportion to
+/// `weights[k]`. Only the lowest of the `bits` are entangled, so few weights make a short circuit.
+pub(super) fn loaded(weights: &[f64], base: usize, bits: usize) -> (Builder, Vec<Qubit>) {
     let mut builder = Builder::default();
-    let index = builder.register("index", bits);
+    let index = builder.register("q", bits);
     prepare::weighted(&mut builder, &index[..address_bits(weights.len())], weights);
     xor_constant(&mut builder, None, base as u64, &index);
+    (builder, index)
+}
+
+/// Measures the state that is [`loaded`].
+pub(crate) fn weighted_few(weights: &[f64], base: usize, bits: usize) -> Program {
+    let (builder, index) = loaded(weights, base, bits);
     measured(builder, &[(OUTCOME, &index)])
 }
 

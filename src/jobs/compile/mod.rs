@@ -15,6 +15,7 @@ pub(crate) use search::search;
 use serde::Serialize;
 pub(crate) use spec::{GibbsSpec, GroverSpec, LookupSpec};
 
+use super::metric::metric;
 use crate::quantum::amplify::{peak_rounds, success_after};
 use crate::quantum::blocks::declare_like;
 use crate::quantum::blocks::lookup::{self, Method};
@@ -119,7 +120,13 @@ pub(crate) fn lookup(
 ) -> Result<Compiled> {
     spec.check()?;
     let build = |width| {
-        let blocks = lookup::candidates(&spec.values, spec.bits, method, width)?.into_iter();
+        let blocks = lookup::candidates(
+            &lookup::Table::new(&spec.values, spec.bits),
+            method,
+            width,
+            metric(pipeline),
+        )?
+        .into_iter();
         let programs = blocks.map(|(method, block)| {
             let mut builder = Builder::default();
             let qubits = declare_like(&mut builder, &block);
@@ -141,8 +148,8 @@ pub(crate) fn gibbs(
     let (payoff, strategy) = spec.game()?;
     let query = Query { strategy: &strategy, step: spec.step.abs(), bonus: 0 };
     let build = |width| {
-        let narrowed = Settings { max_qubits: Some(width), ..*settings };
-        let (program, success) = gibbs::standalone(payoff.clone(), &query, &narrowed)?;
+        let narrowed = Settings { max_qubits: Some(width), metric: metric(pipeline), ..*settings };
+        let (program, success) = gibbs::standalone(payoff.clone(), &query, &narrowed, false)?;
         narrowed.check_width(&program)?;
         Ok(vec![(program, success)])
     };
@@ -173,7 +180,7 @@ pub(crate) fn grover(
         !marked.is_empty() || iterations.is_some(),
         "nothing is marked, so the search would find nothing"
     );
-    let oracle = |width| grover::phase_oracle(spec.size, &marked, width);
+    let oracle = |width| grover::phase_oracle(spec.size, &marked, width, metric(pipeline));
     amplified_search(spec.size, marked.len(), iterations, max_qubits, pipeline, oracle)
 }
 

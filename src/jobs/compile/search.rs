@@ -26,7 +26,8 @@ pub(crate) fn search(
         found > 0 || iterations.is_some(),
         "no single feature tells the two classes apart, so the search would find nothing"
     );
-    let oracle = |width| feature_search::oracle(&rows, width);
+    let oracle =
+        |width| feature_search::oracle(&rows, width, crate::jobs::metric::metric(pipeline));
     let compiled = amplified_search(names.len(), found, iterations, max_qubits, pipeline, oracle)?;
     Ok(Compiled { features: names.to_vec(), ..compiled })
 }

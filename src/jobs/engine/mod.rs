@@ -114,7 +114,7 @@ impl EngineOptions {
 
     pub(crate) fn settings(&self) -> gibbs::Settings {
         let max_qubits = Some(qubit_limit(&self.export, self.circuits.max_qubits));
-        gibbs::Settings { max_qubits, ..self.circuits }
+        gibbs::Settings { max_qubits, metric: super::metric::metric(&self.export), ..self.circuits }
     }
 
     /// Whether exporting a circuit changes its gates.

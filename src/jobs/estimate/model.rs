@@ -90,7 +90,7 @@ impl QuerySize {
         let payoff = Payoff::new(rows, entries, self.mirrored);
         let query = Query { strategy: &strategy, step, bonus };
         match settings.sampler {
-            Sampler::Direct => Ok(gibbs::standalone(payoff, &query, settings)?.0),
+            Sampler::Direct => Ok(gibbs::standalone(payoff, &query, settings, false)?.0),
             _ => gibbs::one_round(payoff, &query, settings),
         }
     }

@@ -1,18 +1,31 @@
-//! Ripple-carry addition at 10 CX a bit.
+//! Ripple-carry addition.
 //!
-//! This is Cuccaro's adder with each Toffoli pair replaced by Margolus gates. Their signs cancel,
-//! because the gates between a pair leave its three qubits as they found them.
+//! For two-qubit gates it is Cuccaro's adder at 10 CX a bit, with each Toffoli pair replaced by
+//! Margolus gates. Their signs cancel, because the gates between a pair leave its three qubits as
+//! they found them. For T gates it is Gidney's, with one AND a bit onto an ancilla.
 
-use qgibbs_circuit::ir::{Builder, Kind, Qubit};
+use qgibbs_circuit::ir::{Builder, Gate, Kind, Op, Qubit};
+
+use crate::quantum::metric::Metric;
+
+/// The most ancillas that adding into `width` bits takes.
+pub(crate) fn ancillas(width: usize, metric: Metric) -> usize {
+    (width + usize::from(metric == Metric::TGates)).saturating_sub(2)
+}
 
 /// `target += addend`, modulo `target`'s size. The addend is unsigned and may be shorter.
-pub(crate) fn add(builder: &mut Builder, addend: &[Qubit], target: &[Qubit]) {
-    ripple(builder, addend, target, Kind::Ccx);
+pub(crate) fn add(builder: &mut Builder, metric: Metric, addend: &[Qubit], target: &[Qubit]) {
+    ripple(builder, addend, target, (metric, Kind::Ccx));
 }
 
 /// [`add`] with up to 3 CX less and a sign, for a computation that is undone or measured.
-pub(crate) fn add_up_to_sign(builder: &mut Builder, addend: &[Qubit], target: &[Qubit]) {
-    ripple(builder, addend, target, Kind::Margolus);
+pub(crate) fn add_up_to_sign(
+    builder: &mut Builder,
+    metric: Metric,
+    addend: &[Qubit],
+    target: &[Qubit],
+) {
+    ripple(builder, addend, target, (metric, Kind::Margolus));
 }
 
 /// `target += constant`, modulo `target`'s size, at 7 CX a bit.
@@ -47,7 +60,12 @@ fn add_constant_with_carry(builder: &mut Builder, carry: Qubit, constant: u64, t
 }
 
 /// A `top` gate carries into the target's highest bit, where no later gate undoes it.
-fn ripple(builder: &mut Builder, addend: &[Qubit], target: &[Qubit], top: Kind) {
+fn ripple(
+    builder: &mut Builder,
+    addend: &[Qubit],
+    target: &[Qubit],
+    style @ (_, top): (Metric, Kind),
+) {
     let addend = &addend[..addend.len().min(target.len())];
     let ([a, higher_addend @ ..], [b, higher_target @ ..]) = (addend, target) else { return };
     if higher_addend.is_empty() {
@@ -55,7 +73,7 @@ fn ripple(builder: &mut Builder, addend: &[Qubit], target: &[Qubit], top: Kind) 
     }
     builder.with_ancillas(1, |builder, carry| {
         builder.gate(Kind::And, &[*a, *b, carry[0]]);
-        add_with_carry(builder, carry[0], higher_addend, higher_target, top);
+        add_with_carry(builder, carry[0], higher_addend, higher_target, style);
         builder.gate(Kind::Unand, &[*a, *b, carry[0]]);
     });
     builder.cx(*a, *b);
@@ -66,16 +84,30 @@ fn add_with_carry(
     carry: Qubit,
     addend: &[Qubit],
     target: &[Qubit],
-    top: Kind,
+    style @ (metric, top): (Metric, Kind),
 ) {
     match (addend, target) {
         (&[a], &[b]) => {
             builder.cx(a, b);
             builder.cx(carry, b);
         }
+        (&[a, ref higher_addend @ ..], &[b, ref higher_target @ ..])
+            if metric == Metric::TGates =>
+        {
+            builder.with_ancillas(1, |builder, next| {
+                builder.within(
+                    |builder| builder.extend(carry_out([carry, a, b], next[0]).map(Op::Gate)),
+                    |builder| add_with_carry(builder, next[0], higher_addend, higher_target, style),
+                );
+            });
+            builder.cx(a, b);
+            builder.cx(carry, b);
+        }
         (&[a, ref higher_addend @ ..], &[b, ref higher_target @ ..]) => {
-            majority(builder, carry, b, a);
-            add_with_carry(builder, a, higher_addend, higher_target, top);
+            builder.cx(a, b);
+            builder.cx(a, carry);
+            builder.gate(Kind::Margolus, &[carry, b, a]);
+            add_with_carry(builder, a, higher_addend, higher_target, style);
             builder.gate(Kind::Margolus, &[carry, b, a]);
             builder.cx(a, carry);
             builder.cx(carry, b);
@@ -84,11 +116,9 @@ fn add_with_carry(
     }
 }
 
-/// Leaves the majority of the three qubits in `a`, up to a sign.
-pub(super) fn majority(builder: &mut Builder, carry: Qubit, b: Qubit, a: Qubit) {
-    builder.cx(a, b);
-    builder.cx(a, carry);
-    builder.gate(Kind::Margolus, &[carry, b, a]);
+/// Puts the majority of the three qubits on `out`, from 0, and XORs the first into the other two.
+pub(crate) fn carry_out([c, a, b]: [Qubit; 3], out: Qubit) -> [Gate; 4] {
+    [Gate::cx(c, a), Gate::cx(c, b), Gate::fixed(Kind::And, &[a, b, out]), Gate::cx(c, out)]
 }
 
 /// `target += control`.
@@ -109,17 +139,21 @@ fn increment(builder: &mut Builder, control: Qubit, target: &[Qubit], top: Kind)
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use qgibbs_circuit::ir::Program;
     use qgibbs_testing::cases;
 
-    use super::super::testing::{assert_permutes, block};
+    use super::super::testing::{assert_permutes, block, with_measurement};
     use super::*;
 
-    fn check(n: usize, w: usize, inputs: impl IntoIterator<Item = u128>) {
-        let adder = block([n, w], |builder, [a, b]| add(builder, a, b));
-        assert_permutes(&adder, inputs, |input| {
-            let (a, b) = (input % (1 << n), input >> n);
-            a | ((a + b) % (1 << w)) << n
-        });
+    fn check(n: usize, w: usize, inputs: impl IntoIterator<Item = u128> + Clone) {
+        for metric in [Metric::TwoQubitGates, Metric::TGates] {
+            let adder = block([n, w], |builder, [a, b]| add(builder, metric, a, b));
+            assert!(adder.ancillas().count() <= ancillas(w, metric).max(1));
+            assert_permutes(&adder, inputs.clone(), |input| {
+                let (a, b) = (input % (1 << n), input >> n);
+                a | ((a + b) % (1 << w)) << n
+            });
+        }
     }
 
     #[test]
@@ -131,8 +165,14 @@ mod tests {
 
     #[test]
     fn sixteen_bits_take_fewer_cx_than_qualtran() {
-        let adder = block([16, 16], |builder, [a, b]| add(builder, a, b));
+        let adder = block([16, 16], |builder, [a, b]| add(builder, Metric::TwoQubitGates, a, b));
         assert_eq!(adder.tally().two_qubit, 149);
+    }
+
+    #[test]
+    fn with_measurement_each_carry_takes_four_t_gates() {
+        let adder = block([16, 16], |builder, [a, b]| add(builder, Metric::TGates, a, b));
+        assert_eq!(with_measurement(&Program::new(adder, Vec::new())).main.tally().t_gates, 4 * 15);
     }
 
     proptest! {

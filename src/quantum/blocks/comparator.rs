@@ -1,21 +1,20 @@
-//! Comparison of unsigned registers, by the carry of a sum that is never written.
+//! Comparison of unsigned numbers, by the carry of a sum that is never written: one AND a bit.
 
-use qgibbs_circuit::ir::{Builder, Kind, Qubit};
+use qgibbs_circuit::ir::{Builder, Kind, Op, Qubit};
 
-use super::adder::majority;
-use super::xor_constant;
+use super::adder::carry_out;
 
 /// `flag ^= a < b`, for registers of one size.
 pub(crate) fn less_than(builder: &mut Builder, a: &[Qubit], b: &[Qubit], flag: Qubit) {
     // ¬a + b carries exactly when a < b.
-    builder.with_ancillas(1, |builder, first_carry| {
-        let carries = [first_carry, &a[1..]].concat();
+    builder.with_ancillas(a.len(), |builder, carries| {
         builder.within(
             |builder| {
                 builder.each(Kind::X, a);
                 builder.gate(Kind::And, &[a[0], b[0], carries[0]]);
                 for bit in 1..a.len() {
-                    majority(builder, carries[bit - 1], b[bit], a[bit]);
+                    let inputs = [carries[bit - 1], a[bit], b[bit]];
+                    builder.extend(carry_out(inputs, carries[bit]).map(Op::Gate));
                 }
             },
             |builder| builder.cx(carries[a.len() - 1], flag),
@@ -23,14 +22,39 @@ pub(crate) fn less_than(builder: &mut Builder, a: &[Qubit], b: &[Qubit], flag: Q
     });
 }
 
-/// `flag ^= a < bound`, for a bound that fits the register.
-pub(crate) fn less_than_constant(builder: &mut Builder, a: &[Qubit], bound: u64, flag: Qubit) {
-    builder.with_ancillas(a.len(), |builder, b| {
+/// Runs `act` with a qubit that holds `a` ≥ `bound`, for a bound above 0 that fits the register.
+pub(crate) fn with_at_least(
+    builder: &mut Builder,
+    a: &[Qubit],
+    bound: u64,
+    act: impl FnOnce(&mut Builder, Qubit),
+) {
+    // Bits below the bound's lowest 1 decide nothing. From there, each wire compares one bit more.
+    let lowest = bound.trailing_zeros() as usize;
+    builder.with_ancillas(a.len() - lowest - 1, |builder, ancillas| {
+        let so_far = [&a[lowest..=lowest], ancillas].concat();
         builder.within(
-            |builder| xor_constant(builder, None, bound, b),
-            |builder| less_than(builder, a, b, flag),
+            |builder| {
+                for (bit, pair) in (lowest + 1..).zip(so_far.windows(2)) {
+                    // Beside a 0 of the bound it is an OR: an AND between complements.
+                    let and = [a[bit], pair[0], pair[1]];
+                    let is_or = bound >> bit & 1 == 0;
+                    builder.each(Kind::X, if is_or { &and[..2] } else { &[] });
+                    builder.gate(Kind::And, &and);
+                    builder.each(Kind::X, if is_or { &and[2..] } else { &[] });
+                }
+            },
+            |builder| act(builder, so_far[ancillas.len()]),
         );
     });
+}
+
+/// `flag ^= a < bound`, for a bound that fits the register.
+pub(crate) fn less_than_constant(builder: &mut Builder, a: &[Qubit], bound: u64, flag: Qubit) {
+    if bound > 0 {
+        with_at_least(builder, a, bound, |builder, at_least| builder.cx(at_least, flag));
+        builder.gate(Kind::X, &[flag]);
+    }
 }
 
 #[cfg(test)]
@@ -53,9 +77,10 @@ mod tests {
     }
 
     #[test]
-    fn sixteen_bits_take_fewer_than_161_cx() {
-        let compare = block([16, 16, 1], |builder, [a, b, flag]| less_than(builder, a, b, flag[0]));
-        assert_eq!(compare.tally().two_qubit, 157);
+    fn a_constant_of_sixteen_bits_takes_six_cx_a_bit() {
+        let compare =
+            block([16, 1], |builder, [a, flag]| less_than_constant(builder, a, 12_345, flag[0]));
+        assert_eq!(compare.tally().two_qubit, 6 * 15 + 1);
     }
 
     proptest! {

@@ -26,11 +26,20 @@ pub(crate) fn with_and(
 
 /// Flips `target` where every control is 1.
 pub(crate) fn flip_if_all(builder: &mut Builder, controls: &[Qubit], target: Qubit) {
+    flip_by(builder, Kind::Ccx, controls, target);
+}
+
+/// [`flip_if_all`] for a target that starts at 0, with 3 CX and 3 T gates less.
+pub(crate) fn set_if_all(builder: &mut Builder, controls: &[Qubit], target: Qubit) {
+    flip_by(builder, Kind::And, controls, target);
+}
+
+fn flip_by(builder: &mut Builder, toffoli: Kind, controls: &[Qubit], target: Qubit) {
     match *controls {
         [] => builder.gate(Kind::X, &[target]),
         [control] => builder.cx(control, target),
         [last, ref rest @ ..] => with_and(builder, rest, |builder, and| {
-            builder.gate(Kind::Ccx, &[and, last, target]);
+            builder.gate(toffoli, &[and, last, target]);
         }),
     }
 }

@@ -3,17 +3,14 @@
 //! Registers list their lowest bit first. Functions that take a [`Builder`](qgibbs_circuit::ir::Builder)
 //! write gates into it and borrow their own ancillas.
 
-pub(crate) mod accumulate;
 pub(crate) mod adder;
 pub(crate) mod comparator;
 pub(crate) mod controlled;
 pub(crate) mod dicke;
 pub(crate) mod entry_oracle;
-pub(crate) mod heap;
 pub(crate) mod kickback;
 pub(crate) mod lookup;
 pub(crate) mod multiplexor;
-pub(crate) mod multiply;
 pub(crate) mod prepare;
 pub(crate) mod qcram;
 #[cfg(test)]

@@ -32,7 +32,7 @@ pub(crate) fn load(builder: &mut Builder, controls: &[Qubit], angles: &[Angle], 
     visit_parities(builder, Kind::Ry, controls, &angles, target, top);
 }
 
-/// Multiplies each basis state of `register` by e^{i·phases[value]}, up to a global phase.
+/// Multiplies each basis state of `register` by e^{i·phases[value]}.
 pub(crate) fn diagonal(builder: &mut Builder, register: &[Qubit], phases: &[Angle]) {
     if let [controls @ .., target] = register {
         let (low, high) = phases.split_at(phases.len() / 2);
@@ -44,6 +44,8 @@ pub(crate) fn diagonal(builder: &mut Builder, register: &[Qubit], phases: &[Angl
             controls,
             &pairs().map(|(&low, &high)| (low + high) * 0.5).collect::<Vec<_>>(),
         );
+    } else {
+        builder.add_phase(phases[0]);
     }
 }
 
@@ -66,6 +68,9 @@ fn visit_parities(
         if !spectrum[parity].is_zero() {
             hold(builder, parity);
             builder.rotate(axis, spectrum[parity], target);
+        } else if !(spectrum[parity] * 0.5).is_zero() {
+            // A whole turn is −1.
+            builder.add_phase(Angle::PI);
         }
     }
     hold(builder, last_parity);
@@ -89,7 +94,7 @@ mod tests {
     use num_complex::Complex64;
     use proptest::prelude::*;
     use qgibbs_circuit::ir::Gate;
-    use qgibbs_circuit::ir::model::{gates_of, same_up_to_phase, state_after, unitary};
+    use qgibbs_circuit::ir::model::{same, state_after, unitary_of};
     use qgibbs_testing::cases;
 
     use super::super::testing::block;
@@ -110,11 +115,11 @@ mod tests {
             let model: Vec<Complex64> = (0..2 << k).flat_map(|input| {
                 state_after(k + 1, &[Gate::rotation(axis, angles[input % (1 << k)], k)], input)
             }).collect();
-            prop_assert!(same_up_to_phase(&unitary(k + 1, &gates_of(&full)), &model));
+            prop_assert!(same(&unitary_of(&full), &model));
             if about_y {
                 let short = block([k as usize, 1], |builder, [c, t]| load(builder, c, &angles, t[0]));
                 let from_zero = ..model.len() / 2;
-                prop_assert!(same_up_to_phase(&unitary(k + 1, &gates_of(&short))[from_zero], &model[from_zero]));
+                prop_assert!(same(&unitary_of(&short)[from_zero], &model[from_zero]));
                 prop_assert!(short.tally().two_qubit < 1 << k);
             }
         }
@@ -122,10 +127,11 @@ mod tests {
         #[test]
         fn diagonals_give_each_state_its_phase(phases in any_angles()) {
             let k = phases.len().ilog2();
-            let gates = gates_of(&block([k as usize], |builder, [r]| diagonal(builder, r, &phases)));
-            let found: Vec<_> = (0..1 << k).map(|input| state_after(k, &gates, input)[input]).collect();
+            let phases: Vec<Angle> = phases.into_iter().map(|phase| phase * 4.0).collect();
+            let matrix = unitary_of(&block([k as usize], |builder, [r]| diagonal(builder, r, &phases)));
+            let found: Vec<_> = matrix.into_iter().step_by((1 << k) + 1).collect();
             let model: Vec<_> = phases.iter().map(|phase| Complex64::cis(phase.radians())).collect();
-            prop_assert!(same_up_to_phase(&found, &model));
+            prop_assert!(same(&found, &model));
         }
     }
 }

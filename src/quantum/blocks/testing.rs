@@ -48,3 +48,10 @@ pub(crate) fn assert_permutes(
         assert!((amplitude - *common.get_or_insert(*amplitude)).norm() < 1e-8, "phase at {input}");
     }
 }
+
+/// `program` as `--dynamic` exports it, with no other change.
+pub(crate) fn with_measurement(program: &Program) -> Program {
+    let mut pipeline = qgibbs_compile::export::Pipeline::default();
+    (pipeline.optimize.level, pipeline.optimize.dynamic) = (0, true);
+    pipeline.prepare(program).unwrap().program
+}

@@ -8,10 +8,12 @@ use qgibbs_learn::game::payoff::{Payoff, Query};
 use qgibbs_support::error::Result;
 use qgibbs_support::random::Rng;
 
+use super::drivers::GibbsSampler;
 use super::oracle::{Criterion, Oracle, margin};
 use super::rounds::{PATIENCE, Rounds};
-use super::{Backend, GibbsSampler, Settings};
+use crate::quantum::backend::Backend;
 use crate::quantum::search;
+use crate::quantum::settings::Settings;
 
 /// Nats by which the ceiling sinks with each sample, so that it follows falling scores.
 const SINK: f64 = 0.02;

@@ -1,14 +1,15 @@
 //! The `direct` sampler: the scores are worked out classically and only loaded into a state.
 
-use qgibbs_circuit::ir::{Builder, Kind};
+use qgibbs_circuit::ir::{Kind, Program};
 use qgibbs_learn::game::corrective::Round;
 use qgibbs_learn::game::payoff::{ExactScores, Payoff, Query};
 use qgibbs_support::error::Result;
 use qgibbs_support::random::{Rng, weighted_index};
 
-use super::{Backend, Circuit, Execution, FeatureSampler, GibbsSampler, Purpose};
-use crate::quantum::blocks::{address_bits, prepare};
-use crate::quantum::{measured, number};
+use super::drivers::{FeatureSampler, GibbsSampler};
+use crate::quantum::backend::{Backend, Circuit, Execution, Purpose};
+use crate::quantum::blocks::address_bits;
+use crate::quantum::{measured, number, shallow};
 
 /// From λ to the best score, the weight of a feature rises by this many nats.
 const PRICING_NATS: f64 = 6.0;
@@ -58,20 +59,21 @@ impl FeatureSampler for DirectPricing {
     }
 }
 
-/// Measures outcome i with probability ∝ `weights[i]`, and always accepts it.
-pub(super) fn circuit(weights: &[f64]) -> Circuit {
-    let mut builder = Builder::default();
-    let index = builder.register("q", address_bits(weights.len()));
+/// Loads outcome i with probability ∝ `weights[i]`, and always accepts it.
+pub(super) fn program(weights: &[f64], coherent: bool) -> Program {
+    let (mut builder, index) = shallow::loaded(weights, 0, address_bits(weights.len()));
     let accept = builder.register("flag", 1);
-    prepare::weighted(&mut builder, &index, weights);
     builder.gate(Kind::X, &accept);
-    let program = measured(builder, &[("index", &index), ("accept", &accept)]);
-    let effort = program.main.tally().steps as f64 * (100.0 + weights.len() as f64);
-    Circuit { program, purpose: Purpose::Sampling, stand_in: None, effort }
+    measured(
+        builder,
+        &[("index", &index[..]), ("accept", &accept[..])][..if coherent { 0 } else { 2 }],
+    )
 }
 
 fn draw(weights: &[f64], backend: &mut dyn Backend, rng: &mut Rng) -> Result<usize> {
-    let circuit = circuit(weights);
+    let program = program(weights, false);
+    let effort = program.main.tally().steps as f64 * (100.0 + weights.len() as f64);
+    let circuit = Circuit { program, purpose: Purpose::Sampling, stand_in: None, effort };
     loop {
         let outcome = match backend.run(&circuit, rng)? {
             Execution::Measured(bits) => number(&bits[..bits.len() - 1]) as usize,

@@ -1,19 +1,16 @@
 //! The `oracle` sampler: sum the scores from lookups, rotate flags by them, and amplify the flags.
 
-use std::sync::Arc;
-
-use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Op, Program, Qubit, Role};
+use qgibbs_circuit::ir::{BlockRef, Builder, Program, Qubit, Role};
 use qgibbs_learn::game::payoff::{ExactScores, Payoff, Query};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::random::Rng;
 
-use super::acceptance::Acceptance;
-use super::backend::Built;
 use super::scores::{ScoreCircuit, Subtraction};
-use super::{Backend, Circuit, Execution, Purpose, Settings, one_shot};
-use crate::quantum::amplify::{self, Start, peak_rounds, success_after};
-use crate::quantum::blocks::{address_bits, bit_length, controlled, declare_like};
-use crate::quantum::{measured, number};
+use crate::quantum::backend::{Backend, Purpose};
+use crate::quantum::blocks::{adder, bit_length};
+use crate::quantum::score::accept::Window;
+use crate::quantum::score::amplify::{Amplifier, Draws, Scores};
+use crate::quantum::settings::Settings;
 
 /// When a game's lookups are chosen, room is kept for deficits this much wider than an entry.
 const PLANNED_GROWTH: usize = 24;
@@ -44,13 +41,6 @@ impl Criterion {
         let (Self::Gibbs { ceiling: reference } | Self::Above { threshold: reference }) = self;
         reference
     }
-
-    fn purpose(self) -> Purpose {
-        match self {
-            Self::Gibbs { .. } => Purpose::Sampling,
-            Self::Above { .. } => Purpose::MaximumFinding,
-        }
-    }
 }
 
 /// What a circuit measured.
@@ -62,41 +52,14 @@ pub(super) struct ScoreReading {
     pub(super) score: i64,
 }
 
-/// What the circuits of one game share.
-pub(super) struct Oracle {
-    payoff: Payoff,
-    settings: Settings,
-    /// The largest magnitude in each column, which bounds the scores without computing any.
-    column_bounds: Vec<u128>,
-    scores: ScoreCircuit,
-    sampling: Sampling,
-    searching: Start,
-    /// For each purpose and number of rounds, a circuit and the deficits that it was built around.
-    frames: Vec<((Purpose, u64), Program, BlockRef)>,
-    exact: ExactScores,
-}
-
-/// The circuits of one query.
-pub(super) struct OracleCircuits<'a> {
-    oracle: &'a mut Oracle,
-    query: &'a Query<'a>,
-    subtraction: Subtraction,
-    /// The block that computes deficits for the last test, kept for the next with other rounds.
-    deficits: Option<(Criterion, BlockRef)>,
-    built: Built<(Criterion, u64)>,
-    /// For emulation: the last test, each outcome's chance of passing it, and their sum.
-    chances: Option<(Criterion, Vec<f64>, f64)>,
-}
-
 /// The parts of a sampling circuit that only the step and the deficit's width change.
 pub(super) struct Sampling {
     step: f64,
-    acceptance: Acceptance,
-    start: Start,
-    /// The block on (deficit, near) that sets `near`.
-    window: BlockRef,
-    mark: BlockRef,
-    index_bits: usize,
+    pub(super) window: Window,
+    test: BlockRef,
+    pub(super) amplifier: Amplifier,
+    /// The qubits beside the deficit and the lookups: the index, the flags and all ancillas.
+    pub(super) other_qubits: usize,
 }
 
 impl Sampling {
@@ -105,139 +68,87 @@ impl Sampling {
         width: usize,
         signed: bool,
         step: f64,
-        tolerance: f64,
+        settings: &Settings,
     ) -> Self {
-        let acceptance = Acceptance::new(width, signed, step, payoff.outcomes(), tolerance);
-        let mut builder = Builder::default();
-        let flags = builder.register("flags", acceptance.flags());
-        controlled::negate_if_all(&mut builder, &flags);
-        let mark = builder.finish("mark_accepted", Role::Reflection);
-        let mut builder = Builder::default();
-        let deficit = builder.register("deficit", width);
-        let near = builder.register("near", acceptance.near_qubits());
-        acceptance.test_window(&mut builder, &deficit, &near);
-        let window = builder.finish("test_window", Role::Plain);
-        let index_bits = address_bits(payoff.rows()) + usize::from(payoff.is_mirrored());
-        Self { step, start: start(payoff, flags.len()), acceptance, window, mark, index_bits }
+        let window = Window::new(width, signed, step, payoff.outcomes(), settings);
+        let amplifier = Amplifier::new(
+            payoff.rows(),
+            payoff.is_mirrored(),
+            window.flags(),
+            Some(window.block(1.0)),
+        );
+        let (qubits, ancillas) = amplifier.qubits();
+        let ancillas = ancillas.max(adder::ancillas(width, settings.metric));
+        let other_qubits = qubits + window.near_qubits() + ancillas;
+        Self { step, test: window.test(), window, amplifier, other_qubits }
     }
 
-    pub(super) fn near_qubits(&self) -> usize {
-        self.acceptance.near_qubits()
-    }
-
-    /// The qubits of the index, the flags and the ancillas, beside a deficit of `width` bits.
-    pub(super) fn qubits_beside_deficit(&self, width: usize) -> usize {
-        let flags = self.acceptance.flags();
-        let ancillas = self.start.ancillas().max(width.saturating_sub(2));
-        self.index_bits + flags + usize::from(flags > 1) + self.near_qubits() + ancillas
-    }
-
-    pub(super) fn chance(&self, deficit: i64) -> f64 {
-        self.acceptance.chance(deficit)
-    }
-
-    pub(super) fn test_window(&self, builder: &mut Builder, deficit: &[Qubit], near: &[Qubit]) {
+    /// Ends `builder`, which has computed `deficit`, by setting `near`.
+    pub(super) fn scores(&self, mut builder: Builder, deficit: &[Qubit], near: &[Qubit]) -> Scores {
         if !near.is_empty() {
-            builder.call(&self.window, &[deficit, near]);
+            builder.call(&self.test, &[deficit, near]);
         }
-    }
-
-    /// `deficits` is a block on (index, ..., near) that leaves them on its qubits `deficit`.
-    /// The last pass is never undone: what it leaves behind does not change what is measured.
-    fn circuit(
-        &self,
-        deficits: &BlockRef,
-        deficit: &[Qubit],
-        rounds: u64,
-        measure_deficit: bool,
-    ) -> Program {
-        let Self { acceptance, start, mark, .. } = self;
-        let mut builder = Builder::default();
-        let wires = declare_like(&mut builder, deficits);
-        let (index, near) = (&wires[..self.index_bits], &wires[wires.len() - self.near_qubits()..]);
-        let flags = builder.register("flags", acceptance.flags());
-        let all_flags = builder.register("all_flags", usize::from(flags.len() > 1));
-        let weigh = |builder: &mut Builder| {
-            builder.call(deficits, &[&wires]);
-            builder.call(acceptance.rotation(), &[deficit, near, &flags]);
-        };
-        start.amplify(&mut builder, index, &flags, rounds, |builder| {
-            builder.within(weigh, |builder| builder.call(mark, &[&flags]));
-        });
-        weigh(&mut builder);
-        match (&flags[..], &all_flags[..]) {
-            (&[a, b], &[all]) => builder.gate(Kind::And, &[a, b, all]),
-            (_, &[all]) => controlled::flip_if_all(&mut builder, &flags, all),
-            _ => {}
-        }
-        let accept = if all_flags.is_empty() { &flags } else { &all_flags };
-        let registers = [("index", index), ("accept", accept), ("deficit", deficit)];
-        measured(builder, &registers[..2 + usize::from(measure_deficit)])
-    }
-
-    /// The circuit with the fewest two-qubit gates for each accepted sample, and its chance of
-    /// success, from a chance of `initial` without amplification.
-    pub(super) fn cheapest(
-        &self,
-        deficits: &BlockRef,
-        deficit: &[Qubit],
-        initial: f64,
-    ) -> (Program, f64) {
-        let circuit = |rounds| {
-            (self.circuit(deficits, deficit, rounds, false), success_after(initial, rounds))
-        };
-        (1..=peak_rounds(initial)).map(circuit).fold(circuit(0), cheaper)
+        let block = builder.finish("compute_deficit", Role::Plain);
+        Scores { block, read: [deficit, near].concat(), passes: None, deficit: Vec::new() }
     }
 }
 
-fn start(payoff: &Payoff, flags: usize) -> Start {
-    Start::uniform(payoff.rows(), address_bits(payoff.rows()), payoff.is_mirrored().into(), flags)
-}
-
-fn replace_callee(ops: &mut [Op], old: &BlockRef, new: &BlockRef) {
-    for op in ops {
-        match op {
-            Op::Call(call) if Arc::ptr_eq(&call.block, old) => call.block = new.clone(),
-            Op::Repeat { body, .. } => replace_callee(body, old, new),
-            Op::Within(within) => replace_callee(&mut within.compute, old, new),
-            _ => {}
-        }
-    }
-}
-
-fn deficit_width(largest: u128, signed: bool) -> Result<usize> {
+pub(super) fn deficit_width(largest: u128, signed: bool) -> Result<usize> {
     Some(bit_length(largest).max(1) + usize::from(signed))
         .filter(|&width| width <= WIDEST_DEFICIT)
         .ok_or_else(|| Error::limit(format!("the scores need more than {WIDEST_DEFICIT} bits")))
 }
 
+/// The circuit that subtracts the scores in one register of `width` bits, for about `lookups` columns.
+pub(super) fn plan_subtraction(
+    payoff: &Payoff,
+    sampling: &Sampling,
+    (width, lookups): (usize, usize),
+    settings: &Settings,
+) -> ScoreCircuit {
+    let taken = sampling.other_qubits + width + payoff.encoding().bits;
+    ScoreCircuit::new(payoff, lookups, settings.qubit_limit().saturating_sub(taken), settings)
+}
+
+/// What the circuits of one game share.
+pub(super) struct Oracle {
+    payoff: Payoff,
+    settings: Settings,
+    /// The largest magnitude in each column, which bounds the scores without computing any.
+    column_bounds: Vec<u128>,
+    scores: ScoreCircuit,
+    sampling: Sampling,
+    searching: Amplifier,
+    exact: ExactScores,
+}
+
+/// The circuits of one query.
+pub(super) struct OracleCircuits<'a> {
+    oracle: &'a mut Oracle,
+    query: &'a Query<'a>,
+    subtraction: Subtraction,
+    /// Those of the last criterion, kept for the next run with other rounds.
+    draws: Option<(Criterion, Draws)>,
+}
+
 impl Oracle {
     pub(super) fn new(payoff: Payoff, settings: &Settings) -> Self {
         let width = payoff.encoding().bits.max(8) + PLANNED_GROWTH;
-        let sampling = Sampling::new(&payoff, width, true, 1e-3, settings.tolerance);
-        let lookups = payoff.columns().div_ceil(2);
-        Self::planned(payoff, settings, sampling, width, lookups)
-    }
-
-    fn planned(
-        payoff: Payoff,
-        settings: &Settings,
-        sampling: Sampling,
-        width: usize,
-        lookups: usize,
-    ) -> Self {
-        let taken = sampling.qubits_beside_deficit(width) + width + payoff.encoding().bits;
-        let spare = settings.qubit_limit().saturating_sub(taken);
+        let sampling = Sampling::new(&payoff, width, true, 1e-3, settings);
         let bound = |column| payoff.column(column).iter().map(|entry| entry.unsigned_abs()).max();
         Self {
             settings: *settings,
             column_bounds: (0..payoff.columns())
                 .map(|column| bound(column).unwrap_or(0).into())
                 .collect(),
-            scores: ScoreCircuit::new(&payoff, lookups, spare, settings.polish()),
+            scores: plan_subtraction(
+                &payoff,
+                &sampling,
+                (width, payoff.columns().div_ceil(2)),
+                settings,
+            ),
             sampling,
-            searching: start(&payoff, 0),
-            frames: Vec::new(),
+            searching: Amplifier::new(payoff.rows(), payoff.is_mirrored(), 0, None),
             exact: ExactScores::default(),
             payoff,
         }
@@ -253,105 +164,41 @@ impl Oracle {
         let width = deficit_width(largest + margin(query.step) as u128, true)?;
         let width = width.max(self.scores.width());
         if width != self.scores.width() || query.step != self.sampling.step {
-            self.sampling =
-                Sampling::new(&self.payoff, width, true, query.step, self.settings.tolerance);
-            self.frames.clear();
+            self.sampling = Sampling::new(&self.payoff, width, true, query.step, &self.settings);
         }
-        self.pose_at_width(query, width)
-    }
-
-    fn pose_at_width<'a>(
-        &'a mut self,
-        query: &'a Query,
-        width: usize,
-    ) -> Result<OracleCircuits<'a>> {
         let subtraction = self.scores.subtraction(&self.payoff, query, width)?;
-        let (deficits, built, chances) = Default::default();
-        Ok(OracleCircuits { oracle: self, query, subtraction, deficits, built, chances })
+        Ok(OracleCircuits { oracle: self, query, subtraction, draws: None })
     }
 
-    /// The block on the score wires, and `near` when sampling, that computes `test`'s deficits.
-    fn deficits(&self, subtraction: &Subtraction, test: Criterion) -> BlockRef {
+    fn draws(&self, subtraction: &Subtraction, test: Criterion) -> Draws {
         let mut builder = Builder::default();
         let wires = self.scores.declare(&mut builder);
-        let sampling = test.purpose() == Purpose::Sampling;
-        let near = builder
-            .register("near", usize::from(sampling) * self.sampling.acceptance.near_qubits());
+        let is_sampling = matches!(test, Criterion::Gibbs { .. });
+        let near =
+            builder.register("near", usize::from(is_sampling) * self.sampling.window.near_qubits());
         self.scores.write_deficit(&mut builder, &wires, subtraction, test.reference());
-        self.sampling.test_window(&mut builder, &wires.deficit, &near);
-        builder.finish("compute_deficit", Role::Plain)
+        let mut deficit = wires.deficit;
+        let scores = self.sampling.scores(builder, &deficit, &near);
+        if is_sampling {
+            return Draws::new(
+                self.sampling.amplifier.clone(),
+                Scores { deficit, ..scores },
+                Purpose::Sampling,
+            );
+        }
+        // A score is above the threshold exactly when its deficit's sign is set.
+        let passes = deficit.pop();
+        Draws::new(
+            self.searching.clone(),
+            Scores { passes, deficit, ..scores },
+            Purpose::MaximumFinding,
+        )
     }
-
-    fn circuit(&mut self, deficits: &BlockRef, purpose: Purpose, rounds: u64) -> Circuit {
-        let frame = self.frames.iter().find(|(built_for, _, old)| {
-            *built_for == (purpose, rounds) && old.width() == deficits.width()
-        });
-        let program = if let Some((_, frame, old)) = frame {
-            let mut ops = frame.main.ops().to_vec();
-            replace_callee(&mut ops, old, deficits);
-            frame.with_main(frame.main.with_ops(ops))
-        } else {
-            let program = match purpose {
-                Purpose::Sampling => {
-                    self.sampling.circuit(deficits, &self.deficit_qubits(), rounds, true)
-                }
-                Purpose::MaximumFinding => self.searching_circuit(deficits, rounds),
-            };
-            self.frames.push(((purpose, rounds), program.clone(), deficits.clone()));
-            program
-        };
-        let effort = simulation_effort(&program, self.payoff.outcomes(), rounds);
-        Circuit { program, purpose, stand_in: None, effort }
-    }
-
-    fn deficit_qubits(&self) -> Vec<Qubit> {
-        self.scores.declare(&mut Builder::default()).deficit
-    }
-
-    /// A score is above the threshold exactly when its deficit is negative.
-    fn searching_circuit(&self, deficits: &BlockRef, rounds: u64) -> Program {
-        let mut builder = Builder::default();
-        let wires = self.scores.declare(&mut builder);
-        let compute = |builder: &mut Builder| builder.call(deficits, &[&wires.all()]);
-        self.searching.amplify(&mut builder, &wires.index, &[], rounds, |builder| {
-            builder.within(compute, |builder| {
-                builder.each(Kind::Z, &wires.deficit[wires.deficit.len() - 1..])
-            });
-        });
-        compute(&mut builder);
-        measured(builder, &[("index", &wires.index), ("deficit", &wires.deficit)])
-    }
-
-    fn decode(&self, test: Criterion, bits: &[bool]) -> ScoreReading {
-        let (rows, width) = (self.payoff.rows(), self.scores.width());
-        let (address, rest) = bits.split_at(address_bits(rows));
-        let outcome =
-            number(address) as usize + if self.payoff.is_mirrored() && rest[0] { rows } else { 0 };
-        let (before, deficit) = bits.split_at(bits.len() - width);
-        let deficit = (number(deficit) << (64 - width)) as i64 >> (64 - width);
-        let success = match test {
-            Criterion::Gibbs { .. } => before[before.len() - 1],
-            Criterion::Above { .. } => deficit < 0,
-        };
-        ScoreReading { outcome, success, score: test.reference() - deficit }
-    }
-}
-
-/// Roughly the nanoseconds that simulating an amplified score circuit takes.
-pub(super) fn simulation_effort(program: &Program, outcomes: usize, rounds: u64) -> f64 {
-    // The scores are simulated once, 256 states at a time; each pass rotates and reflects.
-    let (passes, states) = (2.0 * rounds as f64 + 1.0, 4.0 * outcomes as f64);
-    program.main.tally().steps as f64 / passes * (4.0 + states / 256.0) + passes * states * 300.0
 }
 
 impl OracleCircuits<'_> {
-    pub(super) fn circuit(&mut self, test: Criterion, rounds: u64) -> &Circuit {
-        self.built.get((test, rounds), || {
-            self.deficits.take_if(|(built_for, _)| *built_for != test);
-            let build = || (test, self.oracle.deficits(&self.subtraction, test));
-            let (_, deficits) = self.deficits.get_or_insert_with(build);
-            self.oracle.circuit(deficits, test.purpose(), rounds)
-        })
+    pub(super) fn program(&self, test: Criterion, rounds: u64) -> Program {
+        self.oracle.draws(&self.subtraction, test).circuit(rounds).program.clone()
     }
 
     pub(super) fn run(
@@ -361,65 +208,26 @@ impl OracleCircuits<'_> {
         backend: &mut dyn Backend,
         rng: &mut Rng,
     ) -> Result<ScoreReading> {
-        if let Execution::Measured(bits) = backend.run(self.circuit(test, rounds), rng)? {
-            return Ok(self.oracle.decode(test, &bits));
-        }
-        let (chances, total) = self.chances(test);
-        let (outcome, success) = amplify::emulate(chances, total, rounds, rng);
-        Ok(ScoreReading { outcome, success, score: self.oracle.exact.scores()[outcome] })
-    }
-
-    /// Each outcome's chance of passing `test` before amplification, and their sum.
-    fn chances(&mut self, test: Criterion) -> (&[f64], f64) {
-        let Oracle { exact, payoff, sampling, .. } = &mut *self.oracle;
-        if self.chances.is_none() {
+        self.draws.take_if(|(built_for, _)| *built_for != test);
+        let build = || (test, self.oracle.draws(&self.subtraction, test));
+        let (_, draws) = self.draws.get_or_insert_with(build);
+        let Oracle { exact, payoff, sampling, scores, .. } = &mut *self.oracle;
+        let reading = draws.run(rounds, backend, rng, || {
             exact.update(payoff, self.query);
-        }
-        self.chances.take_if(|(computed_for, ..)| *computed_for != test);
-        let (_, chances, total) = self.chances.get_or_insert_with(|| {
-            let scores = exact.scores().iter();
-            let chances: Vec<f64> = match test {
-                Criterion::Gibbs { ceiling } => {
-                    scores.map(|score| sampling.acceptance.chance(ceiling - score)).collect()
-                }
-                Criterion::Above { threshold } => {
-                    scores.map(|&score| f64::from(score > threshold)).collect()
-                }
+            let chance = |&score: &i64| match test {
+                Criterion::Gibbs { ceiling } => sampling.window.chance(ceiling - score),
+                Criterion::Above { threshold } => f64::from(score > threshold),
             };
-            let total = chances.iter().sum();
-            (test, chances, total)
-        });
-        (chances, *total)
+            exact.scores().iter().map(chance).collect()
+        })?;
+        let (outcome, success, spare) = (reading.outcome, reading.accepted, 64 - scores.width());
+        let score = reading.deficit.map_or_else(
+            || exact.scores()[outcome],
+            |deficit| {
+                let sign = success && matches!(test, Criterion::Above { .. });
+                test.reference() - ((deficit << spare | u64::from(sign) << 63) as i64 >> spare)
+            },
+        );
+        Ok(ScoreReading { outcome, success, score })
     }
-}
-
-/// The circuit with the fewest two-qubit gates for each accepted sample.
-pub(super) fn standalone(
-    payoff: Payoff,
-    query: &Query,
-    settings: &Settings,
-) -> Result<(Program, f64)> {
-    let mut exact = ExactScores::default();
-    exact.update(&payoff, query);
-    let (least, ceiling) =
-        exact.scores().iter().fold((i64::MAX, i64::MIN), |(l, c), &s| (l.min(s), c.max(s)));
-    let width = deficit_width(ceiling.abs_diff(least).into(), false)?;
-    let sampling = Sampling::new(&payoff, width, false, query.step, settings.tolerance);
-    let wide = one_shot::circuit(&payoff, query, &exact.gibbs_weights(query.step), settings);
-    let mut oracle =
-        Oracle::planned(payoff, settings, sampling, width, query.strategy.support().len());
-    let mut posed = oracle.pose_at_width(query, width)?;
-
-    let test = Criterion::Gibbs { ceiling };
-    let initial = posed.chances(test).1 / exact.scores().len() as f64;
-    let deficits = posed.oracle.deficits(&posed.subtraction, test);
-    let narrow = oracle.sampling.cheapest(&deficits, &oracle.deficit_qubits(), initial);
-    Ok(wide.into_iter().fold(narrow, cheaper))
-}
-
-/// Of two circuits with their chances of success, the one with fewer gates for each sample.
-fn cheaper(first: (Program, f64), second: (Program, f64)) -> (Program, f64) {
-    let price =
-        |(program, success): &(Program, f64)| program.main.tally().two_qubit as f64 / success;
-    if price(&second) < price(&first) { second } else { first }
 }

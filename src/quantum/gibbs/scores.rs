@@ -6,13 +6,15 @@
 
 use std::sync::Arc;
 
-use qgibbs_circuit::ir::{Block, BlockRef, Builder, Op, Qubit, Role};
+use qgibbs_circuit::ir::{BlockRef, Builder, Op, Qubit, Role};
 use qgibbs_learn::game::payoff::{Encoding, Payoff, Query};
 use qgibbs_support::error::Result;
 
-use crate::quantum::blocks::lookup::{self, AddressDecoder, Method};
-use crate::quantum::blocks::multiply::Multiplier;
+use crate::quantum::blocks::lookup::AddressDecoder;
 use crate::quantum::blocks::{address_bits, controlled, selected, xor_constant};
+use crate::quantum::score::load::{self, Loader};
+use crate::quantum::score::sum::Multiplier;
+use crate::quantum::settings::Settings;
 
 /// Columns are summed in blocks of this many, so that a changed weight rebuilds only one.
 const COLUMNS_A_BLOCK: usize = 8;
@@ -36,10 +38,9 @@ pub(super) struct ScoreCircuit {
     rows: usize,
     mirrored: bool,
     encoding: Encoding,
-    /// Without a decoder, each lookup stands alone on at most `spare_qubits` ancillas.
-    decoder: Option<(AddressDecoder, BlockRef)>,
+    loader: Loader,
     spare_qubits: usize,
-    polish: fn(&BlockRef) -> BlockRef,
+    settings: Settings,
     /// One for each column of the support, with its arguments.
     lookups: Vec<BlockRef>,
     multiplier: Multiplier,
@@ -64,19 +65,24 @@ impl ScoreCircuit {
         payoff: &Payoff,
         lookups: usize,
         spare_qubits: usize,
-        polish: fn(&BlockRef) -> BlockRef,
+        settings: &Settings,
     ) -> Self {
         let encoding = payoff.encoding();
-        let decoder = AddressDecoder::cheapest(payoff.rows(), encoding.bits, lookups, spare_qubits);
+        let decoder = AddressDecoder::cheapest(
+            [payoff.rows(), encoding.bits, lookups],
+            spare_qubits,
+            settings.metric,
+            true,
+        );
         Self {
             rows: payoff.rows(),
             mirrored: payoff.is_mirrored(),
             encoding,
-            decoder: decoder.map(|decoder| (decoder.clone(), decoder.block())),
+            loader: Loader::new(payoff.rows(), decoder),
             spare_qubits,
-            polish,
+            settings: *settings,
             lookups: Vec::new(),
-            multiplier: Multiplier::new(encoding.bits, 0, polish),
+            multiplier: Multiplier::new(encoding.bits, 0, settings),
             weights: Vec::new(),
             sums: Vec::new(),
             total: None,
@@ -93,8 +99,7 @@ impl ScoreCircuit {
             index: builder.register("q", address_bits(self.rows) + usize::from(self.mirrored)),
             deficit: builder.register("score", self.width()),
             data: builder.register("data", self.encoding.bits),
-            products: builder
-                .register("products", self.decoder.as_ref().map_or(0, |(d, _)| d.qubits())),
+            products: builder.register("products", self.loader.products()),
         }
     }
 
@@ -110,7 +115,7 @@ impl ScoreCircuit {
         let mut reshaped = self.total.is_none() || self.weights.len() < support.len();
         while self.lookups.len() < support.len() {
             let lookup = self.lookup(payoff, &support[..=self.lookups.len()])?;
-            self.lookups.push((self.polish)(&lookup));
+            self.lookups.push(self.settings.polished(lookup));
         }
         if width != self.width() {
             self.multiplier.resize(width);
@@ -168,26 +173,16 @@ impl ScoreCircuit {
             }
         }
         let (name, bits) = (format!("lookup_{}", columns.len() - 1), self.encoding.bits);
-        if let Some((decoder, _)) = &self.decoder {
-            return Ok(decoder.lookup(name, values, bits));
-        }
-        let qubits = address_bits(self.rows) + bits + self.spare_qubits;
-        let (_, block) = lookup::candidates(&values, bits, Method::Auto, qubits)?.swap_remove(0);
-        Ok(Block::new(name, Role::Lookup, block.registers().to_vec(), block.ops().to_vec()))
+        self.loader.best_lookup(name, (values, bits), self.spare_qubits, self.settings.metric)
     }
 
     fn sum(&mut self, first: usize, columns: &[(usize, i64)]) -> BlockRef {
         let mut builder = Builder::default();
         let wires = self.declare(&mut builder);
         let address = &wires.index[..address_bits(self.rows)];
-        // Arguments are hundreds of qubits long, so calls share them.
         let reading: Arc<[Qubit]> = [address, &wires.products, &wires.data].concat().into();
         for (lookup, &(_, weight)) in self.lookups[first..].iter().zip(columns) {
-            if lookup.width() as usize == reading.len() {
-                builder.push(Op::call(lookup, reading.clone()));
-            } else {
-                builder.call(lookup, &[&reading]);
-            }
+            load::call(&mut builder, lookup, &reading);
             builder.call(&self.multiplier.times(-weight), &[&wires.data, &wires.deficit]);
         }
         builder.finish(format!("sum_from_{first}"), Role::Plain)
@@ -198,9 +193,7 @@ impl ScoreCircuit {
         let mut builder = Builder::default();
         let wires = self.declare(&mut builder);
         let (address, sign) = wires.index.split_at(address_bits(self.rows));
-        if let Some((_, decode)) = &self.decoder {
-            builder.call(decode, &[address, &wires.products]);
-        }
+        self.loader.decode(&mut builder, address, &wires.products);
         if let &[sign] = sign {
             xor_constant(&mut builder, Some(sign), u64::MAX, &wires.data);
         }

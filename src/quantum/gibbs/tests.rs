@@ -11,6 +11,8 @@ use qgibbs_support::random::{self, Rng};
 use qgibbs_testing::cases;
 
 use super::*;
+use crate::quantum::metric::Metric;
+use crate::quantum::number;
 
 pub(super) fn game(matrix: &[Vec<i32>], weights: &[i64], mirrored: bool) -> (Payoff, Weights) {
     let columns = (0..weights.len()).flat_map(|column| matrix.iter().map(move |row| row[column]));
@@ -61,13 +63,24 @@ proptest! {
         tolerance in prop_oneof![Just(0.01), Just(1e-4), Just(0.2)],
         max_qubits in prop_oneof![Just(None), Just(Some(0))],
         sampler in prop_oneof![3 => Just(Sampler::Oracle), 1 => Just(Sampler::Direct)],
+        metric in prop_oneof![3 => Just(Metric::TwoQubitGates), 1 => Just(Metric::TGates)],
     ) {
         let (payoff, strategy) = game(&matrix, &weights, false);
-        let settings = Settings { sampler, tolerance, max_qubits, optimize: true };
-        let (program, success) = standalone(payoff, &Query { strategy: &strategy, step, bonus: 0 }, &settings).unwrap();
+        let settings = Settings { sampler, tolerance, max_qubits, optimize: true, metric };
+        let (program, success) = standalone(payoff, &Query { strategy: &strategy, step, bonus: 0 }, &settings, false).unwrap();
         let found = accepted(&program, matrix.len());
         prop_assert!(distance(&found, &scores(&matrix, &weights), step) <= tolerance);
         prop_assert!((found.iter().sum::<f64>() - success).abs() < 1e-9);
+
+        let (payoff, strategy) = game(&matrix, &weights, false);
+        let (program, _) = standalone(payoff, &Query { strategy: &strategy, step, bonus: 0 }, &settings, true).unwrap();
+        let (mut found, n) = (vec![0.0; matrix.len()], crate::quantum::blocks::address_bits(matrix.len()));
+        for (bits, amplitude) in sim::amplitudes(&program).unwrap().iter().filter(|(_, a)| a.norm() > 1e-7) {
+            prop_assert!(bits[n] && !bits[n + 1..].contains(&true));
+            prop_assert!(amplitude.re > 0.0 && amplitude.im.abs() < 1e-9, "{amplitude}");
+            found[number(&bits[..n]) as usize] = amplitude.norm_sqr();
+        }
+        prop_assert!(program.bits.is_empty() && distance(&found, &scores(&matrix, &weights), step) <= tolerance);
     }
 }
 
@@ -109,9 +122,14 @@ fn another_tables_lookups_give_that_tables_distribution() {
     (first[0], first[1]) = (vec![7, -8, 7], vec![-8, 7, -8]);
     let [ours, theirs] = [&first, &second].map(|matrix| {
         let (payoff, strategy) = game(matrix, &weights, false);
-        standalone(payoff, &Query { strategy: &strategy, step, bonus: 0 }, &Settings::default())
-            .unwrap()
-            .0
+        standalone(
+            payoff,
+            &Query { strategy: &strategy, step, bonus: 0 },
+            &Settings::default(),
+            false,
+        )
+        .unwrap()
+        .0
     });
     let found = accepted(&ours.with_main(with_lookups_of(&ours.main, &theirs)), 11);
     assert!(distance(&found, &scores(&second, &weights), step) <= 0.01);

@@ -10,20 +10,13 @@ use qgibbs_support::progress::Progress;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Ansatz;
+use super::ansatz::{Ansatz, Layer};
 
 /// Larger models are tuned on this many of their variables.
 const MOST_TUNED: usize = 14;
 /// Up to this size, the finished circuit is simulated once.
 const MOST_EVALUATED: usize = 20;
 const MOST_POLLS: usize = 48;
-
-/// The layer exp(iβ·mixer) exp(−iγ·energy), in radians.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Layer {
-    pub(crate) gamma: f64,
-    pub(crate) beta: f64,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Performance {

@@ -133,7 +133,7 @@ pub fn compile(
                 (Named::from_name("sampler", &build.sampler)?, *tolerance, *max_qubits);
             compiler::gibbs(
                 &parsed(&kind, &spec)?,
-                &Settings { sampler, tolerance, max_qubits, optimize: true },
+                &Settings { sampler, tolerance, max_qubits, ..Settings::default() },
                 &pipeline,
             )?
         }

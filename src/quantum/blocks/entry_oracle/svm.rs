@@ -8,9 +8,10 @@ use qgibbs_circuit::ir::{Builder, Kind, Qubit};
 use qgibbs_learn::game::payoff::{Encoding, Payoff, SvmTables};
 use qgibbs_support::error::Result;
 
-use super::{cheap_lookup, two_index_lookup};
+use super::tables::{cheap_lookup, two_index_lookup};
 use crate::quantum::blocks::comparator::less_than_constant;
 use crate::quantum::blocks::{adder, address_bits, controlled, xor_constant};
+use crate::quantum::metric::Metric;
 
 /// The kind of index, in order, that each value of the two qubits of [`classify`] stands for.
 const KINDS: [usize; 4] = [3, 2, 0, 1];
@@ -24,6 +25,7 @@ pub(super) fn write(
     (tables, opposed): (&SvmTables, bool),
     [first, second, data]: [&[Qubit]; 3],
     max_qubits: usize,
+    metric: Metric,
 ) -> Result<()> {
     let (row, column) = if opposed { (second, first) } else { (first, second) };
     let Encoding { bits, offset } = payoff.encoding();
@@ -47,12 +49,12 @@ pub(super) fn write(
     let held = row.len() + column.len() + 2 * bits + FLAGS;
     let room = |arguments: usize| max_qubits.saturating_sub(held) + arguments;
     let constants: Vec<u64> = (0..16).map(constant).collect();
-    let constants = cheap_lookup("lookup_constants", &constants, bits, room(4 + bits))?;
+    let constants = cheap_lookup("lookup_constants", &constants, bits, room(4 + bits), metric)?;
     let labels: Vec<u64> = tables.positive.iter().map(|&positive| positive.into()).collect();
-    let labels = cheap_lookup("lookup_y", &labels, 1, room(sample.len() + 1))?;
+    let labels = cheap_lookup("lookup_y", &labels, 1, room(sample.len() + 1), metric)?;
     let entry = |sample, feature| tables.x[sample * features + feature] as u64 % (1 << bits);
     let x_qubits = room(sample.len() + feature.len() + bits);
-    let x = two_index_lookup([samples, features], bits, x_qubits, entry)?;
+    let x = two_index_lookup([samples, features], bits, x_qubits, metric, entry)?;
 
     builder.with_ancillas(FLAGS + bits, |builder, ancillas| {
         let (kinds, rest) = ancillas.split_at(4);
@@ -73,7 +75,7 @@ pub(super) fn write(
             xor_constant(builder, None, opposed.into(), &[negated]);
             builder.call(&x, &[sample, feature, value]);
             xor_constant(builder, Some(negated), u64::MAX, value);
-            adder::add(builder, &[negated], value);
+            adder::add(builder, metric, &[negated], value);
         };
         builder.within(compute, |builder| {
             builder.call(&constants, &[kinds, data]);
@@ -103,7 +105,8 @@ fn flip_if_shifted(
 ) {
     builder.within(
         |builder| {
-            builder.inverted(|builder| adder::add(builder, row, column));
+            // This adder takes the fewest ancillas, and is a small part of a query.
+            builder.inverted(|builder| adder::add(builder, Metric::TwoQubitGates, row, column));
             xor_constant(builder, None, !(shift as u64), column);
         },
         |builder| controlled::flip_if_all(builder, &[controls, column].concat(), flag),

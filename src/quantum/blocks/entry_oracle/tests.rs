@@ -9,7 +9,8 @@ use super::super::testing::assert_permutes;
 use super::*;
 
 fn assert_reads(payoff: &Payoff, max_qubits: usize, start: u64) {
-    let EntryOracle { block, bits, offset } = for_payoff(payoff, max_qubits).unwrap();
+    let EntryOracle { block, bits, offset } =
+        for_payoff(payoff, max_qubits, Metric::default()).unwrap();
     assert!(block.width() as usize <= max_qubits);
     assert_eq!(block.tally().queries, 1);
     let (low, high) = (address_bits(payoff.rows()), address_bits(payoff.columns()));
@@ -63,7 +64,8 @@ fn deriving_the_entries_takes_fewer_gates_than_storing_them() {
     let derived = svm_game(&x, &positive, 127.0);
     let entries = (0..derived.columns()).flat_map(|j| derived.column(j).to_vec()).collect();
     let stored = Payoff::new(derived.rows(), entries, false);
-    let [derived, stored] = [derived, stored].map(|payoff| for_payoff(&payoff, 128).unwrap().block);
+    let [derived, stored] =
+        [derived, stored].map(|payoff| for_payoff(&payoff, 128, Metric::default()).unwrap().block);
     let gates = [derived, stored].map(|block| block.tally().two_qubit);
     assert!(gates[0] < gates[1], "{gates:?}");
 }

@@ -11,8 +11,9 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::super::{selected, xor_constant};
-use super::PaddedTable;
 use super::forms::{self, Rewrite, Uses};
+use super::table::Table;
+use crate::quantum::metric::Metric;
 
 /// Small tables are tried under many orders and polarities of the address, up to this many bits
 /// of table in all.
@@ -32,34 +33,45 @@ pub(super) fn moebius_transform(values: &mut [u64]) {
     }
 }
 
-pub(super) fn cheapest(table: &PaddedTable, ancillas: usize) -> Option<BlockRef> {
-    let n = table.address_bits();
-    let trials = (SEARCH_BITS / (table.values.len() * table.bits)).clamp(1, MOST_TRIALS);
+pub(super) fn cheapest(table: &Table, ancillas: usize, metric: Metric) -> Option<BlockRef> {
+    let (n, controls) = (table.entries().ilog2() as usize, usize::from(table.controlled));
+    let trials = (SEARCH_BITS / (table.entries() * table.bits)).clamp(1, MOST_TRIALS);
     let widest_split = n.min((n + table.bits.ilog2() as usize) / 2 + 1);
-    let fits = |&low: &usize| (1 << low) - low - 1 + n - low <= ancillas;
-    let splits: Vec<usize> = (1..=widest_split).rev().filter(fits).take(3).collect();
-    let jobs: Vec<(usize, usize)> =
-        (0..trials).flat_map(|trial| splits.iter().map(move |&low| (trial, low))).collect();
-    let built = jobs.into_par_iter().enumerate().map(|(job, (trial, low))| {
+    // A control is the last of the high bits, or else of the low ones, where every product has it.
+    let splits = (0..=controls).flat_map(|low_controls| {
+        let products = move |low: usize| (1 << low) - 1 - low * (1 - low_controls);
+        let fits =
+            move |&low: &usize| products(low) + n - low + controls - low_controls <= ancillas;
+        (1..=widest_split).rev().filter(fits).take(3).map(move |low| (low, low_controls))
+    });
+    let splits: Vec<(usize, usize)> = splits.collect();
+    let jobs: Vec<_> =
+        (0..trials).flat_map(|trial| splits.iter().map(move |&split| (trial, split))).collect();
+    let built = jobs.into_par_iter().enumerate().map(|(job, (trial, (low, low_controls)))| {
+        let (mut order, mut polarity) = (Vec::from_iter(0..n as Qubit), 0);
+        if trial > 0 {
+            let mut rng = random::stream(0, trial as u64);
+            order.shuffle(&mut rng);
+            polarity = rng.random_range(0..table.entries() as u64);
+        }
+        if table.controlled {
+            order.insert(if low_controls == 1 { low } else { n }, n as Qubit);
+        }
+        let original =
+            |renamed| selected(&order, renamed).map(|bit| 1 << bit).sum::<u64>() ^ polarity;
+        let entries = (0..table.values.len() as u64).map(|i| table.values[original(i) as usize]);
         let block = table.block(|builder, address, data| {
-            let (mut order, mut polarity) = (address.to_vec(), 0);
-            if trial > 0 {
-                let mut rng = random::stream(0, trial as u64);
-                order.shuffle(&mut rng);
-                polarity = rng.random_range(0..table.values.len() as u64);
-            }
-            let original =
-                |renamed| selected(&order, renamed).map(|bit| 1 << bit).sum::<u64>() ^ polarity;
-            let entries =
-                (0..table.values.len() as u64).map(|i| table.values[original(i) as usize]);
+            let wires: Vec<Qubit> = order.iter().map(|&bit| address[bit as usize]).collect();
             builder.within(
                 |builder| xor_constant(builder, None, polarity, address),
-                |builder| write(builder, entries.collect(), &order, low, data, ancillas),
+                |builder| {
+                    write(builder, entries.collect(), &wires, low + low_controls, data, ancillas)
+                },
             );
         });
-        (block.tally().two_qubit, block.width(), job, block)
+        ((metric.rank(&block), job), block)
     });
-    built.min_by_key(|&(gates, width, job, _)| (gates, width, job)).map(|(.., block)| block)
+    built.min_by_key(|(rank, _)| *rank).map(|(_, block)| block)
 }
 
 fn write(

@@ -3,13 +3,34 @@
 //! Each address bit is first copied to all the switches of its level, so that a level switches
 //! in one step and the depth is O(b log N).
 
-use qgibbs_circuit::ir::{Builder, Kind, Qubit};
+use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Qubit};
 
-pub(super) fn write(builder: &mut Builder, values: &[u64], address: &[Qubit], data: &[Qubit]) {
+use super::super::xor_constant;
+use super::table::Table;
+
+/// A control decides whether any leaf is lit.
+pub(super) fn block(table: &Table) -> BlockRef {
+    let values = &table.values[table.values.len() - table.entries()..];
+    table.block(|builder, address, data| {
+        let (address, control) = address.split_at(values.len().ilog2() as usize);
+        write(builder, values, control.first().copied(), address, data);
+    })
+}
+
+fn write(
+    builder: &mut Builder,
+    values: &[u64],
+    control: Option<Qubit>,
+    address: &[Qubit],
+    data: &[Qubit],
+) {
     builder.with_ancillas(values.len(), |builder, leaves| {
         builder.with_ancillas(values.len() - 1 - address.len(), |builder, copies| {
             builder.within(
-                |builder| light_one_leaf(builder, address, copies, leaves),
+                |builder| {
+                    xor_constant(builder, control, 1, leaves);
+                    light_one_leaf(builder, address, copies, leaves);
+                },
                 |builder| {
                     for (bit, &target) in data.iter().enumerate() {
                         let holding =
@@ -32,7 +53,6 @@ fn light_one_leaf(
     mut copies: &[Qubit],
     leaves: &[Qubit],
 ) {
-    builder.gate(Kind::X, &[leaves[0]]);
     for (level, &bit) in address.iter().enumerate() {
         let nodes = 1 << level;
         let switches = [&[bit], &copies[..nodes - 1]].concat();

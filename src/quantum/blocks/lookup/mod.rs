@@ -1,4 +1,4 @@
-//! QRAM lookups: |i⟩|z⟩ → |i⟩|z ⊕ values[i]⟩, with no relative phase.
+//! QRAM lookups: |i⟩|z⟩ → |i⟩|z ⊕ values[i]⟩, with no phase.
 //!
 //! Addresses past the end of the table read 0.
 
@@ -7,16 +7,18 @@ mod bucket;
 mod forms;
 mod select_swap;
 mod shared;
+mod table;
 mod unary;
 mod walsh;
 
-use qgibbs_circuit::ir::{BlockRef, Builder, Qubit, Role};
+use qgibbs_circuit::ir::{BlockRef, Builder, Qubit};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, parameter, setting};
 use serde::Serialize;
 pub(crate) use shared::AddressDecoder;
+pub(crate) use table::Table;
 
-use super::address_bits;
+use crate::quantum::metric::Metric;
 
 /// How a lookup is built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -24,7 +26,7 @@ use super::address_bits;
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Method {
-    /// Whichever takes the fewest CX within the qubit limit
+    /// Whichever is cheapest by the target's cost, within the qubit limit
     #[default]
     Auto,
     /// Visit the entries one by one; one ancilla an address bit
@@ -39,83 +41,62 @@ pub(crate) enum Method {
     BucketBrigade,
 }
 
-/// The entries, padded with zeros to a power of two.
-struct PaddedTable {
-    values: Vec<u64>,
-    bits: usize,
-}
-
-impl PaddedTable {
-    fn new(values: &[u64], bits: usize) -> Self {
-        let mut values = values.to_vec();
-        values.resize(1 << address_bits(values.len()), 0);
-        Self { values, bits }
-    }
-
-    fn address_bits(&self) -> usize {
-        self.values.len().ilog2() as usize
-    }
-
-    fn block(&self, body: impl FnOnce(&mut Builder, &[Qubit], &[Qubit])) -> BlockRef {
-        let mut builder = Builder::default();
-        let address = builder.register("address", self.address_bits());
-        let data = builder.register("data", self.bits);
-        body(&mut builder, &address, &data);
-        builder.finish("lookup", Role::Lookup)
-    }
-
-    /// Variants of `method` that may fit in `ancillas`.
-    fn variants(&self, method: Method, ancillas: usize) -> Vec<BlockRef> {
-        match method {
-            Method::Unary => vec![by_unary_iteration(&self.values, self.bits)],
-            Method::Auto | Method::Anf => anf::cheapest(self, ancillas).into_iter().collect(),
-            Method::Walsh => {
-                vec![self.block(|b, address, data| walsh::write(b, &self.values, address, data))]
-            }
-            Method::SelectSwap => select_swap::variants(self, ancillas),
-            Method::BucketBrigade => {
-                vec![self.block(|b, address, data| bucket::write(b, &self.values, address, data))]
-            }
-        }
+/// Variants of `method` that may fit in `ancillas`.
+fn variants(table: &Table, method: Method, ancillas: usize, metric: Metric) -> Vec<BlockRef> {
+    let by = |write: fn(&mut Builder, &[u64], &[Qubit], &[Qubit])| {
+        vec![table.block(|builder, address, data| write(builder, &table.values, address, data))]
+    };
+    match method {
+        Method::Unary => by(unary::write),
+        Method::Auto | Method::Anf => anf::cheapest(table, ancillas, metric).into_iter().collect(),
+        Method::Walsh => by(walsh::write),
+        Method::SelectSwap => select_swap::variants(table, ancillas),
+        Method::BucketBrigade => vec![bucket::block(table)],
     }
 }
 
 /// The lookup that is quickest to build, on (address, data, an ancilla for each address bit).
-pub(crate) fn by_unary_iteration(values: &[u64], bits: usize) -> BlockRef {
-    let table = PaddedTable::new(values, bits);
+pub(crate) fn by_unary_iteration(table: &Table) -> BlockRef {
     table.block(|builder, address, data| unary::write(builder, &table.values, address, data))
 }
 
-/// For each method that `method` allows, its cheapest lookup on at most `max_qubits` qubits.
-/// The blocks act on (address, data, ancillas). There is at least one, and the cheapest is first.
+/// For each method that `method` allows, its cheapest lookup on at most `max_qubits` qubits. The
+/// blocks act on (control, address, data, ancillas). There is at least one, and the cheapest is first.
 pub(crate) fn candidates(
-    values: &[u64],
-    bits: usize,
+    table: &Table,
     method: Method,
     max_qubits: usize,
+    metric: Metric,
 ) -> Result<Vec<(Method, BlockRef)>> {
-    let table = PaddedTable::new(values, bits);
-    let bare = table.address_bits() + bits;
+    let bare = table.bare_qubits();
     let ancillas = max_qubits.checked_sub(bare).ok_or_else(|| {
+        let parts = if table.controlled { "control, address" } else { "address" };
         Error::input(format!(
-            "the address and data alone take {bare} qubits, past the limit of {max_qubits}"
+            "the {parts} and data alone take {bare} qubits, past the limit of {max_qubits}"
         ))
         .with_help(message!("raise ", parameter("max_qubits")))
     })?;
     let methods = match method {
-        Method::Auto => vec![Method::Anf, Method::Walsh, Method::Unary, Method::SelectSwap],
+        Method::Auto => {
+            vec![
+                Method::Anf,
+                Method::Walsh,
+                Method::Unary,
+                Method::SelectSwap,
+                Method::BucketBrigade,
+            ]
+        }
         chosen => vec![chosen],
     };
-    let price = |block: &BlockRef| (block.tally().two_qubit, block.width());
     let cheapest = |method| {
-        let fitting = table.variants(method, ancillas).into_iter();
-        Some((
-            method,
-            fitting.filter(|block| block.width() as usize <= max_qubits).min_by_key(price)?,
-        ))
+        let fitting = variants(table, method, ancillas, metric).into_iter();
+        let fitting = fitting.filter(|block| block.width() as usize <= max_qubits);
+        Some((method, fitting.min_by_key(|block| metric.rank(block))?))
     };
-    let mut found: Vec<_> = methods.into_iter().filter_map(cheapest).collect();
-    found.sort_by_key(|(_, block)| price(block));
+    // A tree with no room for its leaves is not worth building.
+    let may_fit = |&method: &Method| method != Method::BucketBrigade || table.entries() <= ancillas;
+    let mut found: Vec<_> = methods.into_iter().filter(may_fit).filter_map(cheapest).collect();
+    found.sort_by_key(|(_, block)| metric.rank(block));
     if found.is_empty() {
         return Err(Error::input(format!("this method does not fit in {max_qubits} qubits"))
             .with_help(message!(
@@ -129,6 +110,16 @@ pub(crate) fn candidates(
     Ok(found)
 }
 
+/// The first of the [`candidates`].
+pub(crate) fn cheapest(
+    table: &Table,
+    method: Method,
+    max_qubits: usize,
+    metric: Metric,
+) -> Result<BlockRef> {
+    Ok(candidates(table, method, max_qubits, metric)?.swap_remove(0).1)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -136,6 +127,7 @@ mod tests {
     use qgibbs_support::named::Named;
     use qgibbs_testing::cases;
 
+    use super::super::address_bits;
     use super::super::testing::assert_permutes;
     use super::*;
 
@@ -148,18 +140,21 @@ mod tests {
             bits in 1..6usize,
             start: u64,
             spare in 0..40usize,
+            controls in 0..2usize,
+            metric in prop::sample::select(&[Metric::TwoQubitGates, Metric::TGates]),
         ) {
             let values: Vec<u64> = entries.iter().map(|entry| entry % (1 << bits)).collect();
-            let n = address_bits(values.len());
+            let n = controls + address_bits(values.len());
+            let table = Table::new(&values, bits).with_control(controls == 1);
             let limits = Method::all()[1..].iter().map(|&method| (method, 200));
             for (method, limit) in limits.chain([(Method::Auto, n + bits + spare)]) {
-                let (_, block) = &candidates(&values, bits, method, limit).unwrap()[0];
+                let block = &cheapest(&table, method, limit, metric).unwrap();
                 prop_assert!(block.width() as usize <= limit);
                 let data = |address: u64| start.rotate_left(address as u32) % (1 << bits);
                 let inputs = (0..1 << n).map(|address| u128::from(address | data(address) << n));
                 assert_permutes(block, inputs, |input| {
-                    let value = values.get(input as usize % (1 << n)).copied().unwrap_or(0);
-                    input ^ u128::from(value) << n
+                    let value = values.get((input as usize % (1 << n)) >> controls).copied().unwrap_or(0);
+                    if controls == 1 && input & 1 == 0 { input } else { input ^ u128::from(value) << n }
                 });
             }
         }
@@ -170,7 +165,7 @@ mod tests {
         let depth = |n: u32| {
             let values: Vec<u64> =
                 (0..1u64 << n).map(|i| i.wrapping_mul(0x9E37_79B9) >> 13 & 3).collect();
-            let (_, block) = &candidates(&values, 2, Method::BucketBrigade, usize::MAX).unwrap()[0];
+            let block = &bucket::block(&Table::new(&values, 2));
             DepthCache::default().of(block).layers
         };
         assert!(depth(10) < 3 * depth(5), "{} and {}", depth(5), depth(10));

@@ -3,12 +3,13 @@
 use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Qubit};
 
 use super::super::xor_constant;
-use super::{PaddedTable, unary};
+use super::table::Table;
+use super::unary;
 
 /// Lookups whose runs are near √(N/b) long, where the Toffolis are fewest, or as long as fit.
-pub(super) fn variants(table: &PaddedTable, ancillas: usize) -> Vec<BlockRef> {
-    let n = table.address_bits();
-    let balanced = ((table.values.len() / table.bits).max(1).ilog2() as usize / 2 + 1).min(n);
+pub(super) fn variants(table: &Table, ancillas: usize) -> Vec<BlockRef> {
+    let n = table.values.len().ilog2() as usize;
+    let balanced = ((table.entries() / table.bits).max(1).ilog2() as usize / 2 + 1).min(n);
     let fits = |&low: &usize| (table.bits << low) + (n - low).saturating_sub(1) <= ancillas;
     let runs = (1..=balanced).rev().filter(fits).take(2);
     runs.map(|low| table.block(|b, address, data| write(b, &table.values, low, address, data)))

@@ -12,14 +12,20 @@ use qgibbs_circuit::ir::{BlockRef, Builder, Gate, Kind, Qubit, Role};
 
 use super::super::{address_bits, xor_constant};
 use super::anf::{compute_product, moebius_transform};
+use crate::quantum::metric::Metric;
 
 /// Games count on few lookups a pass; more of them repay larger groups.
 const LARGEST_GROUP_IN_GAMES: usize = 4;
 const LARGEST_GROUP: usize = 8;
-/// A cofactor is one machine word.
+/// Groups of low products lie within one machine word.
 const MOST_LOW_BITS: usize = 6;
+/// For T gates, groups save nothing, and each low bit halves the Margolus gates of a lookup.
+const MOST_LOW_BITS_UNGROUPED: usize = 8;
 /// From here on, the few more wires of a one-hot decoder cost next to nothing.
 const SHORTEST_ONE_HOT: usize = 256;
+
+/// A set of low products, counting from the first that has a wire.
+type Cofactor = [u64; (1 << MOST_LOW_BITS_UNGROUPED) / 64];
 
 /// How a decoder splits the address, from its lowest bit: low, high and top.
 #[derive(Clone, Copy, Debug)]
@@ -45,59 +51,30 @@ pub(crate) struct AddressDecoder {
 }
 
 impl AddressDecoder {
-    /// The decoder expected to take the fewest CX for `lookups` tables of `size` × `bits`,
-    /// among those that need at most `qubits` beyond the address.
+    /// The decoder expected to be cheapest for `lookups` tables of `size` × `bits`, among those that
+    /// need at most `qubits` beyond the address. For a `game`, whose lookups are few, it has no large
+    /// groups, top bits or one-hot wires.
     pub(crate) fn cheapest(
-        size: usize,
-        bits: usize,
-        lookups: usize,
+        [size, bits, lookups]: [usize; 3],
         qubits: usize,
+        metric: Metric,
+        game: bool,
     ) -> Option<Self> {
-        let split = |low_bits| AddressSplit { low_bits, top_bits: 0, one_hot: false };
-        let splits: Vec<AddressSplit> =
-            (1..=address_bits(size).min(MOST_LOW_BITS)).map(split).collect();
-        Self::cheapest_among(size, bits, lookups, qubits, (&splits, LARGEST_GROUP_IN_GAMES))
-    }
-
-    /// [`Self::cheapest`], with larger groups, top bits and one-hot wires on offer as well.
-    pub(crate) fn cheapest_of_all(
-        size: usize,
-        bits: usize,
-        lookups: usize,
-        qubits: usize,
-    ) -> Option<Self> {
-        let (all, one_hot) = (address_bits(size), size >= SHORTEST_ONE_HOT);
-        let splits = (1..=all.min(MOST_LOW_BITS)).flat_map(|low_bits| {
-            (0..=(all - low_bits) / 2).map(move |top_bits| AddressSplit {
-                low_bits,
-                top_bits,
-                one_hot,
-            })
+        let (all, one_hot) = (address_bits(size), !game && size >= SHORTEST_ONE_HOT);
+        let (most_low_bits, largest_group) = match (metric, game) {
+            (Metric::TGates, _) => (MOST_LOW_BITS_UNGROUPED, 1),
+            (_, true) => (MOST_LOW_BITS, LARGEST_GROUP_IN_GAMES),
+            (_, false) => (MOST_LOW_BITS, LARGEST_GROUP),
+        };
+        let splits = (1..=all.min(most_low_bits)).flat_map(|low_bits| {
+            let most_top_bits = if game { 0 } else { (all - low_bits) / 2 };
+            (0..=most_top_bits).map(move |top_bits| AddressSplit { low_bits, top_bits, one_hot })
         });
-        Self::cheapest_among(
-            size,
-            bits,
-            lookups,
-            qubits,
-            (&splits.collect::<Vec<_>>(), LARGEST_GROUP),
-        )
-    }
-
-    fn cheapest_among(
-        size: usize,
-        bits: usize,
-        lookups: usize,
-        qubits: usize,
-        (splits, largest_group): (&[AddressSplit], usize),
-    ) -> Option<Self> {
         splits
-            .iter()
-            .filter(|split| {
-                size >> (split.low_bits + split.top_bits) <= qubits + address_bits(size)
-            })
-            .flat_map(|&split| (1..=largest_group).map(move |group| Self::new(size, split, group)))
+            .filter(|split| size >> (split.low_bits + split.top_bits) <= qubits + all)
+            .flat_map(|split| (1..=largest_group).map(move |group| Self::new(size, split, group)))
             .filter(|decoder| decoder.qubits() <= qubits)
-            .map(|decoder| (decoder.expected_gates(bits, lookups), decoder))
+            .map(|decoder| (decoder.expected_cost(bits, lookups, metric), decoder))
             .min_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(_, decoder)| decoder)
     }
@@ -135,16 +112,24 @@ impl AddressDecoder {
         self.wires as usize - address_bits(self.size)
     }
 
-    /// Only ranks decoders, for random tables; bills are counted from the blocks.
-    fn expected_gates(&self, bits: usize, lookups: usize) -> f64 {
+    /// Whether its lookups are made of CX and X gates alone.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.size <= 1 << self.split.low_bits
+    }
+
+    /// Only ranks decoders, for random tables; gate counts come from the blocks.
+    fn expected_cost(&self, bits: usize, lookups: usize, metric: Metric) -> f64 {
         let terms: f64 = self.groups.iter().map(|xors| 1.0 - 1.0 / xors.len() as f64).sum();
         let high = self.size.div_ceil(1 << self.split.low_bits) as f64;
         let joined =
             (high + 1.0 - (self.high_products.len() + self.top_products.len()) as f64).max(0.0);
-        let per_bit = high * terms + (high - 1.0) * 3.5;
-        self.block().tally().two_qubit as f64
+        let (per_bit, per_join) = match metric {
+            Metric::TwoQubitGates => (high * terms + (high - 1.0) * 3.5, 6.0),
+            Metric::TGates => ((high - 1.0) * 4.0, 4.0),
+        };
+        metric.of(&self.block()) as f64
             + per_bit * (bits * lookups) as f64
-            + 6.0 * joined * lookups as f64
+            + per_join * joined * lookups as f64
     }
 
     fn builder(&self) -> Builder {
@@ -191,7 +176,7 @@ impl AddressDecoder {
         } else {
             moebius_transform(&mut values);
         }
-        let (sum, mut held) = (self.wires - 1, 0);
+        let (sum, mut held) = (self.wires - 1, Cofactor::default());
         let stretches = values.chunks(1 << self.split.low_bits).enumerate();
         for (high, terms) in stretches.filter(|(_, terms)| terms.iter().any(|&term| term != 0)) {
             let (product, join) = self.high_product(high);
@@ -200,12 +185,16 @@ impl AddressDecoder {
                 if self.split.one_hot { (0, terms) } else { (terms[0], &terms[1..]) };
             xor_constant(&mut builder, product, constant, &data);
             for (bit, &target) in data.iter().enumerate() {
-                let cofactor = terms.iter().rev().fold(0, |mask, term| mask << 1 | term >> bit & 1);
+                let mut cofactor = Cofactor::default();
+                for (word, terms) in cofactor.iter_mut().zip(terms.chunks(64)) {
+                    *word = terms.iter().rev().fold(0, |mask, term| mask << 1 | term >> bit & 1);
+                }
                 match product {
                     None => self.xor_products(&mut builder, cofactor, target),
-                    Some(_) if cofactor == 0 => {}
+                    Some(_) if cofactor == Cofactor::default() => {}
                     Some(product) => {
-                        self.xor_products(&mut builder, held ^ cofactor, sum);
+                        let change = std::array::from_fn(|word| held[word] ^ cofactor[word]);
+                        self.xor_products(&mut builder, change, sum);
                         held = cofactor;
                         builder.gate(Kind::Margolus, &[product, sum, target]);
                     }
@@ -227,14 +216,16 @@ impl AddressDecoder {
         }
     }
 
-    /// XORs into `target` the low products that `mask` names, counting from the first with a wire.
-    fn xor_products(&self, builder: &mut Builder, mut mask: u64, target: Qubit) {
-        for xors in &self.groups {
-            let part = mask as usize % (1 << self.group_size);
-            if part != 0 {
-                builder.cx(xors[part], target);
+    fn xor_products(&self, builder: &mut Builder, cofactor: Cofactor, target: Qubit) {
+        let words = self.groups.chunks(64usize.div_ceil(self.group_size));
+        for (groups, mut mask) in words.zip(cofactor) {
+            for xors in groups {
+                let part = mask as usize % (1 << self.group_size);
+                if part != 0 {
+                    builder.cx(xors[part], target);
+                }
+                mask >>= self.group_size;
             }
-            mask >>= self.group_size;
         }
     }
 }
@@ -268,7 +259,8 @@ mod tests {
 
     #[test]
     fn a_long_table_takes_gates_only_for_its_unusual_entries() {
-        let decoder = AddressDecoder::cheapest_of_all(20_000, 4, 30, 400).unwrap();
+        let decoder =
+            AddressDecoder::cheapest([20_000, 4, 30], 400, Metric::TwoQubitGates, false).unwrap();
         let values = (0..20_000).map(|address| if address % 1000 == 7 { 12 } else { 5 });
         let lookup = decoder.lookup("lookup".into(), values.collect(), 4);
         assert!(lookup.tally().two_qubit <= 20 * 16, "{}", lookup.tally().two_qubit);
@@ -280,13 +272,14 @@ mod tests {
         #[test]
         fn shared_lookups_load_each_entry(
             values in prop::collection::vec(prop_oneof![Just(9), 0..32u64], 1..150),
-            low_bits in 1..=MOST_LOW_BITS,
+            low_bits in 1..=MOST_LOW_BITS_UNGROUPED,
             group_size in 1..=LARGEST_GROUP,
             top_bits in 0..3usize,
             one_hot: bool,
         ) {
             let n = address_bits(values.len());
             let low_bits = low_bits.min(n);
+            let group_size = if low_bits > MOST_LOW_BITS { 1 } else { group_size };
             let split = AddressSplit { low_bits, top_bits: top_bits.min((n - low_bits) / 2), one_hot };
             let decoder = AddressDecoder::new(values.len(), split, group_size);
             let lookup = decoder.lookup("lookup".into(), values.clone(), 5);
@@ -298,7 +291,9 @@ mod tests {
             });
             for (address, &value) in values.iter().enumerate().step_by(3) {
                 let state = image(&whole, address as u128);
-                prop_assert_eq!(number(&state[0].0), address as u128 | u128::from(value) << n);
+                let (registers, ancillas) = state[0].0.split_at(n + 5);
+                prop_assert_eq!(number(registers), address as u128 | u128::from(value) << n);
+                prop_assert!(!ancillas.contains(&true));
             }
         }
     }

@@ -5,22 +5,29 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Op, Qubit, Role};
+use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Qubit, Role};
 use qgibbs_learn::game::lp::SvmProblem;
 use qgibbs_support::error::Result;
 use qgibbs_support::random::Rng;
+use rustc_hash::FxHashMap;
 
-use super::super::backend::Built;
-use super::super::oracle::simulation_effort;
-use super::super::{Backend, Circuit, Execution, Purpose, Settings};
-use super::lookups::RowLookups;
-use super::ramp::Ramp;
-use super::table::RoundedSum;
-use crate::quantum::amplify::{self, Start};
-use crate::quantum::blocks::accumulate::{Accumulator, Adders};
+use super::table::{RoundedSum, RowKey};
+use crate::quantum::backend::{Backend, Purpose};
+use crate::quantum::blocks::lookup::AddressDecoder;
 use crate::quantum::blocks::{adder, address_bits, controlled, declare_like};
-use crate::quantum::{measured, number};
+use crate::quantum::metric::Metric;
+use crate::quantum::score::accept::Ramp;
+use crate::quantum::score::amplify::{Amplifier, Draws, Scores};
+use crate::quantum::score::load::{self, Loader};
+use crate::quantum::score::sum::{Accumulator, Adders, HeapSum, Load};
+use crate::quantum::settings::Settings;
 
+/// A circuit is expected to look up one row in this many, and this many bits of each.
+const PLANNED_ROWS_A_LOOKUP: usize = 3;
+const PLANNED_BITS: usize = 6;
+/// For T gates, the index runs to a power of two that is at most this many times the features, and
+/// the rest are rejected. That costs up to a ninth more passes, and spares the start its rotations.
+const MOST_PADDING: f64 = 1.25;
 /// Qubits that the decoder leaves for the data, the score, the flags and their ancillas.
 const PLANNED_QUBITS: usize = 64;
 /// The qubits beside the flags: `below`, `known`, `passes`, `under` and `accept`.
@@ -29,8 +36,12 @@ const VERDICT_QUBITS: usize = 5;
 /// What the circuits of one problem share.
 pub(super) struct ScoreBuilder {
     features: usize,
+    /// The values that the index takes.
+    indices: usize,
     settings: Settings,
-    lookups: RowLookups,
+    loader: Loader,
+    /// The lookups of the last sum, by the row that each is loaded over, and its own.
+    lookups: FxHashMap<(Option<RowKey>, RowKey), BlockRef>,
     adders: Adders,
 }
 
@@ -74,16 +85,24 @@ impl ScoreBuilder {
         let least = (settings.qubit_limit() / 8).min(2 * address_bits(features));
         // In a tall table, the accumulator needs qubits too.
         let decoder = (spare - (rows / 4).min(spare / 3)).max(least);
-        let lookups = RowLookups::new(rows, features, decoder);
-        Self { features, settings: *settings, lookups, adders: Adders::new(settings.polish()) }
+        let padded = 1 << address_bits(features);
+        let pads =
+            settings.metric == Metric::TGates && padded as f64 <= MOST_PADDING * features as f64;
+        let indices = if pads { padded } else { features };
+        let tables = [indices, PLANNED_BITS, rows.div_ceil(PLANNED_ROWS_A_LOOKUP)];
+        let loader =
+            Loader::new(indices, AddressDecoder::cheapest(tables, decoder, settings.metric, false));
+        let (lookups, adders) = (FxHashMap::default(), Adders::new(settings));
+        Self { features, indices, settings: *settings, loader, lookups, adders }
     }
 
-    /// The qubits that the limit leaves for the accumulator of `sum`.
+    /// The qubits that the limit leaves for summing `sum`, beside one row's data.
     fn spare_qubits(&self, sum: &RoundedSum) -> usize {
-        let (address, read) = (address_bits(self.features), sum.width() - sum.noise_bits());
-        let flags = Ramp::new(read - 1, self.settings.tolerance).flags();
-        let ancillas = (sum.width() - 2).max(address + flags - 1);
-        let taken = address + self.lookups.products() + sum.data_bits() + VERDICT_QUBITS + flags;
+        let (address, read) = (self.loader.address_bits(), sum.width() - sum.noise_bits());
+        let (flags, weighing) = Ramp::most_qubits(read - 1, &self.settings);
+        let adding = adder::ancillas(sum.width(), self.settings.metric);
+        let ancillas = adding.max(weighing).max(address + flags - 1);
+        let taken = address + self.loader.products() + sum.data_bits() + VERDICT_QUBITS + flags;
         self.settings.qubit_limit().saturating_sub(taken + ancillas)
     }
 
@@ -92,34 +111,56 @@ impl ScoreBuilder {
     }
 
     pub(super) fn scores(&mut self, sum: RoundedSum) -> SummedScores {
-        let (width, dropped, spare) = (sum.width(), sum.noise_bits(), self.spare_qubits(&sum));
-        let mut builder = Builder::default();
-        let address = builder.register("q", address_bits(self.features));
-        let products = builder.register("products", self.lookups.products());
-        let data = builder.register("data", sum.data_bits());
-        let accumulator = Accumulator::plan(&sum.addends(), sum.constant as u64, width, spare);
-        let wires = builder.register("sum", accumulator.wires());
+        let (addends, constant) = (sum.addends(), sum.constant as u64);
+        let (width, spare, metric) = (sum.width(), self.spare_qubits(&sum), self.settings.metric);
+        // Batches load most rows twice, so they only save T gates where lookups take none.
+        let heap = (metric == Metric::TGates)
+            .then(|| {
+                HeapSum::batched(&addends, constant, width, spare + sum.data_bits(), &self.settings)
+            })
+            .flatten()
+            .filter(|heap| heap.is_whole() || self.loader.is_clifford());
 
-        if let Some(decoding) = self.lookups.decoding() {
-            builder.call(decoding, &[&address, &products]);
-        }
-        let lookups = self.lookups.of(&sum);
-        // Arguments are hundreds of qubits long, so calls share them.
-        let mut reading: Arc<[Qubit]> = Arc::new([]);
-        let load = |builder: &mut Builder, term: usize| {
-            let given = address.len() + products.len() + sum.terms[term].0.bits();
-            if reading.len() != given {
-                reading = (0..given as Qubit).collect();
+        let mut builder = Builder::default();
+        let address = builder.register("q", self.loader.address_bits());
+        let products = builder.register("products", self.loader.products());
+        let (mut earlier, mut reading) =
+            (std::mem::take(&mut self.lookups), Arc::<[Qubit]>::from([]));
+        // A lookup loads the XOR with the row before, so that nothing is unloaded in between. It is
+        // kept for as long as those two rows follow each other, whatever their weights.
+        let load = |builder: &mut Builder, Load { number, over, data }| {
+            let (row, before) = (&sum.terms[number].0, over.map(|over| &sum.terms[over].0));
+            let key = (before.map(|before| before.key), row.key);
+            let lookup = earlier.remove(&key).unwrap_or_else(|| {
+                let held = |feature| before.map_or(0, |before| before.values[feature]);
+                let changes =
+                    row.values.iter().enumerate().map(|(j, value)| u64::from(value ^ held(j)));
+                self.loader.lookup(
+                    format!("lookup_row_{}", row.key.0),
+                    changes.collect(),
+                    row.bits(),
+                )
+            });
+            if reading.get(address.len() + products.len()..) != Some(&data) {
+                reading = [&address[..], &products, &data].concat().into();
             }
-            if lookups[term].width() as usize == given {
-                builder.push(Op::call(&lookups[term], reading.clone()));
-            } else {
-                builder.call(&lookups[term], &[&reading]);
-            }
+            load::call(builder, &lookup, &reading);
+            self.lookups.insert(key, lookup);
         };
-        let score = accumulator.write(&mut builder, &mut self.adders, [&data, &wires], load);
-        let block = builder.finish("sum_scores", Role::Plain);
-        SummedScores { sum, block, score: score[dropped..].to_vec(), exact: OnceCell::new() }
+        let score = if let Some(heap) = heap {
+            let wires = builder.register("sum", heap.wires());
+            self.loader.decode(&mut builder, &address, &products);
+            heap.write(&mut builder, &mut self.adders, &wires, load)
+        } else {
+            let data = builder.register("data", sum.data_bits());
+            let accumulator = Accumulator::plan(&addends, constant, width, spare, metric);
+            let wires = builder.register("sum", accumulator.wires());
+            self.loader.decode(&mut builder, &address, &products);
+            accumulator.write(&mut builder, &mut self.adders, [&data, &wires], load)
+        };
+        let (block, score) =
+            (builder.finish("sum_scores", Role::Plain), score[sum.noise_bits()..].to_vec());
+        SummedScores { sum, block, score, exact: OnceCell::new() }
     }
 
     pub(super) fn circuits<'a>(
@@ -132,103 +173,33 @@ impl ScoreBuilder {
             ((weighting.bar / scores.unit()).round().max(0.0) as u64).min(1 << magnitude_bits);
         let top = ((weighting.window / scores.unit()).log2().round().max(0.0) as usize)
             .min(magnitude_bits);
-        let ramp = Ramp::new(top, self.settings.tolerance);
+        let ramp = Ramp::new(top, &self.settings);
+        let mut is_known = vec![0; self.features];
+        weighting.known.iter().for_each(|&feature| is_known[feature] = 1);
+        is_known.resize(self.indices, 1);
 
         let mut builder = Builder::default();
-        let wires = VerdictWires::declare(&mut builder, scores, &ramp);
-        let address = &wires.summing[..address_bits(self.features)];
-        builder.call(&scores.block, &[&wires.summing]);
-        let decoded = &wires.summing[..address.len() + self.lookups.products()];
-        builder
-            .call(&self.lookups.marking(weighting.known.iter().copied()), &[decoded, &wires.known]);
-        let comparison = self.settings.polish()(&comparison(magnitude_bits, bar, &ramp));
+        let summing = declare_like(&mut builder, &scores.block);
+        let [below, known, passes] =
+            ["below", "known", "passes"].map(|name| builder.register(name, 1));
+        let under = builder.register("under", ramp.flags().min(1));
+        builder.call(&scores.block, &[&summing]);
+        let decoded = &summing[..self.loader.address_bits() + self.loader.products()];
         builder.call(
-            &comparison,
-            &[&scores.score, &wires.below, &wires.known, &wires.passes, &wires.under],
+            &self.loader.lookup("lookup_known".into(), is_known.clone(), 1),
+            &[decoded, &known],
         );
-        let judge = builder.finish("score_features", Role::Plain);
-        let passes = PassBlocks::new(self.features, scores, &ramp, &judge);
-        let (built, chances) = Default::default();
-        SampleCircuits { scores, known: weighting.known, bar, ramp, passes, built, chances }
-    }
-}
-
-/// The blocks that all circuits of one distribution are made of.
-struct PassBlocks {
-    features: usize,
-    start: Start,
-    /// One round of amplification.
-    round: BlockRef,
-    /// The last pass is never undone: what it leaves behind does not change what is measured.
-    last: BlockRef,
-    accept: Qubit,
-}
-
-impl PassBlocks {
-    /// `judge` is the block on all [`VerdictWires`] that scores the features and compares with the bar.
-    fn new(features: usize, scores: &SummedScores, ramp: &Ramp, judge: &BlockRef) -> Self {
-        let start = Start::uniform(features, address_bits(features), 0, ramp.flags());
-        let mut builder = Builder::default();
-        let VerdictWires { summing, below, known, passes, under } =
-            VerdictWires::declare(&mut builder, scores, ramp);
-        let flags = builder.register("flags", ramp.flags());
-        let verdicts = [&passes[..], &flags].concat();
-        let weigh = |builder: &mut Builder| {
-            builder.call(judge, &[&summing, &below, &known, &passes, &under]);
-            ramp.rotate(builder, &scores.score, &under, &flags);
-            builder.each(Kind::X, &flags);
+        let comparison = self.settings.polished(comparison(magnitude_bits, bar, &ramp));
+        builder.call(&comparison, &[&scores.score, &below, &known, &passes, &under]);
+        let compared = Scores {
+            block: builder.finish("score_features", Role::Plain),
+            read: [&scores.score[..top], &under].concat(),
+            passes: Some(passes[0]),
+            deficit: Vec::new(),
         };
-        builder.within(weigh, |builder| controlled::negate_if_all(builder, &verdicts));
-        start.reflect(&mut builder, &summing[..address_bits(features)], &flags);
-        let round = builder.finish("amplify_once", Role::Plain);
-
-        let mut builder = Builder::default();
-        declare_like(&mut builder, &round);
-        let all_clear = builder.register("all_clear", flags.len().min(1));
-        weigh(&mut builder);
-        if let &[accept] = &all_clear[..] {
-            controlled::flip_if_all(&mut builder, &verdicts, accept);
-        }
-        let accept = all_clear.first().copied().unwrap_or(passes[0]);
-        Self { features, start, round, last: builder.finish("last_pass", Role::Plain), accept }
-    }
-
-    fn circuit(&self, rounds: u64) -> Circuit {
-        let mut builder = Builder::default();
-        let all = declare_like(&mut builder, &self.last);
-        let index = &all[..address_bits(self.features)];
-        let amplified = self.round.width() as usize - self.round.ancillas().count();
-        self.start.prepare(&mut builder, index);
-        if rounds > 0 {
-            builder.repeat(rounds, |builder| builder.call(&self.round, &[&all[..amplified]]));
-        }
-        builder.call(&self.last, &[&all]);
-        let program = measured(builder, &[("index", index), ("accept", &[self.accept])]);
-        let effort = simulation_effort(&program, self.features, rounds);
-        Circuit { program, purpose: Purpose::Sampling, stand_in: None, effort }
-    }
-}
-
-/// The qubits of a sampling circuit that come before its flags.
-struct VerdictWires {
-    /// Those of [`SummedScores::block`], the address first.
-    summing: Vec<Qubit>,
-    below: Vec<Qubit>,
-    known: Vec<Qubit>,
-    passes: Vec<Qubit>,
-    /// Empty where there are no flags.
-    under: Vec<Qubit>,
-}
-
-impl VerdictWires {
-    fn declare(builder: &mut Builder, scores: &SummedScores, ramp: &Ramp) -> Self {
-        Self {
-            summing: declare_like(builder, &scores.block),
-            below: builder.register("below", 1),
-            known: builder.register("known", 1),
-            passes: builder.register("passes", 1),
-            under: builder.register("under", ramp.flags().min(1)),
-        }
+        let amplifier = Amplifier::new(self.indices, false, ramp.flags(), Some(ramp.block()));
+        let draws = Draws::new(amplifier, compared, Purpose::Sampling);
+        SampleCircuits { scores, is_known, bar, ramp, draws }
     }
 }
 
@@ -251,22 +222,20 @@ fn comparison(magnitude_bits: usize, bar: u64, ramp: &Ramp) -> BlockRef {
         let beyond = &magnitude[ramp.top()..];
         builder.within(
             |builder| builder.each(Kind::X, beyond),
-            |builder| controlled::flip_if_all(builder, &[beyond, &[passes]].concat(), under),
+            |builder| controlled::set_if_all(builder, &[beyond, &[passes]].concat(), under),
         );
     }
-    builder.finish("compare_with_bar", Role::Arithmetic)
+    builder.finish("compare_with_threshold", Role::Arithmetic)
 }
 
 /// The circuits that draw from one distribution, by their rounds.
 pub(super) struct SampleCircuits<'a> {
     scores: &'a SummedScores,
-    known: &'a [usize],
+    /// For each index, 1 if it gets no weight.
+    is_known: Vec<u64>,
     bar: u64,
     ramp: Ramp,
-    passes: PassBlocks,
-    built: Built<u64>,
-    /// For emulation: each feature's chance of being accepted, and their sum.
-    chances: Option<(Vec<f64>, f64)>,
+    draws: Draws,
 }
 
 impl SampleCircuits<'_> {
@@ -277,32 +246,17 @@ impl SampleCircuits<'_> {
         backend: &mut dyn Backend,
         rng: &mut Rng,
     ) -> Result<Option<usize>> {
-        let circuit = self.built.get(rounds, || self.passes.circuit(rounds));
-        let (feature, accepted) = match backend.run(circuit, rng)? {
-            Execution::Measured(bits) => {
-                let (index, accept) = bits.split_at(bits.len() - 1);
-                (number(index) as usize, accept[0])
-            }
-            Execution::Counted => {
-                let chances = self.chances.take().unwrap_or_else(|| self.exact_chances());
-                let (chances, total) = self.chances.insert(chances);
-                amplify::emulate(chances, *total, rounds, rng)
-            }
-        };
-        Ok(accepted.then_some(feature))
-    }
-
-    fn exact_chances(&self) -> (Vec<f64>, f64) {
         let SummedScores { sum, exact, .. } = self.scores;
-        let dropped = sum.noise_bits();
-        let chance = |&score: &i64| {
-            let magnitude = (score ^ score >> 63) as u64 >> dropped;
-            magnitude.checked_sub(self.bar).map_or(0.0, |excess| self.ramp.chance(excess))
-        };
-        let scores = exact.get_or_init(|| sum.scores(self.passes.features));
-        let mut chances: Vec<f64> = scores.iter().map(chance).collect();
-        self.known.iter().for_each(|&feature| chances[feature] = 0.0);
-        let total = chances.iter().sum();
-        (chances, total)
+        let reading = self.draws.run(rounds, backend, rng, || {
+            let dropped = sum.noise_bits();
+            let chance = |(&score, &is_known): (&i64, &u64)| {
+                let magnitude = (score ^ score >> 63) as u64 >> dropped;
+                let excess = magnitude.checked_sub(self.bar).filter(|_| is_known == 0);
+                excess.map_or(0.0, |excess| self.ramp.chance(excess))
+            };
+            let scores = exact.get_or_init(|| sum.scores(self.is_known.len()));
+            scores.iter().zip(&self.is_known).map(chance).collect()
+        })?;
+        Ok(reading.accepted.then_some(reading.outcome))
     }
 }

@@ -14,8 +14,8 @@ use qgibbs_support::{message, setting};
 use rand::RngExt;
 use rustc_hash::FxHashMap;
 
-use crate::quantum::blocks::accumulate::Addend;
 use crate::quantum::blocks::bit_length;
+use crate::quantum::score::sum::Addend;
 
 /// The most bits of the table that one circuit may look up; each takes about 15 bytes of gates.
 const MOST_TABLE_BITS: usize = 50_000_000;
@@ -75,7 +75,7 @@ impl RoundedSum {
     pub(super) fn addends(&self) -> Vec<Addend> {
         let addend = |(row, factor): &(Arc<RoundedRow>, u64)| Addend {
             largest: row.largest.into(),
-            factor: *factor,
+            factor: *factor as i64,
         };
         self.terms.iter().map(addend).collect()
     }

@@ -1,4 +1,6 @@
 use proptest::prelude::*;
+use qgibbs_learn::game::corrective::Round;
+use qgibbs_learn::game::lp::SvmProblem;
 use qgibbs_learn::game::{Rules, corrective};
 use qgibbs_support::progress::Silent;
 use qgibbs_support::random;
@@ -6,8 +8,12 @@ use qgibbs_testing::cases;
 use rand::RngExt;
 
 use super::super::tests::{Scripted, Simulating, accepted, assert_emulates, distance};
-use super::super::{Sampler, feature_sampler};
-use super::*;
+use super::super::{Backend, Sampler, Settings, feature_sampler};
+use super::circuits::{ScoreBuilder, SummedScores, Weighting};
+use super::table::RoundedTable;
+use crate::quantum::blocks::testing::with_measurement;
+use crate::quantum::metric::Metric;
+use crate::quantum::score::accept::RAMP_NATS;
 
 /// Entries between −2 and 2, shifted so that later features tell the classes apart better.
 fn problem(rows: usize, features: usize, seed: u64) -> SvmProblem {
@@ -75,10 +81,11 @@ proptest! {
         seed: u64,
         limit in prop_oneof![Just(512), 100..200usize],
         rounds in 0..3u64,
+        metric in prop_oneof![3 => Just(Metric::TwoQubitGates), 1 => Just(Metric::TGates)],
     ) {
         let problem = problem(rows, features, seed);
         let alpha = mixed_alpha(&problem);
-        let settings = Settings { max_qubits: Some(limit), ..Settings::default() };
+        let settings = Settings { max_qubits: Some(limit), metric, ..Settings::default() };
         let (builder, scores) = scores(&round(&problem, &alpha), 2e-5, &settings);
         let (bar, window) = (0.1, 0.25);
         let mut backend = Scripted::counting();
@@ -96,7 +103,7 @@ proptest! {
         let scores: Vec<i64> = passing.iter().map(|&j| (1e6 * excesses[j].min(window)) as i64).collect();
         prop_assert!(rounds > 0 || found.iter().all(|&chance| chance > 0.0));
         if found.iter().sum::<f64>() > 1e-9 {
-            prop_assert!(distance(&found, &scores, ramp::NATS / window / 1e6) <= settings.tolerance);
+            prop_assert!(distance(&found, &scores, RAMP_NATS / window / 1e6) <= settings.tolerance);
         }
     }
 }
@@ -111,6 +118,25 @@ fn emulation_draws_what_the_circuits_measure() {
         let mut circuits = builder.circuits(&scores, &weighting);
         assert_emulates(|backend, rng| circuits.run(rounds, backend, rng));
     }
+}
+
+#[test]
+fn circuits_for_t_gates_have_no_rotation_and_are_emulated_as_they_measure() {
+    let problem = problem(60, 15, 2);
+    let alpha = mixed_alpha(&problem);
+    let settings =
+        Settings { metric: Metric::TGates, max_qubits: Some(200), ..Settings::default() };
+    let (builder, scores) = scores(&round(&problem, &alpha), 0.02, &settings);
+    let mut circuits =
+        builder.circuits(&scores, &Weighting { bar: 0.15, window: 0.05, known: &[10] });
+    assert_emulates(|backend, rng| circuits.run(1, backend, rng));
+
+    let mut backend = Scripted::counting();
+    circuits.run(1, &mut backend, &mut random::stream(0, 0)).unwrap();
+    let program = backend.last.unwrap().program;
+    let (unitary, measuring) = (*program.main.tally(), *with_measurement(&program).main.tally());
+    assert!(program.qubits() <= 200 && unitary.rotations == 0);
+    assert!(100 * measuring.t_gates <= 55 * unitary.t_gates, "{measuring:?} {unitary:?}");
 }
 
 fn certify(
@@ -128,8 +154,12 @@ fn certify(
 fn simulated_circuits_certify_the_optimum() {
     let problem = problem(30, 12, 3);
     let optimum = qgibbs_learn::game::Certificate::exact(&problem, &Silent).objective;
-    for (sampler, limit) in [(Sampler::Oracle, 512), (Sampler::Oracle, 48), (Sampler::Direct, 8)] {
-        let settings = Settings { sampler, max_qubits: Some(limit), ..Settings::default() };
+    let plain = [(Sampler::Oracle, 512), (Sampler::Oracle, 48), (Sampler::Direct, 8)];
+    let for_t = [512, 48].map(|limit| ((Sampler::Oracle, limit), Metric::TGates));
+    for ((sampler, limit), metric) in
+        plain.map(|run| (run, Metric::default())).into_iter().chain(for_t)
+    {
+        let settings = Settings { sampler, max_qubits: Some(limit), metric, ..Settings::default() };
         let certificate = certify(&problem, &settings, &mut Simulating::default());
         assert!(certificate.gap() <= 1e-3 && certificate.objective - optimum <= 1e-3);
     }

@@ -5,10 +5,12 @@ use qgibbs_learn::game::payoff::{Payoff, Query};
 use qgibbs_support::error::Result;
 use qgibbs_support::random::Rng;
 
+use super::super::drivers::GibbsSampler;
 use super::super::rounds::{PATIENCE, Rounds};
-use super::super::{Backend, GibbsSampler, Settings};
-use super::{Qsvt, QsvtCircuits, chance_at_ceiling};
+use super::circuits::{Qsvt, QsvtCircuits, chance_at_ceiling};
+use crate::quantum::backend::Backend;
 use crate::quantum::search;
+use crate::quantum::settings::Settings;
 
 /// Nats that the ceiling may gain from bounds before it is sought anew.
 const MOST_SLACK: f64 = 2.0;

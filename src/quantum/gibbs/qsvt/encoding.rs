@@ -12,10 +12,10 @@ use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Kind, Qubit, Role};
 use qgibbs_learn::game::payoff::{Payoff, Query};
 use qgibbs_support::error::Result;
 
-use super::super::Settings;
 use crate::quantum::blocks::kickback::between_hadamards;
 use crate::quantum::blocks::qcram::Qcram;
 use crate::quantum::blocks::{address_bits, controlled, entry_oracle, multiplexor, selected};
+use crate::quantum::settings::Settings;
 
 /// A part of the encoded value that needs no query. Each takes one qubit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,7 +224,7 @@ impl Encoder {
         // Below the bare width, the finished circuit is refused, with its whole width named.
         let bare = address + payoff.encoding().bits;
         let room = settings.qubit_limit().saturating_sub(others).max(bare);
-        let oracle = entry_oracle::for_payoff(payoff, room)?;
+        let oracle = entry_oracle::for_payoff(payoff, room, settings.metric)?;
         let block = if settings.optimize {
             qgibbs_compile::opt::reversible(&oracle.block)
         } else {

@@ -8,8 +8,11 @@ use qgibbs_learn::game::payoff::{Payoff, Query, Strategy};
 use qgibbs_support::error::Result;
 use qgibbs_support::random::Rng;
 
-use super::super::{Backend, FeatureSampler, GibbsSampler, Settings};
-use super::{EstimatedCeiling, runnable_radius};
+use super::super::drivers::{FeatureSampler, GibbsSampler};
+use super::ceiling::EstimatedCeiling;
+use super::circuits::runnable_radius;
+use crate::quantum::backend::Backend;
+use crate::quantum::settings::Settings;
 
 /// Rejected samples, or samples of known features, after which a round is given up.
 const PATIENCE: usize = 3;

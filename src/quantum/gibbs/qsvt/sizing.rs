@@ -6,11 +6,12 @@ use std::sync::Arc;
 use qgibbs_circuit::ir::{Angle, Builder, Kind, Role, Tally};
 use qgibbs_support::error::Result;
 
+use super::bump;
+use super::circuits::{chance_at_ceiling, on_grid};
 use super::encoding::{Parts, Weights};
 use super::estimation::{Estimator, phase_bits};
 use super::sequence::{Phases, Sequence};
 use super::window::Window;
-use super::{bump, chance_at_ceiling, on_grid};
 use crate::quantum::blocks::address_bits;
 
 /// A game with no negative weight.

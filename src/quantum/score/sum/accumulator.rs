@@ -4,22 +4,15 @@
 //! reaches only a few bits past each addend. Before it could overflow, its top bits are set aside
 //! in a [`BitHeap`], and fresh qubits take their place. The heap is summed once, at the end.
 
-use qgibbs_circuit::ir::{BlockRef, Builder, Qubit, Role};
-use rustc_hash::FxHashMap;
+use qgibbs_circuit::ir::{BlockRef, Builder, Qubit};
 
-use super::heap::BitHeap;
-use super::multiply::signed_digits;
-use super::{adder, bit_length, xor_constant};
+use super::adders::{Addend, Adders, Load, placed, signed_digits};
+use super::bits::BitHeap;
+use crate::quantum::blocks::{bit_length, xor_constant};
+use crate::quantum::metric::Metric;
 
 /// With less, setting bits aside costs more than carrying into them.
 const LEAST_HEADROOM: usize = 2;
-
-/// `factor` times an unsigned number of at most `largest`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Addend {
-    pub(crate) largest: u64,
-    pub(crate) factor: u64,
-}
 
 /// Where each addition of a sum goes, on wires that start at 0 and are left with garbage and signs.
 pub(crate) struct Accumulator {
@@ -34,21 +27,33 @@ pub(crate) struct Accumulator {
 
 impl Accumulator {
     /// The cheapest way to `constant` plus the addends, modulo 2^`width`, on at most `wires`.
-    /// Where none fits, it takes the `width` wires of a plain accumulator.
-    pub(crate) fn plan(addends: &[Addend], constant: u64, width: usize, wires: usize) -> Self {
+    /// Where none fits, it takes the `width` wires of a plain accumulator. No factor is negative.
+    pub(crate) fn plan(
+        addends: &[Addend],
+        constant: u64,
+        width: usize,
+        wires: usize,
+        metric: Metric,
+    ) -> Self {
         let most = bit_length(addends.len() as u128).max(LEAST_HEADROOM);
         // About one addend in 2^headroom sets a bit aside, which takes two wires.
         let least = bit_length((addends.len() / wires.max(1)) as u128).max(LEAST_HEADROOM);
         let mut plans =
-            (least..=most).map(|headroom| Self::new(addends, constant, width, headroom));
+            (least..=most).map(|headroom| Self::new(addends, constant, width, headroom, metric));
         let fitting = plans.find(|plan| plan.wires() <= wires);
-        fitting.unwrap_or_else(|| Self::new(addends, constant, width, width + 1))
+        fitting.unwrap_or_else(|| Self::new(addends, constant, width, width + 1, metric))
     }
 
-    fn new(addends: &[Addend], constant: u64, width: usize, headroom: usize) -> Self {
-        let most = |addend: &Addend| u128::from(addend.largest) * u128::from(addend.factor);
+    fn new(
+        addends: &[Addend],
+        constant: u64,
+        width: usize,
+        headroom: usize,
+        metric: Metric,
+    ) -> Self {
+        let most = |addend: &Addend| u128::from(addend.largest) * addend.factor as u128;
         let first = (addends.first().map_or(0, |a| bit_length(most(a))) + headroom - 1).min(width);
-        let mut heap = BitHeap::new(width);
+        let mut heap = BitHeap::new(width, 0);
         heap.push_constant(constant >> first << first);
         let mut wires: Vec<Qubit> = (0..first).map(|_| heap.fresh()).collect();
         let start = (constant % (1 << first), wires.clone());
@@ -66,7 +71,7 @@ impl Accumulator {
             targets.push(wires.clone());
         }
         wires.into_iter().enumerate().for_each(|(place, wire)| heap.push(place, wire));
-        let (sum_heap, sum) = heap.sum();
+        let (sum_heap, sum) = heap.sum(metric);
         Self { addends: addends.to_vec(), start, targets, sum_heap, sum }
     }
 
@@ -74,55 +79,28 @@ impl Accumulator {
         self.sum_heap.width() as usize
     }
 
-    /// Writes the sum onto `wires`, and returns those that hold it. `load(builder, i)` must put the
-    /// number of addend `i` in the low bits of `data`.
+    /// Writes the sum onto `wires`, and returns those that hold it. Each number is loaded on `data`.
     pub(crate) fn write(
         &self,
         builder: &mut Builder,
         adders: &mut Adders,
         [data, wires]: [&[Qubit]; 2],
-        mut load: impl FnMut(&mut Builder, usize),
+        mut load: impl FnMut(&mut Builder, Load),
     ) -> Vec<Qubit> {
-        let placed =
-            |own: &[Qubit]| own.iter().map(|&wire| wires[wire as usize]).collect::<Vec<_>>();
-        xor_constant(builder, None, self.start.0, &placed(&self.start.1));
+        xor_constant(builder, None, self.start.0, &placed(&self.start.1, wires));
         for (number, (addend, target)) in self.addends.iter().zip(&self.targets).enumerate() {
-            load(builder, number);
-            let digits = signed_digits(addend.factor as i64);
+            let value = &data[..addend.bits()];
+            load(builder, Load { number, over: number.checked_sub(1), data: value.to_vec() });
+            let digits = signed_digits(addend.factor);
             for (shift, negative) in digits.filter(|&(shift, _)| shift < target.len()) {
-                let target = placed(&target[shift..]);
-                let value = &data[..bit_length(addend.largest.into())];
+                let target = placed(&target[shift..], wires);
                 let adder = adders.of(value.len(), target.len());
                 let add = |builder: &mut Builder| builder.call(adder, &[value, &target]);
                 if negative { builder.inverted(add) } else { add(builder) }
             }
         }
         builder.call(&self.sum_heap, &[wires]);
-        placed(&self.sum)
-    }
-}
-
-/// The adders of a run, each made once.
-pub(crate) struct Adders {
-    /// It must keep a block's meaning.
-    polish: fn(&BlockRef) -> BlockRef,
-    by_widths: FxHashMap<(usize, usize), BlockRef>,
-}
-
-impl Adders {
-    pub(crate) fn new(polish: fn(&BlockRef) -> BlockRef) -> Self {
-        Self { polish, by_widths: FxHashMap::default() }
-    }
-
-    fn of(&mut self, value_bits: usize, target_bits: usize) -> &BlockRef {
-        self.by_widths.entry((value_bits, target_bits)).or_insert_with(|| {
-            let mut builder = Builder::default();
-            let value = builder.register("value", value_bits);
-            let target = builder.register("target", target_bits);
-            adder::add_up_to_sign(&mut builder, &value, &target);
-            let name = format!("add_{value_bits}_to_{target_bits}");
-            (self.polish)(&builder.finish(name, Role::Arithmetic))
-        })
+        placed(&self.sum, wires)
     }
 }
 
@@ -131,8 +109,9 @@ mod tests {
     use proptest::prelude::*;
     use qgibbs_testing::cases;
 
-    use super::super::testing::{block, image, number};
     use super::*;
+    use crate::quantum::blocks::testing::{block, image, number};
+    use crate::quantum::settings::Settings;
 
     /// The block that sums `values`, and the wires of the sum.
     fn summing(terms: &[(u64, Addend)], plan: &Accumulator) -> (BlockRef, Vec<Qubit>) {
@@ -140,9 +119,9 @@ mod tests {
         let summing = block([8, plan.wires()], |builder, [data, wires]| {
             sum = plan.write(
                 builder,
-                &mut Adders::new(BlockRef::clone),
+                &mut Adders::new(&Settings { optimize: false, ..Settings::default() }),
                 [data, wires],
-                |builder, i| {
+                |builder, Load { number: i, .. }| {
                     xor_constant(
                         builder,
                         None,
@@ -159,8 +138,12 @@ mod tests {
     fn spare_wires_save_the_carries() {
         let addends = [Addend { largest: 15, factor: 1 }; 200];
         let terms = addends.map(|addend| (0, addend));
-        let gates =
-            |wires| summing(&terms, &Accumulator::plan(&addends, 0, 12, wires)).0.tally().two_qubit;
+        let gates = |wires| {
+            summing(&terms, &Accumulator::plan(&addends, 0, 12, wires, Metric::default()))
+                .0
+                .tally()
+                .two_qubit
+        };
         assert!(gates(250) < 200 * 46 && gates(0) > 200 * 75, "{} {}", gates(250), gates(0));
     }
 
@@ -169,20 +152,20 @@ mod tests {
 
         #[test]
         fn sums_are_exact_on_any_number_of_wires(
-            draws in prop::collection::vec((1..200u64, 0..400u64, prop_oneof![Just(8), 1..40u64]), 0..40),
+            draws in prop::collection::vec((1..200u64, 0..400u64, prop_oneof![Just(8), 1..40i64]), 0..40),
             constant: u64,
             width in 1..22usize,
             wires in 0..120usize,
         ) {
-            let term = |&(largest, value, factor): &(u64, u64, u64)| (value.min(largest), Addend { largest, factor });
+            let term = |&(largest, value, factor): &(u64, u64, i64)| (value.min(largest), Addend { largest, factor });
             let terms: Vec<(u64, Addend)> = draws.iter().map(term).collect();
             let addends: Vec<Addend> = terms.iter().map(|term| term.1).collect();
-            let plan = Accumulator::plan(&addends, constant, width, wires);
+            let plan = Accumulator::plan(&addends, constant, width, wires, Metric::default());
             prop_assert!(plan.wires() <= wires.max(width));
             let (block, sum) = summing(&terms, &plan);
             let bits = &image(&block, 0)[0].0;
             let found: Vec<bool> = sum.iter().map(|&wire| bits[wire as usize]).collect();
-            let model = terms.iter().fold(constant, |sum, (value, a)| sum.wrapping_add(value * a.factor));
+            let model = terms.iter().fold(constant, |sum, (value, a)| sum.wrapping_add(value * a.factor as u64));
             prop_assert_eq!(number(&found), u128::from(model % (1 << width)));
         }
     }

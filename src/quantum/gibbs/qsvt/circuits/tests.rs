@@ -3,9 +3,12 @@ use qgibbs_circuit::ir::Tally;
 use qgibbs_support::random;
 use qgibbs_testing::cases;
 
-use super::super::tests::{Scripted, Simulating, accepted, assert_emulates, distance, game};
-use super::super::{GibbsSampler, Sampler};
+use super::super::{EstimatedCeiling, Sizes};
 use super::*;
+use crate::quantum::gibbs::tests::{
+    Scripted, Simulating, accepted, assert_emulates, distance, game,
+};
+use crate::quantum::gibbs::{GibbsSampler, Sampler};
 
 fn settings(tolerance: f64) -> Settings {
     Settings { sampler: Sampler::Qsvt, tolerance, optimize: false, ..Settings::default() }

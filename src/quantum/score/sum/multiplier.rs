@@ -5,14 +5,16 @@ use std::sync::Arc;
 use qgibbs_circuit::ir::{Block, BlockRef, Builder, Call, Op, Qubit, Register, Role};
 use rustc_hash::FxHashMap;
 
-use super::adder;
+use super::adders::signed_digits;
+use crate::quantum::blocks::adder;
+use crate::quantum::settings::Settings;
 
 /// Makes `target += factor · value` blocks of one shape, which share their adders.
 /// All have the same registers, so one can take another's place in a call.
 #[derive(Debug)]
 pub(crate) struct Multiplier {
     value_bits: usize,
-    polish: fn(&BlockRef) -> BlockRef,
+    settings: Settings,
     /// The adder into a target of 1 bit, of 2 bits, and so on.
     adders: Vec<BlockRef>,
     /// The call of the adder into the target's bits from each position up.
@@ -25,14 +27,10 @@ pub(crate) struct Multiplier {
 const KEPT_FACTORS: usize = 1 << 12;
 
 impl Multiplier {
-    /// Each adder goes through `polish`, which must keep its meaning.
-    pub(crate) fn new(
-        value_bits: usize,
-        target_bits: usize,
-        polish: fn(&BlockRef) -> BlockRef,
-    ) -> Self {
+    pub(crate) fn new(value_bits: usize, target_bits: usize, settings: &Settings) -> Self {
         let (adders, additions, registers, made) = Default::default();
-        let mut multiplier = Self { value_bits, polish, adders, additions, registers, made };
+        let mut multiplier =
+            Self { value_bits, settings: *settings, adders, additions, registers, made };
         multiplier.resize(target_bits);
         multiplier
     }
@@ -48,9 +46,9 @@ impl Multiplier {
         };
         for bits in self.adders.len() + 1..=target_bits {
             let (mut builder, value, target) = declare(bits);
-            adder::add(&mut builder, &value, &target);
+            adder::add(&mut builder, self.settings.metric, &value, &target);
             let adder = builder.finish(format!("add_{value_bits}_to_{bits}"), Role::Arithmetic);
-            self.adders.push((self.polish)(&adder));
+            self.adders.push(self.settings.polished(adder));
         }
         let adders = &self.adders[..target_bits];
         let (mut builder, value, target) = declare(target_bits);
@@ -88,28 +86,17 @@ impl Multiplier {
     }
 }
 
-/// The non-adjacent form, as (position, negative): the fewest digits of ±1, lowest first.
-pub(crate) fn signed_digits(factor: i64) -> impl Iterator<Item = (usize, bool)> {
-    let mut rest = i128::from(factor);
-    std::iter::from_fn(move || {
-        let position = (rest != 0).then(|| rest.trailing_zeros())?;
-        let negative = rest >> position & 3 == 3;
-        rest -= if negative { -1 } else { 1 } << position;
-        Some((position as usize, negative))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use qgibbs_testing::cases;
 
-    use super::super::testing::assert_permutes;
     use super::*;
+    use crate::quantum::blocks::testing::assert_permutes;
 
     #[test]
     fn a_run_of_ones_takes_two_additions() {
-        assert_eq!(Multiplier::new(4, 16, BlockRef::clone).times(0b1111_1111).ops().len(), 2);
+        assert_eq!(Multiplier::new(4, 16, &Settings::default()).times(0b1111_1111).ops().len(), 2);
     }
 
     proptest! {
@@ -117,7 +104,7 @@ mod tests {
 
         #[test]
         fn multiply_adds(n in 1..10usize, w in 1..24usize, factor in -5000..5000i64, inputs: [u64; 4]) {
-            let block = Multiplier::new(n, w, BlockRef::clone).times(factor);
+            let block = Multiplier::new(n, w, &Settings::default()).times(factor);
             assert_permutes(&block, inputs.map(|input| u128::from(input) % (1 << (n + w))), |input| {
                 let (value, target) = (input % (1 << n), input >> n);
                 let sum = target as i128 + i128::from(factor) * value as i128;

@@ -1,0 +1,18 @@
+//! Ways to add up numbers that are looked up, each times a classical factor.
+//!
+//! | Way | Qubits | Suits |
+//! |---|---|---|
+//! | [`HeapSum`] | One or two for each bit whose carry it keeps | Few numbers, or T gates |
+//! | [`Accumulator`] | Little more than the sum's | Many short numbers, for two-qubit gates |
+//! | [`Multiplier`] | The sum's | Factors that change one at a time, as in a game |
+
+mod accumulator;
+mod adders;
+mod bits;
+mod heap;
+mod multiplier;
+
+pub(crate) use accumulator::Accumulator;
+pub(crate) use adders::{Addend, Adders, Load};
+pub(crate) use heap::HeapSum;
+pub(crate) use multiplier::Multiplier;
