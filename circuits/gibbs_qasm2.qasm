@@ -66,10 +66,10 @@ gate sum_bits heap_0, heap_1, heap_2, heap_3, heap_4, heap_5, heap_6, heap_7, he
 gate compute_deficit q_0, q_1, q_2, products_0, products_1, sum_0, sum_1, sum_2, sum_3, sum_4, sum_5, sum_6, sum_7, sum_8, sum_9, sum_10, sum_11, sum_12 {
   decode_address q_0, q_1, q_2, products_0, products_1;
   lookup_0 q_0, q_1, q_2, products_0, products_1, sum_0, sum_1, sum_2;
-  lookup_1 q_0, q_1, q_2, products_0, products_1, sum_3, sum_4, sum_5;
   x sum_0;
   x sum_1;
   x sum_2;
+  lookup_1 q_0, q_1, q_2, products_0, products_1, sum_3, sum_4, sum_5;
   sum_bits sum_0, sum_1, sum_2, sum_3, sum_4, sum_5, sum_6, sum_7, sum_8, sum_9, sum_10, sum_11, sum_12;
 }
 gate rotate_flags deficit_0, deficit_1, deficit_2, deficit_3, flags_0 {
