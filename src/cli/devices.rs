@@ -75,13 +75,16 @@ fn list() -> Result<Output> {
     let rows = devices.iter().map(|device| {
         let Summary { name, qubits, native_gates, .. } = device;
         let couplers = if device.all_to_all { "all".into() } else { device.couplers.to_string() };
-        format!("{name}\t{qubits}\t{couplers}\t{native_gates}\t{}", yes_or_no(device.dynamic))
+        let is_retired = device.listing.as_ref().is_some_and(|listing| listing.retired);
+        let (dynamic, in_service) = (yes_or_no(device.dynamic), yes_or_no(!is_retired));
+        format!("{name}\t{qubits}\t{couplers}\t{native_gates}\t{dynamic}\t{in_service}")
     });
     report
-        .table("device\tqubits\tcouplers\tgates\tdynamic", rows)
+        .table("device\tqubits\tcouplers\tgates\tdynamic\tin service", rows)
         .line("")
         .line(format!("Any size: {}.", device::FAMILIES.join(", ")))
         .line("Add :GATES for other gates than IBM's CZ, as in grid:3x4:iqm.")
+        .line("Add :fractional for IBM's rzz and rx, as in ibm-fez:fractional.")
         .line("Their error rates are nominal. For a machine's own, give IBM's or Braket's files.");
     Output::new(report, &Catalog { devices, families: device::FAMILIES })
 }
@@ -98,11 +101,16 @@ fn description(device: &Summary) -> Report {
         .row("device", &device.name)
         .row("qubits", format!("{} ({} usable together)", device.qubits, device.usable_qubits))
         .row("couplers", format!("{} ({} dead)", device.couplers, device.dead_couplers))
-        .row("gates", device.native_gates)
+        .row("gates", &device.native_gates)
         .row("dynamic circuits", yes_or_no(device.dynamic))
         .row("one-qubit error", rate(device.one_qubit_error))
         .row("two-qubit error", rate(device.two_qubit_error))
         .row("readout error", rate(device.readout_error));
+    if let Some(listing) = &device.listing {
+        report
+            .row("processor", &listing.processor)
+            .row("source", format!("{}, on {}", listing.source, listing.checked));
+    }
     report
 }
 

@@ -60,6 +60,32 @@ fn a_version_1_file_steers_the_layout_to_its_best_qubits() {
 }
 
 #[test]
+fn a_version_2_file_is_obeyed_gate_by_gate() {
+    let scratch = Scratch::new();
+    let input = circuit(&scratch, 4, &(tangle(4, 3) + "crz(0.3) q[0], q[1];\nc = measure q;\n"));
+    let (out, saved) = (scratch.path("out.qasm"), scratch.path("saved.json"));
+    report(&["devices", "fixtures/devices/version_2.json", "-o", &saved]);
+    report(&["optimize", &input, "--device", &saved, "-o", &out]);
+    assert_same_distribution(&input, &out);
+    let file = std::fs::read_to_string(&out).unwrap();
+    for offered in ["cz $1, $0;", "ecr $1, $2;", "cx $3, $2;"] {
+        assert!(file.contains(offered), "{offered}");
+    }
+    for missing in ["cz $0", "ecr $2", "cx $2", "sx $0", "\nx $1", "$4"] {
+        assert!(!file.contains(missing), "{missing}");
+    }
+}
+
+#[test]
+fn a_device_file_has_the_qubits_that_it_uses() {
+    let scratch = Scratch::new();
+    let out = scratch.path("out.qasm");
+    let placed =
+        json(&["optimize", COIN, "--device", "fez", "--initial-layout", "40,41,42", "-o", &out]);
+    assert_eq!([&placed["after"]["qubits"], &json(&["count", &out])["cost"]["qubits"]], [3, 3]);
+}
+
+#[test]
 fn mid_circuit_measurements_and_branches_keep_their_meaning() {
     let scratch = Scratch::new();
     let body = tangle(5, 4)
@@ -68,7 +94,7 @@ fn mid_circuit_measurements_and_branches_keep_their_meaning() {
         + &tangle(5, 3)
         + "c[2] = measure q[4];\nc[3] = measure q[1];\nc[0] = measure q[3];\n";
     let (input, out) = (circuit(&scratch, 5, &body), scratch.path("out.qasm"));
-    for device in ["line:5:ibm-ecr", "torino", "quantinuum-h2"] {
+    for device in ["line:5:ibm-ecr", "fez", "quantinuum-h2"] {
         report(&["optimize", &input, "--device", device, "--format", "qasm3", "-o", &out]);
         assert_same_distribution(&input, &out);
     }
@@ -80,7 +106,7 @@ fn uncomputing_by_measurement_keeps_its_scratch_register_on_a_device() {
     let and = "ccx q[0], q[1], q[2];\n";
     let body = format!("h q[0];\nh q[1];\nreset q[2];\n{and}cx q[2], q[3];\n{and}c = measure q;\n");
     let (input, out) = (circuit(&scratch, 4, &body), scratch.path("out.qasm"));
-    report(&["optimize", &input, "--dynamic", "--device", "ibm-torino", "-o", &out]);
+    report(&["optimize", &input, "--dynamic", "--device", "ibm-fez", "-o", &out]);
     assert!(std::fs::read_to_string(&out).unwrap().contains("scratch"));
     assert_eq!(json(&["count", &out])["cost"]["conditional_two_qubit_gates"], 1);
 }
@@ -248,7 +274,7 @@ fn the_circuits_for_each_vendor_are_current_and_fit() {
     let (logical, fresh) = (scratch.path("logical.qasm"), scratch.path("fresh.qasm"));
     for source in sources {
         report(&[source, &["-o", &logical]].concat());
-        for device in ["ibm-fez", "iqm-garnet", "rigetti-ankaa", "ionq-forte", "quantinuum-h2"] {
+        for device in ["ibm-fez", "iqm-garnet", "rigetti-cepheus", "ionq-forte", "quantinuum-h2"] {
             let placed = json(&[source, &["--device", device, "-o", &fresh]].concat());
             assert!(placed["fit"]["estimated_success"].as_f64().unwrap() > 0.3, "{device}");
             assert_same_distribution(&logical, &fresh);

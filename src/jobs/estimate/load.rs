@@ -2,6 +2,7 @@
 
 use std::ops::{Add, Mul};
 
+use qgibbs_circuit::count::qubits_in_use;
 use qgibbs_circuit::ir::{Op, Program, Role, Tally};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
@@ -134,7 +135,7 @@ impl Load {
         let tally = program.main.tally();
         let inside = Gates::of(&in_lookups(program.main.ops(), &mut FxHashMap::default()));
         Self {
-            qubits: program.qubits(),
+            qubits: qubits_in_use(program),
             depth: 0.0,
             runs: 1.0,
             queries: tally.queries as f64,

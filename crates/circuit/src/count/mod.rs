@@ -6,7 +6,7 @@ pub use depth::{Depth, DepthCache};
 use qgibbs_support::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Program, Tally};
+use crate::ir::{Op, Program, Tally};
 
 /// The gate bill of a circuit, or of all the circuits of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -225,5 +225,21 @@ fn overflow() -> Error {
 /// The cost of running `program` once. The time it takes follows the program's text, not its gates.
 pub fn count(program: &Program) -> Result<Cost> {
     let depth = DepthCache::default().of(&program.main);
-    Cost::new(program.qubits(), depth, 1, program.main.tally(), &Tally::default())
+    Cost::new(qubits_in_use(program), depth, 1, program.main.tally(), &Tally::default())
+}
+
+/// The width of a circuit. On a device's own qubits it is those that an operation acts on, since
+/// their numbers say only where they are.
+pub fn qubits_in_use(program: &Program) -> u32 {
+    if !program.physical {
+        return program.qubits();
+    }
+    let mut is_used = vec![false; program.qubits() as usize];
+    let mut note = |op: &Op| {
+        if !matches!(op, Op::Barrier(_)) {
+            op.own_qubits().iter().for_each(|&qubit| is_used[qubit as usize] = true);
+        }
+    };
+    program.main.ops().iter().for_each(|op| op.for_each_nested(&mut note));
+    is_used.into_iter().map(u32::from).sum()
 }

@@ -126,6 +126,7 @@ impl QubitFigures {
                 .map(|name| figures.of_type(name).unwrap_or(misread)),
             t2_seconds: seconds(self.t2.as_ref()).unwrap_or(usual.t2_seconds),
             dead: gate.is_some_and(|fidelity| fidelity <= FAILED_FIDELITY),
+            ..usual
         }
     }
 }
@@ -195,7 +196,7 @@ pub(super) fn read(json: Value) -> Result<Device> {
         gate_error: figures.single_qubit_fidelity.error_of("").unwrap_or(nominal.site.gate_error),
         readout_error: misread.map_or(nominal.site.readout_error, |error| [error; 2]),
         t2_seconds: seconds(figures.t2.as_ref()).unwrap_or(nominal.site.t2_seconds),
-        dead: false,
+        ..nominal.site
     };
     let in_use = largest_group(qubits as usize, &pairs);
     let site = |qubit: usize| {
@@ -214,7 +215,7 @@ pub(super) fn read(json: Value) -> Result<Device> {
                 .error_of(entangler)
                 .unwrap_or(nominal.two_qubit_error),
         };
-        Coupler { qubits: [a, b], error }
+        Coupler::new([a, b], gates.entangler(), error)
     };
     let durations = Durations {
         one_qubit: seconds(figures.single_qubit_gate_duration.as_ref())

@@ -1,15 +1,20 @@
 //! Our own device file, and telling it from IBM's and Braket's.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use qgibbs_support::error::{Error, Result, bail, ensure};
 use qgibbs_support::files;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::VariantArray;
 
-use super::{Coupler, Device, Durations, GateSet, Site, braket, check_size, ibm};
+use super::{
+    Coupler, Device, Durations, Entangler, GateSet, Instruction, Instructions, Site, Vendor,
+    braket, check_size, ibm,
+};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,6 +25,12 @@ struct DeviceFile {
     qubits: u32,
     /// Absent on an all-to-all device.
     couplers: Option<Vec<[u32; 2]>>,
+    /// The gate of each entry of `couplers`, if they are not all that of `gates`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coupler_gates: Option<Vec<Entangler>>,
+    /// For each instruction that is not as usual, the qubits that have it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    qubits_with: BTreeMap<Instruction, Vec<u32>>,
     #[serde(default)]
     dead_qubits: Vec<u32>,
     #[serde(default)]
@@ -109,8 +120,24 @@ fn parse(json: Value) -> Result<Device> {
             readout_error: [misread[q]; 2],
             t2_seconds: t2[q],
             dead: gate[q] >= 1.0,
+            ..nominal.site
         })
         .collect();
+    let is_ibm = file.gates.vendor() == Vendor::Ibm;
+    for (&instruction, qubits) in &file.qubits_with {
+        let is_pulse = instruction <= Instruction::Rx;
+        ensure!(is_ibm || !is_pulse, "`qubits_with` lists {instruction}, which needs IBM's gates");
+        sites.iter_mut().for_each(|site| site.instructions.set(instruction, false));
+        for &qubit in qubits {
+            ensure!(
+                qubit < file.qubits,
+                "qubit {qubit} in `qubits_with` is past the last, {}",
+                count - 1
+            );
+            sites[qubit as usize].instructions.set(instruction, true);
+        }
+    }
+    sites.iter_mut().for_each(|site| site.dead |= !site.instructions.are_universal());
     for qubit in file.dead_qubits {
         ensure!(qubit < file.qubits, "the dead qubit {qubit} is past the last, {}", count - 1);
         sites[qubit as usize].dead = true;
@@ -119,7 +146,20 @@ fn parse(json: Value) -> Result<Device> {
         file.couplers.unwrap_or_else(|| super::lattice::Lattice::complete(file.qubits).pairs);
     let errors =
         expand("two_qubit_error", file.two_qubit_error, nominal.two_qubit_error, pairs.len())?;
-    let couplers = pairs.into_iter().zip(errors).map(|(qubits, error)| Coupler { qubits, error });
+    let usual = file.gates.entangler();
+    let gates = file.coupler_gates.unwrap_or_else(|| vec![usual; pairs.len()]);
+    ensure!(
+        gates.len() == pairs.len(),
+        "`coupler_gates` has {} values and needs {}",
+        gates.len(),
+        pairs.len()
+    );
+    let mixes = |gate: Entangler| is_ibm && (gate.is_like_cz() || gate == Entangler::Zz);
+    ensure!(
+        gates.iter().all(|&gate| gate == usual || mixes(gate)),
+        "`coupler_gates` may mix only cz, ecr, cx and rzz, and only with IBM's gates"
+    );
+    let couplers = (0..pairs.len()).map(|at| Coupler::new(pairs[at], gates[at], errors[at]));
     let time = |key, given: Option<f64>, nominal| expand(key, given.map(Values::Same), nominal, 1);
     let durations = Durations {
         one_qubit: time("one_qubit_seconds", file.one_qubit_seconds, nominal.durations.one_qubit)?
@@ -136,17 +176,32 @@ impl Device {
     /// The device as a file of ours, one key a line. It keeps the mean of the two readout errors.
     pub fn to_json(&self) -> Result<String> {
         let each = |value: fn(&Site) -> f64| Values::of(self.sites.iter().map(value));
+        let beside = |coupler: &Coupler| {
+            let pair = coupler.rzz.filter(|_| coupler.gate != Entangler::Zz)?;
+            Some(Coupler::new(pair, Entangler::Zz, coupler.error))
+        };
+        let couplers: Vec<Coupler> =
+            self.couplers.iter().copied().chain(self.couplers.iter().filter_map(beside)).collect();
+        let is_mixed = couplers.iter().any(|coupler| coupler.gate != self.gates.entangler());
+        let unusual = Instruction::VARIANTS.iter().copied().filter(|&instruction| {
+            let usual = Instructions::USUAL.contains(instruction);
+            self.sites.iter().any(|site| site.offers(instruction) != usual)
+        });
+        let having =
+            |instruction| (0..self.qubits()).filter(move |&q| self.site(q).offers(instruction));
         let file = DeviceFile {
             version: VERSION,
             name: self.name.clone(),
             gates: self.gates,
             qubits: self.qubits(),
-            couplers: Some(self.couplers.iter().map(|coupler| coupler.qubits).collect()),
+            couplers: Some(couplers.iter().map(|coupler| coupler.qubits).collect()),
+            coupler_gates: is_mixed.then(|| couplers.iter().map(|coupler| coupler.gate).collect()),
+            qubits_with: unusual.map(|each| (each, having(each).collect())).collect(),
             dead_qubits: (0..self.qubits()).filter(|&qubit| self.site(qubit).dead).collect(),
             dynamic: self.dynamic,
             calibrated: Some(self.calibrated),
             one_qubit_error: each(|site| site.gate_error),
-            two_qubit_error: Values::of(self.couplers.iter().map(|coupler| coupler.error)),
+            two_qubit_error: Values::of(couplers.iter().map(|coupler| coupler.error)),
             readout_error: each(Site::mean_readout_error),
             t2_seconds: each(|site| site.t2_seconds),
             one_qubit_seconds: Some(self.durations.one_qubit),
@@ -168,9 +223,10 @@ mod tests {
 
     #[test]
     fn every_built_in_device_survives_being_saved() {
-        for device in super::super::built_in().unwrap() {
+        let fractional = Device::load("ibm-fez:fractional").unwrap();
+        for device in super::super::built_in().unwrap().into_iter().chain([fractional]) {
             let saved = parse(serde_json::from_str(&device.to_json().unwrap()).unwrap()).unwrap();
-            assert_eq!(saved, Device { caveat: None, ..device });
+            assert_eq!(saved, Device { caveat: None, listing: None, ..device });
         }
     }
 }

@@ -3,7 +3,7 @@
 use qgibbs_circuit::ir::Kind;
 use serde::{Deserialize, Serialize};
 
-use super::{Durations, Site};
+use super::{Durations, Instructions, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -17,6 +17,8 @@ pub enum GateSet {
     IonqMs,
     IonqZz,
     Quantinuum,
+    /// The same gates, on a machine that takes QIR and no OpenQASM.
+    QuantinuumQir,
 }
 
 /// The vendor decides the one-qubit gates and the dialect.
@@ -29,18 +31,33 @@ pub enum Vendor {
     Quantinuum,
 }
 
-/// A device's two-qubit gate. `Ecr` and `Cx` run in one direction; `Ms` and `Zz` take any angle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A coupler's two-qubit gate. `Ms` and `Zz` take an angle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Entangler {
     Cz,
     Ecr,
     Cx,
     ISwap,
     Ms,
+    #[serde(rename = "rzz")]
+    #[strum(serialize = "rzz")]
     Zz,
 }
 
 impl Entangler {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Cz => Kind::Cz,
+            Self::Ecr => Kind::Ecr,
+            Self::Cx => Kind::Cx,
+            Self::ISwap => Kind::ISwap,
+            Self::Ms => Kind::Ms,
+            Self::Zz => Kind::Rzz,
+        }
+    }
+
     /// Whether one-qubit gates alone turn it into a CZ.
     pub fn is_like_cz(self) -> bool {
         matches!(self, Self::Cz | Self::Ecr | Self::Cx)
@@ -58,7 +75,9 @@ impl GateSet {
             Self::RigettiIswap => (Vendor::Rigetti, Entangler::ISwap, "iswap rx rz"),
             Self::IonqMs => (Vendor::Ionq, Entangler::Ms, "ms gpi gpi2"),
             Self::IonqZz => (Vendor::Ionq, Entangler::Zz, "zz gpi gpi2"),
-            Self::Quantinuum => (Vendor::Quantinuum, Entangler::Zz, "RZZ U1q Rz"),
+            Self::Quantinuum | Self::QuantinuumQir => {
+                (Vendor::Quantinuum, Entangler::Zz, "RZZ U1q Rz")
+            }
         }
     }
 
@@ -72,14 +91,6 @@ impl GateSet {
 
     /// Whether `kind` is one of its native gates.
     pub fn offers(self, kind: Kind) -> bool {
-        let entangler = match self.entangler() {
-            Entangler::Cz => Kind::Cz,
-            Entangler::Ecr => Kind::Ecr,
-            Entangler::Cx => Kind::Cx,
-            Entangler::ISwap => Kind::ISwap,
-            Entangler::Ms => Kind::Ms,
-            Entangler::Zz => Kind::Rzz,
-        };
         let pulses: &[Kind] = match self.vendor() {
             Vendor::Ibm => &[Kind::Rz, Kind::Sx, Kind::X],
             Vendor::Iqm => &[Kind::Prx],
@@ -87,7 +98,7 @@ impl GateSet {
             Vendor::Ionq => &[Kind::Gpi, Kind::Gpi2],
             Vendor::Quantinuum => &[Kind::Prx, Kind::Rz],
         };
-        kind == entangler || pulses.contains(&kind)
+        kind == self.entangler().kind() || pulses.contains(&kind)
     }
 
     /// The gates' names in the vendor's dialect, the two-qubit gate first.
@@ -118,7 +129,13 @@ impl Vendor {
                 Self::Quantinuum => ([3e-5, 1.5e-3, 1.5e-3], [50e-6, 2e-3, 500e-6], 10.0),
             };
         Nominal {
-            site: Site { gate_error, readout_error: [misread; 2], t2_seconds, dead: false },
+            site: Site {
+                gate_error,
+                readout_error: [misread; 2],
+                t2_seconds,
+                dead: false,
+                instructions: Instructions::USUAL,
+            },
             two_qubit_error,
             durations: Durations { one_qubit, two_qubit, readout },
         }

@@ -167,11 +167,9 @@ fn build(configuration: Configuration, properties: Option<Properties>) -> Result
     }
     // A coupler that a calibration leaves out was not working when it was made.
     let unlisted = if errors.is_empty() { nominal.two_qubit_error } else { 1.0 };
-    let couplers = configuration
-        .coupling_map
-        .iter()
-        .flatten()
-        .map(|&qubits| Coupler { qubits, error: errors.get(&qubits).copied().unwrap_or(unlisted) });
+    let couplers = configuration.coupling_map.iter().flatten().map(|&qubits| {
+        Coupler::new(qubits, gates.entangler(), errors.get(&qubits).copied().unwrap_or(unlisted))
+    });
     let caveat = "no props_*.json lies beside the configuration, so the error rates are nominal \
                   and no coupler is marked dead";
     Ok(Device {

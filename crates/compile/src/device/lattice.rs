@@ -2,6 +2,35 @@
 
 use std::ops::Range;
 
+/// A lattice as the catalogue describes it. A row is its first column, and one past its last.
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub(super) enum Shape {
+    Complete(u32),
+    Grid([u32; 2]),
+    Square(Vec<Range<u32>>),
+    HeavyHex {
+        rows: Vec<Range<u32>>,
+        #[serde(default)]
+        offset: u32,
+        #[serde(default)]
+        bridges_below_last: bool,
+    },
+}
+
+impl Shape {
+    pub(super) fn lattice(&self) -> Lattice {
+        match self {
+            &Self::Complete(qubits) => Lattice::complete(qubits),
+            &Self::Grid([rows, columns]) => Lattice::grid(rows, columns),
+            Self::Square(rows) => Lattice::square(rows.clone()),
+            Self::HeavyHex { rows, offset, bridges_below_last } => {
+                Lattice::heavy_hex(rows, *offset, *bridges_below_last)
+            }
+        }
+    }
+}
+
 pub(super) struct Lattice {
     pub(super) qubits: u32,
     pub(super) pairs: Vec<[u32; 2]>,

@@ -5,13 +5,17 @@ mod catalog;
 mod file;
 mod gate_set;
 mod ibm;
+mod instruction;
 mod lattice;
 mod noise;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-pub use catalog::{FAMILIES, built_in};
+pub use catalog::{FAMILIES, Listing, built_in};
 pub use gate_set::{Entangler, GateSet, Vendor};
+pub use instruction::Instruction;
+use instruction::Instructions;
 use petgraph::unionfind::UnionFind;
 use qgibbs_support::Message;
 use qgibbs_support::error::{Error, Result, ensure};
@@ -31,9 +35,14 @@ pub struct Site {
     pub t2_seconds: f64,
     /// Whether the qubit is out of order, or its number is not in use.
     pub dead: bool,
+    instructions: Instructions,
 }
 
 impl Site {
+    pub fn offers(&self, instruction: Instruction) -> bool {
+        self.instructions.contains(instruction)
+    }
+
     pub fn mean_readout_error(&self) -> f64 {
         (self.readout_error[0] + self.readout_error[1]) / 2.0
     }
@@ -41,10 +50,26 @@ impl Site {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Coupler {
-    /// Control and target, where the device's two-qubit gate has a direction.
+    /// In the order in which `gate` takes them.
     pub qubits: [u32; 2],
+    pub gate: Entangler,
     /// 1 marks a dead coupler.
     pub error: f64,
+    /// The order of the qubits for a Z⊗Z rotation by up to a quarter turn, if it runs one.
+    pub rzz: Option<[u32; 2]>,
+}
+
+impl Coupler {
+    fn new(qubits: [u32; 2], gate: Entangler, error: f64) -> Self {
+        Self { qubits, gate, error, rzz: (gate == Entangler::Zz).then_some(qubits) }
+    }
+
+    /// Takes in another gate or direction on the same pair. The best one that takes no angle leads.
+    fn merge(&mut self, other: Self) {
+        let rank = |c: &Self| (c.error >= 1.0, c.gate == Entangler::Zz, c.error);
+        let [best, worse] = if rank(&other) < rank(self) { [other, *self] } else { [*self, other] };
+        *self = Self { rzz: best.rzz.or(worse.rzz.filter(|_| worse.error < 1.0)), ..best };
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +91,8 @@ pub struct Device {
     pub durations: Durations,
     /// What a user should know before relying on this description.
     pub caveat: Option<Message>,
+    /// Its entry in the catalogue, if it is a built-in machine.
+    pub listing: Option<Listing>,
     sites: Vec<Site>,
     couplers: Vec<Coupler>,
     /// Positions in `couplers`, by lower and higher qubit.
@@ -82,12 +109,14 @@ pub struct Summary {
     pub dead_couplers: usize,
     pub all_to_all: bool,
     pub gates: GateSet,
-    pub native_gates: &'static str,
+    pub native_gates: String,
     pub dynamic: bool,
     pub calibrated: bool,
     pub one_qubit_error: f64,
     pub two_qubit_error: f64,
     pub readout_error: f64,
+    #[serde(flatten)]
+    pub listing: Option<Listing>,
 }
 
 impl Device {
@@ -111,7 +140,7 @@ impl Device {
         ibm::files_at(Path::new(name))
     }
 
-    /// A device with nominal durations. A pair listed twice keeps its better direction.
+    /// A device with nominal durations. A pair may be listed once for each gate and direction.
     fn new(name: &str, gates: GateSet, sites: Vec<Site>, listed: Vec<Coupler>) -> Result<Self> {
         check_size(sites.len() as u64)?;
         let (mut couplers, mut by_pair) = (Vec::<Coupler>::new(), FxHashMap::default());
@@ -126,8 +155,7 @@ impl Device {
             let slot = *by_pair.entry([a.min(b), a.max(b)]).or_insert(couplers.len());
             match couplers.get_mut(slot) {
                 None => couplers.push(coupler),
-                Some(known) if coupler.error < known.error => *known = coupler,
-                Some(_) => {}
+                Some(known) => known.merge(coupler),
             }
         }
         let device = Self {
@@ -137,6 +165,7 @@ impl Device {
             calibrated: false,
             durations: gates.vendor().nominal().durations,
             caveat: None,
+            listing: None,
             sites,
             couplers,
             by_pair,
@@ -195,11 +224,56 @@ impl Device {
 
     /// The largest set of qubits that working couplers connect, in order.
     pub fn usable_qubits(&self) -> Vec<u32> {
-        let labels = self.groups(self.working_couplers()).into_labeling();
+        self.largest_group(self.working_couplers())
+    }
+
+    /// The largest set of living qubits that `couplers` connect, in order.
+    pub(crate) fn largest_group<'a>(
+        &self,
+        couplers: impl Iterator<Item = &'a Coupler>,
+    ) -> Vec<u32> {
+        let labels = self.groups(couplers).into_labeling();
         let mut sizes = vec![0; labels.len()];
         self.living_qubits().for_each(|qubit| sizes[labels[qubit as usize] as usize] += 1);
         let largest = (0..self.qubits()).max_by_key(|&label| sizes[label as usize]);
         self.living_qubits().filter(|&qubit| Some(labels[qubit as usize]) == largest).collect()
+    }
+
+    /// The two-qubit gate by which circuits are priced.
+    pub fn entangler(&self) -> Entangler {
+        let turning = self.working_couplers().filter(|coupler| coupler.rzz.is_some()).count();
+        if 2 * turning > self.working_couplers().count() {
+            Entangler::Zz
+        } else {
+            self.gates.entangler()
+        }
+    }
+
+    /// The same device without the qubits that lack one of the instructions `needed`.
+    pub fn restricted_to(&self, needed: &[Instruction]) -> Cow<'_, Self> {
+        let lacks = |site: &Site| !needed.iter().all(|&instruction| site.offers(instruction));
+        if !self.sites.iter().any(lacks) {
+            return Cow::Borrowed(self);
+        }
+        let sites = self.sites.iter().map(|site| Site { dead: site.dead || lacks(site), ..*site });
+        Cow::Owned(Self { sites: sites.collect(), ..self.clone() })
+    }
+
+    /// The names of the gates that it runs anywhere, in its vendor's dialect.
+    fn native_gates(&self) -> String {
+        let mut names: Vec<&str> = self.gates.native_gates().split(' ').collect();
+        if self.gates.vendor() == Vendor::Ibm {
+            let couplers = self.working_couplers();
+            let gates =
+                couplers.flat_map(|c| [Some(c.gate), c.rzz.map(|_| Entangler::Zz)]).flatten();
+            let has_rx = self.sites.iter().any(|site| site.offers(Instruction::Rx));
+            for name in gates.map(<&str>::from).chain(has_rx.then_some("rx")) {
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+        names.join(" ")
     }
 
     /// Whether it is named as IBM's machines and their fake twins are.
@@ -209,7 +283,7 @@ impl Device {
 
     pub fn is_all_to_all(&self) -> bool {
         let qubits = self.living_qubits().count();
-        self.working_couplers().count() == qubits * (qubits - 1) / 2
+        self.working_couplers().count() == qubits * qubits.saturating_sub(1) / 2
     }
 
     pub fn summary(&self) -> Summary {
@@ -222,12 +296,13 @@ impl Device {
             dead_couplers: self.couplers.len() - self.working_couplers().count(),
             all_to_all: self.is_all_to_all(),
             gates: self.gates,
-            native_gates: self.gates.native_gates(),
+            native_gates: self.native_gates(),
             dynamic: self.dynamic,
             calibrated: self.calibrated,
             one_qubit_error: median(sites().map(|site| site.gate_error)).unwrap_or(0.0),
             two_qubit_error: median(self.working_couplers().map(|c| c.error)).unwrap_or(0.0),
             readout_error: median(sites().map(Site::mean_readout_error)).unwrap_or(0.0),
+            listing: self.listing.clone(),
         }
     }
 }

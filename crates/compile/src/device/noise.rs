@@ -3,7 +3,7 @@
 use qgibbs_circuit::ir::{Gate, Kind, Qubit};
 use qgibbs_simulate::NoisyDevice;
 
-use super::Device;
+use super::{Device, Instruction, Vendor};
 
 impl NoisyDevice for Device {
     fn qubits(&self) -> u32 {
@@ -11,8 +11,15 @@ impl NoisyDevice for Device {
     }
 
     fn offers(&self, gate: &Gate) -> bool {
-        self.gates.offers(gate.kind)
-            && gate.qubits().windows(2).all(|pair| self.coupler(pair[0], pair[1]).is_some())
+        match (gate.kind, gate.qubits()) {
+            (kind, &[a, b]) => self.coupler(a, b).is_some_and(|coupler| {
+                kind == coupler.gate.kind() || kind == Kind::Rzz && coupler.rzz.is_some()
+            }),
+            (Kind::Rx, &[qubit]) if self.gates.vendor() == Vendor::Ibm => {
+                qubit < self.qubits() && self.site(qubit).offers(Instruction::Rx)
+            }
+            (kind, _) => self.gates.offers(kind),
+        }
     }
 
     fn infidelity(&self, gate: &Gate) -> f64 {

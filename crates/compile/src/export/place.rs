@@ -1,7 +1,7 @@
 //! Puts a whole program on a device.
 
 use qgibbs_circuit::count::count;
-use qgibbs_circuit::ir::{Block, Program, Register, Role, flatten};
+use qgibbs_circuit::ir::Program;
 use qgibbs_circuit::qasm::{self};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::warning::Warnings;
@@ -10,7 +10,7 @@ use qgibbs_support::{message, parameter};
 use super::lending::{lend_ancillas, without_opening_resets};
 use super::parking::Parking;
 use super::{Fit, Pipeline, Placement, Prepared, rules};
-use crate::device::Device;
+use crate::device::{Device, Instruction};
 use crate::opt;
 use crate::route::{RouteOptions, Routed, Router};
 
@@ -33,7 +33,8 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         )));
     }
     let mut warnings = Warnings::default();
-    let fresh = if device.dynamic { None } else { without_opening_resets(program) };
+    let resets = (0..device.qubits()).any(|qubit| device.site(qubit).offers(Instruction::Reset));
+    let fresh = if device.dynamic && resets { None } else { without_opening_resets(program) };
     if fresh.is_some() && !pipeline.optimize.zero_input {
         warnings.push(format!(
             "{} has no reset and starts its qubits at 0, so the opening resets are left out",
@@ -41,27 +42,19 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         ));
     }
     let program = fresh.as_ref().unwrap_or(program);
+    let device = &*rules::able_part(program, device, pipeline.optimize.dynamic)?;
     let mut parking = Parking::of(program, device, pipeline.initial_layout.as_deref())?;
     let own = parking.program.qubits() as usize;
     if pipeline.optimize.level > 0 {
         lend_ancillas(&mut parking, device);
     }
-    let (Routed { ops, initial_layout, final_layout, .. }, form) =
+    let (Routed { program: routed, initial_layout, final_layout, error_bound, .. }, form) =
         best_route(pipeline, device, &parking)?;
     let [initial_layout, final_layout] =
         [initial_layout, final_layout].map(|layout| parking.restored(layout[..own].to_vec()));
 
-    let mut used = [&initial_layout[..], &final_layout].concat();
-    ops.iter().for_each(|op| op.for_each_nested(&mut |op| used.extend(op.own_qubits())));
-    used.sort_unstable();
-    used.dedup();
-    let size = used.last().map_or(0, |last| last + 1);
-    let registers = vec![Register { name: "q".into(), size, clean: false }];
-    let main = Block::new(program.main.name(), Role::Plain, registers, ops);
-    let routed = Program { physical: true, ..form.program.with_main(main) };
     let routed = qasm::adapted(&routed, pipeline.dialect);
-    let mut cost = count(&routed)?.apportioned_as(&logical);
-    cost.qubits = used.len() as u32;
+    let cost = count(&routed)?.apportioned_as(&logical);
     let fit = Fit::of(routed.main.ops(), cost.depth, device);
 
     rules::check(&routed, device, pipeline.dialect, &mut warnings)?;
@@ -83,7 +76,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         parts_apportioned: logical.by_part.other < logical.two_qubit_gates,
     };
     let (permutation, placement, dialect) = (final_layout, Some(placement), pipeline.dialect);
-    let error_bound = form.error_bound;
+    let error_bound = form.error_bound + error_bound;
     Ok(Prepared { program: routed, cost, warnings, permutation, error_bound, placement, dialect })
 }
 
@@ -103,22 +96,35 @@ fn best_route(
         seed,
         ..pipeline.optimize
     };
-    let flat =
-        |form: &opt::Optimized| flatten(form.program.main.ops(), program.qubits(), MAX_STEPS);
+    let flat = |form: &opt::Optimized| -> Result<Program> {
+        Ok(form.program.with_main(form.program.main.flattened(MAX_STEPS)?))
+    };
     let mut forms = opt::candidates(program, &options)?;
     let initial_layout = parking.initial_layout.as_deref();
     let routing = RouteOptions { objective, effort: options.level, seed, initial_layout };
-    let mut router = Router::new(device, program.qubits(), routing);
-    router.route(forms.iter().map(flat).collect::<Result<_>>()?)?;
-    if let Some(region) = router.region()
+    let router = Router::new(device, program.qubits(), routing);
+    let flats: Vec<Program> = forms.iter().map(flat).collect::<Result<_>>()?;
+    let mut routed = router.route(&flats)?;
+    let fewest = flats.iter().map(|form| form.main.tally().two_qubit).min().unwrap_or(0) as usize;
+    let cheaper = |old: Routed, new: Routed| {
+        if router.price(&new.program) < router.price(&old.program) { new } else { old }
+    };
+    if options.level > 1
+        && 4 * routed.two_qubit_gates() > 5 * fewest
+        && let Some(region) = router.region(&flats[0])
         && let Some(form) =
-            opt::on_couplers(program, &region.couplers, region.gates_to_beat, &options)
+            opt::on_couplers(program, &region.couplers, routed.two_qubit_gates(), &options)
     {
-        router.admit(forms.len(), flat(&form)?, region);
+        routed = cheaper(routed, router.lay(forms.len(), &flat(&form)?, &region)?);
         forms.push(form);
     }
-    router.polish(|ops| opt::improve_routed(ops, &options));
-    let mut routed = router.translated();
+    if !device.is_all_to_all() && routed.two_qubit_gates() > fewest {
+        let main = &routed.program.main;
+        let polished = main.with_ops(opt::improve_routed(main.ops().to_vec(), &options));
+        let polished = routed.with_program(routed.program.with_main(polished));
+        routed = cheaper(routed, polished);
+    }
+    let mut routed = router.translate(&routed);
     let form = forms.swap_remove(routed.form);
     let ends = form.permutation.iter().map(|&wire| routed.final_layout[wire as usize]);
     routed.final_layout = ends.collect();

@@ -31,9 +31,9 @@ pub(super) fn ratio(program: &Program, device: &Device, seed: u64) -> Result<f64
     let logical = Tally::of_ops(&gates).two_qubit;
     let options =
         RouteOptions { objective: Objective::Gates, effort: 1, seed, initial_layout: None };
-    let mut router = Router::new(device, program.qubits(), options);
-    router.route(vec![gates])?;
-    Ok(Tally::of_ops(&router.translated().ops).two_qubit as f64 / logical as f64)
+    let excerpts = program.with_main(program.main.with_ops(gates));
+    let routed = Router::new(device, program.qubits(), options).route(&[excerpts])?;
+    Ok(routed.two_qubit_gates() as f64 / logical as f64)
 }
 
 /// Collects a stretch of gates, measured in two-qubit gates, without walking what comes before.

@@ -2,27 +2,41 @@
 
 use qgibbs_circuit::ir::{Op, Qubit};
 
-use super::dag::{Action, Dag, Local};
+use super::dag::{Action, Dag, Local, is_zero};
+use super::machine::Machine;
 use super::prices::price;
-use super::search::embed::{Losses, Pattern};
-use super::search::{CouplingGraph, Numbered, Physical};
-use crate::device::Device;
+use super::search::{Effort, Losses, Pattern, Physical, quietest};
+use crate::device::{Device, Entangler};
 use crate::opt::synth::IDENTITY;
 
-/// `qubits` holds the device's own number for each qubit of `graph`.
-pub(super) fn losses(device: &Device, graph: &CouplingGraph, qubits: &[Qubit]) -> Losses {
+/// Permutes `places`, which holds each qubit of the device in order, so that `pattern` loses least.
+pub(super) fn move_to_quietest(
+    places: &mut [Qubit],
+    pattern: &Pattern,
+    device: &Device,
+    machine: &Machine,
+    effort: Effort,
+) {
+    let present: Vec<_> = (0..device.qubits()).map(|qubit| machine.physical(qubit)).collect();
+    let losses = losses(device, machine);
+    let found = quietest(pattern, &present, &machine.graph, &losses, effort.embeddings);
+    let mut is_taken = vec![false; places.len()];
+    found.iter().flatten().for_each(|&place| is_taken[machine.name(place) as usize] = true);
+    let mut spare = (0..device.qubits()).filter(|&qubit| !is_taken[qubit as usize]);
+    for (place, found) in places.iter_mut().zip(found) {
+        *place = found.map(|at| machine.name(at)).or_else(|| spare.next()).unwrap_or(*place);
+    }
+}
+
+fn losses(device: &Device, machine: &Machine) -> Losses {
     let loss = |error: f64| -(1.0 - error).max(1e-9).ln();
-    let sites = || qubits.iter().map(|&qubit| device.site(qubit));
-    let coupler = |[p, q]: &[Physical; 2]| device.coupler(qubits[p.index()], qubits[q.index()]);
+    let sites = || machine.qubits.iter().map(|&qubit| device.site(qubit));
+    let coupler = |&[p, q]: &[Physical; 2]| device.coupler(machine.name(p), machine.name(q));
+    let couplers = machine.graph.couplers().iter().filter_map(coupler);
     Losses {
         pulse: sites().map(|site| loss(site.gate_error)).collect(),
         readout: sites().map(|site| loss(site.mean_readout_error())).collect(),
-        coupler: graph
-            .couplers()
-            .iter()
-            .filter_map(coupler)
-            .map(|found| loss(found.error))
-            .collect(),
+        coupler: couplers.map(|found| loss(found.error)).collect(),
     }
 }
 
@@ -30,15 +44,15 @@ pub(super) fn losses(device: &Device, graph: &CouplingGraph, qubits: &[Qubit]) -
 pub(super) fn pattern(
     dag: &Dag,
     measurements: &[Op],
-    held: impl Iterator<Item = Physical>,
-    device: &Device,
+    held: impl Iterator<Item = Qubit>,
+    entangler: Entangler,
 ) -> Pattern {
-    let mut pattern = Pattern::new(dag.width(), held.map(Physical::index));
+    let mut pattern = Pattern::new(dag.width(), held.map(|qubit| qubit as usize));
     for node in &dag.nodes {
         if let Action::Other(op) = &node.action {
             add(&mut pattern, op);
         } else if let Some(coordinates) = node.action.coordinates() {
-            let gates = price(coordinates, device.gates.entangler());
+            let gates = price(coordinates, entangler);
             pattern.join(node.ports[0].0 as usize, node.ports[1].0 as usize, gates.into());
         }
     }
@@ -46,9 +60,7 @@ pub(super) fn pattern(
         for local in dag.locals(wire as Qubit) {
             match local {
                 Local::Matrix(IDENTITY) => {}
-                Local::Matrix(matrix) => {
-                    pattern.add(wire, f64::from(matrix[0][1].norm_sqr() > 1e-20), 0.0)
-                }
+                Local::Matrix(matrix) => pattern.add(wire, f64::from(!is_zero(matrix[0][1])), 0.0),
                 Local::OpenZ(_) => pattern.add(wire, 0.0, 0.0),
                 Local::Fence(op) => add(&mut pattern, op),
             }

@@ -4,18 +4,22 @@
 //! diagonal itself, or X times a diagonal, is pushed onwards, and any other starts a new *era* of
 //! its wire. Nodes in the same eras commute, so they can run in any order, merge or cancel.
 
-use std::f64::consts::FRAC_PI_4;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_4};
 
+use num_complex::Complex64;
 use qgibbs_circuit::ir::{Angle, Expression, Gate, Kind, Matrix2, Op, Qubit, Unbound, multiply};
 use rustc_hash::FxHashMap;
 
 use super::prices::{in_cx, mirrored, price};
+use super::residue::{ARITHMETIC_NOISE, Residue, ZEROS, image_of, interacted, overlap, turned};
 use super::runs::{self, Piece};
 use crate::device::Entangler;
-use crate::opt::synth::{IDENTITY, Weyl, two_qubit_matrix};
+use crate::opt::synth::{IDENTITY, Matrix4, Weyl, two_qubit_matrix};
 
-/// Matrix entries below this are rounding noise.
-const NOISE: f64 = 1e-12;
+const HADAMARD: Matrix2 = {
+    let [plus, minus] = [Complex64::new(FRAC_1_SQRT_2, 0.0), Complex64::new(-FRAC_1_SQRT_2, 0.0)];
+    [[plus, plus], [plus, minus]]
+};
 
 pub(super) enum Action {
     /// exp(−iθ Z⊗Z/2), with θ in (−π/2, π/2] and not 0.
@@ -71,6 +75,8 @@ pub(super) struct Dag {
     pub(super) has_renamed: bool,
     /// Whether any gates merged or vanished, which may have brought others together.
     pub(super) has_merged: bool,
+    /// What the nodes and locals lack of the input.
+    pub(super) residue: Residue,
 }
 
 /// What becomes of a run of gates on one pair.
@@ -94,6 +100,7 @@ impl Dag {
             sealed: vec![false; width],
             by_ports: FxHashMap::default(),
             has_merged: false,
+            residue: Residue::default(),
         };
         let mut exits: Vec<Qubit> = (0..width as Qubit).collect();
         let mut has_renamed = false;
@@ -103,7 +110,7 @@ impl Dag {
                 Piece::Single(op) => builder.op(op.renamed(rename)),
                 Piece::Run(pair, mut gates) => {
                     gates.iter_mut().for_each(|gate| *gate = gate.mapped(rename));
-                    if builder.run(pair.map(rename), gates, fusion) {
+                    if builder.run(pair.map(rename), &gates, fusion) {
                         exits.swap(pair[0] as usize, pair[1] as usize);
                         has_renamed = true;
                     }
@@ -117,6 +124,7 @@ impl Dag {
             exits,
             has_renamed,
             has_merged: builder.has_merged,
+            residue: builder.residue,
         }
     }
 
@@ -151,6 +159,7 @@ struct DagBuilder {
     /// The diagonal node that a rotation of these two ports can join.
     by_ports: FxHashMap<[Port; 2], usize>,
     has_merged: bool,
+    residue: Residue,
 }
 
 fn sorted([a, b]: [Port; 2]) -> [Port; 2] {
@@ -158,7 +167,17 @@ fn sorted([a, b]: [Port; 2]) -> [Port; 2] {
 }
 
 pub(super) fn z_rotation(angle: Angle) -> Matrix2 {
-    [IDENTITY[0], [IDENTITY[1][0], num_complex::Complex64::cis(angle.radians())]]
+    [IDENTITY[0], [IDENTITY[1][0], Complex64::cis(angle.radians())]]
+}
+
+pub(super) fn is_zero(entry: Complex64) -> bool {
+    entry.norm_sqr() < ARITHMETIC_NOISE * ARITHMETIC_NOISE
+}
+
+/// The entries of a matrix that has none off its diagonal.
+fn diagonal_of(matrix: &Matrix4) -> Option<[Complex64; 4]> {
+    let is_diagonal = (0..16).all(|at| at % 5 == 0 || is_zero(matrix[(at / 4, at % 4)]));
+    is_diagonal.then(|| [0, 1, 2, 3].map(|at| matrix[(at, at)]))
 }
 
 impl DagBuilder {
@@ -167,7 +186,13 @@ impl DagBuilder {
     }
 
     fn hadamard(&mut self, wire: Qubit) {
-        self.gate(Gate::fixed(Kind::H, &[wire]));
+        self.local(wire, &HADAMARD);
+    }
+
+    /// Multiplies |1⟩ by `factor`.
+    fn phase(&mut self, wire: Qubit, factor: Complex64) {
+        let row = &mut self.pending[wire as usize][1];
+        *row = [row[0] * factor, row[1] * factor];
     }
 
     fn gate(&mut self, gate: Gate) {
@@ -187,37 +212,71 @@ impl DagBuilder {
     }
 
     fn controlled_z(&mut self, wires: &[Qubit]) {
-        let angle = if let &[a, b] = wires {
+        let factor = if let &[a, b] = wires {
             self.zz([a, b], -Angle::HALF_PI);
-            Angle::HALF_PI
+            Complex64::I
         } else {
             self.parities(wires);
-            Angle::QUARTER_PI
+            Complex64::new(FRAC_1_SQRT_2, FRAC_1_SQRT_2)
         };
-        wires.iter().for_each(|&wire| self.local(wire, &z_rotation(angle)));
+        wires.iter().for_each(|&wire| self.phase(wire, factor));
+        self.residue.turn(-Angle::QUARTER_PI);
     }
 
     /// Returns whether the run leaves its qubits on each other's wires.
-    fn run(&mut self, wires: [Qubit; 2], mut gates: Vec<Gate>, fusion: Fusion) -> bool {
+    fn run(&mut self, wires: [Qubit; 2], gates: &[Gate], fusion: Fusion) -> bool {
         let written: usize = gates.iter().map(|gate| in_cx(gate.kind)).sum();
-        let matrix = (written > 1).then(|| two_qubit_matrix(&gates, wires));
-        let worthwhile = |matrix: &_| fusion != Fusion::Shorten || Weyl::cx_bound(matrix) < written;
-        let Some(mut weyl) = matrix.filter(worthwhile).as_ref().map(Weyl::of) else {
-            gates.into_iter().for_each(|gate| self.gate(gate));
-            return false;
-        };
+        if written > 1 {
+            let matrix = two_qubit_matrix(gates, wires);
+            // To be shortened, a run must have more CX than it needs.
+            let is_kept = |fewest: usize| fusion == Fusion::Shorten && fewest >= written;
+            if let Some(entries @ [a, b, c, d]) = diagonal_of(&matrix) {
+                let angle = Angle::from_radians((b * c * (a * d).conj()).arg() / 2.0);
+                let fewest =
+                    angle.eighths().map_or(2, |eighths| [0, 2, 1, 2][eighths as usize % 4]);
+                if !is_kept(fewest) {
+                    self.has_merged |= fewest < 2;
+                    self.diagonal(wires, entries, angle);
+                    return false;
+                }
+            } else if fusion != Fusion::Shorten || !is_kept(Weyl::cx_bound(&matrix)) {
+                return self.decomposed(wires, matrix, fusion);
+            }
+        }
+        gates.iter().for_each(|&gate| self.gate(gate));
+        false
+    }
+
+    /// A diagonal gate, which is a Z⊗Z rotation by `angle` and phases.
+    fn diagonal(&mut self, wires: [Qubit; 2], entries: [Complex64; 4], angle: Angle) {
+        let half = Complex64::cis(angle.radians() / 2.0);
+        let whole = entries[0] * half;
+        self.zz(wires, angle);
+        for (wire, entry) in wires.into_iter().zip([entries[1], entries[2]]) {
+            self.phase(wire, entry * (whole * half).conj());
+        }
+        self.residue.multiply(whole);
+    }
+
+    /// Any two-qubit gate, by its KAK decomposition. Returns whether a swap was taken out of it.
+    fn decomposed(&mut self, wires: [Qubit; 2], mut matrix: Matrix4, fusion: Fusion) -> bool {
+        let mut weyl = Weyl::of(&matrix);
         let swapped = fusion == Fusion::Renaming
             && price(mirrored(weyl.coordinates), Entangler::Cz) < weyl.cx_count() as i32;
         if swapped {
-            gates.push(Gate::fixed(Kind::Swap, &wires));
-            weyl = Weyl::of(&two_qubit_matrix(&gates, wires));
+            matrix.swap_rows(1, 2);
+            weyl = Weyl::of(&matrix);
         }
-        let [xx, yy, _] = weyl.coordinates;
+        let ([xx, yy, _], image) = (weyl.coordinates, image_of(&matrix));
         self.has_merged |= weyl.cx_count() < 2;
         if fusion == Fusion::Shorten && yy != 0.0 {
-            weyl.gates(wires).into_iter().for_each(|gate| self.gate(gate));
+            let gates = weyl.gates(wires);
+            self.residue.replace_pair(&image, &gates, wires);
+            gates.into_iter().for_each(|gate| self.gate(gate));
             return false;
         }
+        let made = turned(&weyl.after, interacted(weyl.coordinates, turned(&weyl.before, ZEROS)));
+        self.residue.multiply(overlap(&image, &made));
         (0..2).for_each(|side| self.local(wires[side], &weyl.before[side]));
         if yy != 0.0 {
             self.sealed_node(Action::Interaction(weyl.coordinates), &wires);
@@ -279,7 +338,7 @@ impl DagBuilder {
 
     /// The port for a diagonal node, and whether the wire's bit is flipped on the way to it.
     fn diagonal_port(&mut self, wire: Qubit) -> (Port, bool) {
-        let [stays, flips] = self.pending[wire as usize][0].map(|e| e.norm_sqr() > NOISE * NOISE);
+        let [stays, flips] = self.pending[wire as usize][0].map(|entry| !is_zero(entry));
         if self.sealed[wire as usize] || stays && flips {
             (self.new_era(wire), false)
         } else {
@@ -309,10 +368,13 @@ impl DagBuilder {
         }
         let exact = angle.tidied();
         let rest = (exact * 2.0).wrapped() * 0.5;
-        // Half a turn about Z⊗Z is a Z on each wire.
-        if !(exact - rest).is_zero() {
-            wires.iter().for_each(|&wire| self.local(wire, &z_rotation(Angle::PI)));
+        // Half a turn about Z⊗Z is −i times a Z on each wire, and a Z changes sign as it passes a flip.
+        let halves = (angle - rest).half_turns().round();
+        if halves % 2.0 != 0.0 {
+            wires.iter().for_each(|&wire| self.phase(wire, -Complex64::ONE));
         }
+        self.residue.turn(Angle::HALF_PI * if a_flipped == b_flipped { -halves } else { halves });
+        self.residue.charge((angle - rest - Angle::PI * halves).radians().abs() / 2.0);
         self.nodes[slot] =
             (rest != Angle::ZERO).then(|| Node { action: Action::Zz(rest), ports: vec![a, b] });
     }

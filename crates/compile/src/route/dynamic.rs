@@ -5,23 +5,28 @@ use rustc_hash::FxHashSet;
 
 /// Parts `ops` from the measurements that nothing depends on. Those are made last of all, since a
 /// swap after one would turn it into a mid-circuit measurement.
-pub(super) fn split_final_measurements(ops: Vec<Op>) -> (Vec<Op>, Vec<Op>) {
+pub(super) fn split_final_measurements(ops: &[Op]) -> (Vec<Op>, Vec<Op>) {
     let (mut qubits_in_use, mut bits_in_use) = (FxHashSet::default(), FxHashSet::<Bit>::default());
-    let (mut last, mut body): (Vec<Op>, Vec<Op>) = ops.into_iter().rev().partition(|op| match op {
-        Op::Measure { qubit, bit }
-            if !qubits_in_use.contains(qubit) && !bits_in_use.contains(bit) =>
-        {
-            true
-        }
-        Op::Barrier(_) => false,
-        _ => {
-            op.for_each_nested(&mut |op| {
-                qubits_in_use.extend(op.own_qubits().iter().copied());
-                bits_in_use.extend(op.bits_read().iter().chain(op.bits_written()));
-            });
-            false
-        }
-    });
+    let (mut last, mut body): (Vec<Op>, Vec<Op>) =
+        ops.iter().rev().cloned().partition(|op| match op {
+            Op::Measure { qubit, bit }
+                if !qubits_in_use.contains(qubit) && !bits_in_use.contains(bit) =>
+            {
+                true
+            }
+            Op::Barrier(_) => false,
+            Op::Gate(gate) => {
+                qubits_in_use.extend(gate.qubits().iter().copied());
+                false
+            }
+            _ => {
+                op.for_each_nested(&mut |op| {
+                    qubits_in_use.extend(op.own_qubits().iter().copied());
+                    bits_in_use.extend(op.bits_read().iter().chain(op.bits_written()));
+                });
+                false
+            }
+        });
     body.reverse();
     last.reverse();
     (body, last)

@@ -1,38 +1,47 @@
 //! Layout, routing and translation to a device's own gates.
 //!
-//! The routed circuit equals the input, up to a phase, from its initial layout to its final one,
-//! provided that the device's other qubits start at |0⟩. They end there too.
+//! A routed circuit equals its input, global phase included, from its initial layout to its final
+//! one, provided that the device's other qubits start at |0⟩. They end there too.
+//!
+//! | Step | What it does |
+//! |---|---|
+//! | `gather` | Multiplies out each run of gates on one pair, and turns swaps into renamings |
+//! | `route` | Lays the same gates on couplers, with swaps and bridges between them |
+//! | `merge-swaps` | Merges swaps into their neighbours, and orders the gates that commute |
+//! | `translate` | Moves to the quietest qubits, and writes each gate in the device's own |
 
 mod calibration;
 mod dag;
 mod dynamic;
+mod machine;
 mod native;
 mod prices;
 mod replay;
+mod residue;
+mod routed;
 mod runs;
 mod search;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use dag::{Dag, Fusion};
-use qgibbs_circuit::ir::{Op, Qubit, Tally};
+use machine::Machine;
+use qgibbs_circuit::ir::{Op, Program, Qubit, Tally};
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::random::stream;
 use rayon::prelude::*;
-use replay::{MappedCircuit, wire};
-use search::{
-    CouplingGraph, Entry, Layout, Numbered, Physical, Problem, Tournament, Virtual, embed,
-};
+use replay::Mapped;
+use routed::{Form, Scheduled};
+pub use routed::{Routed, Step};
+use search::{Effort, Entry, Layout, Plan, Problem, Search};
 
 use crate::device::{Device, Entangler};
 use crate::opt::Objective;
 
-/// How many plans are written out, optimized again and compared.
-const FINALISTS: usize = 4;
-/// Long circuits have fewer, with about this many gates in all.
-const FINALIST_GATES: i32 = 40_000;
-/// For `success`, a plan that costs this share more still wins if its qubits are better.
-const COST_OF_QUALITY: f32 = 0.03;
+/// Each round of merging undoes one more layer of gates that mirror each other.
+const MOST_MERGING_ROUNDS: usize = 6;
 
 #[derive(Clone, Copy)]
 pub struct RouteOptions<'a> {
@@ -44,296 +53,198 @@ pub struct RouteOptions<'a> {
     pub initial_layout: Option<&'a [Qubit]>,
 }
 
-pub struct Routed {
-    /// Native gates on the device's qubits.
-    pub ops: Vec<Op>,
-    /// Which of the forms it is.
-    pub form: usize,
-    /// The device's qubit for each qubit of that form, at the start and at the end.
-    pub initial_layout: Vec<Qubit>,
-    pub final_layout: Vec<Qubit>,
-}
-
-/// Routes equivalent forms of one circuit, and keeps the best.
+/// Lays circuits of one width on one device.
 pub struct Router<'a> {
     device: &'a Device,
-    /// The device's own number for each physical qubit.
-    qubits: Vec<Qubit>,
-    graph: CouplingGraph,
+    entangler: Entangler,
+    whole: Machine,
+    /// The device without its poorest couplers, if the circuit can spare them.
+    quiet: Option<Machine>,
     width: usize,
-    options: RouteOptions<'a>,
+    effort: Effort,
+    seed: u64,
     pinned: Option<Layout>,
     layer_price: f32,
-    finalists: Vec<Finalist>,
-    /// The first form and the fewest two-qubit gates of any, unless the device is all-to-all.
-    as_written: Option<Problem>,
-    unrouted_gates: i32,
 }
 
 /// A compact, connected part of the device with a place for each of the circuit's qubits.
 pub struct Region {
     /// By the circuit's qubits.
     pub couplers: Vec<[Qubit; 2]>,
-    pub gates_to_beat: usize,
-    layout: Layout,
-}
-
-/// One form of the circuit, ready to be routed.
-struct Candidate {
-    form: usize,
-    dag: Dag,
-    measurements: Vec<Op>,
-}
-
-/// A candidate on physical qubits, with its layouts by the form's qubits.
-struct Finalist {
-    form: usize,
-    body: Scheduled,
-    measurements: Vec<Op>,
-    start: Vec<Physical>,
-    end: Vec<Physical>,
-}
-
-/// A circuit with an order for its nodes, and its two-qubit gates and their depth in that order.
-struct Scheduled {
-    dag: Dag,
-    order: Vec<u32>,
-    gates: i32,
-    depth: i32,
+    /// The device's qubit for each of the circuit's.
+    pub layout: Vec<Qubit>,
 }
 
 impl<'a> Router<'a> {
     /// The device must have `width` usable qubits.
     pub fn new(device: &'a Device, width: u32, options: RouteOptions<'a>) -> Self {
-        let (qubits, width) = (device.usable_qubits(), width as usize);
-        let physical = |qubit: &Qubit| qubits.binary_search(qubit).ok().map(Physical::at);
-        let pairs = device.working_couplers().map(|coupler| coupler.qubits);
-        let couplers = pairs.filter_map(|[a, b]| Some([physical(&a)?, physical(&b)?]));
-        let graph = CouplingGraph::new(qubits.len(), couplers.collect());
-        let pinned = options
-            .initial_layout
-            .map(|given| Layout::new(graph.len(), given.iter().filter_map(physical)));
-        let layer_price = prices::layer_price(options.objective, width, device);
+        let (whole, width) = (Machine::of(device), width as usize);
+        let pinned = options.initial_layout.map(|given| whole.layout(given));
+        let may_choose = pinned.is_none() && options.objective == Objective::Success;
         Self {
             device,
-            qubits,
-            graph,
+            entangler: device.entangler(),
+            quiet: may_choose.then(|| Machine::quiet_part(device, width)).flatten(),
+            whole,
             width,
-            options,
+            effort: Effort::of_level(options.effort),
+            seed: options.seed,
             pinned,
-            layer_price,
-            finalists: Vec::new(),
-            as_written: None,
-            unrouted_gates: 0,
+            layer_price: prices::layer_price(options.objective, width, device),
         }
     }
 
-    fn entangler(&self) -> Entangler {
-        self.device.gates.entangler()
-    }
-
-    /// Routes `forms`, which are flat and are numbered from 0.
-    pub fn route(&mut self, forms: Vec<Vec<Op>>) -> Result<()> {
-        let is_free = self.device.is_all_to_all();
-        // Each form with its swaps made by renaming, and as written if that differs.
-        let read = |(form, ops)| -> Result<_> {
-            let (body, measurements) = dynamic::split_final_measurements(ops);
-            ensure!(
-                self.device.dynamic || Tally::of_ops(&body).is_unitary(),
-                "the circuit has a reset, an `if`, an assignment or a measurement before its end, and {} runs none of those",
-                self.device.name
-            );
-            let candidate = |fusion| Candidate {
-                form,
-                dag: Dag::of(&body, self.width, fusion),
-                measurements: measurements.clone(),
-            };
-            let renaming = candidate(Fusion::Renaming);
-            let as_written =
-                (renaming.dag.has_renamed && !is_free).then(|| candidate(Fusion::Whole));
-            Ok((renaming, as_written))
-        };
-        let (mut candidates, as_written): (Vec<_>, Vec<_>) =
-            forms.into_par_iter().enumerate().map(read).collect::<Result<_>>()?;
-        let searched = candidates.len();
-        candidates.extend(as_written.into_iter().flatten());
-        let problem = |candidate: &Candidate| {
-            let mut problem = prices::problem_of(&candidate.dag, self.entangler());
-            problem.is_pinned = self.pinned.is_some();
-            problem
-        };
-        let problems: Vec<Problem> =
-            candidates.par_iter().filter(|_| !is_free).map(problem).collect();
-        self.finalists = if is_free {
-            let start = self.pinned.clone().unwrap_or_else(|| self.identity(self.width));
-            let lay = |candidate: &Candidate| {
-                self.finish(
-                    candidate,
-                    replay::in_place(&candidate.dag, start.clone(), &self.graph, self.entangler()),
-                )
-            };
-            candidates.par_iter().map(lay).collect()
+    /// The best route of any of `forms`, which are flat and equivalent.
+    pub fn route(&self, forms: &[Program]) -> Result<Routed> {
+        let gather = |(index, program)| self.gather(index, program, Fusion::Renaming);
+        let forms: Vec<Form> = forms.par_iter().enumerate().map(gather).collect::<Result<_>>()?;
+        let found: Vec<Routed> = if self.device.is_all_to_all() {
+            let first = &self.whole.qubits[..self.width];
+            let start = self.pinned.clone().unwrap_or_else(|| self.whole.layout(first));
+            forms.par_iter().map(|form| self.in_place(form, &start)).collect()
         } else {
-            let lay = |entry: &Entry| {
-                let candidate = &candidates[entry.problem];
-                self.finish(
-                    candidate,
-                    replay::replay(&candidate.dag, &entry.plan, &self.graph, self.entangler()),
-                )
-            };
-            self.best_entries(&problems, searched).par_iter().map(lay).collect()
+            self.on_couplers(&forms)?
         };
-        self.unrouted_gates = problems.iter().map(|problem| problem.gates).min().unwrap_or(0);
-        self.as_written = problems.into_iter().next();
-        Ok(())
+        let cost = |routed: &Routed| routed.size.cost(self.layer_price);
+        Ok(found.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("there is a form"))
     }
 
-    /// Where the circuit could be synthesized anew, if swaps have taken enough for that to pay.
-    pub fn region(&self) -> Option<Region> {
-        let gates = self.cheapest().body.gates;
-        let problem = self.as_written.as_ref().filter(|_| 4 * gates > 5 * self.unrouted_gates)?;
-        let layout = match &self.pinned {
-            Some(given) => given.clone(),
-            None => search::compact_layout(&self.graph, problem, &mut stream(self.options.seed, 0)),
-        };
-        let couplers = search::couplers_within(&self.graph, &layout)?;
-        let couplers = couplers.iter().map(|pair| pair.map(|qubit| qubit.0.into())).collect();
-        Some(Region { couplers, gates_to_beat: gates as usize, layout })
-    }
-
-    /// Lets one more form compete, whose two-qubit gates all lie on the couplers of `region`.
-    pub fn admit(&mut self, form: usize, ops: Vec<Op>, region: Region) {
-        let (body, measurements) = dynamic::split_final_measurements(ops);
-        let candidate =
-            Candidate { form, dag: Dag::of(&body, self.width, Fusion::Whole), measurements };
-        let mapped = replay::in_place(&candidate.dag, region.layout, &self.graph, self.entangler());
-        self.finalists.push(self.finish(&candidate, mapped));
-    }
-
-    /// Lets the best route so far compete again after `improve`, which must keep to its couplers.
-    pub fn polish(&mut self, improve: impl FnOnce(Vec<Op>) -> Vec<Op>) {
-        let best = self.cheapest();
-        // Without swaps, it is a form that has been optimized already.
-        if self.as_written.is_none() || best.body.gates <= self.unrouted_gates {
-            return;
+    fn on_couplers(&self, forms: &[Form]) -> Result<Vec<Routed>> {
+        let problems: Vec<Problem> = forms.par_iter().map(|form| self.problem(form)).collect();
+        let mut found = Vec::new();
+        for (form, problem) in forms.iter().zip(&problems) {
+            found.extend(self.without_swaps(form, problem));
+            // A circuit that was written for these couplers may fit only with its own swaps.
+            if form.dag.has_renamed {
+                let written = self.gather(form.index, &form.program, Fusion::Whole)?;
+                found.extend(self.without_swaps(&written, &self.problem(&written)));
+            }
         }
-        let body = self.settled(&improve(self.spelt_out(&best.body.dag)));
-        let (measurements, start, end) =
-            (best.measurements.clone(), best.start.clone(), best.end.clone());
-        self.finalists.push(Finalist { form: best.form, body, measurements, start, end });
+        let costs = found.iter().map(|routed| routed.size.cost(self.layer_price) as f32);
+        let machine = self.quiet.as_ref().unwrap_or(&self.whole);
+        let entries = self.search(machine).run(&problems, costs.fold(f32::INFINITY, f32::min));
+        let lay = |entry: &Entry| self.follow(&forms[entry.problem], &entry.plan, machine);
+        found.par_extend(entries.par_iter().map(lay));
+        Ok(found)
     }
 
-    fn identity(&self, width: usize) -> Layout {
-        Layout::new(self.graph.len(), Physical::all(width))
+    /// `form`, whose two-qubit gates all lie on the couplers of `region`, laid there as number `index`.
+    pub fn lay(&self, index: usize, form: &Program, region: &Region) -> Result<Routed> {
+        let form = self.gather(index, form, Fusion::Whole)?;
+        Ok(self.in_place(&form, &self.whole.layout(&region.layout)))
     }
 
-    fn best_entries(&self, problems: &[Problem], searched: usize) -> Vec<Entry> {
-        let RouteOptions { effort, seed, .. } = self.options;
-        let (graph, layer_price, pinned) = (&self.graph, self.layer_price, self.pinned.as_ref());
-        let mut entries =
-            Tournament { graph, effort, seed, layer_price, pinned }.run(problems, searched);
-        entries.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
-        entries.truncate(
-            ((FINALIST_GATES / (entries[0].plan.gates + 1)) as usize).clamp(1, FINALISTS),
+    /// Where `form` could be synthesized anew; `None` if every pair is coupled, or if a given
+    /// layout is in pieces.
+    pub fn region(&self, form: &Program) -> Option<Region> {
+        (!self.device.is_all_to_all()).then_some(())?;
+        let machine = self.quiet.as_ref().unwrap_or(&self.whole);
+        let layout = self.pinned.clone().unwrap_or_else(|| {
+            let problem = prices::meetings_of(form.main.ops(), self.width);
+            search::compact_layout(&machine.graph, &problem, &mut stream(self.seed, 0))
+        });
+        let couplers = search::couplers_within(&machine.graph, &layout)?;
+        let couplers = couplers.iter().map(|pair| pair.map(|qubit| qubit.0.into())).collect();
+        Some(Region { couplers, layout: machine.names(layout.places()) })
+    }
+
+    /// The device's two-qubit gates in a routed program, plus a price for each layer of them.
+    pub fn price(&self, program: &Program) -> f64 {
+        let (ops, width) = (program.main.ops(), program.qubits() as usize);
+        prices::size_of(ops, width, self.entangler).cost(self.layer_price)
+    }
+
+    /// `routed` in the device's own gates, on the qubits with the least error that its shape fits.
+    pub fn translate(&self, routed: &Routed) -> Routed {
+        let (scheduled, measurements) = routed.scheduled().unwrap_or_else(|| {
+            let (body, measurements) = dynamic::split_final_measurements(routed.program.main.ops());
+            (Arc::new(self.merged(&body)), measurements)
+        });
+        let mut places: Vec<Qubit> = (0..self.device.qubits()).collect();
+        if self.device.calibrated && self.pinned.is_none() {
+            let held = routed.initial_layout.iter().chain(&routed.final_layout).copied();
+            let pattern = calibration::pattern(&scheduled.dag, &measurements, held, self.entangler);
+            calibration::move_to_quietest(
+                &mut places,
+                &pattern,
+                self.device,
+                &self.whole,
+                self.effort,
+            );
+        }
+        let mut native = native::translate(&scheduled.dag, &scheduled.order, &places, self.device);
+        native.ops.extend(measurements.iter().map(|op| op.renamed(|wire| places[wire as usize])));
+        routed.translated(native, &scheduled, places)
+    }
+
+    fn gather(&self, index: usize, program: &Program, fusion: Fusion) -> Result<Form> {
+        let (body, measurements) = dynamic::split_final_measurements(program.main.ops());
+        ensure!(
+            self.device.dynamic || Tally::of_ops(&body).is_unitary(),
+            "the circuit has a reset, an `if`, an assignment or a measurement before its end, and {} runs none of those",
+            self.device.name
         );
-        entries
+        let dag = Arc::new(Dag::of(&body, self.width, fusion));
+        Ok(Form { index, program: program.clone(), dag, measurements })
     }
 
-    fn spelt_out(&self, dag: &Dag) -> Vec<Op> {
-        replay::in_place(dag, self.identity(self.graph.len()), &self.graph, self.entangler()).ops
+    fn problem(&self, form: &Form) -> Problem {
+        let mut problem = prices::problem_of(&form.dag, self.entangler);
+        problem.is_pinned = self.pinned.is_some();
+        problem
+    }
+
+    fn search<'s>(&'s self, machine: &'s Machine) -> Search<'s> {
+        let Self { effort, seed, layer_price, .. } = *self;
+        Search { graph: &machine.graph, effort, seed, layer_price, pinned: self.pinned.as_ref() }
+    }
+
+    fn without_swaps(&self, form: &Form, problem: &Problem) -> Option<Routed> {
+        let on = |machine| Some(self.follow(form, &self.search(machine).embed(problem)?, machine));
+        self.quiet.iter().chain([&self.whole]).find_map(on)
+    }
+
+    fn in_place(&self, form: &Form, start: &Layout) -> Routed {
+        self.follow(form, &Plan::without_swaps(&self.problem(form), start.clone()), &self.whole)
+    }
+
+    fn follow(&self, form: &Form, plan: &Plan, machine: &Machine) -> Routed {
+        let Mapped { written, start, end } =
+            replay::replay(&form.dag, plan, machine, self.entangler);
+        let layouts = [machine.names(start.places()), machine.names(end.places())];
+        let merged = self.merged(&written.ops);
+        Routed::of(form, written, merged, layouts, self.device.qubits())
     }
 
     /// Merges swaps into their neighbours, cancels what routing has brought together, and orders
     /// the gates that commute.
-    fn settled(&self, ops: &[Op]) -> Scheduled {
-        /// Each round undoes one more layer of gates that mirror each other.
-        const MOST_ROUNDS: usize = 6;
-        let (size, entangler) = (self.graph.len(), self.entangler());
-        let mut dag = Dag::of(ops, size, Fusion::Shorten);
-        for _ in 1..MOST_ROUNDS {
+    fn merged(&self, ops: &[Op]) -> Scheduled {
+        let (width, entangler) = (self.device.qubits() as usize, self.entangler);
+        let mut rounds = Vec::new();
+        let mut dag = Dag::of(ops, width, Fusion::Shorten);
+        let mut again = |dag: &Dag, fusion| {
+            let written = replay::spell_out(dag, None, entangler);
+            let mut next = Dag::of(&written.ops, width, fusion);
+            next.residue.add(written.residue);
+            rounds.push(written);
+            next
+        };
+        for _ in 1..MOST_MERGING_ROUNDS {
             if dag.has_merged {
-                dag = Dag::of(&self.spelt_out(&dag), size, Fusion::Shorten);
+                dag = again(&dag, Fusion::Shorten);
             }
         }
         if !entangler.is_like_cz() {
-            dag = Dag::of(&self.spelt_out(&dag), size, native::fusion_for(entangler));
+            dag = again(&dag, Fusion::Whole);
         }
         let problem = prices::problem_of(&dag, entangler);
         let (order, depth) = search::shallow_order(&problem);
-        Scheduled { dag, order, gates: problem.gates, depth }
-    }
-
-    fn finish(&self, candidate: &Candidate, mapped: MappedCircuit) -> Finalist {
-        let exits = candidate.dag.exits.iter();
-        let end: Vec<Physical> =
-            exits.map(|&exit| mapped.end.place(Virtual::at(exit as usize))).collect();
-        let measurements = candidate
-            .measurements
-            .iter()
-            .map(|op| op.renamed(|qubit| wire(end[qubit as usize])))
-            .collect();
-        let start = mapped.start.places().to_vec();
-        Finalist { form: candidate.form, body: self.settled(&mapped.ops), measurements, start, end }
-    }
-
-    /// In two-qubit gates.
-    fn idling(&self, finalist: &Finalist) -> f32 {
-        self.layer_price * finalist.body.depth as f32
-    }
-
-    fn cost(&self, finalist: &Finalist) -> f32 {
-        finalist.body.gates as f32 + self.idling(finalist)
-    }
-
-    fn cheapest(&self) -> &Finalist {
-        let cheapest = self.finalists.iter().min_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
-        cheapest.expect("every form has a route")
-    }
-
-    /// The best finalist, and the qubit to which each of its own moves.
-    fn choose(&self) -> (&Finalist, Vec<Physical>) {
-        let cheapest = self.cheapest();
-        let unmoved = (cheapest, self.graph.qubits().collect());
-        if !self.device.calibrated || self.pinned.is_some() {
-            return unmoved;
-        }
-        let slack =
-            if self.options.objective == Objective::Success { COST_OF_QUALITY } else { 0.0 };
-        let losses = calibration::losses(self.device, &self.graph, &self.qubits);
-        let gate_loss = prices::gate_loss(self.device);
-        let close = self
-            .finalists
-            .par_iter()
-            .filter(|finalist| self.cost(finalist) <= self.cost(cheapest) * (1.0 + slack));
-        let embedded = close.map(|finalist| {
-            let held = finalist.start.iter().chain(&finalist.end).copied();
-            let pattern =
-                calibration::pattern(&finalist.body.dag, &finalist.measurements, held, self.device);
-            let found = embed::quietest(&pattern, &self.graph, &losses);
-            (found.loss + gate_loss * f64::from(self.idling(finalist)), (finalist, found.places))
-        });
-        let embedded: Vec<_> = embedded.collect();
-        embedded.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map_or(unmoved, |best| best.1)
-    }
-
-    /// The best route, in the device's own gates.
-    pub fn translated(&self) -> Routed {
-        let (finalist, places) = self.choose();
-        let qubits: Vec<Qubit> = places.iter().map(|place| self.qubits[place.index()]).collect();
-        let mut ops = native::translate(
-            &finalist.body.dag,
-            finalist.body.order.iter().copied(),
-            &qubits,
-            self.device,
-        );
-        ops.extend(finalist.measurements.iter().map(|op| op.renamed(|wire| qubits[wire as usize])));
-        let layout =
-            |places: &[Physical]| places.iter().map(|place| qubits[place.index()]).collect();
-        Routed {
-            ops,
-            form: finalist.form,
-            initial_layout: layout(&finalist.start),
-            final_layout: layout(&finalist.end),
+        Scheduled {
+            dag,
+            order,
+            size: prices::Size { gates: problem.gates, depth },
+            entangler,
+            rounds,
         }
     }
 }

@@ -4,28 +4,20 @@ use std::f64::consts::FRAC_PI_4;
 
 use qgibbs_circuit::ir::{Angle, Expression, Gate, Kind, Matrix2, Op, Qubit, multiply};
 
-use super::dag::{Action, Dag, Fusion, Local, Port, z_rotation};
+use super::dag::{Action, Dag, Fusion, Local, Port, is_zero, z_rotation};
 use super::prices::price;
-use super::replay::{interaction_gates, parity_gates};
+use super::replay::{Written, interaction_gates, parity_gates};
+use super::residue::{Residue, ZEROS, interacted};
 use super::search::triple::TRIANGLE;
-use crate::device::{Device, Entangler, Vendor};
+use crate::device::{Coupler, Device, Entangler, Instruction, Vendor};
 use crate::opt::synth::{Euler, IDENTITY, Weyl, two_qubit_matrix};
 
-/// The fusion whose nodes are cheapest to write one by one with this gate.
-pub(super) fn fusion_for(entangler: Entangler) -> Fusion {
-    if entangler.is_like_cz() { Fusion::Shorten } else { Fusion::Whole }
-}
-
-/// The nodes of `dag` in `order`, in native gates and equal up to a phase. Wire `i` is the device's
-/// qubit `qubits[i]`, and each two-qubit gate must then lie on a coupler.
-pub(super) fn translate(
-    dag: &Dag,
-    order: impl IntoIterator<Item = u32>,
-    qubits: &[Qubit],
-    device: &Device,
-) -> Vec<Op> {
-    let mut writer =
-        Writer { device, pending: vec![IDENTITY; device.qubits() as usize], ops: Vec::new() };
+/// The nodes of `dag` in `order`, in native gates. Wire `i` is the device's qubit `qubits[i]`, and
+/// each two-qubit gate must then lie on a coupler.
+pub(super) fn translate(dag: &Dag, order: &[u32], qubits: &[Qubit], device: &Device) -> Written {
+    let pending = vec![IDENTITY; device.qubits() as usize];
+    let ops = Vec::with_capacity(6 * order.len());
+    let mut writer = Writer { device, pending, ops, residue: dag.residue };
     let (mut played, place) = (vec![0; dag.width()], |wire: Qubit| qubits[wire as usize]);
     let mut catch_up = |writer: &mut Writer, port: Port| {
         for local in dag.catch_up(port, &mut played) {
@@ -39,11 +31,15 @@ pub(super) fn translate(
             }
         }
     };
-    let arm = |ops: Vec<Op>| {
-        let dag = Dag::of(&ops, qubits.len(), fusion_for(device.gates.entangler()));
-        translate(&dag, (0..dag.nodes.len() as u32).collect::<Vec<_>>(), qubits, device)
+    // No measurement shows the phase of an arm.
+    let arm = |ops: Vec<Op>, residue: &mut Residue| {
+        let fusion = if device.entangler().is_like_cz() { Fusion::Shorten } else { Fusion::Whole };
+        let dag = Dag::of(&ops, qubits.len(), fusion);
+        let written = translate(&dag, &Vec::from_iter(0..dag.nodes.len() as u32), qubits, device);
+        residue.error += written.residue.error;
+        written.ops
     };
-    for node in order.into_iter().map(|index| &dag.nodes[index as usize]) {
+    for node in order.iter().map(|&index| &dag.nodes[index as usize]) {
         node.ports.iter().for_each(|&port| catch_up(&mut writer, port));
         let pair = || [0, 1].map(|side| place(node.ports[side].0));
         match &node.action {
@@ -52,14 +48,12 @@ pub(super) fn translate(
             &Action::Interaction(coordinates) => writer.interaction(pair(), coordinates),
             &Action::Parities(angles) => {
                 let three = [0, 1, 2].map(|side| place(node.ports[side].0));
-                parity_gates(angles, three, three, &TRIANGLE)
-                    .into_iter()
-                    .for_each(|gate| writer.gate(gate));
+                parity_gates(angles, three, three, &TRIANGLE, |gate| writer.gate(gate));
             }
             Action::Other(op) => {
                 node.ports.iter().for_each(|port| writer.flush(place(port.0)));
                 writer.ops.push(if let Op::If(_) = op {
-                    op.clone().map_bodies(arm)
+                    op.clone().map_bodies(|ops| arm(ops, &mut writer.residue))
                 } else {
                     op.renamed(place)
                 });
@@ -68,7 +62,7 @@ pub(super) fn translate(
     }
     dag.ends().for_each(|port| catch_up(&mut writer, port));
     (0..device.qubits()).for_each(|qubit| writer.flush(qubit));
-    writer.ops
+    Written { ops: writer.ops, residue: writer.residue }
 }
 
 struct Writer<'a> {
@@ -76,6 +70,7 @@ struct Writer<'a> {
     /// For each qubit, the one-qubit gates not yet written.
     pending: Vec<Matrix2>,
     ops: Vec<Op>,
+    residue: Residue,
 }
 
 impl Writer<'_> {
@@ -101,55 +96,68 @@ impl Writer<'_> {
         self.fixed(Kind::H, gate.target());
     }
 
+    fn coupler(&self, [a, b]: [Qubit; 2]) -> Coupler {
+        *self.device.coupler(a, b).expect("routing put each gate on a coupler")
+    }
+
     fn cz(&mut self, pair: [Qubit; 2]) {
-        let entangler = self.device.gates.entangler();
-        if !entangler.is_like_cz() {
+        let Coupler { qubits: ends @ [control, target], gate, .. } = self.coupler(pair);
+        if !gate.is_like_cz() {
             self.zz(pair, Angle::HALF_PI);
+            self.residue.turn(Angle::QUARTER_PI);
             return pair.iter().for_each(|&qubit| self.fixed(Kind::Sdg, qubit));
         }
-        if entangler == Entangler::Cz {
-            pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
-            return self.write(Kind::Cz, &pair, &[]);
+        if gate == Entangler::Cz {
+            return self.write_diagonal(Kind::Cz, ends, &[]);
         }
-        let [control, target] = self.device.coupler(pair[0], pair[1]).map_or(pair, |c| c.qubits);
-        let echoed = entangler == Entangler::Ecr;
+        let echoed = gate == Entangler::Ecr;
         self.fixed(Kind::H, target);
         if echoed {
-            self.fixed(Kind::Sdg, control);
+            self.gate(Gate::rotation(Kind::Rz, -Angle::HALF_PI, control));
             self.fixed(Kind::Sxdg, target);
         }
         pair.iter().for_each(|&qubit| self.flush(qubit));
-        self.write(if echoed { Kind::Ecr } else { Kind::Cx }, &[control, target], &[]);
+        self.write(if echoed { Kind::Ecr } else { Kind::Cx }, &ends, &[]);
         if echoed {
             self.fixed(Kind::X, control);
         }
         self.fixed(Kind::H, target);
     }
 
+    /// Z rotations pass through such a gate, so they stay pending.
+    fn write_diagonal(&mut self, kind: Kind, pair: [Qubit; 2], angles: &[Angle]) {
+        for qubit in pair {
+            if !is_zero(self.pending[qubit as usize][0][1]) {
+                self.pulses(qubit);
+            }
+        }
+        self.write(kind, &pair, angles);
+    }
+
+    /// `angle` is at most a quarter turn either way.
     fn zz(&mut self, pair @ [a, b]: [Qubit; 2], angle: Angle) {
-        let turn = Gate::rotation(Kind::Rz, angle, b);
-        match self.device.gates.entangler() {
-            // Ion traps take positive angles only.
-            Entangler::Ms | Entangler::Zz if angle < Angle::ZERO => {
-                self.fixed(Kind::X, a);
+        let (turn, coupler) = (Gate::rotation(Kind::Rz, angle, b), self.coupler(pair));
+        match (coupler.gate, coupler.rzz) {
+            (gate, _) if gate.is_like_cz() && angle == Angle::HALF_PI => {
+                self.cz(pair);
+                self.residue.turn(-Angle::QUARTER_PI);
+                pair.iter().for_each(|&qubit| self.fixed(Kind::S, qubit));
+            }
+            // Every vendor takes positive angles only. The X gates join a pulse if one is due.
+            (Entangler::Ms, _) | (_, Some(_)) if angle < Angle::ZERO => {
+                let flipped = if is_zero(self.pending[a as usize][0][1]) { b } else { a };
+                self.fixed(Kind::X, flipped);
                 self.zz(pair, -angle);
-                self.fixed(Kind::X, a);
+                self.fixed(Kind::X, flipped);
             }
-            Entangler::Zz => {
-                pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
-                self.write(Kind::Rzz, &pair, &[angle]);
-            }
-            Entangler::Ms => {
+            (_, Some(ends)) => self.write_diagonal(Kind::Rzz, ends, &[angle]),
+            (Entangler::Ms, _) => {
                 pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
                 let [first, second] = pair.map(|qubit| (-self.pulses(qubit)).tidied());
                 self.write(Kind::Ms, &pair, &[first, second, angle]);
                 pair.iter().for_each(|&qubit| self.fixed(Kind::H, qubit));
             }
-            Entangler::ISwap => self.by_iswaps(pair, &[Gate::cx(a, b), turn, Gate::cx(a, b)]),
-            _ if angle == Angle::HALF_PI => {
-                self.cz(pair);
-                pair.iter().for_each(|&qubit| self.fixed(Kind::S, qubit));
-            }
+            (Entangler::ISwap, _) => self.by_iswaps(pair, &[Gate::cx(a, b), turn, Gate::cx(a, b)]),
             _ => {
                 [Gate::cx(a, b), turn, Gate::cx(a, b)].into_iter().for_each(|gate| self.gate(gate))
             }
@@ -157,8 +165,9 @@ impl Writer<'_> {
     }
 
     fn open_zz(&mut self, pair @ [a, b]: [Qubit; 2], angle: Expression) {
-        match self.device.gates.entangler() {
-            Entangler::Zz => {
+        match self.coupler(pair).gate {
+            // IBM refuses a job in which a value puts its `rzz` out of range.
+            Entangler::Zz if self.device.gates.vendor() != Vendor::Ibm => {
                 pair.iter().for_each(|&qubit| _ = self.pulses(qubit));
                 self.ops.push(Op::rotation(Kind::Rzz, &pair, angle));
             }
@@ -183,25 +192,34 @@ impl Writer<'_> {
                 self.fixed(Kind::H, qubit);
                 let [[a, b], [c, d]] = self.pending[qubit as usize];
                 let phase = (a * d - b * c).sqrt();
-                let turn = Angle::from_radians(2.0 * (-(a / phase).im).atan2((c / phase).re));
+                let turn =
+                    Angle::from_radians(2.0 * (-(a / phase).im).atan2((c / phase).re)).tidied();
                 self.gate(Gate::rotation(Kind::Rx, -turn, qubit));
                 self.flush(qubit);
-                (Kind::Prx, angle + turn.tidied(), Some(Kind::H))
+                (Kind::Prx, angle + turn, Some(Kind::H))
             }
             // Half turns about two axes of the equator.
             Vendor::Ionq => {
                 self.fixed(Kind::X, qubit);
-                (Kind::Gpi, (angle + -self.pulses(qubit)) * 0.5, None)
+                (Kind::Gpi, (angle + -self.absorbed_turn(qubit)) * 0.5, None)
             }
-            _ => (Kind::Rz, angle + self.pulses(qubit), None),
+            _ => (Kind::Rz, angle + self.absorbed_turn(qubit), None),
         };
         self.ops.push(Op::rotation(kind, &[qubit], angle));
         self.pending[qubit as usize] = IDENTITY;
         after.into_iter().for_each(|kind| self.fixed(kind, qubit));
     }
 
+    /// Writes the pulses of `qubit`, and returns the `Rz` that the next gate must take in.
+    fn absorbed_turn(&mut self, qubit: Qubit) -> Angle {
+        let rest = self.pulses(qubit);
+        self.residue.turn(rest * 0.5);
+        rest
+    }
+
     fn interaction(&mut self, pair: [Qubit; 2], coordinates: [f64; 3]) {
-        if self.device.gates.entangler() != Entangler::ISwap {
+        let Coupler { gate, rzz, .. } = self.coupler(pair);
+        if gate == Entangler::Ms || rzz.is_some() {
             let frames = [Some(Kind::H), Some(Kind::Sx), None];
             for (value, frame) in coordinates.into_iter().zip(frames).filter(|axis| axis.0 != 0.0) {
                 let into =
@@ -213,17 +231,24 @@ impl Writer<'_> {
             return;
         }
         // Each iSWAP is a CX and a swap, so an odd number of them must make up for one swap.
-        let gates = match price(coordinates, Entangler::ISwap) {
-            2 => interaction_gates(coordinates, pair),
-            1 => {
+        let gates = match (gate, price(coordinates, gate)) {
+            (Entangler::ISwap, 1) => {
                 let mut gates = interaction_gates(coordinates, pair);
                 gates.push(Gate::fixed(Kind::Swap, &pair));
                 Weyl::of(&two_qubit_matrix(&gates, pair)).gates(pair)
             }
             // A swap adds π/4 to each coordinate. None is then 0, so the circuit has 3 CX.
-            _ => interaction_gates(coordinates.map(|value| value + FRAC_PI_4), pair),
+            (Entangler::ISwap, 3) => {
+                interaction_gates(coordinates.map(|value| value + FRAC_PI_4), pair)
+            }
+            _ => interaction_gates(coordinates, pair),
         };
-        self.by_iswaps(pair, &gates);
+        // What the interaction makes of |00⟩ is the same with or without that swap.
+        self.residue.replace_pair(&interacted(coordinates, ZEROS), &gates, pair);
+        match gate {
+            Entangler::ISwap => self.by_iswaps(pair, &gates),
+            _ => gates.into_iter().for_each(|gate| self.gate(gate)),
+        }
     }
 
     /// Writes `gates` with a swap after each CX, which makes each of them one iSWAP.
@@ -253,7 +278,7 @@ impl Writer<'_> {
         let Euler { theta, phi, lambda } = Euler::of(&self.pending[qubit as usize]);
         // The matrix is a turn by θ about this axis of the equator, and then Rz(φ + λ).
         let (axis, mut frame) = (Angle::HALF_PI - lambda, Angle::ZERO);
-        let vendor = self.device.gates.vendor();
+        let (vendor, from) = (self.device.gates.vendor(), self.ops.len());
         let is_free = matches!(vendor, Vendor::Iqm | Vendor::Quantinuum);
         match theta.eighths() {
             Some(0) => {}
@@ -269,6 +294,9 @@ impl Writer<'_> {
             _ if is_free => self.write(Kind::Prx, &[qubit], &[theta, axis.tidied()]),
             Some(2) => frame = self.pulse(qubit, Angle::HALF_PI, -axis) + axis,
             Some(4) => frame = self.pulse(qubit, Angle::PI, Angle::ZERO) + axis * 2.0,
+            _ if self.device.site(qubit).offers(Instruction::Rx) => {
+                frame = self.pulse(qubit, theta, -axis) + axis;
+            }
             _ => {
                 frame = self.pulse(qubit, Angle::HALF_PI, Angle::HALF_PI - axis);
                 frame = self.pulse(qubit, Angle::HALF_PI, frame + theta + Angle::PI);
@@ -276,8 +304,17 @@ impl Writer<'_> {
             }
         }
         let rest = (frame + phi + lambda).tidied();
-        self.pending[qubit as usize] = z_rotation(rest);
+        self.settle(qubit, from, z_rotation(rest));
         rest
+    }
+
+    /// Takes the gates from position `from` on, and then `left`, for what was pending on `qubit`.
+    fn settle(&mut self, qubit: Qubit, from: usize, left: Matrix2) {
+        let matrix = |op: &Op| if let Op::Gate(gate) = op { gate.matrix2() } else { None };
+        let written = self.ops[from..].iter().filter_map(matrix);
+        let made = written.rev().fold(left, |after, before| multiply(&after, &before));
+        let meant = std::mem::replace(&mut self.pending[qubit as usize], left);
+        self.residue.replace(&meant, &made);
     }
 
     /// Performs Rz(`frame`) and then Rx(`turn`), and returns the Z rotation still owed.
@@ -288,9 +325,16 @@ impl Writer<'_> {
             return frame;
         }
         self.rz(qubit, frame);
+        let has = |instruction| self.device.site(qubit).offers(instruction);
         match vendor {
-            Vendor::Rigetti => self.write(Kind::Rx, &[qubit], &[turn]),
-            _ => self.write(if half { Kind::Sx } else { Kind::X }, &[qubit], &[]),
+            Vendor::Ibm if half && has(Instruction::Sx) => self.write(Kind::Sx, &[qubit], &[]),
+            Vendor::Ibm if turn == Angle::PI && has(Instruction::X) => {
+                self.write(Kind::X, &[qubit], &[])
+            }
+            Vendor::Ibm if !has(Instruction::Rx) => {
+                (0..2).for_each(|_| self.write(Kind::Sx, &[qubit], &[]))
+            }
+            _ => self.write(Kind::Rx, &[qubit], &[turn]),
         }
         Angle::ZERO
     }
@@ -312,8 +356,8 @@ impl Writer<'_> {
         if self.pending[qubit as usize] == IDENTITY {
             return;
         }
-        let rest = self.pulses(qubit);
+        let (rest, from) = (self.pulses(qubit), self.ops.len());
         self.rz(qubit, rest);
-        self.pending[qubit as usize] = IDENTITY;
+        self.settle(qubit, from, IDENTITY);
     }
 }

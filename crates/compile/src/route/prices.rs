@@ -4,11 +4,46 @@ use std::f64::consts::FRAC_PI_4;
 
 use qgibbs_circuit::ir::{Angle, Kind, Op};
 
-use super::dag::{Action, Dag};
+use super::dag::{Action, Dag, Fusion};
 use super::dynamic::first_pair;
 use super::search::{Adjacency, Numbered, Prices, Problem, Virtual, triple};
 use crate::device::{Device, Entangler, Vendor};
 use crate::opt::Objective;
+
+/// A device's two-qubit gates, and the layers of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Size {
+    pub(super) gates: i32,
+    pub(super) depth: i32,
+}
+
+impl Size {
+    pub(super) fn cost(self, layer_price: f32) -> f64 {
+        f64::from(self.gates) + f64::from(layer_price) * f64::from(self.depth)
+    }
+}
+
+/// The size of a routed circuit, in the order given.
+pub(super) fn size_of(ops: &[Op], width: usize, entangler: Entangler) -> Size {
+    if !entangler.is_like_cz() {
+        let Problem { gates, depth, .. } =
+            problem_of(&Dag::of(ops, width, Fusion::Whole), entangler);
+        return Size { gates, depth };
+    }
+    let (mut size, mut clocks) = (Size { gates: 0, depth: 0 }, vec![0; width]);
+    let mut add = |op: &Op| {
+        let (gates, a, b) = match (op, op.own_qubits()) {
+            (Op::Gate(gate), &[a, b]) => (in_cx(gate.kind) as i32, a as usize, b as usize),
+            (Op::Unbound(_), &[a, b]) => (2, a as usize, b as usize),
+            _ => return,
+        };
+        let end = clocks[a].max(clocks[b]) + gates;
+        (clocks[a], clocks[b]) = (end, end);
+        size = Size { gates: size.gates + gates, depth: size.depth.max(end) };
+    };
+    ops.iter().for_each(|op| op.for_each_nested(&mut add));
+    size
+}
 
 /// The CX in the definition of a gate on one or two qubits.
 pub(super) fn in_cx(kind: Kind) -> usize {
@@ -64,6 +99,18 @@ pub(super) fn layer_price(objective: Objective, width: usize, device: &Device) -
 pub(super) fn gate_loss(device: &Device) -> f64 {
     let summary = device.summary();
     (summary.two_qubit_error + 2.0 * summary.one_qubit_error).max(1e-9)
+}
+
+/// Which qubits of `ops` meet, and no more.
+pub(super) fn meetings_of(ops: &[Op], width: usize) -> Problem {
+    let mut problem = Problem::new(width, Prices { cz: 1, swap: 3, shift: 2 });
+    for op in ops.iter().filter(|op| matches!(op, Op::Gate(_) | Op::Unbound(_))) {
+        for pair in op.own_qubits().windows(2) {
+            let lanes = [0, 1].map(|side| (Virtual::at(pair[side] as usize), 0));
+            problem.push(Adjacency::Pair { with_swap: 3, bridgeable: false }, 1, &lanes);
+        }
+    }
+    problem
 }
 
 /// A job for each node of `dag`.

@@ -1,12 +1,12 @@
 //! Lays a graph of qubits on the device so that each of its edges is a coupler.
 //!
-//! petgraph's matcher finds only induced subgraphs and cannot be stopped, so this is a branch and
-//! bound search of its own, with a budget of steps.
+//! petgraph's matcher finds only induced subgraphs and cannot be stopped, so this is a
+//! depth-first search of its own, with a budget of steps.
 
 use std::cmp::Reverse;
 
 use super::graph::CouplingGraph;
-use super::qubits::{Numbered, PerQubit, Physical};
+use super::qubits::{PerQubit, Physical};
 
 /// Placements tried in one search, at most and for each qubit of the pattern.
 const MOST_STEPS: usize = 60_000;
@@ -14,15 +14,15 @@ const STEPS_PER_QUBIT: usize = 2_000;
 
 /// A circuit's qubits, and how much it uses each of them and each pair.
 #[derive(Clone)]
-pub(crate) struct Pattern(Vec<Usage>);
+pub(crate) struct Pattern(pub(super) Vec<Usage>);
 
 #[derive(Clone, Default)]
-struct Usage {
+pub(super) struct Usage {
     present: bool,
-    pulses: f64,
-    readouts: f64,
+    pub(super) pulses: f64,
+    pub(super) readouts: f64,
     /// Each partner, and the gates with it.
-    edges: Vec<(usize, f64)>,
+    pub(super) edges: Vec<(usize, f64)>,
 }
 
 impl Pattern {
@@ -50,13 +50,14 @@ impl Pattern {
     }
 
     /// The qubits in the order of placing: each as tied as can be to those before it.
-    fn order(&self) -> Vec<usize> {
+    pub(super) fn order(&self) -> Vec<usize> {
         let mut ties = vec![0; self.0.len()];
         let mut left: Vec<usize> = (0..self.0.len()).filter(|&node| self.0[node].present).collect();
         let mut order = Vec::new();
         while let Some(next) = (0..left.len()).min_by_key(|&k| {
             let node = &self.0[left[k]];
-            Reverse((ties[left[k]], node.edges.len(), node.readouts as u32))
+            let gates: f64 = node.edges.iter().map(|edge| edge.1).sum();
+            Reverse((ties[left[k]], node.edges.len(), gates as u32, node.readouts as u32))
         }) {
             let node = left.remove(next);
             self.0[node].edges.iter().for_each(|edge| ties[edge.0] += 1);
@@ -66,134 +67,85 @@ impl Pattern {
     }
 }
 
-/// For each part of the device, −ln of the chance that one use of it goes right.
-pub(crate) struct Losses {
-    pub pulse: PerQubit<Physical, f64>,
-    pub readout: PerQubit<Physical, f64>,
-    pub coupler: Vec<f64>,
-}
-
-pub(crate) struct Embedding {
-    /// The place of each qubit that is in the pattern.
-    pub places: Vec<Physical>,
-    pub loss: f64,
-}
-
 /// The first embedding found, if the budget suffices to find one.
 pub(crate) fn any(pattern: &Pattern, graph: &CouplingGraph) -> Option<Vec<Physical>> {
-    Matcher::new(pattern, graph, None).search().map(|found| found.places)
+    let order = pattern.order();
+    let &first = order.first()?;
+    // Each place for the first qubit gets its share of the budget, so none can use it all up.
+    let share = MOST_STEPS.min(STEPS_PER_QUBIT * order.len()) / graph.len() + 2 * order.len();
+    let mut matcher = Matcher { pattern, graph, partial: Partial::new(pattern, graph), steps: 0 };
+    graph.qubits().find(|&place| {
+        matcher.steps = share;
+        matcher.put(first, place, &order[1..])
+    })?;
+    matcher.partial.places.into_iter().collect()
 }
 
-/// The embedding with the least loss that is found for a pattern that already lies on the device.
-pub(crate) fn quietest(pattern: &Pattern, graph: &CouplingGraph, losses: &Losses) -> Embedding {
-    let mut matcher = Matcher::new(pattern, graph, Some(losses));
-    let mut loss = 0.0;
-    for &node in &matcher.order {
-        loss += matcher.added_loss(node, Physical::at(node)).unwrap_or(f64::INFINITY);
-        matcher.places[node] = Some(Physical::at(node));
+/// Some of a pattern's qubits on the device.
+#[derive(Clone)]
+pub(super) struct Partial {
+    pub(super) places: Vec<Option<Physical>>,
+    taken: PerQubit<Physical, bool>,
+}
+
+impl Partial {
+    pub(super) fn new(pattern: &Pattern, graph: &CouplingGraph) -> Self {
+        Self { places: vec![None; pattern.0.len()], taken: PerQubit::filled(graph.len(), false) }
     }
-    matcher.places.fill(None);
-    matcher.bar = loss;
-    matcher.search().unwrap_or(Embedding { places: graph.qubits().collect(), loss })
+
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.places.clone_from(&other.places);
+        self.taken.copy_from(&other.taken);
+    }
+
+    pub(super) fn put(&mut self, node: usize, place: Physical) {
+        (self.places[node], self.taken[place]) = (Some(place), true);
+    }
+
+    /// The place of a partner of `usage`, beside which it must go.
+    pub(super) fn anchor(&self, usage: &Usage) -> Option<Physical> {
+        usage.edges.iter().find_map(|edge| self.places[edge.0])
+    }
+
+    /// Whether `place` is free, beside each partner that is placed, and has room for the others.
+    #[inline]
+    pub(super) fn admits(&self, usage: &Usage, place: Physical, graph: &CouplingGraph) -> bool {
+        let mut waiting = 0;
+        let is_near = |&(partner, _): &(usize, f64)| {
+            waiting += usize::from(self.places[partner].is_none());
+            self.places[partner].is_none_or(|other| graph.distance(place, other) == 1)
+        };
+        !self.taken[place]
+            && usage.edges.iter().all(is_near)
+            && graph.neighbours(place).filter(|&next| !self.taken[next]).take(waiting).count()
+                == waiting
+    }
 }
 
 struct Matcher<'a> {
     pattern: &'a Pattern,
     graph: &'a CouplingGraph,
-    losses: Option<&'a Losses>,
-    order: Vec<usize>,
-    /// The least that the qubits from each rank of the order onwards can lose.
-    floors: Vec<f64>,
-    places: Vec<Option<Physical>>,
-    taken: PerQubit<Physical, bool>,
-    steps_left: usize,
-    /// The loss to beat.
-    bar: f64,
-    best: Option<Embedding>,
+    partial: Partial,
+    steps: usize,
 }
 
-impl<'a> Matcher<'a> {
-    fn new(pattern: &'a Pattern, graph: &'a CouplingGraph, losses: Option<&'a Losses>) -> Self {
-        let order = pattern.order();
-        let mut floors = vec![0.0; order.len() + 1];
-        if let Some(losses) = losses {
-            let least = |values: &[f64]| values.iter().copied().fold(f64::MAX, f64::min);
-            let (pulse, readout) = (least(losses.pulse.values()), least(losses.readout.values()));
-            let coupler = least(&losses.coupler);
-            let mut later = vec![false; pattern.0.len()];
-            for (rank, &node) in order.iter().enumerate().rev() {
-                let Usage { pulses, readouts, edges, .. } = &pattern.0[node];
-                let gates: f64 = edges.iter().filter(|e| !later[e.0]).map(|e| e.1).sum();
-                floors[rank] =
-                    floors[rank + 1] + pulses * pulse + readouts * readout + gates * coupler;
-                later[node] = true;
-            }
+impl Matcher<'_> {
+    /// Whether `node` on `place` leaves room for the `rest`, which are then placed too.
+    fn put(&mut self, node: usize, place: Physical, rest: &[usize]) -> bool {
+        let graph = self.graph;
+        if self.steps == 0 || !self.partial.admits(&self.pattern.0[node], place, graph) {
+            return false;
         }
-        let (places, taken) = (vec![None; pattern.0.len()], PerQubit::filled(graph.len(), false));
-        let (steps_left, bar, best) = (0, f64::INFINITY, None);
-        Self { pattern, graph, losses, order, floors, places, taken, steps_left, bar, best }
-    }
-
-    /// Each place for the first qubit gets its share of the budget, so none can use it all up.
-    fn search(mut self) -> Option<Embedding> {
-        let &first = self.order.first()?;
-        let steps = MOST_STEPS.min(STEPS_PER_QUBIT * self.order.len());
-        for (loss, place) in self.options(first) {
-            self.steps_left = steps / self.graph.len() + 2 * self.order.len();
-            self.put(0, place, loss);
-        }
-        self.best
-    }
-
-    /// What `node` loses on `place`, or `None` if it cannot go there.
-    fn added_loss(&self, node: usize, place: Physical) -> Option<f64> {
-        let Usage { pulses, readouts, edges, .. } = &self.pattern.0[node];
-        let links = self.graph.links(place);
-        let mut loss =
-            self.losses.map_or(0.0, |l| pulses * l.pulse[place] + readouts * l.readout[place]);
-        let mut room = links.iter().filter(|link| !self.taken[link.to]).count();
-        for &(partner, gates) in edges {
-            if let Some(other) = self.places[partner] {
-                let coupler = links.iter().find(|link| link.to == other)?.coupler as usize;
-                loss += self.losses.map_or(0.0, |losses| gates * losses.coupler[coupler]);
-            } else {
-                room = room.checked_sub(1)?;
-            }
-        }
-        Some(loss)
-    }
-
-    fn options(&self, node: usize) -> Vec<(f64, Physical)> {
-        let edges = &self.pattern.0[node].edges;
-        let fits = |place: Physical| {
-            let free = !self.taken[place];
-            free.then(|| self.added_loss(node, place)).flatten().map(|loss| (loss, place))
+        self.steps -= 1;
+        self.partial.put(node, place);
+        let Some((&next, rest)) = rest.split_first() else { return true };
+        let fits = match self.partial.anchor(&self.pattern.0[next]) {
+            Some(anchor) => graph.neighbours(anchor).any(|place| self.put(next, place, rest)),
+            None => graph.qubits().any(|place| self.put(next, place, rest)),
         };
-        let mut options: Vec<_> = match edges.iter().find_map(|edge| self.places[edge.0]) {
-            Some(anchor) => self.graph.neighbours(anchor).filter_map(fits).collect(),
-            None => self.graph.qubits().filter_map(fits).collect(),
-        };
-        options.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // Qubits without partners come last and hinder nothing, so each takes the best place left.
-        options.truncate(if edges.is_empty() { 1 } else { usize::MAX });
-        options
-    }
-
-    fn put(&mut self, depth: usize, place: Physical, loss: f64) {
-        if self.steps_left == 0 || loss + self.floors[depth + 1] >= self.bar {
-            return;
+        if !fits {
+            (self.partial.places[node], self.partial.taken[place]) = (None, false);
         }
-        self.steps_left -= 1;
-        let node = self.order[depth];
-        (self.places[node], self.taken[place]) = (Some(place), true);
-        if let Some(&next) = self.order.get(depth + 1) {
-            for (added, place) in self.options(next) {
-                self.put(depth + 1, place, loss + added);
-            }
-        } else {
-            let places = self.places.iter().map(|place| place.unwrap_or_default()).collect();
-            (self.best, self.bar) = (Some(Embedding { places, loss }), loss);
-        }
-        (self.places[node], self.taken[place]) = (None, false);
+        fits
     }
 }

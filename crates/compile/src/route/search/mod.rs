@@ -1,6 +1,6 @@
 //! The search for a layout and swaps. It knows a circuit only as a [`Problem`], and no gates.
 
-pub(super) mod embed;
+mod embed;
 mod front;
 mod graph;
 mod lines;
@@ -9,19 +9,22 @@ mod parallel;
 mod plan;
 mod problem;
 mod qubits;
+mod quietest;
 mod schedule;
 mod seeding;
 mod serial;
 mod state;
+mod strategy;
 #[cfg(test)]
 mod tests;
-mod tournament;
 pub(super) mod triple;
 
+pub(super) use embed::Pattern;
 pub(super) use graph::CouplingGraph;
 pub(super) use plan::{Move, Plan};
 pub(super) use problem::{Adjacency, Prices, Problem};
 pub(super) use qubits::{Layout, Numbered, Physical, Virtual};
+pub(super) use quietest::{Losses, quietest};
 pub(super) use schedule::shallow_order;
 pub(super) use seeding::{compact_layout, couplers_within};
-pub(super) use tournament::{Entry, Tournament};
+pub(super) use strategy::{Effort, Entry, Search};

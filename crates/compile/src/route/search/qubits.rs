@@ -164,7 +164,7 @@ pub(super) fn hash_of_job(job: u32) -> u64 {
 }
 
 #[inline(always)]
-fn scatter(value: u64) -> u64 {
+pub(super) fn scatter(value: u64) -> u64 {
     let product = (value + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     (product ^ product >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
 }

@@ -26,6 +26,30 @@ const FADING: f32 = 0.8;
 const LONG: usize = 20_000;
 const WALK_STEPS_PER_QUBIT: usize = 1_500;
 
+/// Long circuits have fewer finalists, with about this many gates in all.
+const FINALIST_GATES: usize = 40_000;
+
+/// How long a level searches.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    starts: usize,
+    steps: usize,
+    /// How many plans are written out, merged and compared.
+    finalists: usize,
+    /// The width of the search for the quietest qubits.
+    pub embeddings: usize,
+}
+
+impl Effort {
+    pub(crate) fn of_level(level: u8) -> Self {
+        match level {
+            0 | 1 => Self { starts: 4, steps: 20_000, finalists: 1, embeddings: 128 },
+            2 => Self { starts: 24, steps: 16_000, finalists: 4, embeddings: 1024 },
+            _ => Self { starts: 256, steps: 1_000_000, finalists: 4, embeddings: 8192 },
+        }
+    }
+}
+
 /// A way to route one of several equivalent problems.
 #[derive(Clone)]
 pub(crate) struct Entry {
@@ -53,10 +77,9 @@ enum Sweep {
 
 type Recipe = (Start, Sweep);
 
-pub(crate) struct Tournament<'a> {
+pub(crate) struct Search<'a> {
     pub graph: &'a CouplingGraph,
-    /// From 0 to 3, each of which searches longer.
-    pub effort: u8,
+    pub effort: Effort,
     pub seed: u64,
     /// What a layer of two-qubit gates costs, in gates.
     pub layer_price: f32,
@@ -73,13 +96,12 @@ struct Contestant<'a> {
     opening: InteractionGraph,
 }
 
-impl Tournament<'_> {
-    /// The plans found for `problems`, best first. Only the first `searched` are tried with swaps.
-    pub(crate) fn run(&self, problems: &[Problem], searched: usize) -> Vec<Entry> {
-        let perfect =
-            |(problem, given)| Some(Entry { problem, plan: self.perfect(given)?, recipe: None });
-        let mut done: Vec<Entry> = problems.par_iter().enumerate().filter_map(perfect).collect();
-        let mut order: Vec<usize> = (0..searched).collect();
+impl Search<'_> {
+    /// The best plans found for `problems`, best first. A problem that cannot cost less than `bound`
+    /// is not tried.
+    pub(crate) fn run(&self, problems: &[Problem], bound: f32) -> Vec<Entry> {
+        let mut done = Vec::new();
+        let mut order: Vec<usize> = (0..problems.len()).collect();
         order.sort_by_key(|&index| problems[index].gates);
         order.dedup_by_key(|&mut index| {
             (problems[index].jobs.len(), problems[index].gates, problems[index].depth)
@@ -87,11 +109,12 @@ impl Tournament<'_> {
         let (mut contestants, mut field) = (Vec::new(), Vec::<Entry>::new());
         for index in order {
             let forwards = &problems[index];
-            let best = done.iter().chain(&field).map(|entry| self.loss(entry)).reduce(f32::min);
+            let best =
+                done.iter().chain(&field).map(|entry| self.loss(entry)).fold(bound, f32::min);
             // With iSWAP, a CZ and a swap together are cheaper than the CZ alone.
             let swaps_pay = forwards.prices.cz > 1 && forwards.gates > 0;
             let least = forwards.gates as f32 + self.layer_price * forwards.depth as f32;
-            if swaps_pay || best.is_none_or(|best| least < best) {
+            if swaps_pay || least < best {
                 let contestant = Contestant::new(index, forwards);
                 self.rank(&mut field);
                 let mut recipes = self.recipes(forwards);
@@ -111,6 +134,9 @@ impl Tournament<'_> {
         }
         done.extend(self.rounds(&contestants, field));
         self.rank(&mut done);
+        done.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
+        let gates = done.first().map_or(0, |best| best.plan.gates as usize);
+        done.truncate((FINALIST_GATES / (gates + 1)).clamp(1, self.effort.finalists));
         done
     }
 
@@ -123,7 +149,7 @@ impl Tournament<'_> {
     }
 
     /// A plan without swaps, if one is found.
-    fn perfect(&self, problem: &Problem) -> Option<Plan> {
+    pub(crate) fn embed(&self, problem: &Problem) -> Option<Plan> {
         if problem.has_triples() {
             return None;
         }
@@ -146,7 +172,7 @@ impl Tournament<'_> {
         if self.pinned.is_none() || problem.is_wide() {
             recipes.push((Start::Chain, Sweep::Serial));
         }
-        if self.pinned.is_none() && self.effort > 0 && problem.jobs.len() <= LONG {
+        if self.pinned.is_none() && problem.jobs.len() <= LONG {
             recipes.extend([(Start::Opening, Sweep::Serial), (Start::Arrival, Sweep::Serial)]);
             if problem.is_wide() {
                 recipes.extend([(Start::Annealed, Sweep::Serial), (Start::Chain, Sweep::Parallel)]);
@@ -157,11 +183,7 @@ impl Tournament<'_> {
 
     /// How many starts go into the rounds.
     fn starts(&self, jobs: usize) -> usize {
-        let (most, steps) = match self.effort {
-            0 | 1 => (4, 20_000),
-            2 => (24, 16_000),
-            _ => (256, 1_000_000),
-        };
+        let (most, steps) = (self.effort.starts, self.effort.steps);
         (steps / (jobs + 1)).min(most).min(jobs * most / 64 + 4).max(2)
     }
 
