@@ -16,13 +16,18 @@ const BYTES_A_CELL: usize = 16;
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct TableArgs {
-    /// A CSV, TSV, Excel, ARFF or LIBSVM file, or - for standard input
+    /// A CSV, TSV, Excel, Parquet, ARFF or LIBSVM file, also gzipped, or - for standard input
     pub(super) data: PathBuf,
     #[command(flatten)]
     pub(super) columns: ColumnArgs,
 }
 
 impl TableArgs {
+    /// The files that no output may replace.
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.data].into_iter().chain(&self.columns.form.labels)
+    }
+
     /// Reads the table and prints its warnings.
     pub(super) fn load(&self, session: &Session) -> Result<Dataset> {
         self.columns.load(&self.data, session)
@@ -125,6 +130,12 @@ pub(super) struct FormArgs {
         help_heading = "Table options"
     )]
     missing: Option<Vec<String>>,
+    /// The features are in rows, named in the first column, and the header names the samples
+    #[arg(long, help_heading = "Table options")]
+    transpose: bool,
+    /// A table of sample names and the target, joined by name
+    #[arg(long, value_name = "FILE", help_heading = "Table options")]
+    pub(super) labels: Option<PathBuf>,
 }
 
 impl FormArgs {
@@ -133,7 +144,12 @@ impl FormArgs {
     }
 
     pub(super) fn options(&self) -> ReadOptions {
-        ReadOptions { missing: self.missing.clone(), ..self.layout.options() }
+        ReadOptions {
+            missing: self.missing.clone(),
+            transpose: self.transpose,
+            labels: self.labels.clone(),
+            ..self.layout.options()
+        }
     }
 }
 

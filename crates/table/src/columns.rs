@@ -1,13 +1,9 @@
-//! Named columns of cells, as a file or a caller gives them.
+//! A named column of cells, as a file or a caller gives it.
 
 use std::borrow::Cow;
 
-use qgibbs_support::error::{Error, Result, ensure, nearest_name};
-use qgibbs_support::{message, parameter};
-use rustc_hash::FxHashMap;
-
-use super::SparseCells;
-use super::labels::{self, fold};
+use super::labels::{self, Levels};
+use super::{Role, Scale, SparseCells, dates};
 
 /// Strings packed end to end, which spares an allocation for each cell.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +14,8 @@ pub(super) struct Texts {
     numbers: Vec<Option<f64>>,
     /// Whether only an empty cell is missing, and words such as NA stand for themselves.
     is_literal: bool,
+    /// Whether the source has nulls, so that NA is missing only among numbers.
+    has_nulls: bool,
     /// Whether the file declares the cells to be categories, even if they look like numbers.
     pub(super) is_nominal: bool,
 }
@@ -48,17 +46,8 @@ impl Texts {
         if self.is_literal { cell.is_empty() } else { labels::is_gap_among_numbers(cell) }
     }
 
-    /// The cells with those emptied that `is_missing` names, and the others taken literally.
-    fn emptied(&self, is_missing: impl Fn(&str) -> bool) -> Self {
-        let mut kept = Self { is_literal: true, is_nominal: self.is_nominal, ..Self::default() };
-        for (row, cell) in self.iter().enumerate() {
-            match self.number(row) {
-                _ if is_missing(cell) => kept.push(""),
-                Some(number) => kept.push_number(number),
-                None => kept.push(cell),
-            }
-        }
-        kept
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
     }
 
     pub(super) fn get(&self, row: usize) -> &str {
@@ -66,14 +55,16 @@ impl Texts {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len()).map(|row| self.get(row))
+        (0..self.len()).map(|row| self.get(row))
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Cells {
-    Numbers(Vec<f64>),
+    /// NaN for a gap.
+    Values(Scale, Vec<f64>),
     Sparse(SparseCells),
+    Levels(Levels),
     Text(Texts),
 }
 
@@ -81,16 +72,124 @@ pub(super) enum Cells {
 pub struct Column {
     pub(super) name: String,
     pub(super) cells: Cells,
+    /// Its role unless the user gives it another.
+    pub(super) role: Role,
 }
 
 impl Column {
-    /// NaN and infinity are refused once the column is used.
+    pub(super) fn new(name: impl Into<String>, cells: Cells) -> Self {
+        Self { name: name.into(), cells, role: Role::Inferred }
+    }
+
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    /// NaN is a gap, and infinity is refused once the column is used.
     pub fn numbers(name: impl Into<String>, values: Vec<f64>) -> Self {
-        Self { name: name.into(), cells: Cells::Numbers(values) }
+        Self::new(name, Cells::Values(Scale::Number, values))
+    }
+
+    /// Durations, or dates as the time since 1970 began.
+    pub fn seconds(name: impl Into<String>, scale: Scale, mut values: Vec<f64>) -> Self {
+        let start = if scale == Scale::Date { dates::UNIX_EPOCH } else { 0.0 };
+        values.iter_mut().for_each(|value| *value = start + *value / dates::SECONDS_A_DAY);
+        Self::new(name, Cells::Values(scale, values))
     }
 
     pub fn sparse(name: impl Into<String>, cells: SparseCells) -> Self {
-        Self { name: name.into(), cells: Cells::Sparse(cells) }
+        Self::new(name, Cells::Sparse(cells))
+    }
+
+    /// Each row's place among `labels`, which keep their order. Any other code is a gap.
+    pub fn categories(name: impl Into<String>, labels: Vec<String>, codes: &[usize]) -> Self {
+        let codes = codes.iter().map(|&code| (code < labels.len()).then_some(code)).collect();
+        Self::new(name, Cells::Levels(Levels { labels, codes }))
+    }
+
+    pub(super) fn into_categories(self) -> Self {
+        Self { cells: Cells::Levels(Levels::of(&self, &[])), ..self }
+    }
+
+    /// The text of a source that has types and nulls, which are "" here. So NA is a word, and
+    /// plain digits, which it could have stored as numbers, are codes.
+    pub fn strings(
+        name: impl Into<String>,
+        cells: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let mut column = Self::text(name, cells);
+        if let Cells::Text(texts) = &mut column.cells {
+            texts.has_nulls = true;
+            texts.is_nominal = texts.text.bytes().all(|byte| byte.is_ascii_digit());
+        }
+        column
+    }
+
+    /// One of the given cells, each a column and a row; `None` for a gap.
+    pub(super) fn gathered<'a>(
+        name: &str,
+        cells: impl Iterator<Item = Option<(&'a Self, usize)>>,
+    ) -> Self {
+        let mut texts = Texts::default();
+        for cell in cells {
+            let Some((column, row)) = cell else {
+                texts.push("");
+                continue;
+            };
+            let number = match &column.cells {
+                Cells::Values(Scale::Number, values) => Some(values[row]).filter(|it| !it.is_nan()),
+                Cells::Text(own) => {
+                    (texts.is_literal, texts.has_nulls) = (own.is_literal, own.has_nulls);
+                    own.number(row)
+                }
+                _ => None,
+            };
+            match number {
+                Some(number) => texts.push_number(number),
+                None => texts.push(&column.cell(row)),
+            }
+        }
+        Self::new(name, Cells::Text(texts))
+    }
+
+    /// Makes gaps of the cells that `is_missing` names, and takes the others literally.
+    pub(super) fn empty_where(&mut self, is_missing: impl Fn(&str) -> bool) {
+        match &mut self.cells {
+            Cells::Text(texts) => {
+                let is_nominal = texts.is_nominal;
+                let kept = (0..self.len())
+                    .map(|row| (!is_missing(&self.cell(row))).then_some((&*self, row)));
+                if let Cells::Text(texts) = Self::gathered("", kept).cells {
+                    self.cells = Cells::Text(Texts { is_literal: true, is_nominal, ..texts });
+                }
+            }
+            Cells::Values(Scale::Number, values) => {
+                values
+                    .iter_mut()
+                    .filter(|it| is_missing(&it.to_string()))
+                    .for_each(|it| *it = f64::NAN);
+            }
+            Cells::Levels(Levels { labels, codes }) => {
+                codes
+                    .iter_mut()
+                    .for_each(|code| *code = code.filter(|&it| !is_missing(&labels[it])));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the source declares the cells to be categories, even if they look like numbers.
+    pub(super) fn is_nominal(&self) -> bool {
+        matches!(self.cells, Cells::Levels(_) | Cells::Text(Texts { is_nominal: true, .. }))
+    }
+
+    pub(super) fn texts(&self) -> Cow<'_, Texts> {
+        if let Cells::Text(texts) = &self.cells {
+            return Cow::Borrowed(texts);
+        }
+        let mut texts = Texts::default();
+        (0..self.len()).for_each(|row| texts.push(&self.cell(row)));
+        Cow::Owned(texts)
     }
 
     /// The cells of a sparse column that needs no reading, as none of them is to be refused.
@@ -105,7 +204,7 @@ impl Column {
     pub fn text(name: impl Into<String>, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut texts = Texts::default();
         cells.into_iter().for_each(|cell| texts.push(cell.as_ref().trim()));
-        Self { name: name.into(), cells: Cells::Text(texts) }
+        Self::new(name, Cells::Text(texts))
     }
 
     pub fn name(&self) -> &str {
@@ -114,7 +213,12 @@ impl Column {
 
     pub fn cell(&self, row: usize) -> Cow<'_, str> {
         match &self.cells {
-            Cells::Numbers(values) => values[row].to_string().into(),
+            Cells::Values(_, values) if values[row].is_nan() => "".into(),
+            Cells::Values(Scale::Date, values) => dates::write(values[row]).into(),
+            Cells::Values(_, values) => values[row].to_string().into(),
+            Cells::Levels(levels) => {
+                levels.codes[row].map_or("", |code| &levels.labels[code]).into()
+            }
             Cells::Sparse(cells) => cells.view().get(row).to_string().into(),
             Cells::Text(texts) => texts.get(row).into(),
         }
@@ -123,136 +227,18 @@ impl Column {
     /// Whether `cell` is missing, in a column of labels.
     pub(super) fn is_gap(&self, cell: &str) -> bool {
         match &self.cells {
-            Cells::Text(texts) if texts.is_literal => cell.is_empty(),
+            Cells::Text(texts) if texts.is_literal || texts.has_nulls => cell.is_empty(),
             _ => labels::is_gap(cell),
         }
     }
 
     pub(super) fn len(&self) -> usize {
         match &self.cells {
-            Cells::Numbers(values) => values.len(),
+            Cells::Values(_, values) => values.len(),
+            Cells::Levels(levels) => levels.codes.len(),
             Cells::Sparse(cells) => cells.len(),
-            Cells::Text(texts) => texts.ends.len(),
+            Cells::Text(texts) => texts.len(),
         }
-    }
-}
-
-/// Where a table came from, as far as that bears on what its cells mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Origin {
-    /// A point in a number is a decimal point unless other cells show otherwise.
-    Plain,
-    /// Semicolons separate the fields, as they do where the decimal mark is a comma.
-    Semicolons,
-    /// The first column is the target, and a column that is not there is all zeros.
-    Libsvm,
-}
-
-/// What stands along a table's top and side.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Margins {
-    pub(super) has_header: bool,
-    /// The cells of the rows of units that were left out below the header.
-    pub(super) units: Vec<String>,
-    /// The column that names the rows of a payoff matrix.
-    pub(super) index: Option<Texts>,
-}
-
-/// At least one row and one column, each column with its own name.
-#[derive(Clone, Debug)]
-pub struct Table {
-    pub(super) name: String,
-    pub(super) columns: Vec<Column>,
-    /// Each row's number in messages: its line in the file.
-    pub(super) lines: Vec<usize>,
-    pub(super) origin: Origin,
-    pub(super) margins: Margins,
-    /// The words that mean missing, where they are not the usual ones.
-    pub(super) missing: Option<Vec<String>>,
-    by_name: FxHashMap<String, usize>,
-}
-
-impl Table {
-    /// A table in memory; `name` stands for it in messages.
-    pub fn new(name: &str, columns: Vec<Column>) -> Result<Self> {
-        let lines = (1..=columns.first().map_or(0, Column::len)).collect();
-        Self::with_lines(name, columns, lines, Origin::Plain).map_err(|error| error.within(name))
-    }
-
-    pub(super) fn with_lines(
-        name: &str,
-        columns: Vec<Column>,
-        lines: Vec<usize>,
-        origin: Origin,
-    ) -> Result<Self> {
-        let rows = lines.len();
-        ensure!(rows > 0 && !columns.is_empty(), "there are no rows of data");
-        let dense = columns.iter().filter(|column| !matches!(column.cells, Cells::Sparse(_)));
-        super::check_size(rows, dense.count())?;
-        super::check_size(1, columns.len().saturating_sub(usize::from(origin == Origin::Libsvm)))?;
-        let mut by_name = FxHashMap::default();
-        for (index, column) in columns.iter().enumerate() {
-            let (name, cells) = (&column.name, column.len());
-            ensure!(cells == rows, "column '{name}' has {cells} cells, but the first has {rows}");
-            if by_name.insert(name.clone(), index).is_some() {
-                return Err(Error::input(format!("two columns are named '{name}'"))
-                    .with_help("the header row must give each column its own name"));
-            }
-        }
-        let (name, margins) = (name.to_owned(), Margins::default());
-        Ok(Self { name, columns, lines, origin, margins, missing: None, by_name })
-    }
-
-    /// Makes `words` mean missing, in place of the usual ones. An empty cell always does.
-    pub(super) fn with_missing(mut self, words: &[String]) -> Self {
-        let is_missing = |cell: &str| words.iter().any(|word| labels::spells(cell, word.trim()));
-        for column in &mut self.columns {
-            if let Cells::Text(texts) = &mut column.cells {
-                *texts = texts.emptied(is_missing);
-            }
-        }
-        Self { missing: Some(words.to_vec()), ..self }
-    }
-
-    pub fn rows(&self) -> usize {
-        self.lines.len()
-    }
-
-    pub fn columns(&self) -> &[Column] {
-        &self.columns
-    }
-
-    /// Each name's column: the one with that name, or else the only one that differs from it just
-    /// in case or spacing.
-    pub(super) fn find_all<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<Option<usize>> {
-        let folded = std::cell::LazyCell::new(|| {
-            let mut folded: FxHashMap<String, Option<usize>> = FxHashMap::default();
-            for (index, column) in self.columns.iter().enumerate() {
-                folded.entry(fold(&column.name)).and_modify(|c| *c = None).or_insert(Some(index));
-            }
-            folded
-        });
-        names
-            .map(|name| self.by_name.get(name).copied().or_else(|| *folded.get(&fold(name))?))
-            .collect()
-    }
-
-    pub(super) fn find(&self, name: &str) -> Option<usize> {
-        self.find_all([name].into_iter())[0]
-    }
-
-    /// The column that `flag` names.
-    pub(super) fn require(&self, name: &str, option: &str) -> Result<usize> {
-        self.find(name).ok_or_else(|| {
-            let nearest = nearest_name(name, self.columns.iter().map(Column::name));
-            Error::input(message!("there is no column '{name}' for ", parameter(option)))
-                .with_help(format!("did you mean '{}'?", nearest.unwrap_or_default()))
-        })
-    }
-
-    /// Names a cell in a message.
-    pub(super) fn place(&self, column: usize, row: usize) -> String {
-        format!("row {}, column '{}'", self.lines[row], self.columns[column].name)
     }
 }
 

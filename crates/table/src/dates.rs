@@ -1,12 +1,14 @@
 //! Dates as spreadsheets count them: days since 30 December 1899.
 
+use jiff::SignedDuration;
 use jiff::civil::Date;
 
 use super::values::Reading;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
     /// 31/01/2024
     DayFirst,
@@ -15,6 +17,9 @@ pub enum DateOrder {
 }
 
 const DAY_ZERO: Date = Date::constant(1899, 12, 30);
+/// The day number of 1 January 1970.
+pub(super) const UNIX_EPOCH: f64 = 25_569.0;
+pub(super) const SECONDS_A_DAY: f64 = 86_400.0;
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 
@@ -41,6 +46,13 @@ pub(super) fn read(cell: &str) -> Reading {
         })
     };
     readings().unwrap_or_default()
+}
+
+/// A day number as ISO 8601 writes it, to the millisecond.
+pub(super) fn write(days: f64) -> String {
+    let since = SignedDuration::from_millis((days * SECONDS_A_DAY * 1e3).round() as i64);
+    let moment = DAY_ZERO.at(0, 0, 0, 0).saturating_add(since).to_string();
+    moment.trim_end_matches("T00:00:00").into()
 }
 
 fn digits(text: &str) -> Option<u32> {

@@ -1,17 +1,24 @@
 //! How columns become features: what a model stores to read a new table.
 
-use qgibbs_support::error::{Error, Result, nearest_name};
+use std::path::Path;
+
+use qgibbs_support::error::{Error, Result, ensure, nearest_name};
 use qgibbs_support::memory::check_room;
 use qgibbs_support::warning::Warnings;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Origin, counted, listed, quoted};
+use super::columns::{counted, listed, quoted};
+use super::conventions::Form;
 use super::features::SparseBuilder;
 use super::labels::{Levels, match_up};
 use super::review::{self, Gaps};
-use super::values::{Values, read_columns};
-use super::{Column, Conventions, FeatureView, Features, SparseCells, Table, Target, check_size};
+use super::table::Origin;
+use super::values::{Scale, read_columns};
+use super::{
+    Column, Conventions, FeatureView, Features, Purpose, ReadOptions, SparseCells, Table, Target,
+    check_size,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Encoding {
@@ -19,15 +26,46 @@ pub struct Encoding {
     pub(super) columns: Vec<Source>,
     /// Each feature's column and, for a one-hot feature, its level.
     pub(super) features: Vec<(usize, Option<usize>)>,
+    #[serde(flatten)]
+    pub(super) file: FileForm,
+}
+
+/// How the training file was written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct FileForm {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    format: Option<Origin>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    transposed: bool,
+    /// The number of columns, if there was no header.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    numbered: Option<usize>,
+    /// How a target of numbers was read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target_form: Option<Form>,
     /// The words that meant missing in training, where they were not the usual ones.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub missing: Option<Vec<String>>,
+    missing: Option<Vec<String>>,
     /// The cells of the rows of units that training left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub units: Vec<String>,
+    units: Vec<String>,
     /// The first and last index of a LIBSVM training file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) indices: Option<[usize; 2]>,
+}
+
+impl FileForm {
+    pub(super) fn of(table: &Table, target_form: Option<Form>) -> Self {
+        Self {
+            format: Some(table.origin),
+            transposed: table.margins.is_transposed,
+            numbered: table.margins.is_numbered.then_some(table.columns.len()),
+            target_form,
+            missing: table.missing.clone(),
+            units: table.margins.units.clone(),
+            indices: table.indices(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +73,8 @@ pub(super) struct Source {
     pub(super) name: String,
     #[serde(flatten)]
     pub(super) kind: Kind,
+    #[serde(flatten)]
+    pub(super) form: Form,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,7 +106,7 @@ impl Content {
 impl Encoding {
     pub fn feature_names(&self) -> Vec<String> {
         let name = |&(column, level): &(usize, Option<usize>)| {
-            let Source { name, kind } = &self.columns[column];
+            let Source { name, kind, .. } = &self.columns[column];
             match (kind, level) {
                 (Kind::Levels(levels), Some(level)) => format!("{name}={}", levels[level]),
                 _ => name.clone(),
@@ -125,9 +165,39 @@ impl Encoding {
             (*place, level)
         });
         let features = features.collect();
-        let (target, missing, units) =
-            (self.target.clone(), self.missing.clone(), self.units.clone());
-        Self { target, columns, features, missing, units, indices: self.indices }
+        Self { target: self.target.clone(), columns, features, file: self.file.clone() }
+    }
+
+    /// Reads a file to predict from as the training file was read, but for what `given` says.
+    pub fn read_table(
+        &self,
+        path: &Path,
+        given: ReadOptions,
+        warnings: &mut Warnings,
+    ) -> Result<Table> {
+        let is_index = |source: &Source| source.name.parse::<u32>().is_ok();
+        let options = ReadOptions {
+            purpose: Purpose::Prediction,
+            missing: given.missing.or_else(|| self.file.missing.clone()),
+            units: self.file.units.clone(),
+            header_row: given.header_row.or(self.file.numbered.map(|_| 0)),
+            never_libsvm: self.file.indices.is_none()
+                && (self.columns.is_empty() || !self.columns.iter().all(is_index)),
+            transpose: given.transpose || self.file.transposed,
+            ..given
+        };
+        let table = Table::read_as_laid_out(path, &options, warnings)?;
+        // Columns with the model's names show that this table is the usual way round.
+        let is_upright =
+            !given.transpose && self.columns.iter().any(|it| table.by_name.contains_key(&it.name));
+        table.arranged(
+            &ReadOptions { transpose: options.transpose && !is_upright, ..options },
+            warnings,
+        )
+    }
+
+    fn expecting(&self, form: Form) -> Form {
+        Form { origin: self.file.format, ..form }
     }
 
     /// The features of a new table. Columns are found by name, and others are ignored.
@@ -138,75 +208,67 @@ impl Encoding {
         warnings: &mut Warnings,
     ) -> Result<Features> {
         let contents = self.read(table, conventions, warnings);
-        let contents = contents.map_err(|error| error.within(&table.name))?;
-        let mut gaps = Gaps::default();
-        for (source, (_, count)) in self.columns.iter().zip(&contents) {
-            gaps.add(source, *count);
-        }
-        gaps.report(warnings);
-        self.expand(table.rows(), contents.into_iter().map(|(content, _)| content).collect())
+        self.expand(table.rows(), contents.map_err(|error| error.within(&table.name))?)
     }
 
-    /// The true target of a new table, where it has one in every row; `name` if it has another.
-    pub fn target_of(
-        &self,
-        table: &Table,
-        name: Option<&str>,
-        conventions: Conventions,
-    ) -> Option<Target> {
-        let column = table.find(name.unwrap_or(&self.target))?;
-        let values = read_columns(table, &[column], conventions, false).ok()?.pop()?;
+    /// The true target of a new table, where it has one in every row.
+    pub fn target_of(&self, table: &Table, conventions: Conventions) -> Option<Target> {
+        let column = table.find(&self.target)?;
+        let form = self.file.target_form.map(|form| self.expecting(form));
+        let values = read_columns(table, &[(column, form)], conventions).ok()?.pop()?;
         let (target, rows) = Target::read(table, column, values).ok()?;
         (rows.len() == table.rows()).then_some(target)
     }
 
-    /// Each column's content, and its number of gaps.
     fn read(
         &self,
         table: &Table,
         conventions: Conventions,
         warnings: &mut Warnings,
-    ) -> Result<Vec<(Content, usize)>> {
+    ) -> Result<Vec<Content>> {
         let found = self.locate(table)?;
         self.check_indices(table, warnings)?;
-        let numeric = self.columns.iter().zip(&found).filter_map(|(source, column)| {
-            let is_dense = |&column: &usize| table.columns[column].sparse_numbers().is_none();
-            column.filter(|_| matches!(source.kind, Kind::Median(_))).filter(is_dense)
-        });
-        let numeric: Vec<usize> = numeric.collect();
-        let mut numeric = read_columns(table, &numeric, conventions, true)?.into_iter();
         let zeros = Column::sparse("", SparseCells::zeros(table.rows()));
-        let mut strays = Vec::new();
+        let cells = |column: Option<usize>| column.map_or(&zeros, |column| &table.columns[column]);
+        let numeric = self.columns.iter().zip(&found).filter_map(|(source, &column)| {
+            let is_read =
+                matches!(source.kind, Kind::Median(_)) && cells(column).sparse_numbers().is_none();
+            Some((column.filter(|_| is_read)?, Some(self.expecting(source.form))))
+        });
+        let numeric: Vec<_> = numeric.collect();
+        let mut numeric = numeric.iter().zip(read_columns(table, &numeric, conventions)?);
 
-        let mut contents = Vec::new();
+        let (mut contents, mut notes, mut gaps) = (Vec::new(), Vec::new(), Gaps::default());
         for (source, &column) in self.columns.iter().zip(&found) {
-            contents.push(match (&source.kind, column) {
-                (Kind::Median(_), None) => (Content::Sparse(SparseCells::zeros(table.rows())), 0),
-                (Kind::Median(_), Some(column))
-                    if let Some(cells) = table.columns[column].sparse_numbers() =>
-                {
-                    (Content::Sparse(cells.clone()), 0)
-                }
-                (Kind::Median(_), Some(column)) => {
-                    let Values { values, strays: rows, .. } =
-                        numeric.next().flatten().ok_or_else(|| not_numbers(table, column))?;
-                    strays.extend(review::describe_strays(table, column, &rows));
-                    let gaps = values.iter().filter(|value| value.is_nan()).count();
-                    (Content::Values(values), gaps - rows.len())
-                }
-                (Kind::Levels(known), _) => {
-                    let levels = Levels::of(column.map_or(&zeros, |c| &table.columns[c]));
-                    let gaps = levels.codes.iter().filter(|code| code.is_none()).count();
-                    (recode(table, &source.name, &levels, known, warnings), gaps)
-                }
+            contents.push(if let Kind::Levels(known) = &source.kind {
+                let levels = Levels::of(cells(column), known);
+                gaps.add(source, levels.codes.iter().filter(|code| code.is_none()).count());
+                recode(table, &source.name, &levels, known, warnings)
+            } else if let Some(cells) = cells(column).sparse_numbers() {
+                Content::Sparse(cells.clone())
+            } else {
+                let (&(column, _), values) = numeric.next().expect("each such column was read");
+                let values = values.ok_or_else(|| not_values(table, column, source.form))?;
+                notes.extend(review::odd_cells(table, column, &values));
+                gaps.add(source, values.gap_count());
+                Content::Values(values.values)
             });
         }
-        review::add_capped(warnings, strays);
+        review::add_capped(warnings, notes);
+        gaps.report(warnings);
         Ok(contents)
     }
 
     /// The table's column for each of ours; `None` only for the zeros that LIBSVM leaves out.
     fn locate(&self, table: &Table) -> Result<Vec<Option<usize>>> {
+        if let Some(trained) = self.file.numbered.filter(|_| table.margins.is_numbered) {
+            let width = table.columns.len();
+            ensure!(
+                width == trained || width + 1 == trained && self.target == trained.to_string(),
+                "the table has {}, but training's had {trained}, and without a header only their places tell them apart",
+                counted(width, "column")
+            );
+        }
         let found = table.find_all(self.columns.iter().map(|source| source.name.as_str()));
         let implied = |name: &str| table.origin == Origin::Libsvm && name.parse::<u32>().is_ok();
         let missing: Vec<&str> = (self.columns.iter().zip(&found))
@@ -234,65 +296,47 @@ impl Encoding {
     pub(super) fn expand(&self, rows: usize, mut contents: Vec<Content>) -> Result<Features> {
         let mut uses = vec![0_usize; contents.len()];
         self.features.iter().for_each(|&(column, _)| uses[column] += 1);
-        let is_sparse = contents.iter().any(|content| matches!(content, Content::Sparse(_)));
-        let mut feature = |&(column, level): &(usize, Option<usize>)| {
+        let mut dense = |content: &mut Content, (column, level): (usize, Option<usize>)| {
             uses[column] -= 1;
-            match &mut contents[column] {
-                Content::Sparse(cells) => Expanded::Sparse(cells.clone()),
+            let mut values = match content {
+                Content::Sparse(cells) => cells.to_dense(),
                 Content::Codes(codes) => {
-                    Expanded::Dense(codes.iter().map(|&code| f64::from(code == level)).collect())
+                    codes.iter().map(|&code| f64::from(code == level)).collect()
                 }
-                Content::Values(values) => {
-                    if let Kind::Median(median) = self.columns[column].kind {
-                        values.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = median);
-                    }
-                    let is_last = uses[column] == 0;
-                    Expanded::Dense(if is_last { std::mem::take(values) } else { values.clone() })
+                Content::Values(values) if uses[column] == 0 => std::mem::take(values),
+                Content::Values(values) => values.clone(),
+            };
+            if let Kind::Median(median) = self.columns[column].kind {
+                values.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = median);
+            }
+            values
+        };
+        if contents.iter().any(|content| matches!(content, Content::Sparse(_))) {
+            let mut features = SparseBuilder::new(rows);
+            for &feature in &self.features {
+                match &mut contents[feature.0] {
+                    Content::Sparse(cells) => features.push_view(cells.view()),
+                    content => features.push_view(FeatureView::Dense(&dense(content, feature))),
                 }
             }
-        };
-        if is_sparse {
-            let mut features = SparseBuilder::new(rows);
-            self.features.iter().for_each(|source| features.push_view(feature(source).view()));
             return Ok(features.finish());
         }
         let width = self.features.len();
         check_size(rows, width)?;
         check_room(8 * rows * width, || format!("a table of {rows} rows by {width} features"))?;
-        let columns = self.features.iter().map(|source| feature(source).into_dense().into_iter());
+        let columns = self.features.iter().map(|&it| dense(&mut contents[it.0], it).into_iter());
         Ok(Features::dense(rows, width, columns))
     }
 }
 
-/// One feature's values.
-enum Expanded {
-    Dense(Vec<f64>),
-    Sparse(SparseCells),
-}
-
-impl Expanded {
-    fn view(&self) -> FeatureView<'_> {
-        match self {
-            Self::Dense(values) => FeatureView::Dense(values),
-            Self::Sparse(cells) => cells.view(),
-        }
-    }
-
-    fn into_dense(self) -> Vec<f64> {
-        match self {
-            Self::Dense(values) => values,
-            Self::Sparse(cells) => cells.to_dense(),
-        }
-    }
-}
-
-fn not_numbers(table: &Table, column: usize) -> Error {
+fn not_values(table: &Table, column: usize, form: Form) -> Error {
     let cells = &table.columns[column];
     let is_word = |row: &usize| cells.cell(*row).contains(char::is_alphabetic);
     let row = (0..table.rows()).find(is_word).unwrap_or(0);
     Error::input(format!(
-        "{}: the model needs numbers in this column, but it holds {}",
+        "{}: the model needs {}s in this column, but it holds {}",
         table.place(column, row),
+        form.scale.unwrap_or(Scale::Number),
         quoted(&cells.cell(row))
     ))
 }

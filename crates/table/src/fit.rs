@@ -6,15 +6,18 @@ use qgibbs_support::warning::Warnings;
 use qgibbs_support::{Message, message, parameter};
 use rayon::prelude::*;
 
-use super::columns::{Origin, counted, listed, quoted};
-use super::encoding::{Content, Kind, Source};
+use super::columns::{counted, listed, quoted};
+use super::conventions::Form;
+use super::encoding::{Content, FileForm, Kind, Source};
 use super::labels::Levels;
 use super::leaks::Leaks;
-use super::refit::{FilledCells, filled_among, median};
+use super::refit::{FilledCells, filled_among, median, middle};
 use super::review::{self, Gaps};
 use super::roles::{self, Assigned, Role};
+use super::standardize::is_rounding;
+use super::table::Origin;
 use super::values::{Scale, Values, read_columns};
-use super::{Classes, Conventions, Dataset, Encoding, Roles, Table, Target, identifiers};
+use super::{Conventions, Dataset, Encoding, Roles, Table, Target, identifiers};
 
 impl Dataset {
     /// Reads `table` for learning. All that was filled, dropped or doubted is added to `warnings`.
@@ -41,14 +44,18 @@ fn fit(
         }
         _ => [weight, split_by].contains(&Some(column)),
     };
-    let inferred: Vec<usize> = (0..roles.len()).filter(is_read).collect();
+    let inferred: Vec<_> = (0..roles.len()).filter(is_read).map(|column| (column, None)).collect();
     check_room(8 * table.rows() * inferred.len(), || "reading the numbers".into())?;
     let mut values: Vec<Option<Values>> = roles.iter().map(|_| None).collect();
-    for (&column, read) in inferred.iter().zip(read_columns(table, &inferred, conventions, false)?)
-    {
+    for (&(column, _), read) in inferred.iter().zip(read_columns(table, &inferred, conventions)?) {
         values[column] = read;
     }
+    let file = FileForm::of(table, values[target_column].as_ref().map(Form::of));
+    let odd_targets =
+        values[target_column].iter().flat_map(|it| review::odd_cells(table, target_column, it));
+    let odd_targets: Vec<Message> = odd_targets.collect();
     let (target, rows) = Target::read(table, target_column, values[target_column].take())?;
+    warnings.extend(odd_targets);
     if rows.len() < table.rows() {
         let first = rows.iter().zip(0..).take_while(|&(&row, index)| row == index).count();
         let is_word = !table.columns[target_column].cell(first).is_empty();
@@ -70,7 +77,9 @@ fn fit(
     let order =
         split_by.map(|at| roles::order(table, at, values[at].as_ref(), &rows)).transpose()?;
     let groups = group.map(|at| roles::groups(table, at, &rows));
-    review::add_capped(warnings, review::near_twins(target.name(), &target.classes.labels));
+    if !target.is_continuous() {
+        warnings.extend(review::near_twins(target.name(), target.labels()));
+    }
 
     let leaks = Leaks::of(&target, &rows);
     let fits: Vec<(usize, ColumnFit, Vec<Message>)> = (values.into_par_iter().enumerate())
@@ -80,14 +89,8 @@ fn fit(
             (column, fit_column(table, column, roles[column], values, &leaks, &mut notes), notes)
         })
         .collect();
-    let mut encoding = Encoding {
-        target: target.name.clone(),
-        columns: vec![],
-        features: vec![],
-        missing: table.missing.clone(),
-        units: table.margins.units.clone(),
-        indices: table.indices(),
-    };
+    let mut encoding =
+        Encoding { target: target.name.clone(), columns: vec![], features: vec![], file };
     let (mut contents, mut gaps) = (Vec::new(), Gaps::default());
     let mut filled = FilledCells::new();
     let (mut empty, mut ids, mut names) = (vec![], vec![], vec![]);
@@ -99,8 +102,7 @@ fn fit(
             ColumnFit::Empty => empty.push(quoted(name)),
             ColumnFit::Ids => ids.push(quoted(name)),
             ColumnFit::Names(count) => names.push(format!("{} ({count} values)", quoted(name))),
-            ColumnFit::Used { kind, content, gap_count, leak } => {
-                let source = Source { name: name.to_owned(), kind };
+            ColumnFit::Used { source, content, gap_count, leak } => {
                 leaks.extend(leak);
                 gaps.add(&source, gap_count);
                 if let Content::Values(values) = &content
@@ -183,7 +185,7 @@ fn check_names(encoding: &Encoding) -> Result<()> {
 
 enum ColumnFit {
     Used {
-        kind: Kind,
+        source: Source,
         content: Content,
         gap_count: usize,
         leak: Option<Message>,
@@ -203,35 +205,45 @@ fn fit_column(
     notes: &mut Vec<Message>,
 ) -> ColumnFit {
     let name = table.columns[column].name();
-    let used = |kind, content, gap_count| {
+    let used = |kind, form, content, gap_count| {
         let leak = leaks.warning(name, &content, gap_count > 0);
-        ColumnFit::Used { kind, content, gap_count, leak }
+        ColumnFit::Used {
+            source: Source { name: name.into(), kind, form },
+            content,
+            gap_count,
+            leak,
+        }
     };
     if let (Role::Inferred | Role::Kept, Some(cells)) =
         (role, table.columns[column].sparse_numbers())
     {
         let kind = Kind::Median(median(cells.view(), table.rows(), &[], None).unwrap_or(0.0));
-        return used(kind, Content::Sparse(cells.clone()), 0);
+        let form = Form { scale: Some(Scale::Number), ..Form::default() };
+        return used(kind, form, Content::Sparse(cells.clone()), 0);
     }
-    if let Some(values) = values {
-        let Some(median) = values.median() else { return ColumnFit::Empty };
+    if let Some(mut values) = values {
+        let Some(median) = middle(values.known().collect()) else { return ColumnFit::Empty };
         if role == Role::Inferred && values.scale == Scale::Number {
             if table.origin != Origin::Libsvm && identifiers::are_ids(name, &values.values) {
                 return ColumnFit::Ids;
             }
             notes.extend(review::row_counter(name, &values.values));
         }
-        notes.extend(review::describe_strays(table, column, &values.strays).map(Message::from));
+        notes.extend(review::odd_cells(table, column, &values));
         if values.scale == Scale::Date {
             notes.push(message!("column '{name}' holds dates, which are read as a count of days"));
         }
-        let gap_count = values.values.iter().filter(|x| x.is_nan()).count() - values.strays.len();
-        return used(Kind::Median(median), Content::Values(values.values), gap_count);
+        if values.known().all(|value| is_rounding(value - median, median)) {
+            values.values.iter_mut().filter(|x| !x.is_nan()).for_each(|x| *x = median);
+        }
+        let (form, gap_count) = (Form::of(&values), values.gap_count());
+        return used(Kind::Median(median), form, Content::Values(values.values), gap_count);
     }
-    let Levels { labels, codes } = Levels::of(&table.columns[column]);
+    let Levels { labels, codes } = Levels::of(&table.columns[column], &[]);
     let (count, filled) = (labels.len(), codes.iter().flatten().count());
-    let names = count > 1000 || count > 50 && 4 * count > filled || count >= 20 && count == filled;
-    if count == 0 {
+    let is_thin = count > 50 && 4 * count > filled && !table.columns[column].is_nominal();
+    let names = count > 1000 || is_thin || count >= 20 && count == filled;
+    if filled == 0 {
         return ColumnFit::Empty;
     }
     if role == Role::Inferred {
@@ -245,48 +257,5 @@ fn fit_column(
     }
     notes.extend(review::near_twins(name, &labels).map(Message::from));
     let gap_count = codes.len() - filled;
-    used(Kind::Levels(labels), Content::Codes(codes), gap_count)
-}
-
-impl Target {
-    /// The target over the rows that have one, and those rows.
-    pub(super) fn read(
-        table: &Table,
-        column: usize,
-        values: Option<Values>,
-    ) -> Result<(Self, Vec<usize>)> {
-        let cells = &table.columns[column];
-        let name = cells.name.clone();
-        let (classes, numbers, rows): (_, _, Vec<usize>) = if let Some(values) = values {
-            if let Some(&row) = values.strays.first() {
-                return Err(Error::input(format!(
-                    "{}: {} is not a number, though most of the target is",
-                    table.place(column, row),
-                    quoted(&cells.cell(row))
-                ))
-                .with_help(message!(
-                    "mend the cell, or pass ",
-                    parameter("categorical"),
-                    " '{name}' if it is a class"
-                )));
-            }
-            let values = values.values;
-            let rows: Vec<usize> = (0..values.len()).filter(|&r| !values[r].is_nan()).collect();
-            let mut firsts = rows.clone();
-            firsts.sort_by(|&a, &b| (values[a] + 0.0).total_cmp(&(values[b] + 0.0)));
-            firsts.dedup_by_key(|row| values[*row]);
-            let rank = |&row: &usize| firsts.partition_point(|&first| values[first] < values[row]);
-            let classes = Classes {
-                labels: firsts.iter().map(|&row| cells.cell(row).into_owned()).collect(),
-                indices: rows.iter().map(rank).collect(),
-            };
-            (classes, Some(rows.iter().map(|&row| values[row]).collect()), rows)
-        } else {
-            let Levels { labels, codes } = Levels::of(cells);
-            let rows = (0..codes.len()).filter(|&row| codes[row].is_some()).collect();
-            (Classes { labels, indices: codes.into_iter().flatten().collect() }, None, rows)
-        };
-        ensure!(!rows.is_empty(), "the target '{name}' has no values");
-        Ok((Self { name, classes, numbers }, rows))
-    }
+    used(Kind::Levels(labels), Form::default(), Content::Codes(codes), gap_count)
 }

@@ -3,7 +3,8 @@
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::warning::Warnings;
 
-use super::columns::{Origin, listed};
+use super::columns::listed;
+use super::table::Origin;
 use super::{Encoding, Table};
 
 impl Table {
@@ -18,7 +19,7 @@ impl Encoding {
     /// Training's first and last index. A model that does not state them may have lost columns to
     /// a selection, so its names count only if they run without a gap.
     fn known_indices(&self) -> Option<[usize; 2]> {
-        self.indices.or_else(|| {
+        self.file.indices.or_else(|| {
             let first = usize::from(self.columns.first()?.name != "0");
             let runs = (first..)
                 .zip(&self.columns)

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Column;
+use super::columns::Cells;
 
 /// Whether a cell says that its value is not known.
 pub(super) fn is_gap(cell: &str) -> bool {
@@ -63,6 +64,17 @@ pub(super) fn loose_key(label: &str) -> String {
     value(label).map_or_else(|| look(label), |value| value.to_string())
 }
 
+/// What tells apart two labels of one value: nothing for 1, +1, 1.0 and true, but the zeros of
+/// the versions 3.1 and 3.10 and of the codes 01 and 001.
+pub(super) fn spelling(label: &str) -> &str {
+    let label = label.strip_prefix('+').unwrap_or(label);
+    match (truth(label), label.trim_end_matches('0').strip_suffix(['.', ',']).unwrap_or(label)) {
+        (Some(1.0), _) => "1",
+        (Some(_), _) | (_, "-0") => "0",
+        (None, bare) => bare,
+    }
+}
+
 /// The place of each of `labels` among the `known` ones.
 pub(super) fn match_up(labels: &[String], known: &[String]) -> Vec<Option<usize>> {
     let [exact, loose] = [key, loose_key]
@@ -78,15 +90,23 @@ fn compare(a: &(Option<f64>, String), b: &(Option<f64>, String)) -> Ordering {
 }
 
 /// A column as its distinct labels and each row's place among them.
+#[derive(Clone, Debug)]
 pub(super) struct Levels {
-    /// Sorted, each in its first spelling.
+    /// Sorted unless they were declared, each in its first spelling.
     pub(super) labels: Vec<String>,
     /// `None` for a gap.
     pub(super) codes: Vec<Option<usize>>,
 }
 
 impl Levels {
-    pub(super) fn of(column: &Column) -> Self {
+    /// A word such as NA is no gap if it is among the `known` labels.
+    pub(super) fn of(column: &Column, known: &[String]) -> Self {
+        if let Cells::Levels(levels) = &column.cells {
+            return levels.clone();
+        }
+        let is_label = |cell: &str| {
+            !column.is_gap(cell) || !cell.is_empty() && known.iter().any(|it| it == cell)
+        };
         let mut by_spelling = FxHashMap::default();
         let mut by_key = FxHashMap::default();
         let mut labels = Vec::new();
@@ -100,7 +120,7 @@ impl Levels {
             .map(|row| {
                 *by_spelling
                     .entry(column.cell(row))
-                    .or_insert_with_key(|cell| (!column.is_gap(cell)).then(|| code_of(cell)))
+                    .or_insert_with_key(|cell| is_label(cell).then(|| code_of(cell)))
             })
             .collect();
 

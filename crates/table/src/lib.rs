@@ -1,9 +1,11 @@
 //! Tables and the features made from them.
 //!
-//! A file becomes a [`Table`] of uninterpreted cells. [`Dataset::from_table`] decides what each
-//! column holds and records that as an [`Encoding`], which a model applies to later tables.
+//! A file becomes a [`Table`] of text or typed cells. [`Dataset::from_table`] settles how each
+//! column is read and records that as an [`Encoding`], which a model applies to later tables.
+//! Of the workspace, this crate uses only `qgibbs-support`.
 
 mod columns;
+mod conventions;
 mod dataset;
 mod dates;
 mod encoding;
@@ -20,15 +22,18 @@ mod read;
 mod refit;
 mod review;
 mod roles;
+mod samples;
 mod sparse;
 mod standardize;
+mod table;
 mod target;
 #[cfg(test)]
 mod tests;
 mod values;
 mod write;
 
-pub use columns::{Column, Table};
+pub use columns::Column;
+pub use conventions::Conventions;
 pub use dataset::Dataset;
 pub use dates::DateOrder;
 pub use encoding::Encoding;
@@ -37,11 +42,12 @@ pub use matrix::Matrix;
 pub use numbers::DecimalMark;
 use qgibbs_support::error::{Error, Result};
 pub use read::{Purpose, ReadOptions, line_end};
-pub use roles::Roles;
+pub use roles::{Role, Roles};
 pub use sparse::SparseCells;
 pub use standardize::Standardizer;
+pub use table::Table;
 pub use target::{Classes, Target};
-pub use values::Conventions;
+pub use values::Scale;
 pub use write::to_csv;
 
 /// The most cells in a table, before and after one-hot encoding: 1.6 GB as numbers.

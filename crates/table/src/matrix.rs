@@ -8,6 +8,7 @@ use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 
 use super::columns::quoted;
+use super::conventions::Form;
 use super::features::check_dense_job;
 use super::values::read_columns;
 use super::{Conventions, Purpose, ReadOptions, Table, numbers};
@@ -33,16 +34,27 @@ impl Matrix {
             |column: usize| (0..table.rows()).map(move |row| table.columns[column].cell(row));
         let is_word = |cell: &str| !cell.is_empty() && numbers::read(cell) == [None; 2];
         let body: Vec<usize> = (0..table.columns.len()).collect();
-        let row_names =
-            table.margins.index.as_ref().map(|index| index.iter().map(Into::into).collect());
+        let row_names = table
+            .margins
+            .index
+            .as_ref()
+            .map(|index| index.texts().iter().map(Into::into).collect());
 
         // The numbers as they are read, and the matrix.
         check_dense_job(table.rows(), body.len(), 16, "a payoff matrix")?;
         let mut entries = Array2::zeros((table.rows(), body.len()));
-        let read = read_columns(table, &body, conventions, true)?;
+        let read = read_columns(
+            table,
+            &Vec::from_iter(body.iter().map(|&at| (at, Some(Form::default())))),
+            conventions,
+        )?;
         for (place, (&column, read)) in body.iter().zip(read).enumerate() {
             let bad = match &read {
-                Some(read) => read.values.iter().position(|value| value.is_nan()),
+                Some(read) => read
+                    .values
+                    .iter()
+                    .position(|value| value.is_nan())
+                    .or(read.censored.first().copied()),
                 None => Some(cells(column).position(|cell| is_word(&cell)).unwrap_or(0)),
             };
             if let Some(row) = bad {
@@ -63,7 +75,7 @@ impl Matrix {
         Ok(Self {
             row_names: names(row_names, table.rows(), "rows")?,
             column_names: names(
-                table.margins.has_header.then(|| column_names.collect()),
+                (!table.margins.is_numbered).then(|| column_names.collect()),
                 body.len(),
                 "columns",
             )?,

@@ -3,9 +3,10 @@
 use super::labels::truth;
 use super::values::Reading;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 pub enum DecimalMark {
     /// 1,234.5
     Point,
@@ -47,6 +48,12 @@ pub(super) fn read(cell: &str) -> Reading {
     }
     [('.', ','), (',', '.')]
         .map(|(mark, group)| unsigned(digits, mark, group).map(|value| sign * value / divisor))
+}
+
+/// The same for a cell that may give only a bound, as `<0.5` and `≥ 3` do.
+pub(super) fn read_bound(cell: &str) -> Reading {
+    let bound = cell.strip_prefix(['<', '>', '≤', '≥']).map(|it| it.trim_start_matches(['=', ' ']));
+    read(bound.unwrap_or(cell))
 }
 
 fn unsigned_or_negative(cell: &str) -> Option<f64> {

@@ -8,6 +8,7 @@ use super::columns::{counted, listed, quoted};
 use super::encoding::{Kind, Source};
 use super::identifiers::FEW_ROWS;
 use super::labels::{fold, loose_key};
+use super::values::Values;
 use super::{Table, numbers};
 
 /// Adds the first few of `notes`, so that a wide table cannot flood the terminal.
@@ -51,18 +52,26 @@ impl Gaps {
     }
 }
 
-pub(super) fn describe_strays(table: &Table, column: usize, rows: &[usize]) -> Option<String> {
-    let &first = rows.first()?;
-    let others = match rows.len() {
-        1 => String::new(),
-        count => format!(", nor are {} below it", counted(count - 1, "more cell")),
+/// Warnings of the cells among `values` that are words or bounds.
+pub(super) fn odd_cells(table: &Table, column: usize, values: &Values) -> Vec<Message> {
+    let describe = |rows: &[usize], fault: &str, treatment: &str| {
+        let &first = rows.first()?;
+        let more = if rows.len() > 1 {
+            format!(" (and {} below it)", counted(rows.len() - 1, "more cell"))
+        } else {
+            String::new()
+        };
+        let (place, cell) =
+            (table.place(column, first), quoted(&table.columns[column].cell(first)));
+        Some(message!("{place}: {cell} is {fault}{more}; such a cell {treatment}"))
     };
-    Some(format!(
-        "{}: {} is not a number like the rest{others}; such a cell counts as missing and takes \
-         the column's median",
-        table.place(column, first),
-        quoted(&table.columns[column].cell(first))
-    ))
+    let unlike = format!("not a {} like the rest", values.scale);
+    let strays =
+        describe(&values.strays, &unlike, "counts as missing and takes the column's median");
+    strays
+        .into_iter()
+        .chain(describe(&values.censored, "only a bound", "is read as that bound"))
+        .collect()
 }
 
 /// A column that may only number the rows predicts the target whenever the table is sorted by it.
@@ -77,12 +86,19 @@ pub(super) fn row_counter(name: &str, values: &[f64]) -> Option<Message> {
     })
 }
 
-/// Labels that differ only in case or in zeros are usually one label, typed twice.
+/// Labels that differ only in case, zeros, spacing or a stray mark are usually one label, typed twice.
 pub(super) fn near_twins(name: &str, labels: &[String]) -> Option<String> {
     let mut seen = FxHashMap::default();
-    let (a, b) = labels
-        .iter()
-        .find_map(|label| Some((seen.insert(fold(&loose_key(label)), label)?, label)))?;
+    let key = |label: &str| {
+        let bare = label
+            .trim_end_matches(['.', ',', ';', ':', '!', '*', '\'', '"'])
+            .trim_start_matches(['\'', '"']);
+        let folded = fold(&loose_key(if bare.is_empty() { label } else { bare }));
+        // A dash beside a digit or at an end is a sign, as in the blood group A-.
+        let is_words = !folded.contains(char::is_numeric) && !folded.ends_with('-');
+        folded.replace(|c| is_words && (c == ' ' || c == '-'), "")
+    };
+    let (a, b) = labels.iter().find_map(|label| Some((seen.insert(key(label), label)?, label)))?;
     Some(format!(
         "column '{name}' has both {} and {}, which count as different",
         quoted(a),

@@ -3,15 +3,16 @@
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{message, parameter};
 
-use super::columns::{Origin, quoted};
+use super::columns::quoted;
 use super::labels::Levels;
+use super::table::Origin;
 use super::values::{Scale, Values};
 use super::{Dataset, Table};
 
 /// Each entry of a list may itself be a list with commas.
 #[derive(Clone, Debug, Default)]
 pub struct Roles {
-    /// A LIBSVM table needs none.
+    /// A LIBSVM table needs none, nor does one that was joined with one column of labels.
     pub target: Option<String>,
     /// The column that says how often each row counts.
     pub weight: Option<String>,
@@ -26,8 +27,9 @@ pub struct Roles {
     pub keep: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+/// Whether and how a column becomes features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
     Inferred,
     Kept,
     Categorical,
@@ -46,9 +48,12 @@ pub(super) struct Assigned {
 
 impl Roles {
     pub(super) fn assign(&self, table: &Table) -> Result<Assigned> {
+        let labels =
+            || (0..table.columns.len()).filter(|&at| table.columns[at].role == Role::Ignored);
         let target = match &self.target {
             Some(name) => table.require(name, "target")?,
             None if table.origin == Origin::Libsvm => 0,
+            None if labels().count() == 1 => labels().sum(),
             None => {
                 let last = table.columns[table.columns.len() - 1].name();
                 let help = message!("for the last column, pass ", parameter("target"), " '{last}'");
@@ -56,7 +61,10 @@ impl Roles {
                 return Err(Error::input(fault).with_help(help));
             }
         };
-        let mut roles = vec![Role::Inferred; table.columns.len()];
+        let mut roles: Vec<Role> = table.columns.iter().map(|column| column.role).collect();
+        if roles[target] == Role::Ignored {
+            roles[target] = Role::Inferred;
+        }
         let mut give = |column: usize, option: &str, role: Role| {
             let name = table.columns[column].name();
             let is_left_out = role == Role::Ignored;
@@ -141,7 +149,7 @@ pub(super) fn order(
 
 /// A code for the group of each of `rows`. A row without one is a group of its own.
 pub(super) fn groups(table: &Table, column: usize, rows: &[usize]) -> Vec<usize> {
-    let Levels { labels, codes } = Levels::of(&table.columns[column]);
+    let Levels { labels, codes } = Levels::of(&table.columns[column], &[]);
     rows.iter().map(|&row| codes[row].unwrap_or(labels.len() + row)).collect()
 }
 

@@ -8,7 +8,7 @@ use super::features::{FeatureView, Features, SparseBuilder};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Standardizer {
     pub means: Vec<f64>,
-    /// Population deviations, and 1 for a constant column, which becomes exactly zero.
+    /// Population deviations, and 1 for a column that is constant up to rounding.
     pub scales: Vec<f64>,
 }
 
@@ -71,6 +71,13 @@ impl Standardizer {
     }
 }
 
+/// Whether values that differ by `difference` from `value` are one number, computed in other ways.
+pub(super) fn is_rounding(difference: f64, value: f64) -> bool {
+    // A sum of some thousand terms gathers this much.
+    const LAST_BITS: f64 = 256.0 * f64::EPSILON;
+    difference.abs() <= LAST_BITS * value.abs()
+}
+
 /// `cells` are values and their weights, which add up to `total`.
 fn mean_and_scale(cells: impl Iterator<Item = (f64, f64)> + Clone, total: f64) -> (f64, f64) {
     let first = cells.clone().next().map_or(0.0, |(x, _)| x);
@@ -85,5 +92,6 @@ fn mean_and_scale(cells: impl Iterator<Item = (f64, f64)> + Clone, total: f64) -
     let mean = first + sum / total;
     // Dividing before squaring keeps very large and very small units in range.
     let squares: f64 = cells.map(|(x, weight)| weight * ((x - mean) / spread).powi(2)).sum();
-    (mean, spread * (squares / total).sqrt())
+    let scale = spread * (squares / total).sqrt();
+    (mean, if is_rounding(scale, mean) { 1.0 } else { scale })
 }

@@ -3,8 +3,11 @@
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{message, parameter, setting};
 
+use super::Table;
+use super::columns::{Cells, quoted};
 use super::features::pick;
-use super::labels::match_up;
+use super::labels::{Levels, match_up, spelling};
+use super::values::Values;
 
 const MAX_CLASSES: usize = 1000;
 /// A numeric target with more values than this may be a measurement.
@@ -27,6 +30,53 @@ pub struct Classes {
 }
 
 impl Target {
+    /// The target over the rows that have one, and those rows.
+    pub(super) fn read(
+        table: &Table,
+        column: usize,
+        values: Option<Values>,
+    ) -> Result<(Self, Vec<usize>)> {
+        let cells = &table.columns[column];
+        let name = cells.name.clone();
+        let (classes, numbers, rows): (_, _, Vec<usize>) = if let Some(values) = values {
+            if let Some(&row) = values.strays.first() {
+                return Err(Error::input(format!(
+                    "{}: {} is not a number, though most of the target is",
+                    table.place(column, row),
+                    quoted(&cells.cell(row))
+                ))
+                .with_help(message!(
+                    "mend the cell, or pass ",
+                    parameter("categorical"),
+                    " '{name}' if it is a class"
+                )));
+            }
+            let values = values.values;
+            let rows: Vec<usize> = (0..values.len()).filter(|&r| !values[r].is_nan()).collect();
+            let is_text = matches!(cells.cells, Cells::Text(_));
+            let texts = is_text.then(|| cells.texts());
+            let spelt = |row: usize| texts.as_ref().map_or("", |texts| spelling(texts.get(row)));
+            let order = |&a: &usize, &b: &usize| {
+                (values[a] + 0.0).total_cmp(&(values[b] + 0.0)).then_with(|| spelt(a).cmp(spelt(b)))
+            };
+            let mut firsts = rows.clone();
+            firsts.sort_by(order);
+            firsts.dedup_by(|a, b| order(a, b).is_eq());
+            let rank = |row: &usize| firsts.partition_point(|first| order(first, row).is_lt());
+            let classes = Classes {
+                labels: firsts.iter().map(|&row| cells.cell(row).into_owned()).collect(),
+                indices: rows.iter().map(rank).collect(),
+            };
+            (classes, Some(rows.iter().map(|&row| values[row]).collect()), rows)
+        } else {
+            let Levels { labels, codes } = Levels::of(cells, &[]);
+            let rows = (0..codes.len()).filter(|&row| codes[row].is_some()).collect();
+            (Classes { labels, indices: codes.into_iter().flatten().collect() }, None, rows)
+        };
+        ensure!(!rows.is_empty(), "the target '{name}' has no values");
+        Ok((Self { name, classes, numbers }, rows))
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -337,3 +337,137 @@ fn groups_and_order_follow_their_rows_and_are_no_features() {
     let undated = load_with(&text.replace("2024-01-09", ""), roles, Conventions::default());
     assert!(undated.unwrap_err().to_string().contains("row 5, column 'at'"));
 }
+
+/// The first feature of `new`, as a model trained on `training` reads it once it was saved.
+fn as_trained(training: &str, new: &str, given: Conventions) -> Result<Vec<f64>> {
+    let saved = serde_json::to_string(load(training)?.0.encoding()).unwrap();
+    let encoding: Encoding = serde_json::from_str(&saved).unwrap();
+    let (file, warnings) = (tempfile::NamedTempFile::new().unwrap(), &mut Warnings::default());
+    std::fs::write(&file, new).unwrap();
+    let table = encoding.read_table(file.path(), ReadOptions::default(), warnings)?;
+    Ok(encoding.encode(&table, given, warnings)?.column(0).to_vec())
+}
+
+#[test]
+fn a_new_table_is_read_as_training_settled() {
+    let (commas, points) = ("a\ty\n0,25\tp\n1,120\tq\n", "a,y\n0.25,p\n\"1,120\",q\n");
+    let (day_first, times) = ("a,y\n30/01/1970,p\n", "a,y\n1970-01-01 1:30 PM,p\n");
+    for (training, new, expected) in [
+        (commas, "a\tb\n1,120\t1\n1,480\t2\n", Ok(vec![1.12, 1.48])),
+        (commas, "a\n1,120\n", Ok(vec![1.12])),
+        (points, "a,b\n\"1,120\",1\n", Ok(vec![1120.0])),
+        (points, "a;b\n1,120;1\n0,5;1\n", Ok(vec![1.12, 0.5])),
+        (points, "a;b\n1,120;1\n", Err("not written like the training file")),
+        (commas, "a\tb\n1,120\t1\n1.5\t2\n", Err("not written like the training file")),
+        (day_first, "a\n01/02/1970\n", Ok(vec![25600.0])),
+        (day_first, "a\n2024\n", Err("needs dates")),
+        (points, "a\n2024-01-01\n", Err("needs numbers")),
+        (times, "a\n1970-01-02 6:00 AM\n1970-01-02 18:00\n", Ok(vec![25570.25, 25570.75])),
+        (points, "a\n>3\n", Ok(vec![3.0])),
+    ] {
+        match (as_trained(training, new, Conventions::default()), expected) {
+            (Err(error), Err(cause)) => assert!(error.to_string().contains(cause), "{error}"),
+            (found, expected) => assert_eq!(found.ok(), expected.ok(), "{new}"),
+        }
+    }
+    let given = Conventions { decimal: Some(DecimalMark::Comma), dates: None };
+    assert_eq!(as_trained(points, "a;b\n1,120;1\n", given).unwrap(), [1.12]);
+}
+
+#[test]
+fn a_bound_among_measurements_is_its_number() {
+    let (data, warnings) =
+        load(&with_column(&[">3", "0.6", "< 0.1", "1.5", "≥3", "<=0.1"])).unwrap();
+    assert_eq!(*data.column(0), [3.0, 0.6, 0.1, 1.5, 3.0, 0.1]);
+    assert!(warnings.contains("'>3' is only a bound (and 3 more cells"), "{warnings}");
+    assert_eq!(
+        load(&with_column(&["<30", ">=30"])).unwrap().0.feature_names(),
+        ["a=<30", "a=>=30"]
+    );
+}
+
+#[test]
+fn a_column_that_is_constant_but_for_rounding_is_constant() {
+    let (data, _) = load(&with_column(&["0.3", "0.30000000000000004", "0.3"])).unwrap();
+    assert_eq!(*data.column(0), [0.3; 3]);
+    let features = Features::new(2, vec![vec![0.3, 0.1 + 0.2], vec![1.7e9, 1.7e9 + 1.0]]);
+    assert_eq!(Standardizer::fit(&features).scales, [1.0, 0.5]);
+}
+
+#[test]
+fn labels_merge_only_where_they_are_one_number_written_plainly() {
+    for (cells, classes, is_doubted) in [
+        ("3.1 3.10 3.9", 3, true),
+        ("01 001 2", 3, true),
+        ("9007199254740992 9007199254740993", 2, false),
+        ("1 1.0 +1 0 -0.0 TRUE false", 2, false),
+        ("1 2 3 >3", 4, false),
+        ("setosa setosa. virginica", 3, true),
+        ("non-smoker nonsmoker", 2, true),
+        ("A+ A- A", 3, false),
+    ] {
+        let rows: String = cells.split(' ').map(|label| format!("5,{label}\n")).collect();
+        let (data, warnings) = load(&format!("a,y\n{rows}")).unwrap();
+        assert_eq!(
+            (data.target().labels().len(), warnings.contains("has both")),
+            (classes, is_doubted),
+            "{cells}"
+        );
+    }
+}
+
+#[test]
+fn features_in_rows_and_labels_in_another_file_give_the_plain_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |data: &str, transpose, labels: Option<&str>| -> Result<Dataset> {
+        let [path, other] = ["data", "labels"].map(|name| folder.path().join(name));
+        std::fs::write(&path, data).and(std::fs::write(&other, labels.unwrap_or(""))).unwrap();
+        let options =
+            ReadOptions { transpose, labels: labels.map(|_| other), ..Default::default() };
+        let roles = Roles { target: Some("y".into()), ..Roles::default() };
+        let table = Table::read(&path, &options, &mut Warnings::default())?;
+        Dataset::from_table(&table, &roles, Conventions::default(), &mut Warnings::default())
+    };
+    let (genes, labels) =
+        ("g1,1,2,3\ng2,4,5,6.5\n", "name,age,y\ns3,7,q\ns1,8,p\ns9,1,p\ns2,9,p\n");
+    for (data, transpose, labels) in [
+        (format!("gene,s1,s2,s3\n{genes}"), true, Some(labels)),
+        (format!(",s1,s2,s3,s4\n{}", genes.replace('\n', ",0\n")), true, Some(labels)),
+        (format!("s1,s2,s3\n{genes}"), true, Some(",y\ns2,p\ns1,p\ns3,q\n")),
+        (format!("gene,s1,s2,s3\ny,p,p,q\n{genes}"), true, None),
+        ("g1,name,g2\n1,s1,4\n2,s2,5\n3,s3,6.5\n".into(), false, Some(labels)),
+        (",g1,g2\ns1,1,4\ns2,2,5\ns3,3,6.5\n".into(), false, Some(labels)),
+    ] {
+        let found =
+            read(&data, transpose, labels).unwrap_or_else(|error| panic!("{error} in\n{data}"));
+        assert_eq!(found.feature_names(), ["g1", "g2"], "{data}");
+        assert_eq!(columns(found.features()), [[1.0, 2.0, 3.0], [4.0, 5.0, 6.5]], "{data}");
+        assert_eq!(found.target().class_indices(), [0, 0, 1], "{data}");
+    }
+    for (labels, cause) in [
+        ("name,y\ns1,p\ns1,q\n", "the sample 's1' twice"),
+        ("s1,p\ns2,q\ns3,q\n", "a header must name"),
+        ("name,y\nt1,p\nt2,q\n", "no sample, such as 's1'"),
+    ] {
+        let error = read(&format!("gene,s1,s2,s3\n{genes}"), true, Some(labels)).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn parquet_keeps_the_types_of_pandas_and_polars() {
+    for writer in ["pandas", "polars"] {
+        let path = format!("{}/../../fixtures/tables/{writer}.parquet", env!("CARGO_MANIFEST_DIR"));
+        let warnings = &mut Warnings::default();
+        let table = Table::read(path.as_ref(), &ReadOptions::default(), warnings).unwrap();
+        let roles = Roles { target: Some("y".into()), ..Roles::default() };
+        let data = Dataset::from_table(&table, &roles, Conventions::default(), warnings).unwrap();
+        let names = "x store=10 store=20 region=EU region=NA stay seen price sure";
+        assert_eq!(data.feature_names().join(" "), names);
+        assert_eq!(data.features().row(0), [1.125, 1.0, 0.0, 0.0, 1.0, 1.5, 45351.25, -2.5, 1.0]);
+        assert_eq!(
+            data.features().row(2),
+            [2.0625, 1.0, 0.0, 0.0, 0.0, 2.25, 45351.625, 0.75, 0.5]
+        );
+    }
+}

@@ -47,7 +47,7 @@ impl Arguments {
         let generated = generate(kind, &options)?;
         let csv = to_csv(generated.table.columns())?;
         let Some(path) = output.filter(|path| !files::is_standard(path)) else {
-            return Output::new(csv, &generated);
+            return Output::new(csv, &generated).map(Output::data);
         };
 
         session.catch_interrupts();

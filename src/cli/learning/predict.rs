@@ -7,7 +7,7 @@ use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::files;
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
-use qgibbs_table::{Column, Purpose, ReadOptions, Table, to_csv};
+use qgibbs_table::{Column, to_csv};
 use serde::Serialize;
 
 use crate::cli::output::{Report, grouped};
@@ -26,6 +26,9 @@ pub(in crate::cli) struct Arguments {
     /// Fail unless the model gives probabilities; a calibrated model always adds them
     #[arg(long)]
     probability: bool,
+    /// Copy this column to the output, before the predictions
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
     #[command(flatten)]
     form: FormArgs,
 }
@@ -37,6 +40,8 @@ struct Summary {
     accuracy: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     r2: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ids: Option<Vec<String>>,
     predictions: Predicted,
     #[serde(flatten)]
     calibrated: Option<Probabilities>,
@@ -67,16 +72,17 @@ impl Probabilities {
 
 impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        files::check_outputs(&[&self.output], [&self.model, &self.data])?;
+        files::check_outputs(
+            &[&self.output],
+            [&self.model, &self.data].into_iter().chain(&self.form.labels),
+        )?;
         let model = Model::load(&self.model)?;
         session.warn_all(model.convergence_warning());
         let (conventions, mut warnings) = (self.form.conventions(), Warnings::default());
-        let mut options = ReadOptions { purpose: Purpose::Prediction, ..self.form.options() };
-        options.missing = options.missing.or_else(|| model.encoding().missing.clone());
-        options.units.clone_from(&model.encoding().units);
-        let read = Table::read(&self.data, &options, &mut warnings).and_then(|table| {
-            Ok((model.encoding().encode(&table, conventions, &mut warnings)?, table))
-        });
+        let read =
+            model.encoding().read_table(&self.data, self.form.options(), &mut warnings).and_then(
+                |table| Ok((model.encoding().encode(&table, conventions, &mut warnings)?, table)),
+            );
         session.warn_all(warnings);
         let (features, table) = read?;
         let predictions = model.checked_predict(&features)?;
@@ -93,7 +99,7 @@ impl Arguments {
             )
         );
 
-        let truth = model.encoding().target_of(&table, None, conventions);
+        let truth = model.encoding().target_of(&table, conventions);
         let grade = truth.and_then(|truth| model.grade(&predictions, &truth));
         let (accuracy, r2, values) = match &predictions {
             Predictions::Numbers(values) => (None, grade, Predicted::Numbers(values.clone())),
@@ -102,10 +108,14 @@ impl Arguments {
                 (grade, None, Predicted::Labels(labels.collect()))
             }
         };
-        let mut columns = vec![model.to_column(predictions)];
+        let id = self.id.as_deref().map(|name| table.identifiers(name)).transpose()?;
+        let ids = id.as_ref().map(|id| (0..table.rows()).map(|row| id.cell(row).into()).collect());
+        let mut columns: Vec<Column> =
+            id.into_iter().chain([model.to_column(predictions)]).collect();
         columns.extend(calibrated.iter().flat_map(Probabilities::columns));
         let csv = to_csv(&columns)?;
-        let summary = Summary { rows: table.rows(), accuracy, r2, predictions: values, calibrated };
+        let summary =
+            Summary { rows: table.rows(), accuracy, r2, ids, predictions: values, calibrated };
         let Some(path) = self.output.as_deref().filter(|path| !files::is_standard(path)) else {
             return Output::new(csv, &summary).map(Output::data);
         };

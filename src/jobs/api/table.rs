@@ -14,7 +14,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads a CSV, TSV, Excel, ARFF or LIBSVM file, whose column `target` is to be predicted.
+    /// Reads a CSV, TSV, Excel, Parquet, ARFF or LIBSVM file, whose column `target` is to be predicted.
     /// A LIBSVM file calls that column `label`.
     pub fn read(path: impl AsRef<Path>, target: &str) -> Result<Self> {
         let mut warnings = Warnings::default();
@@ -22,7 +22,7 @@ impl Table {
         Self::encoded(&cells, target, warnings)
     }
 
-    /// A table of named columns of numbers, and each row's label.
+    /// A table of named columns of numbers, with NaN for a gap, and each row's label.
     ///
     /// ```
     /// let columns = [("height", vec![1.0, 2.0, 8.0, 9.0])];

@@ -5,7 +5,8 @@ use qgibbs_support::memory::check_room;
 use qgibbs_support::{message, parameter};
 
 use super::line_end;
-use crate::columns::{Cells, Origin, Texts, counted, quoted};
+use crate::columns::{Cells, Texts, counted, quoted};
+use crate::table::Origin;
 use crate::{Column, Table, check_size};
 
 /// The lines that are not blank or comments, and their numbers.
@@ -138,9 +139,8 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Table> {
         let values = read_row(line, &attributes).map_err(in_row(number))?;
         attributes.iter_mut().zip(values).for_each(|(known, value)| known.cells.push(value.trim()));
     }
-    let columns =
-        attributes.into_iter().map(|a| Column { name: a.name, cells: Cells::Text(a.cells) });
+    let columns = attributes.into_iter().map(|a| Column::new(a.name, Cells::Text(a.cells)));
     let numbers = rows.into_iter().map(|(number, _)| number).collect();
-    Ok(Table::with_lines(name, columns.collect(), numbers, Origin::Plain)?
+    Ok(Table::with_lines(name, columns.collect(), numbers, Origin::Arff)?
         .with_missing(&["?".into()]))
 }

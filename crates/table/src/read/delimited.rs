@@ -10,7 +10,7 @@ use super::comments::Comments;
 use super::layout::Extent;
 use super::row::{Row, is_value, most_common};
 use super::{Purpose, ReadOptions, layout, line_end};
-use crate::columns::Origin;
+use crate::table::Origin;
 use crate::{DecimalMark, Table};
 
 /// In rising order of preference where they split the rows equally well, since a comma may be a
@@ -30,7 +30,11 @@ pub(super) fn parse(
         None => (Vec::new(), text, Syntax::of(text, options)),
     };
     let text = syntax.unpad_quotes(text);
-    let origin = if syntax.delimiter == b';' { Origin::Semicolons } else { Origin::Plain };
+    let origin = match syntax.delimiter {
+        b',' => Origin::Commas,
+        b';' => Origin::Semicolons,
+        _ => Origin::Delimited,
+    };
     let line_end = line_end(&text) as u8;
     let lines = text.matches(char::from(line_end)).count();
     let extent = Extent { rows: lines + 1, bytes: text.len() };

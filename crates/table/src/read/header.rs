@@ -92,7 +92,9 @@ impl<'a> DataSample<'a> {
         let mut candidates = comments.saturating_sub(MORE_HEADINGS)..top.len();
         let first = candidates.find(|&at| self.is_wide(&top[at]) && fits(&top[at])).unwrap_or(0);
         // Group names may stand above the names, and units below them.
-        let sure = self.numeric.len() > 1 || self.names(&top[first]) < self.used.len();
+        // With features in rows, a row of words is one of them.
+        let sure = !self.options.transpose
+            && (self.numeric.len() > 1 || self.names(&top[first]) < self.used.len());
         let is_heading = |&at: &usize| {
             at < comments || self.is_rule(&top[at]) || sure && self.is_words(&top[at])
         };

@@ -11,7 +11,8 @@ use rustc_hash::FxHashSet;
 use super::header::{Headings, take_header};
 use super::row::{Row, counts_up, is_value};
 use super::{Purpose, ReadOptions, moves};
-use crate::columns::{Cells, Margins, Origin, Texts, counted, quoted};
+use crate::columns::{Cells, Texts, counted, quoted};
+use crate::table::{Margins, Origin};
 use crate::{Column, Table, check_size};
 
 /// The header is sought among this many rows.
@@ -100,6 +101,7 @@ fn has_row_names(top: &[Row], width: usize, options: &ReadOptions) -> bool {
     let is_index =
         firsts.iter().all(|cell| cell.parse::<u64>().is_ok()) && !(0..width).any(is_split);
     options.row_names == Some(true)
+        || options.transpose
         || top.iter().all(|row| row.starts_whole)
         || top.len() > 1 && (counts || is_index || !firsts.iter().any(|cell| is_value(cell)))
 }
@@ -234,7 +236,7 @@ impl Body {
         warnings: &mut Warnings,
     ) -> Result<Table> {
         self.warn_of_odd_rows(warnings);
-        let mut margins = Margins { has_header: self.has_header, ..Margins::default() };
+        let mut margins = Margins { is_numbered: !self.has_header, ..Margins::default() };
         let mut columns = Vec::new();
         let (mut leading, width) = (true, self.names.len());
         for (place, (mut name, texts)) in (1..).zip(self.names.into_iter().zip(self.columns)) {
@@ -250,9 +252,11 @@ impl Body {
                     continue;
                 }
                 if leading && options.row_names != Some(false) {
-                    if self.purpose == Purpose::Payoffs {
-                        margins.index = Some(texts);
-                    } else {
+                    margins.index = Some(Column::new("", Cells::Text(texts)));
+                    if self.purpose == Purpose::Learning
+                        && !options.transpose
+                        && options.labels.is_none()
+                    {
                         warnings.push(format!(
                             "left out column {place}, which has no name, as an index"
                         ));
@@ -271,12 +275,12 @@ impl Body {
                 && margins.index.is_none()
                 && moves::is_index(given, &texts, width + 1 - place, options, warnings)
             {
-                margins.index = Some(texts);
+                margins.index = Some(Column::new(name, Cells::Text(texts)));
                 continue;
             }
-            columns.push(Column { name, cells: Cells::Text(texts) });
+            columns.push(Column::new(name, Cells::Text(texts)));
         }
-        ensure!(!columns.is_empty() || margins.index.is_none(), "there are no payoffs");
+        ensure!(!columns.is_empty() || self.purpose != Purpose::Payoffs, "there are no payoffs");
         ensure!(!columns.is_empty(), "no column has a name");
         let mut table = Table::with_lines(name, columns, self.lines, origin)?;
         table.margins = margins;

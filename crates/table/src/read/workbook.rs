@@ -9,7 +9,8 @@ use qgibbs_support::{message, parameter};
 
 use super::row::Row;
 use super::{ReadOptions, layout};
-use crate::columns::{Origin, listed, quoted};
+use crate::columns::{listed, quoted};
+use crate::table::Origin;
 use crate::{Table, check_size};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -56,7 +57,7 @@ pub(super) fn parse(
             name,
             rows,
             layout::Extent::default(),
-            Origin::Plain,
+            Origin::Workbook,
             options,
             warnings,
         );
