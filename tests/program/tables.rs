@@ -141,3 +141,64 @@ fn the_seed_fixes_a_generated_table() {
     assert_eq!(table("1"), table("1"));
     assert_ne!(table("1"), table("2"));
 }
+
+#[test]
+fn a_model_of_version_3_reads_as_it_was_trained_and_needs_only_its_columns() {
+    let scratch = Scratch::new();
+    let table = scratch.file("new.tsv", "lot\tmass\n007\t1,120\n008\t5,480\n");
+    let output = run(&["predict", "fixtures/tables/model_v3_linear.json", &table, "--id", "lot"]);
+    let rows: Vec<String> = text(&output.stdout).lines().map(|line| line[..9].into()).collect();
+    assert_eq!(rows, ["lot,predi", "007,small", "008,large"]);
+    assert_eq!(text(&output.stderr), "");
+}
+
+#[test]
+fn predict_follows_the_probabilities_and_tells_of_a_poor_model() {
+    let scratch = Scratch::new();
+    let saved =
+        fs::read_to_string(crate::common::in_repository("fixtures/tables/model_v3_linear.json"));
+    let mut model: serde_json::Value = serde_json::from_str(&saved.unwrap()).unwrap();
+    let table = scratch.file("new.csv", "mass\n0.5\n9\n");
+    let predict = |model: &serde_json::Value| {
+        run(&["predict", &scratch.file("m.json", model.to_string()), &table])
+    };
+    model["calibration"]["offsets"][0] = 1000.into();
+    model["converged"] = false.into();
+    let output = predict(&model);
+    assert!(text(&output.stdout).ends_with("\nlarge,1,0\nlarge,1,0\n"));
+    assert!(text(&output.stderr).contains("stopped before it converged"));
+    model["predictor"]["linear"][0]["weights"][0][1] = 1e308.into();
+    assert!(text(&predict(&model).stderr).contains("error: the model's score overflows"));
+}
+
+#[test]
+fn control_characters_reach_a_file_but_no_report() {
+    let scratch = Scratch::new();
+    let table = scratch.file("t.csv", "x\x07,y\n1,a\x1b[2J\n2,a\x1b[2J\n,b\u{9b}\n4,b\u{9b}\n");
+    let model = scratch.path("model.json");
+    let svm = ["svm", &table, "--target", "y", "--kernel", "linear", "--model", &model];
+    for arguments in
+        [&svm[..], &[&svm[..], &["--json"]].concat(), &["svm", &table, "--target", "\x1b"]]
+    {
+        let output = run(arguments);
+        let printed = text(&output.stdout) + &text(&output.stderr);
+        assert!(
+            printed.contains("\\u001b") && !printed.contains(['\x1b', '\x07', '\u{9b}']),
+            "{printed}"
+        );
+    }
+    assert!(report(&["predict", &model, &table]).contains("a\x1b[2J"));
+}
+
+#[test]
+fn a_gzipped_table_is_read_whole_or_refused() {
+    use std::io::Write;
+    let scratch = Scratch::new();
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    packed.write_all(staff().as_bytes()).unwrap();
+    let packed = packed.finish().unwrap();
+    let fit = |path: &str| report(&[&["svm", path, "--json"], &LINEAR[..]].concat());
+    assert_eq!(fit(&scratch.file("t.csv.gz", &packed)), fit(STAFF));
+    let cut = scratch.file("cut.csv.gz", &packed[..packed.len() - 9]);
+    assert!(failure(&["svm", &cut, "--target", "stays"]).contains("gzip file is damaged"));
+}

@@ -178,7 +178,10 @@ impl<'a> Evidence<'a> {
             ""
         };
         let (place, cell) = (self.table.place(column, row), quoted(&cell));
-        Err(Error::input(format!("{place}: {cell} is ambiguous{why}: {readings}"))
-            .with_help(message!("pass ", help)))
+        let help = match self.table.origin {
+            Origin::Memory => format!("convert the column to {}s first", values.scale).into(),
+            _ => message!("pass ", help),
+        };
+        Err(Error::input(format!("{place}: {cell} is ambiguous{why}: {readings}")).with_help(help))
     }
 }

@@ -1,6 +1,5 @@
 """Arrays and DataFrames as the columns that the native module takes."""
 
-from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
 
@@ -9,30 +8,13 @@ from scipy import sparse
 from sklearn.utils import check_array, check_random_state, get_tags
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
-# Numbers, text, or a sparse column's length, rows and values.
-Cells = bytes | list[str] | tuple[int, bytes, bytes]
-Columns = list[tuple[str, Cells]]
+from ._cells import Cells, pandas_cells, polars_cells, sparse_cells
+
+# A column's name and cells, and the parameter that lists it, if one does.
+Columns = list[tuple[str, Cells] | tuple[str, Cells, str]]
 TARGET = "(target)"
 WEIGHT = "(sample_weight)"
 _COUNTS = ("shots", "max_iter", "k", "preselect", "budget")
-
-
-def cells(values: Any) -> Cells:
-    if values.dtype.kind in "biuf" and not (hasattr(values, "isna") and values.isna().any()):
-        return np.asarray(values, dtype=np.float64).tobytes()
-    return ["" if gap else str(cell) for cell, gap in zip(values, values.isna(), strict=True)]
-
-
-def sparse_cells(matrix: Any) -> list[Cells]:
-    """The columns of a CSC matrix."""
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-    rows, starts = matrix.indices.astype(np.uint64), matrix.indptr.tolist()
-    return [
-        (matrix.shape[0], rows[start:end].tobytes(), matrix.data[start:end].tobytes())
-        for start, end in pairwise(starts)
-    ]
 
 
 def column_names(estimator: Any) -> list[str]:
@@ -40,11 +22,31 @@ def column_names(estimator: Any) -> list[str]:
     return list(getattr(estimator, "feature_names_in_", numbered))
 
 
+def is_polars(X: Any) -> bool:
+    return hasattr(X, "get_columns")
+
+
+def _roles(estimator: Any) -> dict[str, str]:
+    """The parameter that lists each column, by name or by place."""
+    names, roles = column_names(estimator), {}
+    for parameter in ("keep", "categorical", "ignore"):
+        given = getattr(estimator, parameter)
+        for column in [] if given is None else [given] if np.isscalar(given) else given:
+            is_place = isinstance(column, Integral) and not isinstance(column, bool)
+            if not (int(column) in range(-len(names), len(names)) if is_place else column in names):
+                raise ValueError(f"{parameter} lists {column!r}, which is no column of X")
+            roles[names[column] if is_place else column] = parameter
+    return roles
+
+
 def columns_of(estimator: Any, X: Any, *, reset: bool) -> tuple[Columns, int]:
     """The table's columns, and its number of rows."""
     if hasattr(X, "iloc") and X.ndim == 2 and X.size > 0:
         validate_data(estimator, X, reset=reset, skip_check_array=True)
-        columns = [cells(values) for _, values in X.items()]
+        columns = [pandas_cells(values) for _, values in X.items()]
+    elif is_polars(X) and min(X.shape) > 0:
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        columns = [polars_cells(values) for values in X.get_columns()]
     else:
         formats = "csc" if get_tags(estimator).input_tags.sparse else False
         X = validate_data(estimator, X, reset=reset, dtype=np.float64, accept_sparse=formats)
@@ -58,6 +60,8 @@ def training_table(estimator: Any, X: Any, y: Any) -> tuple[Columns, Any]:
             f"{type(estimator).__name__} requires y to be passed, but the target y is None"
         )
     columns, rows = columns_of(estimator, X, reset=True)
+    roles = _roles(estimator)
+    columns = [(it[0], it[1], roles[it[0]]) if it[0] in roles else it for it in columns]
     y = column_or_1d(y, warn=True)
     check_consistent_length(range(rows), y)
     return columns, y

@@ -15,11 +15,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from .. import _native, backends
 from .._messages import warn
+from ._cells import categories, numbers
 from ._importances import Coefficients
 from ._tables import (
     TARGET,
     WEIGHT,
-    cells,
     column_names,
     columns_of,
     parameters,
@@ -50,11 +50,11 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
         """What to pass in place of the parameters that set the penalty."""
         return {}
 
-    def _class_weight_by_code(self, y: Any) -> Any:
+    def _class_weight_by_label(self, y: Any) -> Any:
         if not isinstance(self.class_weight, Mapping):
             return self.class_weight
         weights = compute_class_weight(dict(self.class_weight), classes=self.classes_, y=y)
-        return {str(code): float(weight) for code, weight in enumerate(weights)}
+        return dict(zip(map(str, self.classes_), map(float, weights), strict=True))
 
     def fit(self: Fitted, X: Any, y: Any, sample_weight: Any = None) -> Fitted:
         """X is an array, a SciPy sparse matrix, which stays sparse, or a DataFrame.
@@ -67,14 +67,14 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
         columns, y = training_table(self, X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        columns.append((TARGET, cells(codes)))
+        columns.append((TARGET, categories(self.classes_, codes)))
         weights = row_weights(sample_weight, len(y))
         if weights is not None:
-            columns.append((WEIGHT, cells(weights)))
+            columns.append((WEIGHT, numbers(weights)))
         given = {
             **parameters(self),
             **self._penalty_parameters(X, y, weights, groups),
-            "class_weight": self._class_weight_by_code(y),
+            "class_weight": self._class_weight_by_label(y),
             "target_column": TARGET,
             "weight_column": None if weights is None else WEIGHT,
         }
@@ -114,6 +114,12 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
         return np.array(scores)[:, 0] if len(self.classes_) == 2 else np.array(scores)
 
     def predict(self, X: Any) -> Any:
+        check_is_fitted(self)
+        if json.loads(self._model).get("predicts_likeliest"):
+            columns, _ = columns_of(self, X, reset=False)
+            probabilities, notes = _native.training.probabilities(self._model, columns)
+            warn(notes)
+            return self.classes_[np.argmax(probabilities, axis=1)]
         scores = self.decision_function(X)
         return self.classes_[
             (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
@@ -147,6 +153,9 @@ class SparseSVC(_SparseSVM):
 
     `class_weight` is "balanced" or a dict by label, and `probability=True` gives `predict_proba`.
 
+    `categorical`, `ignore` and `keep` list columns by name or place: those that hold categories,
+    those to leave out, and those to use though they look like IDs or names.
+
     `backend`, a Qiskit sampler primitive, a Braket device or a function from circuits and shots to
     counts, draws the samples, with `shots` for each circuit. Those are compiled for `device`.
     With `run`, a folder, a fit that failed goes on from its last finished job.
@@ -171,6 +180,9 @@ class SparseSVC(_SparseSVM):
         polish: bool = False,
         class_weight: Any = None,
         probability: bool = False,
+        categorical: Any = None,
+        ignore: Any = None,
+        keep: Any = None,
         device: Any = None,
         backend: Any = None,
         shots: int | None = None,
@@ -188,6 +200,7 @@ class SparseSVC(_SparseSVM):
         self.polish = polish
         self.class_weight = class_weight
         self.probability = probability
+        self.categorical, self.ignore, self.keep = categorical, ignore, keep
         self.device, self.backend, self.shots, self.run = device, backend, shots, run
         self.random_state = random_state
 
@@ -218,6 +231,9 @@ class SparseSVCCV(_SparseSVM):
         polish: bool = False,
         class_weight: Any = None,
         probability: bool = False,
+        categorical: Any = None,
+        ignore: Any = None,
+        keep: Any = None,
         device: Any = None,
         backend: Any = None,
         shots: int | None = None,
@@ -229,6 +245,7 @@ class SparseSVCCV(_SparseSVM):
         self.solver, self.sampler, self.engine = solver, sampler, engine
         self.fit_intercept, self.standardize = fit_intercept, standardize
         self.class_weight, self.probability = class_weight, probability
+        self.categorical, self.ignore, self.keep = categorical, ignore, keep
         self.device, self.backend, self.shots, self.run = device, backend, shots, run
         self.random_state = random_state
 

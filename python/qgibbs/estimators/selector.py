@@ -14,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _native
 from .._messages import warn
-from ._tables import TARGET, cells, column_names, parameters, training_table
+from ._cells import categories, numbers
+from ._tables import TARGET, column_names, is_polars, parameters, training_table
 
 
 def _is_plain(frame: Any) -> bool:
@@ -27,6 +28,9 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
 
     With `sampler`, any dimod sampler, the features are the best that it returns. It gets
     `sampler_parameters`, and pieces of `piece_size` variables if the model is too large for it.
+
+    `categorical`, `ignore` and `keep` list columns by name or place: those that hold categories,
+    those to leave out, and those to use though they look like IDs or names.
 
     Fitted attributes: `features_`, `score_`, `proven_optimal_`, `mutual_information_` by feature,
     `scores_` by column, and `report_`, which holds all that --json prints.
@@ -46,6 +50,9 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         sampler: Any = None,
         sampler_parameters: Mapping[str, Any] | None = None,
         piece_size: int | None = None,
+        categorical: Any = None,
+        ignore: Any = None,
+        keep: Any = None,
         random_state: Any = 0,
     ) -> None:
         self.k = k
@@ -59,6 +66,7 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         self.sampler = sampler
         self.sampler_parameters = sampler_parameters
         self.piece_size = piece_size
+        self.categorical, self.ignore, self.keep = categorical, ignore, keep
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "MIQUBOSelector":
@@ -67,7 +75,7 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         columns, y = training_table(self, X, y)
         type_of_target(y, input_name="y", raise_unknown=True)
         classes = y.dtype.kind not in "iuf"
-        target = cells(np.unique(y, return_inverse=True)[1] if classes else y)
+        target = categories(*np.unique(y, return_inverse=True)) if classes else numbers(y)
         given = parameters(self)
         given |= {"bins": str(self.bins), "penalty": str(self.penalty)}
         given |= {"sampler": None, "sampler_parameters": None}
@@ -117,6 +125,11 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """The chosen columns. They stay a DataFrame if they hold text or gaps."""
         check_is_fitted(self)
+        if is_polars(X):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            kept = X[:, np.flatnonzero(self._support).tolist()]
+            is_plain = all(each.dtype.is_numeric() and not each.has_nulls() for each in kept)
+            return kept.to_numpy() if is_plain else kept
         if not hasattr(X, "iloc") or X.ndim != 2:
             return super().transform(X)
         validate_data(self, X, reset=False, skip_check_array=True)
