@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use qgibbs_anneal::bqm::Bqm;
 use qgibbs_compile::export::Pipeline;
+use qgibbs_compile::pipeline::PassReport;
 use qgibbs_support::error::Result;
 use qgibbs_support::files;
 use serde::Serialize;
 
 use super::circuit_args::{CircuitArgs, OptimizerArgs};
+use super::explaining::PassArgs;
 use super::game_args::SamplerArgs;
 use super::output::Report;
 use super::table_args::TableArgs;
@@ -121,15 +123,19 @@ pub(super) struct OutputArgs {
     export: CircuitArgs,
     #[command(flatten)]
     optimizer: OptimizerArgs,
+    #[command(flatten)]
+    passes: PassArgs,
 }
 
 #[derive(Serialize)]
 struct Delivered<'a> {
     #[serde(flatten)]
     compiled: &'a Compiled,
-    /// With `--approximate`, how far it can have moved the final state.
+    /// With `--approximate`, or if an angle was rounded, how far that can have moved the final state.
     #[serde(skip_serializing_if = "Option::is_none")]
     error_bound: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    passes: Option<&'a [PassReport]>,
 }
 
 impl OutputArgs {
@@ -144,6 +150,7 @@ impl OutputArgs {
             [vec![input.into()], self.export.device.files()].concat(),
         )?;
         let pipeline = self.optimizer.applied(self.export.request(session)).pipeline()?;
+        let pipeline = self.passes.applied(pipeline);
         let compiled = build(&pipeline)?;
         session.warn_all(&compiled.circuit.warnings);
         if let Some(path) = &self.output {
@@ -151,9 +158,11 @@ impl OutputArgs {
             session.catch_interrupts();
             files::write(path, text)?;
         }
-        let error_bound =
-            (pipeline.optimize.approximate > 0.0).then_some(compiled.circuit.error_bound);
-        Output::new(report(&compiled), &Delivered { compiled: &compiled, error_bound })
+        let error_bound = Some(compiled.circuit.error_bound)
+            .filter(|&bound| bound > 0.0 || pipeline.optimize.approximate > 0.0);
+        let (mut report, passes) = (report(&compiled), compiled.circuit.passes.as_deref());
+        report.passes(passes);
+        Output::new(report, &Delivered { compiled: &compiled, error_bound, passes })
     }
 }
 

@@ -6,6 +6,7 @@ mod circuits;
 mod compiling;
 mod devices;
 mod estimating;
+mod explaining;
 mod game_args;
 mod hardware;
 mod learning;

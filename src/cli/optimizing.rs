@@ -6,11 +6,13 @@ use qgibbs_circuit::count::{Cost, count};
 use qgibbs_circuit::ir::Qubit;
 use qgibbs_circuit::qasm;
 use qgibbs_compile::export::Placement;
+use qgibbs_compile::pipeline::PassReport;
 use qgibbs_support::error::Result;
 use qgibbs_support::files;
 use serde::Serialize;
 
 use super::circuit_args::{CircuitArgs, OptimizerArgs};
+use super::explaining::PassArgs;
 use super::output::{Report, grouped};
 use super::{Output, Session};
 
@@ -32,6 +34,8 @@ pub(super) struct Optimize {
     allow_permutation: bool,
     #[command(flatten)]
     circuit: CircuitArgs,
+    #[command(flatten)]
+    passes: PassArgs,
     /// Where to write the optimized circuit
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -41,13 +45,15 @@ pub(super) struct Optimize {
 struct Comparison<'a> {
     before: &'a Cost,
     after: &'a Cost,
-    /// How far `--approximate` can have moved any final state; 0 without it.
+    /// How far approximating and rounding can have moved any final state.
     error_bound: f64,
     /// On a device, `final_layout` says the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     permutation: Option<&'a [Qubit]>,
     #[serde(flatten)]
     placement: Option<&'a Placement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    passes: Option<&'a [PassReport]>,
 }
 
 impl Command {
@@ -55,7 +61,7 @@ impl Command {
         let Self::Optimize(arguments) = self;
         let mut request = arguments.optimizer.applied(arguments.circuit.request(session));
         request.allow_permutation = arguments.allow_permutation;
-        let pipeline = request.pipeline()?;
+        let pipeline = arguments.passes.applied(request.pipeline()?);
         let (program, includes) = qasm::read_with_includes(&arguments.file)?;
         // The circuit's own file may be replaced.
         files::check_outputs(
@@ -77,7 +83,9 @@ impl Command {
         let permuted = arguments.allow_permutation && placement.is_none();
         let permutation = permuted.then_some(&prepared.permutation[..]);
         let (after, error_bound) = (&prepared.cost, prepared.error_bound);
-        let comparison = Comparison { before: &before, after, error_bound, permutation, placement };
+        let passes = prepared.passes.as_deref();
+        let comparison =
+            Comparison { before: &before, after, error_bound, permutation, placement, passes };
         let mut report = comparison.report();
         match &arguments.output {
             Some(path) => report.row("written to", path.display()),
@@ -129,7 +137,7 @@ impl Comparison<'_> {
                 if moves.is_empty() { "none".into() } else { moves.join(" ") },
             );
         }
-        report.placement(self.placement);
+        report.placement(self.placement).passes(self.passes);
         report
     }
 }

@@ -72,6 +72,7 @@ impl CircuitRequest {
             },
             initial_layout: self.initial_layout,
             seed: self.seed,
+            ..Pipeline::default()
         };
         pipeline.optimize.check()?;
         pipeline.check()?;

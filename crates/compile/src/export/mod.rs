@@ -22,6 +22,7 @@ use serde::Serialize;
 
 use crate::device::{Device, Vendor};
 use crate::opt;
+use crate::pipeline::{Form, Job, PassReport, Trail, optimize};
 
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
@@ -32,6 +33,10 @@ pub struct Pipeline {
     /// The device's qubit on which each of the circuit's must start; chosen freely if absent.
     pub initial_layout: Option<Vec<Qubit>>,
     pub seed: u64,
+    /// The names of passes to leave out.
+    pub skip: Vec<String>,
+    /// Whether to report each pass with the cost after it.
+    pub explain: bool,
 }
 
 /// A program in the form in which it is written.
@@ -42,9 +47,13 @@ pub struct Prepared {
     pub warnings: Warnings,
     /// Position `i` holds the qubit of `program` on which the input's qubit `i` ends.
     pub permutation: Vec<Qubit>,
-    /// As in [`opt::Optimized`].
+    /// As in [`Form::error_bound`].
     pub error_bound: f64,
     pub placement: Option<Placement>,
+    /// Empty unless the pipeline has a use for it.
+    pub trail: Trail,
+    /// With [`Pipeline::explain`], each pass that ran.
+    pub passes: Option<Vec<PassReport>>,
     dialect: Dialect,
 }
 
@@ -99,18 +108,18 @@ impl Pipeline {
 
     pub fn prepare(&self, program: &Program) -> Result<Prepared> {
         self.check()?;
-        if let Some(device) = &self.device {
-            let mut placed = place::place(self, device, program)?;
-            placed.warnings.extend(qasm::remarks(&placed.program, self.dialect));
-            return Ok(placed);
-        }
+        let mut prepared = match &self.device {
+            Some(device) => place::place(self, device, program)?,
+            None => Prepared::of(optimize(program, &self.job())?, self.dialect)?,
+        };
+        prepared.warnings.extend(qasm::remarks(&prepared.program, self.dialect));
+        prepared.passes = self.explain.then(|| prepared.trail.explain(program)).transpose()?;
+        Ok(prepared)
+    }
+
+    fn job(&self) -> Job<'_> {
         let options = opt::OptimizeOptions { seed: self.seed, ..self.optimize };
-        let opt::Optimized { program, permutation, error_bound } =
-            opt::optimize(program, &options)?;
-        let program = qasm::adapted(&program, self.dialect);
-        let (cost, dialect) = (count(&program)?, self.dialect);
-        let warnings = qasm::remarks(&program, dialect);
-        Ok(Prepared { program, cost, warnings, permutation, error_bound, placement: None, dialect })
+        Job { options, skip: &self.skip, keeps_trail: self.explain }
     }
 
     /// The device's two-qubit gates for each of those of `program`, which may be far too long to
@@ -123,6 +132,21 @@ impl Pipeline {
 }
 
 impl Prepared {
+    fn of(form: Form, dialect: Dialect) -> Result<Self> {
+        let program = qasm::adapted(&form.program, dialect);
+        Ok(Self {
+            cost: count(&program)?,
+            program,
+            warnings: Warnings::default(),
+            error_bound: form.error_bound(),
+            permutation: form.permutation,
+            placement: None,
+            trail: form.trail,
+            passes: None,
+            dialect,
+        })
+    }
+
     pub fn text(&self) -> Result<String> {
         if self.placement.is_some() && self.dialect == Dialect::Qasm3 {
             qasm::require_plain_conditions(&self.program)?;

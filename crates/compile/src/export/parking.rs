@@ -4,8 +4,8 @@ use qgibbs_circuit::ir::{Op, Program, Qubit, flatten, touched_qubits};
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{message, parameter};
 
-use super::place::MAX_STEPS;
 use crate::device::Device;
+use crate::pipeline::MAX_STEPS;
 
 pub(super) struct Parking {
     /// The program, and the layout if one is given, without the parked qubits.

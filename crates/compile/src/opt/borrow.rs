@@ -2,11 +2,12 @@
 
 use qgibbs_circuit::controls::{self, gathered, margolus, within, x_up_to_phases};
 use qgibbs_circuit::ir::{
-    Angle, BlockRef, Call, Controlled, Gate, Kind, Op, Program, Qubit, Role, Tally, inverse_ops,
+    Angle, Block, BlockRef, Call, Controlled, Gate, Kind, Op, Program, Qubit, Register, Role,
+    Tally, inverse_ops,
 };
 use rustc_hash::FxHashMap;
 
-use super::blocks::relink;
+use super::inline::relink;
 
 /// A call of up to this many operations is written out if it hides a multi-controlled gate, so
 /// that the gate can borrow from the caller.
@@ -15,7 +16,7 @@ const OPENED_STEPS: u128 = 50_000;
 /// Calls are no longer written out once a block has grown to this many operations.
 const MOST_OPS: usize = 1_000_000;
 
-pub(super) fn borrow_idle_qubits(program: &Program, zero_input: bool) -> Program {
+pub(crate) fn borrow_idle_qubits(program: &Program, zero_input: bool) -> Program {
     let mut hides: FxHashMap<u64, bool> = FxHashMap::default();
     let mut done: FxHashMap<u64, BlockRef> = FxHashMap::default();
     for block in program.blocks() {
@@ -72,6 +73,8 @@ impl Lender<'_> {
         {
             let body = if call.inverse { inverse_ops(block.ops()) } else { block.ops().to_vec() };
             let outside = body.iter().map(|op| op.renamed(|qubit| call.qubits[qubit as usize]));
+            rewritten
+                .push(Op::phase(block.phase().clone() * if call.inverse { -1.0 } else { 1.0 }));
             return outside.for_each(|op| self.add(op, rewritten));
         }
         op.for_each_nested(&mut |op| {
@@ -82,10 +85,7 @@ impl Lender<'_> {
             }
         });
         match op {
-            Op::Call(call) => match self.cheaper(&call) {
-                Some(gates) => rewritten.extend(gates),
-                None => rewritten.push(Op::Call(call)),
-            },
+            Op::Call(call) => rewritten.push(self.cheaper(&call).unwrap_or(Op::Call(call))),
             Op::Reset(qubit) => {
                 self.qubits[qubit as usize].is_clear = true;
                 rewritten.push(op);
@@ -106,13 +106,16 @@ impl Lender<'_> {
         }
     }
 
-    /// Gates on borrowed qubits that stand for a multi-controlled gate, if they are fewer.
-    fn cheaper(&mut self, call: &Call) -> Option<Vec<Op>> {
+    /// A call on borrowed qubits too that stands for a multi-controlled gate, if it has fewer gates.
+    fn cheaper(&mut self, call: &Call) -> Option<Op> {
         let Role::MultiControlled(action) = call.block.role() else { return None };
-        let (&target, controls) =
-            call.qubits.split_last().filter(|(_, controls)| controls.len() > 2)?;
-        let spare = self.spare(call);
-        let is_clear = self.qubits[*spare.first()? as usize].is_clear;
+        (call.qubits.len() > 3).then_some(())?;
+        let mut lent = self.spare(call);
+        let is_clear = self.qubits[*lent.first()? as usize].is_clear;
+        lent.truncate(if is_clear { 1 } else { usize::MAX });
+        let (width, size) = (call.block.width(), lent.len() as u32);
+        let (controls, target) = (&Vec::from_iter(0..width - 1)[..], width - 1);
+        let spare = Vec::from_iter(width..width + size);
         let signed = |angle: Angle| if call.inverse { -angle } else { angle };
         let half_turn = |x: Vec<Op>| match action {
             Controlled::X => x,
@@ -147,7 +150,8 @@ impl Lender<'_> {
                     [rz(&[a, b], target, angle), rz(&[a], b, angle * 0.5), rz(&[], a, angle * 0.25)]
                         .concat()
                 };
-                vec![(around_and(controls, spare[0], phase), 0)]
+                let lacking = vec![Op::phase(signed(angle) * 0.125)];
+                vec![([around_and(controls, spare[0], phase), lacking].concat(), 0)]
             }
             Controlled::Rz(angle) if is_clear => {
                 vec![(around_and(controls, spare[0], |pair| rz(&pair, target, angle)), 0)]
@@ -164,8 +168,11 @@ impl Lender<'_> {
             ways.into_iter().map(|(ops, shared)| (Tally::of_ops(&ops).two_qubit - shared, ops));
         let (count, gates) = priced.min_by_key(|way| way.0)?;
         (count < call.block.tally().two_qubit).then(|| {
-            spare.iter().for_each(|&qubit| self.qubits[qubit as usize].last_use = self.now);
-            gates
+            lent.iter().for_each(|&qubit| self.qubits[qubit as usize].last_use = self.now);
+            let borrowed = Register { name: "borrowed".into(), size, clean: is_clear };
+            let registers = [call.block.registers(), &[borrowed]].concat();
+            let block = Block::new(call.block.name(), Role::Plain, registers, gates);
+            Op::call(&block, [&call.qubits[..], &lent].concat())
         })
     }
 

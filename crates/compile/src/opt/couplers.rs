@@ -1,14 +1,16 @@
 //! The pairs of qubits on which a pass may put two-qubit gates.
 
-use qgibbs_circuit::ir::{Gate, Qubit};
+use qgibbs_circuit::ir::{Op, Qubit};
 use rustc_hash::FxHashMap;
+
+use super::flat::Flat;
 
 /// Each qubit's neighbours, in ascending order.
 #[derive(Clone, Debug)]
-pub(super) struct Couplers(Vec<Vec<Qubit>>);
+pub(crate) struct Couplers(Vec<Vec<Qubit>>);
 
 impl Couplers {
-    pub(super) fn new(pairs: impl IntoIterator<Item = [Qubit; 2]>) -> Self {
+    pub(crate) fn new(pairs: impl IntoIterator<Item = [Qubit; 2]>) -> Self {
         let mut neighbours: Vec<Vec<Qubit>> = Vec::new();
         for [a, b] in pairs {
             neighbours.resize(neighbours.len().max(a.max(b) as usize + 1), Vec::new());
@@ -23,12 +25,12 @@ impl Couplers {
     }
 
     /// The pairs on which `gates` have a two-qubit gate.
-    pub(super) fn used_by(gates: &[Gate]) -> Self {
+    pub(crate) fn used_by(gates: &[Flat]) -> Self {
         Self::new(gates.iter().filter_map(|gate| gate.qubits().try_into().ok()))
     }
 
     /// The couplers among `qubits`, each qubit named by its position there.
-    pub(super) fn among(&self, qubits: &[Qubit]) -> Self {
+    pub(crate) fn among(&self, qubits: &[Qubit]) -> Self {
         let positions: FxHashMap<Qubit, Qubit> = qubits.iter().copied().zip(0..).collect();
         Self::new(qubits.iter().zip(0..).flat_map(|(&qubit, position)| {
             let others = self.of(qubit as usize).iter().filter_map(|other| positions.get(other));
@@ -37,15 +39,24 @@ impl Couplers {
     }
 
     /// One more than the highest qubit that has a coupler.
-    pub(super) fn qubits(&self) -> usize {
+    pub(crate) fn qubits(&self) -> usize {
         self.0.len()
     }
 
-    pub(super) fn of(&self, qubit: usize) -> &[Qubit] {
+    pub(crate) fn of(&self, qubit: usize) -> &[Qubit] {
         self.0.get(qubit).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn joins(&self, a: usize, b: usize) -> bool {
+    /// Whether every gate on several qubits among the flat `ops` lies on a coupler.
+    pub(crate) fn hold(&self, ops: &[Op]) -> bool {
+        ops.iter().all(|op| match (op, op.own_qubits()) {
+            (Op::Barrier(_), _) | (_, [_]) => true,
+            (_, &[a, b]) => self.joins(a as usize, b as usize),
+            (_, qubits) => qubits.is_empty() && op.bodies().into_iter().all(|body| self.hold(body)),
+        })
+    }
+
+    pub(crate) fn joins(&self, a: usize, b: usize) -> bool {
         self.of(a).binary_search(&(b as Qubit)).is_ok()
     }
 }

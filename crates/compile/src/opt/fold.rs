@@ -3,56 +3,67 @@
 //! A Toffoli is seven commuting rotations whose signs can all be flipped. Each takes the signs that
 //! cancel most with earlier rotations, and then the circuit that needs the fewest CX for the rest.
 
-use qgibbs_circuit::ir::{Angle, Gate, Kind, Qubit};
+use qgibbs_circuit::ir::{Angle, Kind, Qubit};
 use rustc_hash::FxHashMap;
 
+use super::flat::{Flat, Turn, lower, width};
 use super::frame::{Frame, Label, Pauli};
-use super::gates::{lower, width};
+use super::rewrite::Rewrite;
 use super::synth::Axis;
-use super::turn::{Turn, rotations_of};
 
 /// Returns CX and one-qubit gates.
-pub(super) fn fold(gates: &[Gate]) -> Vec<Gate> {
+pub(super) fn fold(gates: &[Flat]) -> Option<Rewrite> {
     let mut folder = Folder {
         frame: Frame::new(width(gates)),
         turns: Vec::new(),
         terms: Vec::new(),
         latest: FxHashMap::default(),
     };
-    let gates = lower(gates, &[Kind::Ccx]);
-    for gate in &gates {
+    let (lowered, mut folded) =
+        (lower(gates, Some(Kind::Ccx)), Rewrite::with_capacity(gates.len()));
+    for gate in &lowered {
         match *gate.qubits() {
-            [qubit] => rotations_of(gate).for_each(|(axis, turn)| match turn.quarters() {
-                Some(quarters) => {
-                    folder.frame.turn(qubit, axis, quarters);
-                    folder.turns.push(turn);
+            [qubit] => {
+                for &(axis, turn) in gate.rotations().turns() {
+                    match turn.quarters() {
+                        Some(quarters) => {
+                            folder.frame.turn(qubit, axis, quarters);
+                            folder.turns.push(turn);
+                        }
+                        None => folder.rotate(folder.frame.pauli(qubit, axis), turn, &[qubit]),
+                    }
                 }
-                None => folder.rotate(folder.frame.pauli(qubit, axis), turn, &[qubit]),
-            }),
+            }
             [control, target] => folder.frame.cx(control, target),
-            _ => folder.toffoli(gate.qubits()),
+            _ => folded.add_phase(folder.toffoli(gate.qubits())),
         }
     }
-    let mut turns = folder.turns.into_iter();
-    let mut folded = Vec::with_capacity(gates.len());
-    for gate in &gates {
+    let mut turns = &folder.turns[..];
+    for gate in &lowered {
         match *gate.qubits() {
-            [_, _] => folded.push(*gate),
+            [_, _] => folded.gates.push(*gate),
             [a, b, target] => {
-                let angles = std::array::from_fn(|_| turns.next().unwrap_or_default().angle);
-                write_toffoli([a, b, target], angles, &mut folded);
-            }
-            _ if gate.kind == Kind::H => {
-                turns.by_ref().take(rotations_of(gate).count()).for_each(drop);
-                folded.push(*gate);
+                write_toffoli(
+                    [a, b, target],
+                    std::array::from_fn(|mask| turns[mask].angle),
+                    &mut folded,
+                );
+                turns = &turns[7..];
             }
             _ => {
-                let own = rotations_of(gate).zip(&mut turns);
-                folded.extend(own.filter_map(|((axis, _), turn)| turn.gate(axis, gate.target())));
+                let parts = gate.rotations();
+                let own = || parts.turns().iter().zip(turns);
+                if own().all(|((_, old), new)| old == new) {
+                    folded.gates.push(*gate);
+                } else {
+                    folded.add_phase(parts.phase);
+                    own().for_each(|(&(axis, _), &turn)| folded.turn(axis, turn, gate.target()));
+                }
+                turns = &turns[parts.turns().len()..];
             }
         }
     }
-    folded
+    (folded.gates != gates).then_some(folded)
 }
 
 /// A rotation that is no Clifford gate.
@@ -69,14 +80,14 @@ struct Folder {
     /// The turn of every rotation so far, in order.
     turns: Vec<Turn>,
     terms: Vec<Term>,
-    /// The terms about each string and by each parameter that are still there, in order.
+    /// The terms about each string and by each unbound term that are still there, in order.
     latest: FxHashMap<(Label, Option<u32>), Vec<usize>>,
 }
 
 impl Folder {
     /// An earlier term about `pauli` that can move here and join `turn`, and the sum of the two.
     fn partner(&self, pauli: &Pauli, turn: Turn) -> Option<(usize, Turn)> {
-        let &earlier = self.latest.get(&(pauli.label, turn.parameter))?.last()?;
+        let &earlier = self.latest.get(&(pauli.label, turn.term))?.last()?;
         let (term, footprint) = (&self.terms[earlier], pauli.footprint());
         let blocks =
             |term: &Term| term.footprint & footprint != 0 && term.pauli.anticommutes(pauli);
@@ -87,7 +98,7 @@ impl Folder {
     }
 
     fn rotate(&mut self, pauli: Pauli, mut turn: Turn, qubits: &[Qubit]) {
-        let key = (pauli.label, turn.parameter);
+        let key = (pauli.label, turn.term);
         if let Some((earlier, sum)) = self.partner(&pauli, turn) {
             self.terms[earlier].footprint = 0;
             self.turns[self.terms[earlier].turn] = Turn::default();
@@ -103,8 +114,9 @@ impl Folder {
         self.turns.push(turn);
     }
 
-    /// Adds a term for each non-empty subset of the three qubits, in the order of their bit masks.
-    fn toffoli(&mut self, qubits: &[Qubit]) {
+    /// Adds a term for each non-empty subset of the three qubits, in the order of their bit masks,
+    /// and returns the phase that the gate has beside them.
+    fn toffoli(&mut self, qubits: &[Qubit]) -> Angle {
         let [a, b, c] = [(0, Axis::Z), (1, Axis::Z), (2, Axis::X)]
             .map(|(slot, axis)| self.frame.pauli(qubits[slot], axis));
         let [ab, ac, bc] = [(&a, &b), (&a, &c), (&b, &c)].map(|(p, q)| p.clone().times(q));
@@ -122,11 +134,12 @@ impl Folder {
         for (pauli, angle) in terms {
             self.rotate(pauli, (angle * sign).into(), qubits);
         }
+        t * (sign / 2.0)
     }
 }
 
 /// Writes rotations by `angles[mask − 1]` about the parities of two controls and a target.
-fn write_toffoli(qubits: [Qubit; 3], angles: [Angle; 7], gates: &mut Vec<Gate>) {
+fn write_toffoli(qubits: [Qubit; 3], angles: [Angle; 7], folded: &mut Rewrite) {
     let used = |mask: usize| usize::from(!angles[mask - 1].is_zero());
     // Wire w collects the parities that hold it, and wire v the one that is left.
     let cost = |&[u, v, w]: &[usize; 3]| {
@@ -139,18 +152,25 @@ fn write_toffoli(qubits: [Qubit; 3], angles: [Angle; 7], gates: &mut Vec<Gate>) 
     } else {
         &[(v, w), (v, w), (u, w), (u, w), (u, v), (u, v)]
     };
-    let hadamard = Gate::fixed(Kind::H, &qubits[2..]);
-    gates.push(hadamard);
-    gates.extend((0..3).filter_map(|slot| Axis::Z.gate(angles[(1 << slot) - 1], qubits[slot])));
+    let hadamard = Flat::of(Kind::H, &qubits[2..]);
+    // A parity that the walk passes by has no gate, but a whole turn about it is still a sign.
+    let mut angles = angles.map(Some);
+    let mut turn = |mask: usize, slot: usize, folded: &mut Rewrite| {
+        angles[mask - 1]
+            .take()
+            .into_iter()
+            .for_each(|angle| folded.turn(Axis::Z, angle.into(), qubits[slot]));
+    };
+    folded.gates.push(hadamard);
+    (0..3).for_each(|slot| turn(1 << slot, slot, folded));
     let mut masks = [1, 2, 4];
     for &(control, target) in walk {
-        gates.push(Gate::cx(qubits[control], qubits[target]));
+        folded.gates.push(Flat::cx(qubits[control], qubits[target]));
         masks[target] ^= masks[control];
-        if masks[target] != 1 << target {
-            gates.extend(Axis::Z.gate(angles[masks[target] - 1], qubits[target]));
-        }
+        turn(masks[target], target, folded);
     }
-    gates.push(hadamard);
+    turn(7, 0, folded);
+    folded.gates.push(hadamard);
 }
 
 #[cfg(test)]
@@ -160,14 +180,14 @@ mod tests {
 
     use super::*;
     use crate::opt::cancel::cancel_and_merge;
-    use crate::opt::objective::Size;
-    use crate::opt::testing::{any_circuit, equivalent};
+    use crate::opt::flat::two_qubit_count;
+    use crate::opt::testing::{any_flat_circuit, equal};
 
     #[test]
     fn toffolis_that_share_two_wires_lose_two_cx_each() {
         for second in [[0, 1, 3], [0, 3, 2], [3, 1, 2]] {
-            let gates = [[0, 1, 2], second].map(|qubits| Gate::fixed(Kind::Ccx, &qubits));
-            assert!(Size::of(&cancel_and_merge(&fold(&gates))).two_qubit <= 8);
+            let folded = fold(&[[0, 1, 2], second].map(|qubits| Flat::of(Kind::Ccx, &qubits)));
+            assert!(two_qubit_count(&cancel_and_merge(&folded.unwrap().gates).unwrap().gates) <= 8);
         }
     }
 
@@ -175,8 +195,8 @@ mod tests {
         #![proptest_config(cases(256))]
 
         #[test]
-        fn the_unitary_is_kept(gates in any_circuit()) {
-            prop_assert!(equivalent(&gates, &fold(&gates)));
+        fn the_unitary_is_kept(gates in any_flat_circuit()) {
+            prop_assert!(equal(&gates, fold(&gates)));
         }
     }
 }

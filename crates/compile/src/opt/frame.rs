@@ -7,8 +7,8 @@ use qgibbs_circuit::ir::Qubit;
 use qgibbs_support::random::stream;
 use rand::RngExt;
 
+use super::flat::Turn;
 use super::synth::Axis;
-use super::turn::Turn;
 
 /// A fingerprint of a Pauli string without its sign, one word at any width. That of a product is
 /// the XOR of its factors'. Whatever is decided by labels is confirmed on the strings themselves.

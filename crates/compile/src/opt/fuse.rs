@@ -2,48 +2,52 @@
 
 use qgibbs_circuit::ir::{Gate, multiply};
 
-use super::gates::width;
-use super::synth::{IDENTITY, one_qubit_gate};
-use super::turn::is_unbound;
+use super::flat::{Flat, width};
+use super::rewrite::Rewrite;
+use super::synth::{Difference, IDENTITY, one_qubit_gate};
 
-pub(super) fn fuse(gates: &[Gate]) -> Vec<Gate> {
-    let mut fused = Vec::with_capacity(gates.len());
+pub(super) fn fuse(gates: &[Flat]) -> Option<Rewrite> {
+    let mut fused = Rewrite::with_capacity(gates.len());
     let mut runs = vec![Vec::new(); width(gates)];
+    let mut has_changed = false;
+    let mut flush = |run: &mut Vec<Gate>, fused: &mut Rewrite| {
+        let start = fused.gates.len();
+        fuse_run(run, fused);
+        has_changed |= fused.gates.len() - start < run.len();
+        run.clear();
+    };
     for gate in gates {
-        if let &[qubit] = gate.qubits()
-            && !is_unbound(gate)
-        {
-            runs[qubit as usize].push(*gate);
+        if let (Some(fixed), &[qubit]) = (gate.fixed(), gate.qubits()) {
+            runs[qubit as usize].push(*fixed);
         } else {
             gate.qubits().iter().for_each(|&qubit| flush(&mut runs[qubit as usize], &mut fused));
-            fused.push(*gate);
+            fused.gates.push(*gate);
         }
     }
     runs.iter_mut().for_each(|run| flush(run, &mut fused));
-    fused
+    has_changed.then_some(fused)
 }
 
-fn flush(run: &mut Vec<Gate>, fused: &mut Vec<Gate>) {
-    match run[..] {
-        [] => {}
-        [gate] if gate.angles().first().is_none_or(|angle| !angle.is_zero()) => fused.push(gate),
-        _ => fuse_run(run, fused),
+fn fuse_run(run: &[Gate], fused: &mut Rewrite) {
+    match run {
+        [] => return,
+        [gate] if gate.angles().first().is_none_or(|angle| !angle.is_zero()) => {
+            return fused.gates.push((*gate).into());
+        }
+        _ => {}
     }
-    run.clear();
-}
-
-fn fuse_run(run: &[Gate], fused: &mut Vec<Gate>) {
     let matrices = run.iter().filter_map(Gate::matrix2);
-    let product = matrices.fold(IDENTITY, |so_far, matrix| multiply(&matrix, &so_far));
+    let product = matrices.reduce(|so_far, matrix| multiply(&matrix, &so_far)).unwrap_or(IDENTITY);
     let gate = one_qubit_gate(&product, run[0].target());
     // A few T gates are far cheaper under error correction than the arbitrary rotation they make.
     if run.len() > 1 && !gate.iter().all(is_clifford_t) && run.iter().all(is_clifford_t) {
-        let (first, second) = run.split_at(run.len() / 2);
-        fuse_run(first, fused);
-        fuse_run(second, fused);
-    } else {
-        fused.extend(gate);
+        let (early, late) = run.split_at(run.len() / 2);
+        fuse_run(early, fused);
+        return fuse_run(late, fused);
     }
+    let found = gate.and_then(|gate| gate.matrix2()).unwrap_or(IDENTITY);
+    fused.gates.extend(gate.map(Flat::Fixed));
+    fused.note(Difference::between(product.as_flattened(), found.as_flattened()));
 }
 
 fn is_clifford_t(gate: &Gate) -> bool {
@@ -57,24 +61,25 @@ mod tests {
     use qgibbs_testing::cases;
 
     use super::*;
-    use crate::opt::testing::{any_circuit, equivalent};
+    use crate::opt::testing::{any_flat_circuit, equal};
 
     #[test]
     fn runs_fuse_unless_t_gates_would_become_rotations() {
-        let run = |kinds: &[Kind]| -> Vec<Gate> {
-            kinds.iter().map(|&kind| Gate::fixed(kind, &[0])).collect()
-        };
-        assert_eq!(fuse(&run(&[Kind::H, Kind::S, Kind::S, Kind::H])), run(&[Kind::X]));
-        assert!(fuse(&run(&[Kind::H, Kind::T].repeat(6))).iter().all(is_clifford_t));
+        let run = |kinds: &[Kind]| Vec::from_iter(kinds.iter().map(|&kind| Flat::of(kind, &[0])));
+        let fused = |kinds: &[Kind]| fuse(&run(kinds)).unwrap().gates;
+        assert_eq!(fused(&[Kind::H, Kind::S, Kind::S, Kind::H]), run(&[Kind::X]));
+        assert!(
+            fused(&[Kind::H, Kind::T].repeat(6)).iter().filter_map(Flat::fixed).all(is_clifford_t)
+        );
     }
 
     proptest! {
         #![proptest_config(cases(64))]
 
         #[test]
-        fn the_unitary_is_kept(gates in any_circuit()) {
+        fn the_unitary_is_kept(gates in any_flat_circuit()) {
             let fused = fuse(&gates);
-            prop_assert!(fused.len() <= gates.len() && equivalent(&gates, &fused));
+            prop_assert!(fused.iter().all(|new| new.gates.len() <= gates.len()) && equal(&gates, fused));
         }
     }
 }

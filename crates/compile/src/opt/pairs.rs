@@ -3,10 +3,12 @@
 //! A Margolus gate is a Toffoli and a sign that depends on its three values. The second gate of a
 //! pair takes the sign back on every path, whatever lies between them and whatever the input is.
 
-use qgibbs_circuit::ir::{Gate, Kind};
+use qgibbs_circuit::ir::Kind;
 use rustc_hash::FxHashMap;
 
-use super::gates::width;
+use super::flat::{Flat, width};
+use super::rewrite::Rewrite;
+use super::synth::Axis;
 use super::values::{Value, Values};
 
 /// A Toffoli of any kind, as the circuit's values see it.
@@ -26,15 +28,12 @@ impl Toffoli {
     }
 }
 
-pub(super) fn pair_toffolis(gates: &[Gate]) -> Vec<Gate> {
-    let mut paired = gates.to_vec();
-    if gates.iter().filter(|gate| gate.kind == Kind::Ccx).count() < 2 {
-        return paired;
-    }
+/// Each gate stays at its position.
+pub(super) fn pair_toffolis(gates: &[Flat]) -> Option<Rewrite> {
+    gates.iter().filter(|gate| gate.is(Kind::Ccx)).nth(1)?;
+    let mut paired: Option<Vec<Flat>> = None;
     let mut waiting: FxHashMap<[Value; 3], Toffoli> = FxHashMap::default();
-    for second in
-        toffolis(gates).into_iter().filter(|found| gates[found.position].kind == Kind::Ccx)
-    {
+    for second in toffolis(gates).into_iter().filter(|found| gates[found.position].is(Kind::Ccx)) {
         let [a, b] = second.controls;
         let key = [a.min(b), a.max(b), second.target];
         let Some(first) = waiting.remove(&key) else {
@@ -46,21 +45,25 @@ pub(super) fn pair_toffolis(gates: &[Gate]) -> Vec<Gate> {
         let outer = if votes(a) > votes(b) { a } else { b };
         for one in &pair {
             let (qubits, slot) = (gates[one.position].qubits(), one.slot_of(outer));
-            paired[one.position] =
-                Gate::fixed(Kind::Margolus, &[qubits[1 - slot], qubits[slot], qubits[2]]);
+            paired.get_or_insert_with(|| gates.to_vec())[one.position] =
+                Flat::of(Kind::Margolus, &[qubits[1 - slot], qubits[slot], qubits[2]]);
         }
     }
-    paired
+    paired.map(Rewrite::from)
 }
 
-fn toffolis(gates: &[Gate]) -> Vec<Toffoli> {
+fn toffolis(gates: &[Flat]) -> Vec<Toffoli> {
     let mut values = Values::unknown(width(gates));
     let mut found: Vec<Toffoli> = Vec::new();
     // For each wire, the Toffoli that has it as its target, if that is the last gate on it.
     let mut last_on: Vec<Option<usize>> = vec![None; width(gates)];
     for (position, gate) in gates.iter().enumerate() {
         let (before, previous) = (values.of(gate.target()), last_on[gate.target() as usize]);
-        values.apply(gate);
+        match gate {
+            Flat::Fixed(gate) => values.apply(gate),
+            Flat::Open { axis: Axis::Z, .. } => {}
+            Flat::Open { qubit, .. } => values.forget(*qubit),
+        }
         gate.qubits().iter().for_each(|&qubit| last_on[qubit as usize] = None);
         let &[a, b, target] = gate.qubits() else { continue };
         let (controls, mut votes) = ([values.of(a), values.of(b)], [0; 2]);
@@ -83,25 +86,27 @@ mod tests {
     use qgibbs_testing::cases;
 
     use super::*;
-    use crate::opt::objective::Size;
-    use crate::opt::testing::{any_circuit, exactly_equal};
+    use crate::opt::flat::two_qubit_count;
+    use crate::opt::testing::{any_flat_circuit, equal};
 
     #[test]
     fn a_pair_is_found_only_where_the_values_agree() {
-        let ccx = |qubits: [u32; 3]| Gate::fixed(Kind::Ccx, &qubits);
-        let around =
-            |middle| Size::of(&pair_toffolis(&[ccx([0, 1, 2]), middle, ccx([1, 0, 2])])).two_qubit;
-        assert_eq!(around(Gate::cx(2, 3)), 7);
-        assert_eq!(around(Gate::cx(3, 2)), 13);
-        assert_eq!(around(Gate::fixed(Kind::H, &[0])), 12);
+        let ccx = |qubits: [u32; 3]| Flat::of(Kind::Ccx, &qubits);
+        let around = |middle| {
+            pair_toffolis(&[ccx([0, 1, 2]), middle, ccx([1, 0, 2])])
+                .map(|new| two_qubit_count(&new.gates))
+        };
+        assert_eq!(around(Flat::cx(2, 3)), Some(7));
+        assert_eq!(around(Flat::cx(3, 2)), None);
+        assert_eq!(around(Flat::of(Kind::H, &[0])), None);
     }
 
     proptest! {
         #![proptest_config(cases(256))]
 
         #[test]
-        fn the_unitary_is_kept_with_its_phase(gates in any_circuit()) {
-            prop_assert!(exactly_equal(&gates, &pair_toffolis(&gates)));
+        fn the_unitary_is_kept(gates in any_flat_circuit()) {
+            prop_assert!(equal(&gates, pair_toffolis(&gates)));
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use qgibbs_circuit::ir::{Angle, Gate, Kind, Qubit};
 
+use super::flat::{Flat, Turn};
 use super::frame::{Frame, Label, Pauli};
 use super::synth::Axis;
-use super::turn::{Turn, rotations_of};
 
 /// What a circuit does: these rotations about bare strings, and then this Clifford gate.
 pub(super) struct PauliCircuit {
@@ -23,7 +23,7 @@ pub(super) enum Step {
 
 impl PauliCircuit {
     /// Takes apart CX and one-qubit gates on `qubits` qubits, and shows `visit` each step.
-    pub(super) fn of(gates: &[Gate], qubits: usize, mut visit: impl FnMut(Step)) -> Self {
+    pub(super) fn of(gates: &[Flat], qubits: usize, mut visit: impl FnMut(Step)) -> Self {
         let (mut frame, mut rotations) = (Frame::new(qubits), Vec::new());
         for gate in gates {
             if let &[control, target] = gate.qubits() {
@@ -33,7 +33,7 @@ impl PauliCircuit {
                 continue;
             }
             let wire = gate.target();
-            for (axis, turn) in rotations_of(gate) {
+            for &(axis, turn) in gate.rotations().turns() {
                 if let Some(quarters) = turn.quarters() {
                     frame.turn(wire, axis, quarters);
                     continue;
@@ -89,7 +89,7 @@ impl Conflicts {
 pub(super) struct GateWriter<'a> {
     circuit: &'a PauliCircuit,
     frame: Frame,
-    gates: Vec<Gate>,
+    gates: Vec<Flat>,
 }
 
 impl<'a> GateWriter<'a> {
@@ -106,7 +106,7 @@ impl<'a> GateWriter<'a> {
                 self.align(control, read, Axis::Z)?;
                 self.align(target, flipped, Axis::X)?;
                 self.frame.cx(control, target);
-                self.gates.push(Gate::cx(control, target));
+                self.gates.push(Flat::cx(control, target));
             }
             Step::Rotation { index, wire, axis } => {
                 let (string, turn) = &self.circuit.rotations[index as usize];
@@ -120,7 +120,7 @@ impl<'a> GateWriter<'a> {
     }
 
     /// Ends the circuit, whose qubit `i` has come to lie on `wires[i]`.
-    pub(super) fn finish(mut self, wires: impl IntoIterator<Item = Qubit>) -> Option<Vec<Gate>> {
+    pub(super) fn finish(mut self, wires: impl IntoIterator<Item = Qubit>) -> Option<Vec<Flat>> {
         for (wire, ends) in wires.into_iter().zip(self.circuit.end.wires()) {
             self.align(wire, ends[1].label, Axis::Z)?;
             self.align(wire, ends[0].label, Axis::X)?;
@@ -139,7 +139,7 @@ impl<'a> GateWriter<'a> {
     pub(super) fn finish_at_zero(
         mut self,
         axes: impl IntoIterator<Item = Label>,
-    ) -> Option<Vec<Gate>> {
+    ) -> Option<Vec<Flat>> {
         for (wire, label) in (0..).zip(axes) {
             self.align(wire, label, Axis::Z)?;
             let own = self.frame.pauli(wire, Axis::Z);
@@ -159,8 +159,8 @@ impl<'a> GateWriter<'a> {
     }
 
     fn clifford(&mut self, gate: Option<Gate>) {
-        let Some(gate) = gate else { return };
-        for (axis, turn) in rotations_of(&gate) {
+        let Some(gate) = gate.map(Flat::Fixed) else { return };
+        for &(axis, turn) in gate.rotations().turns() {
             self.frame.turn(gate.target(), axis, turn.quarters().unwrap_or(0));
         }
         self.gates.push(gate);

@@ -1,31 +1,24 @@
 //! What the property tests of the passes share.
 
+use num_complex::Complex64;
 use proptest::prelude::*;
-use qgibbs_circuit::ir::model::{same_up_to_phase, unitary};
-use qgibbs_circuit::ir::{Gate, Kind, Program};
+use qgibbs_circuit::ir::model::{same, unitary};
+use qgibbs_circuit::ir::{Gate, Kind};
 use qgibbs_testing::any_gate;
 
-use super::gates::width;
-use super::passes::Pass;
-use super::turn::is_unbound;
+use super::flat::Flat;
+use super::rewrite::Rewrite;
 
-/// Runs the verifier on what a pass wrote, so that a broken invariant names that pass.
-pub(super) fn verify_after(pass: Pass, before: &[Gate], after: &[Gate]) {
-    let numeric = after.iter().copied().filter(|gate| !is_unbound(gate));
-    let verdict = Program::from_gates(width(before) as u32, numeric).verify();
-    verdict.unwrap_or_else(|fault| panic!("after {pass:?}: {fault}"));
-}
-
-pub(super) const QUBITS: u32 = 4;
+pub(crate) const QUBITS: u32 = 4;
 
 /// Gates that cancel, fold and pair often.
-pub(super) const TOFFOLI_KINDS: &[Kind] = {
+pub(crate) const TOFFOLI_KINDS: &[Kind] = {
     use Kind::*;
     &[X, H, T, Tdg, S, Cx, Cx, Cx, Cz, Ccx, Ccx, Margolus]
 };
 
 /// Circuits of `kinds` in which a part is undone later, as it is in real ones.
-pub(super) fn circuits(kinds: &[Kind]) -> impl Strategy<Value = Vec<Gate>> + use<> {
+pub(crate) fn circuits(kinds: &[Kind]) -> impl Strategy<Value = Vec<Gate>> + use<> {
     let part = |most| prop::collection::vec(any_gate(kinds, QUBITS), 0..most);
     (part(10), part(4), part(12)).prop_map(|(compute, act, rest)| {
         let mut gates = [&compute[..], &act].concat();
@@ -34,15 +27,24 @@ pub(super) fn circuits(kinds: &[Kind]) -> impl Strategy<Value = Vec<Gate>> + use
     })
 }
 
-pub(super) fn any_circuit() -> impl Strategy<Value = Vec<Gate>> {
+pub(crate) fn any_circuit() -> impl Strategy<Value = Vec<Gate>> {
     prop_oneof![circuits(&Kind::ALL), circuits(TOFFOLI_KINDS)]
 }
 
-pub(super) fn equivalent(a: &[Gate], b: &[Gate]) -> bool {
-    same_up_to_phase(&unitary(QUBITS, a), &unitary(QUBITS, b))
+pub(super) fn any_flat_circuit() -> impl Strategy<Value = Vec<Flat>> {
+    any_circuit().prop_map(|gates| gates.into_iter().map(Flat::Fixed).collect())
 }
 
-/// Whether the unitaries agree in their global phase too.
-pub(super) fn exactly_equal(a: &[Gate], b: &[Gate]) -> bool {
-    unitary(QUBITS, a).iter().zip(unitary(QUBITS, b)).all(|(a, b)| (a - b).norm() < 1e-9)
+/// Whether a rewrite, if there is one, has the unitary of `gates`, global phase included.
+pub(super) fn equal(gates: &[Flat], rewrite: Option<Rewrite>) -> bool {
+    let matrix = |gates: &[Flat]| {
+        unitary(QUBITS, &Vec::from_iter(gates.iter().filter_map(Flat::fixed).copied()))
+    };
+    rewrite.is_none_or(|new| {
+        let factor = Complex64::cis(new.phase.radians());
+        same(
+            &matrix(gates),
+            &Vec::from_iter(matrix(&new.gates).into_iter().map(|entry| entry * factor)),
+        )
+    })
 }

@@ -9,7 +9,6 @@ use rand::RngExt;
 use rustc_hash::FxHashMap;
 
 use super::synth::Axis;
-use super::turn::Turn;
 
 /// The lowest bit is the constant term, so 0 and 1 are themselves.
 pub(super) type Value = u128;
@@ -57,7 +56,7 @@ impl Values {
             Ccx | Margolus | And | Unand => self.product(self.of(qubits[0]), self.of(qubits[1])),
             Swap | ISwap => return self.wires.swap(qubits[0] as usize, target as usize),
             Cz | Rzz => return,
-            _ if matches!(Turn::of(gate), Some((Axis::Z, _))) => return,
+            _ if matches!(Axis::of(gate), Some((Axis::Z, _))) => return,
             _ => return qubits.iter().for_each(|&qubit| self.forget(qubit)),
         };
         self.wires[target as usize] ^= flip;

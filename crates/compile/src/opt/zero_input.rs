@@ -1,22 +1,24 @@
 //! Simplifies a circuit whose qubits all start at 0, by following what is known of each.
 
 use num_complex::Complex64;
-use qgibbs_circuit::ir::{Gate, Kind, Op, Program, Qubit};
+use qgibbs_circuit::ir::{Angle, Gate, Kind, Op, Program, Qubit};
 
+use super::flat::Flat;
 use super::synth::Axis;
 use super::values::Values;
 
 /// An amplitude below this is rounding noise.
 const NOISE: f64 = 1e-13;
 
-/// A program that makes the same state of |0…0⟩, up to a phase.
-pub(super) fn start_from_zero(program: &Program) -> Program {
+/// A program that makes the same state of |0…0⟩.
+pub(crate) fn start_from_zero(program: &Program) -> Program {
     let qubits = program.qubits() as usize;
     let mut known = Knowledge {
         values: Values::unknown(qubits),
         states: vec![None; qubits],
         sources: vec![None; qubits],
         ops: Vec::new(),
+        phase: Angle::ZERO,
     };
     (0..program.qubits()).for_each(|qubit| known.set_value(qubit, 0));
     for op in program.main.ops() {
@@ -26,6 +28,7 @@ pub(super) fn start_from_zero(program: &Program) -> Program {
             _ => known.pass(op),
         }
     }
+    known.ops.push(Op::phase(known.phase));
     program.with_main(program.main.with_ops(known.ops))
 }
 
@@ -36,6 +39,8 @@ struct Knowledge {
     /// For each qubit, the one that a CX last added to it.
     sources: Vec<Option<Qubit>>,
     ops: Vec<Op>,
+    /// That of the gates which were dropped or moved.
+    phase: Angle,
 }
 
 impl Knowledge {
@@ -88,8 +93,12 @@ impl Knowledge {
 
     fn write(&mut self, mut gate: Gate) {
         let (target, was_clear) = (gate.target(), self.values.of(gate.target()) == 0);
-        if matches!(Axis::of(&gate), Some((axis, _)) if axis != Axis::Y && self.sign(target, axis).is_some())
+        let own_phase = |gate: Gate| Flat::Fixed(gate).rotations().phase;
+        if let Some((axis @ (Axis::X | Axis::Z), angle)) = Axis::of(&gate)
+            && let Some(is_minus) = self.sign(target, axis)
         {
+            let eigenphase = own_phase(gate) + angle * if is_minus { 0.5 } else { -0.5 };
+            self.phase = (self.phase + eigenphase).wrapped();
             return;
         }
         // A phase on a copy is one on its source, after which the copying may cancel.
@@ -97,6 +106,7 @@ impl Knowledge {
             (Axis::of(&gate), self.sources[target as usize])
             && let negated @ 0..2 = self.values.of(source) ^ self.values.of(target)
         {
+            self.phase = (self.phase + own_phase(gate)).wrapped();
             gate = Gate::rotation(Kind::Rz, if negated == 1 { -angle } else { angle }, source);
             self.states[source as usize] = None;
             return self.ops.push(gate.into());

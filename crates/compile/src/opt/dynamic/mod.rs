@@ -16,11 +16,11 @@ use rustc_hash::FxHashMap;
 use unload::{Layout, unloader};
 
 use super::pairs::pair_toffolis;
-use super::stages::rewrite_outermost;
+use super::stretches;
 use super::values::{Value, Values};
 
 /// The same program, with a last bit register `scratch` if it now measures more.
-pub(super) fn uncompute_by_measurement(program: &Program) -> Program {
+pub(crate) fn uncompute_by_measurement(program: &Program) -> Program {
     let mut rewriter = Rewriter { scratch: program.bit_count(), ..Rewriter::default() };
     let Some(main) = rewriter.block(&program.main, false) else { return program.clone() };
     let mut program = program.with_main(main);
@@ -78,7 +78,8 @@ impl Rewriter {
         };
         let mut known =
             Knowledge { values: entry_values(block), loads: FxHashMap::default(), changed: false };
-        let ops = self.ops(ops, &mut known);
+        let mut ops = self.ops(ops, &mut known);
+        ops.push(Op::phase(block.phase().clone() * if inverse { -1.0 } else { 1.0 }));
         let version =
             known.changed.then(|| Block::new(name, block.role(), block.registers().to_vec(), ops));
         self.versions.insert((block.id(), inverse), version.clone());
@@ -88,7 +89,7 @@ impl Rewriter {
     fn ops(&mut self, ops: Vec<Op>, known: &mut Knowledge) -> Vec<Op> {
         let mut rewritten = Vec::with_capacity(ops.len());
         // Measurements would come between the Toffolis of a pair, so those are found first.
-        for op in rewrite_outermost(written_out(ops), &pair_toffolis) {
+        for op in stretches::rewritten(&written_out(ops), pair_toffolis) {
             match op {
                 Op::Gate(gate) => self.gate(gate, known, &mut rewritten),
                 Op::Call(call) => rewritten.push(Op::Call(self.call(call, known))),

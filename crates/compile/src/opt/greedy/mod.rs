@@ -12,18 +12,18 @@ mod wiring;
 
 use board::Board;
 use descent::{Descent, Style};
-use qgibbs_circuit::ir::Gate;
 use qgibbs_support::random::{Rng, stream};
 use rayon::prelude::*;
 use tree::Tree;
 use wiring::{AllToAll, Wiring};
 
+use super::cost::Cost;
 use super::couplers::Couplers;
+use super::flat::{Flat, width};
 use super::frame::Label;
-use super::gates::width;
-use super::objective::score;
 use super::permute::swaps_home;
 use super::rotations::{GateWriter, PauliCircuit, Step};
+use super::settings::Settings;
 
 /// Further trials are run only if the first comes within this factor of the gates to beat.
 const PROMISING: f64 = 1.2;
@@ -51,17 +51,34 @@ pub(super) struct Trials {
     /// The two-qubit gates that all trials together may write, which fixes how many run.
     pub(super) gates: usize,
     pub(super) most: usize,
-    pub(super) depth_weight: f64,
+    pub(super) cost: Cost,
     pub(super) seed: u64,
+}
+
+impl Trials {
+    /// At the default level, those of a program of up to as many gates write this many in all.
+    const GATES: f64 = 8000.0;
+    const MOST: f64 = 48.0;
+
+    /// Those of piece number `piece`.
+    pub(super) fn new(settings: &Settings, piece: usize) -> Self {
+        let share = (Self::GATES / settings.all_gates.max(1) as f64).min(1.0);
+        Self {
+            gates: (settings.work * Self::GATES * share) as usize,
+            most: (settings.work * Self::MOST).ceil() as usize,
+            cost: settings.cost,
+            seed: settings.seed.wrapping_add(piece as u64),
+        }
+    }
 }
 
 /// The best of several trials on CX and one-qubit gates; `None` if they need far more than `bound`.
 pub(super) fn synthesize(
-    gates: &[Gate],
+    gates: &[Flat],
     goal: Goal,
     bound: usize,
     trials: Trials,
-) -> Option<Vec<Gate>> {
+) -> Option<Vec<Flat>> {
     let qubits = match goal {
         Goal::Coupled(couplers) => couplers.qubits().max(width(gates)),
         _ => width(gates),
@@ -105,8 +122,8 @@ pub(super) fn synthesize(
     Some([writer.finish(wires.iter().copied())?, swaps_home(wires)].concat())
 }
 
-fn inverse(gates: &[Gate]) -> Vec<Gate> {
-    gates.iter().rev().filter_map(super::turn::inverse).collect()
+fn inverse(gates: &[Flat]) -> Vec<Flat> {
+    gates.iter().rev().map(|gate| gate.inverse()).collect()
 }
 
 /// The steps of a trial, and for each wire the qubit that ends there and its first string's label.
@@ -123,7 +140,8 @@ impl Race<'_> {
     /// One trial runs alone. If it shows promise, a field of others runs side by side, in which
     /// those that fall behind keep being replaced by copies of the leaders.
     fn run<W: Wiring>(&self, wiring: impl Fn(&mut Rng) -> Option<W>) -> Option<Finished> {
-        let Trials { gates, most, depth_weight, seed } = self.trials;
+        let Trials { gates, most, cost, seed } = self.trials;
+        let depth_weight = cost.depth_weight;
         // Each pair is weighed against every row, so wide circuits try fewer.
         let pairs = (PAIR_WORK / self.board.rows().min(self.circuit.qubits() + 128)).clamp(4, 128);
         let start = |number: usize| {
@@ -158,7 +176,7 @@ impl Race<'_> {
                 cull(&mut field, merit);
             }
         }
-        let rating = |trial: &Descent<W>| score(trial.board.gates, layers(trial), depth_weight);
+        let rating = |trial: &Descent<W>| cost.of(trial.board.gates, layers(trial));
         let best =
             field.into_iter().chain([first]).min_by(|a, b| rating(a).total_cmp(&rating(b)))?;
         Some((best.board.steps, best.ends.into_iter().collect::<Option<_>>()?))

@@ -14,15 +14,15 @@ mod window;
 
 use network::{put_together, take_apart};
 use path::PathFinder;
-use qgibbs_circuit::ir::Gate;
 use qgibbs_support::random::Rng;
 use rand::RngExt;
 use sweep::{Snapshot, Sweep};
 use window::Window;
 
+use super::cost::Cost;
 use super::couplers::Couplers;
-use super::gates::width;
-use super::objective::score;
+use super::flat::{Flat, width};
+use super::settings::Settings;
 
 /// The chance, in a round's first sweep, that a window may grow by a gate. It falls steadily to 0.
 const HEAT: f64 = 0.03;
@@ -56,21 +56,36 @@ pub(super) struct Patience {
     pub(super) most_sweeps: usize,
 }
 
-/// Rewrites CX and one-qubit gates, with no worse a [`score`], and on `couplers` if given.
+impl Patience {
+    pub(super) fn new(settings: &Settings, gates: usize) -> Self {
+        let (work, all) = (settings.work, settings.all_gates.max(1) as f64);
+        let (gates, share) = (gates as f64, gates as f64 / all);
+        // A small piece has few forms to try, and many pieces share one allowance.
+        let most = (40.0 * gates * gates).min(120_000.0 * share);
+        Self {
+            steps: work * 8000f64.min(most / 4.0),
+            steps_after_a_gain: work * 30_000f64.min(most),
+            steps_per_share: work * 700_000f64.max(300.0 * gates),
+            most_sweeps: (work * (3e6 / all).clamp(2.0, 400.0)) as usize,
+        }
+    }
+}
+
+/// Rewrites CX and one-qubit gates, up to a phase and on `couplers` if given; `None` for no gain.
 pub(super) fn search(
-    gates: &[Gate],
-    depth_weight: f64,
+    gates: &[Flat],
+    cost: Cost,
     patience: Patience,
     couplers: Option<&Couplers>,
     rng: &mut Rng,
-) -> Vec<Gate> {
+) -> Option<Vec<Flat>> {
     if width(gates) < 3 {
-        return gates.to_vec();
+        return None;
     }
     let (circuit, wires) = take_apart(gates);
     let ends = wires.iter().flatten().filter(|element| element.partner().is_some()).count();
     if circuit.rotations.len() > RIGID_ROTATIONS * (ends / 2 + wires.len()) {
-        return gates.to_vec();
+        return None;
     }
     let mut sweep = Sweep::new(&circuit, wires);
     while sweep.gates_ahead > 0 {
@@ -80,20 +95,11 @@ pub(super) fn search(
     sweep.turn_around();
     let (window, finder) = (Window::default(), PathFinder::new());
     let best = sweep.snapshot();
-    let mut walker = Walker {
-        sweep,
-        window,
-        finder,
-        couplers,
-        depth_weight,
-        rotations: circuit.rotations.len(),
-        best,
-    };
+    let mut walker =
+        Walker { sweep, window, finder, couplers, cost, rotations: circuit.rotations.len(), best };
     let start = walker.best_score();
     walker.walk(patience, rng);
-    let found =
-        (walker.best_score() < start).then(|| put_together(&circuit, walker.best.into_wires()));
-    found.flatten().unwrap_or_else(|| gates.to_vec())
+    (walker.best_score() < start).then(|| put_together(&circuit, walker.best.into_wires()))?
 }
 
 struct Walker<'a> {
@@ -101,28 +107,28 @@ struct Walker<'a> {
     window: Window,
     finder: PathFinder,
     couplers: Option<&'a Couplers>,
-    depth_weight: f64,
+    cost: Cost,
     rotations: usize,
     best: Snapshot,
 }
 
 impl Walker<'_> {
     fn best_score(&self) -> f64 {
-        score(self.best.gates, self.best.layers.into(), self.depth_weight)
+        self.cost.of(self.best.gates, self.best.layers.into())
     }
 
     fn score_now(&self) -> f64 {
-        score(self.sweep.gates_ahead, self.sweep.layers.into(), self.depth_weight)
+        self.cost.of(self.sweep.gates_ahead, self.sweep.layers.into())
     }
 
     /// A walk that is blind to depth finds the most, so where gates matter most it comes first, and
     /// then cold sweeps win back what depth they can. If that spoils the gain, a guarded walk follows.
     fn walk(&mut self, patience: Patience, rng: &mut Rng) {
         let (start, gates) = (self.best_score(), self.best.gates);
-        if self.depth_weight < GUARDED_WEIGHT {
+        if self.cost.depth_weight < GUARDED_WEIGHT {
             let sweeps = self.run_while_it_pays(patience, false, rng);
-            let saved = score(gates, 0, 0.0) - score(self.sweep.gates_ahead, 0, 0.0);
-            if self.depth_weight == 0.0 {
+            let saved = self.cost.of(gates, 0) - self.cost.of(self.sweep.gates_ahead, 0);
+            if self.cost.depth_weight == 0.0 {
                 return;
             }
             (0..sweeps.div_ceil(6)).for_each(|_| self.run(0.0, true, rng));
@@ -137,8 +143,8 @@ impl Walker<'_> {
     /// Anneals in ever longer rounds, for as long as their gains buy the steps. Returns the sweeps.
     fn run_while_it_pays(&mut self, patience: Patience, guarded: bool, rng: &mut Rng) -> usize {
         let progress = |this: &Self| match guarded {
-            true => this.score_now() / this.depth_weight.max(1.0),
-            false => score(this.sweep.gates_ahead, 0, 0.0),
+            true => this.score_now() / this.cost.scale(),
+            false => this.cost.of(this.sweep.gates_ahead, 0),
         };
         let (mut record, mut credit) = (progress(self), patience.steps);
         let (mut sweeps, mut spent, mut bonus) = (FIRST_ROUND, 0, patience.steps_after_a_gain);
@@ -187,7 +193,7 @@ impl Walker<'_> {
 
     /// Looks for another way through the window that lengthens no path beyond `limit`.
     fn reroute(&mut self, heat: f64, limit: Option<u16>, rng: &mut Rng) -> bool {
-        let Self { sweep, window, finder, depth_weight, .. } = self;
+        let Self { sweep, window, finder, cost, .. } = self;
         if window.gates < 2 {
             return false;
         }
@@ -204,7 +210,7 @@ impl Walker<'_> {
             return fits(window.gates + 1, 0, rng);
         }
         // A saved gate is worth this many layers.
-        let worth = f64::from(sweep.layers) / (*depth_weight * self.best.gates as f64);
+        let worth = f64::from(sweep.layers) / (cost.depth_weight * self.best.gates as f64);
         fits(window.gates - 1, worth.min(2.0) as u16, rng) || fits(window.gates, 0, rng)
     }
 }
@@ -215,11 +221,12 @@ mod tests {
     use qgibbs_support::random::stream;
 
     use super::*;
-    use crate::opt::gates::two_qubit_count;
+    use crate::opt::cost::Objective;
+    use crate::opt::flat::two_qubit_count;
 
     #[test]
     fn a_parity_that_is_on_a_wire_anyway_serves_its_rotation() {
-        let (cx, t) = (Gate::cx, Gate::fixed(Kind::T, &[2]));
+        let (cx, t) = (Flat::cx, Flat::of(Kind::T, &[2]));
         // The first three gates visit the parity that the fourth leaves on wire 1.
         let gates = [cx(1, 2), t, cx(1, 2), cx(2, 1), cx(1, 0)];
         let patience = Patience {
@@ -228,6 +235,7 @@ mod tests {
             steps_per_share: 0.0,
             most_sweeps: 6,
         };
-        assert_eq!(two_qubit_count(&search(&gates, 0.0, patience, None, &mut stream(0, 0))), 2);
+        let found = search(&gates, Cost::new(Objective::Gates), patience, None, &mut stream(0, 0));
+        assert_eq!(two_qubit_count(&found.unwrap()), 2);
     }
 }

@@ -1,9 +1,9 @@
 //! A circuit as the elements on each wire, with its one-qubit Clifford gates taken out.
 
-use qgibbs_circuit::ir::{Gate, Qubit};
+use qgibbs_circuit::ir::Qubit;
 
+use crate::opt::flat::{Flat, width};
 use crate::opt::frame::Label;
-use crate::opt::gates::width;
 use crate::opt::rotations::{GateWriter, PauliCircuit, Step};
 
 /// A rotation, or one end of a two-qubit Clifford gate. It commutes with the operator `axis` of
@@ -44,7 +44,7 @@ impl Element {
 pub(super) type Wires = Vec<Vec<Element>>;
 
 /// Takes apart a circuit of CX and one-qubit gates.
-pub(super) fn take_apart(gates: &[Gate]) -> (PauliCircuit, Wires) {
+pub(super) fn take_apart(gates: &[Flat]) -> (PauliCircuit, Wires) {
     let (mut wires, mut id) = (vec![Vec::new(); width(gates)], 0);
     let circuit = PauliCircuit::of(gates, wires.len(), |step| match step {
         Step::Link([a, b]) => {
@@ -62,7 +62,7 @@ pub(super) fn take_apart(gates: &[Gate]) -> (PauliCircuit, Wires) {
 }
 
 /// The CX and one-qubit gates that run `circuit` along `wires`.
-pub(super) fn put_together(circuit: &PauliCircuit, mut wires: Wires) -> Option<Vec<Gate>> {
+pub(super) fn put_together(circuit: &PauliCircuit, mut wires: Wires) -> Option<Vec<Flat>> {
     let mut writer = GateWriter::new(circuit);
     let mut waiting: Vec<usize> = (0..wires.len()).rev().collect();
     // Each wire runs until it meets a gate whose other end is not ready, and that end resumes it.

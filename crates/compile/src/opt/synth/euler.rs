@@ -17,6 +17,7 @@ impl Axis {
     pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
 
     /// The axis and angle of a gate that is a rotation about a Pauli axis.
+    #[inline]
     pub fn of(gate: &Gate) -> Option<(Self, Angle)> {
         use Kind::*;
         let (axis, half_turns) = match gate.kind {

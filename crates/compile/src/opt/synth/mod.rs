@@ -1,7 +1,11 @@
-//! Synthesis of one- and two-qubit unitaries, each up to a global phase.
+//! Synthesis of unitaries on one, two and three qubits, each up to a global phase.
 
 mod euler;
+mod matrix;
+mod three;
 mod weyl;
 
 pub use euler::{Axis, Euler, IDENTITY, one_qubit_gate};
-pub use weyl::{Matrix4, Weyl, two_qubit_matrix};
+pub use matrix::{Difference, Matrix4, Square, matrix_of, two_qubit_matrix};
+pub use three::{THREE_QUBIT_CX, three_qubit_gates};
+pub use weyl::Weyl;

@@ -6,40 +6,11 @@ use nalgebra::Vector4;
 use num_complex::Complex64;
 use qgibbs_circuit::ir::{Angle, Gate, Kind, Matrix2, Qubit, multiply};
 
-use super::{IDENTITY, one_qubit_gate};
+use super::euler::{IDENTITY, one_qubit_gate};
+use super::matrix::Matrix4;
 
-/// A two-qubit operator. The first qubit is the lowest index bit, as in [`Gate::matrix`].
-pub type Matrix4 = nalgebra::Matrix4<Complex64>;
-
-/// Radians within which a coordinate is taken to be 0 or π/4.
-const TOLERANCE: f64 = 1e-11;
-
-/// The product of `gates`, all of which act within `qubits`.
-pub fn two_qubit_matrix(gates: &[Gate], qubits: [Qubit; 2]) -> Matrix4 {
-    let mut product = Matrix4::identity();
-    for gate in gates {
-        let on_first = gate.qubits()[0] == qubits[0];
-        if let Some([[a, b], [c, d]]) = gate.matrix2() {
-            for (low, high) in if on_first { [(0, 1), (2, 3)] } else { [(0, 2), (1, 3)] } {
-                for column in 0..4 {
-                    let (zero, one) = (product[(low, column)], product[(high, column)]);
-                    product[(low, column)] = a * zero + b * one;
-                    product[(high, column)] = c * zero + d * one;
-                }
-            }
-        } else if gate.kind == Kind::Cx {
-            product.swap_rows(if on_first { 1 } else { 2 }, 3);
-        } else {
-            let mut matrix = Matrix4::from_row_slice(&gate.matrix());
-            if !on_first {
-                matrix.swap_rows(1, 2);
-                matrix.swap_columns(1, 2);
-            }
-            product = matrix * product;
-        }
-    }
-    product
-}
+/// Radians within which a coordinate is taken to be 0 or π/4: the noise of a long product.
+const TOLERANCE: f64 = 1e-13;
 
 /// A unitary as `before` on each qubit, then exp(i(a·XX + b·YY + c·ZZ)), then `after`.
 #[derive(Clone, Copy, Debug)]
@@ -71,14 +42,21 @@ impl Weyl {
     /// A lower bound on [`Weyl::cx_count`] that is nearly always exact and much quicker, from the
     /// invariants of Shende, Bullock and Markov.
     pub fn cx_bound(unitary: &Matrix4) -> usize {
-        let special = in_magic_basis(unitary);
-        let gram = special.transpose() * special;
-        let (trace, near) = (gram.trace(), |a: f64, b: f64| (a - b).abs() < 1e-8);
-        match trace.re.abs() {
-            _ if !near(trace.im, 0.0) => 3,
-            size if near(size, 4.0) => 0,
-            size if near(size, 0.0) && near((gram * gram).trace().re, -4.0) => 1,
-            _ => 2,
+        /// Erring towards too few CX costs only time, so this is far above the noise.
+        const NEAR: f64 = 1e-10;
+        let entry =
+            |i: usize, j: usize| unitary[(i, j)] * unitary[(3 - i, 3 - j)] * (YY[i] * YY[j]);
+        let half_trace: Complex64 = (0..8).map(|at| entry(at / 4, at % 4)).sum();
+        // The square of the trace of γ, over 4.
+        let square = half_trace * half_trace * determinant(unitary).conj();
+        match half_trace.norm_sqr() {
+            size if size - square.re > NEAR => 3,
+            size if size > 4.0 - NEAR => 0,
+            size if size > NEAR => 2,
+            _ => {
+                let gamma = gamma(unitary);
+                1 + usize::from(gamma.dot(&gamma.transpose()).re > NEAR - 4.0)
+            }
         }
     }
 
@@ -95,8 +73,9 @@ impl Weyl {
     /// The circuit with [`Weyl::cx_count`] CX, and at most one gate a qubit around each.
     pub fn gates(&self, qubits: [Qubit; 2]) -> Vec<Gate> {
         use Kind::*;
-        let fixed = |kind| matrix_of(Gate::fixed(kind, &[0]));
-        let turn = |kind, radians| matrix_of(Gate::rotation(kind, Angle::from_radians(radians), 0));
+        let fixed = |kind| local_matrix(Gate::fixed(kind, &[0]));
+        let turn =
+            |kind, radians| local_matrix(Gate::rotation(kind, Angle::from_radians(radians), 0));
         let [a, b, c] = self.coordinates;
         // The one-qubit layers of the interaction, with a CX between each and the next.
         let mut layers = match self.cx_count() {
@@ -170,12 +149,12 @@ impl Weyl {
     }
 }
 
-fn matrix_of(gate: Gate) -> Matrix2 {
+fn local_matrix(gate: Gate) -> Matrix2 {
     gate.matrix2().expect("the gate acts on one qubit")
 }
 
 fn pauli(axis: usize) -> Matrix2 {
-    matrix_of(Gate::fixed([Kind::X, Kind::Y, Kind::Z][axis], &[0]))
+    local_matrix(Gate::fixed([Kind::X, Kind::Y, Kind::Z][axis], &[0]))
 }
 
 /// The half turn that exchanges two Pauli axes.
@@ -193,7 +172,28 @@ fn magic_basis() -> Matrix4 {
 /// The unitary in the magic basis, scaled to determinant 1.
 fn in_magic_basis(unitary: &Matrix4) -> Matrix4 {
     let magic = magic_basis();
-    magic.adjoint() * unitary * magic * Complex64::cis(-unitary.determinant().arg() / 4.0)
+    magic.adjoint() * unitary * magic * Complex64::cis(-determinant(unitary).arg() / 4.0)
+}
+
+/// Y⊗Y has these on its antidiagonal.
+const YY: [f64; 4] = [-1.0, 1.0, 1.0, -1.0];
+
+/// U·(Y⊗Y)·Uᵀ·(Y⊗Y) with U scaled to determinant 1. One-qubit gates do not change its eigenvalues.
+pub(super) fn gamma(unitary: &Matrix4) -> Matrix4 {
+    let flipped = Matrix4::from_fn(|i, j| unitary[(3 - j, 3 - i)] * (YY[i] * YY[j]));
+    unitary * flipped * determinant(unitary).conj().sqrt()
+}
+
+/// By the minors of the upper and the lower two rows.
+fn determinant(matrix: &Matrix4) -> Complex64 {
+    let minor = |row: usize, a: usize, b: usize| {
+        matrix[(row, a)] * matrix[(row + 1, b)] - matrix[(row, b)] * matrix[(row + 1, a)]
+    };
+    let splits = [[0, 1, 2, 3], [0, 2, 3, 1], [0, 3, 1, 2]];
+    splits
+        .map(|[a, b, c, d]| minor(0, a, b) * minor(2, c, d) + minor(0, c, d) * minor(2, a, b))
+        .iter()
+        .sum()
 }
 
 /// In the magic basis, a Clifford gate on each qubit has the columns of one of these six
@@ -232,21 +232,32 @@ fn diagonalize(symmetric: &Matrix4) -> (Matrix4, Vector4<Complex64>) {
     if let Some(found) = clifford_bases().find_map(plain) {
         return found;
     }
-    // The real and imaginary parts commute, so all but a few blends of them have these vectors.
-    let mut best = (f64::INFINITY, Matrix4::identity(), symmetric.diagonal());
-    for attempt in 0..16 {
-        let blend = Complex64::cis(0.4 + f64::from(attempt));
+    blends(symmetric, |blend| {
         let mut basis = symmetric.map(|entry| (entry * blend).re).symmetric_eigen().eigenvectors;
         if basis.determinant() < 0.0 {
             basis.column_mut(0).neg_mut();
         }
-        let basis = basis.map(Complex64::from);
-        let diagonal = basis.transpose() * symmetric * basis;
+        basis.map(Complex64::from)
+    })
+}
+
+/// The eigenvectors and eigenvalues of a unitary. Its Hermitian and anti-Hermitian parts commute, so
+/// all but a few blends of them have its eigenvectors, which `basis_of` finds for a given blend.
+pub(super) fn blends(
+    unitary: &Matrix4,
+    basis_of: impl Fn(Complex64) -> Matrix4,
+) -> (Matrix4, Vector4<Complex64>) {
+    /// At most six blends are bad, so this leaves room for those that are nearly so.
+    const ATTEMPTS: u8 = 16;
+    let mut best = (f64::INFINITY, Matrix4::identity(), unitary.diagonal());
+    for attempt in 0..ATTEMPTS {
+        let basis = basis_of(Complex64::cis(0.4 + f64::from(attempt)));
+        let diagonal = basis.adjoint() * unitary * basis;
         let error = (diagonal - Matrix4::from_diagonal(&diagonal.diagonal())).norm();
         if error < best.0 {
             best = (error, basis, diagonal.diagonal());
         }
-        if error < 1e-13 {
+        if error < TOLERANCE / 4.0 {
             break;
         }
     }
@@ -273,6 +284,7 @@ mod tests {
     use qgibbs_testing::cases;
 
     use super::*;
+    use crate::opt::synth::two_qubit_matrix;
 
     #[test]
     fn known_gates_take_their_known_counts() {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use qgibbs_circuit::ir::model::gates_of;
+use qgibbs_circuit::ir::model::{gates_of, same, unitary_of};
 use qgibbs_circuit::ir::{
-    BitRegister, Block, BlockRef, Branch, Builder, Gate, Kind, Register, Role, inverse_ops,
+    Angle, BitRegister, Block, BlockRef, Branch, Builder, Gate, Kind, Op, Qubit, Register, Role,
+    inverse_ops,
 };
 use qgibbs_simulate as sim;
 use qgibbs_support::progress::Silent;
@@ -13,8 +14,21 @@ use qgibbs_support::random::stream;
 use qgibbs_testing::any_gate;
 use qgibbs_testing::cases;
 
-use super::testing::{QUBITS, TOFFOLI_KINDS, any_circuit, circuits, equivalent, exactly_equal};
 use super::*;
+use crate::opt::testing::{QUBITS, TOFFOLI_KINDS, any_circuit, circuits};
+use crate::opt::{OptimizeOptions, reversible};
+
+fn optimize(program: &Program, options: &OptimizeOptions) -> Result<Form> {
+    super::optimize(program, &Job::new(*options))
+}
+
+fn with_ops(program: &Program, ops: Vec<Op>) -> Program {
+    program.with_main(program.main.with_ops(ops))
+}
+
+fn equal(a: &Block, b: &Block) -> bool {
+    same(&unitary_of(a), &unitary_of(b))
+}
 
 fn block(role: Role, gates: &[Gate]) -> BlockRef {
     let register = Register { name: "q".into(), size: QUBITS, clean: false };
@@ -82,7 +96,7 @@ proptest! {
         let program = Program::new(nested(&parts, Role::Plain), Vec::new());
         let options = OptimizeOptions { level: 1, keep_blocks: true, ..OptimizeOptions::default() };
         let optimized = optimize(&program, &options).unwrap().program;
-        prop_assert!(equivalent(&gates_of(&program.main), &gates_of(&optimized.main)));
+        prop_assert!(equal(&program.main, &optimized.main));
         prop_assert!(optimized.main.tally().two_qubit <= program.main.tally().two_qubit);
         let blocks = optimized.blocks();
         let named: Vec<_> = blocks.iter().filter(|block| block.role() == Role::Arithmetic).collect();
@@ -98,16 +112,26 @@ proptest! {
     ) {
         let original = nested(&parts, role);
         let (before, after) = (gates_of(&original), gates_of(&reversible(&original)));
-        prop_assert!(exactly_equal(&before, &after));
+        prop_assert!(equal(&original, &reversible(&original)));
         let known = |gate: &Gate| gate.kind == Kind::Margolus || before.iter().any(|old| old.kind == gate.kind);
         prop_assert!(after.iter().all(known));
         prop_assert_eq!(reversible(&original).role(), role);
     }
 
     #[test]
+    fn every_step_of_the_trail_is_the_same_operator(parts in prop::array::uniform3(any_circuit()), keep_blocks: bool) {
+        let program = Program::new(nested(&parts, Role::Plain), Vec::new());
+        let job = Job { keeps_trail: true, ..Job::new(OptimizeOptions { keep_blocks, ..OptimizeOptions::default() }) };
+        let form = super::optimize(&program, &job).unwrap();
+        let steps = Vec::from_iter(form.trail.steps().map(|step| step.program()));
+        prop_assert!(steps.iter().all(|step| equal(&program.main, &step.main)));
+        prop_assert_eq!(steps.last().unwrap_or(&program).main.id(), form.program.main.id());
+    }
+
+    #[test]
     fn the_permutation_says_where_each_qubit_ends(gates in any_circuit()) {
         let options = OptimizeOptions { level: 1, allow_permutation: true, ..OptimizeOptions::default() };
-        let Optimized { program, mut permutation, .. } =
+        let Form { program, mut permutation, .. } =
             optimize(&Program::from_gates(QUBITS, gates.clone()), &options).unwrap();
         let mut restored = gates_of(&program.main);
         for qubit in 0..QUBITS {
@@ -117,7 +141,7 @@ proptest! {
                 permutation.iter_mut().filter(|other| **other == qubit).for_each(|other| *other = wire);
             }
         }
-        prop_assert!(equivalent(&gates, &restored));
+        prop_assert!(equal(&block(Role::Plain, &gates), &block(Role::Plain, &restored).with_added_phase(program.phase().clone())));
     }
 }
 
@@ -221,6 +245,35 @@ fn a_lookup_is_cleared_by_measurement_only_if_its_address_is_provably_left_alone
         program.bits[1].size
     };
     assert_eq!([true, false].map(scratch_bits), [3, 1]);
+}
+
+#[test]
+fn a_pass_that_is_left_out_does_not_run() {
+    let program = Program::from_gates(3, [Gate::cx(0, 1), Gate::cx(0, 2), Gate::cx(0, 1)]);
+    let changes = |skip: &[String]| {
+        let job = Job { skip, keeps_trail: true, options: OptimizeOptions::default() };
+        let passes = super::optimize(&program, &job).unwrap().trail.explain(&program).unwrap();
+        assert!(passes.iter().all(|pass| !skip.iter().any(|name| name == pass.name)));
+        Vec::from_iter(
+            passes.iter().filter(|pass| pass.changed).map(|pass| (pass.name, pass.two_qubit_gates)),
+        )
+    };
+    assert_eq!(changes(&[]), [("cancel", 1)]);
+    assert_eq!(changes(&Vec::from_iter(optional_passes().into_iter().map(String::from))), []);
+}
+
+#[test]
+fn a_tiny_rotation_in_a_long_loop_stays_or_is_charged() {
+    for radians in [1e-15, 1e-12, 9e-12, 1e-9] {
+        let turn = Gate::rotation(Kind::Rz, Angle::from_radians(radians), 1);
+        let body = [Gate::cx(0, 1), turn, Gate::cx(0, 1)].map(Op::Gate).to_vec();
+        let program =
+            with_ops(&Program::from_gates(2, []), vec![Op::Repeat { times: 1_000_000, body }]);
+        let form = optimize(&program, &OptimizeOptions::default()).unwrap();
+        let dropped =
+            if form.program.main.tally().two_qubit == 0 { 1e6 * radians / 2.0 } else { 0.0 };
+        assert!((form.error_bound() - dropped).abs() <= 1e-6 * dropped, "{radians}");
+    }
 }
 
 #[test]

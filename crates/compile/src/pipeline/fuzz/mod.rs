@@ -1,5 +1,6 @@
 //! A seeded differential fuzzer: small circuits go through each pass alone, through the optimizer
-//! with any options, and onto each family of devices, and a plain simulator compares the results.
+//! with any options, and onto each family of devices, and a plain simulator compares the results,
+//! global phase included.
 //!
 //! `QGIBBS_FUZZ_CASES` sets the number of circuits, and `QGIBBS_FUZZ_FIRST` that of the first.
 
@@ -12,16 +13,22 @@ use circuits::Drawer;
 use model::Outcomes;
 use num_complex::Complex64;
 use qgibbs_circuit::count::count;
+use qgibbs_circuit::ir::{Angle, Op, Qubit};
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use super::passes::Pass;
+use super::blocks::{Mode, rewrite};
+use super::device::on_couplers;
+use super::list::Entry;
 use super::*;
 use crate::device::Device;
 use crate::export::Pipeline;
+use crate::opt::couplers::Couplers;
+use crate::opt::settings::Settings;
+use crate::opt::{Objective, OptimizeOptions};
 
 const BRIEF_RUN: u64 = 3000;
 
@@ -55,11 +62,10 @@ fn no_circuit_is_miscompiled() {
 
 #[test]
 #[should_panic(expected = "apart")]
-fn a_wrong_gate_is_noticed() {
+fn a_wrong_phase_is_noticed() {
     let mut rng = stream(0, 0);
     let program = Drawer::new(&mut rng).flat();
-    let extra = qgibbs_circuit::ir::Gate::fixed(qgibbs_circuit::ir::Kind::T, &[0]);
-    let wrong = with_ops(&program, [program.main.ops(), &[extra.into()]].concat());
+    let wrong = program.with_added_phase(Angle::from_radians(1e-6));
     Case { program, options: OptimizeOptions::default(), rng }.check(&wrong, None, None, 0.0);
 }
 
@@ -108,21 +114,18 @@ impl Case {
     fn one_pass(&mut self) {
         let pass = *Pass::VARIANTS.choose(&mut self.rng).unwrap();
         // Little work is enough to make every kind of move, and any result is let through.
-        let effort = Effort { scale: 0.04, gates: 20.0 };
-        let settings = Settings {
-            effort,
-            gates_to_beat: 4.0,
-            ..self.options.settings(0, self.rng.random_bool(0.3))
-        };
-        let ops = rewrite_outermost(self.program.main.ops().to_vec(), &|gates| {
-            pass.run(gates, &settings)
-        });
-        self.check(&with_ops(&self.program, ops), None, None, 0.0);
+        let job = Job::new(self.options);
+        let keeps_pairs = self.rng.random_bool(0.3);
+        let settings =
+            Settings { keeps_pairs, wanted_gain: -2.0, ..job.settings(&self.program, 0.04) };
+        let form =
+            rewrite(Form::new(&self.program), &[Entry::Run(pass)], Mode::Always, &job, settings);
+        self.check(&form.program, None, None, form.error_bound());
     }
 
     fn whole(&mut self) {
-        let result = optimize(&self.program, &self.options).unwrap();
-        self.check(&result.program, None, Some(&result.permutation), result.error_bound);
+        let result = optimize(&self.program, &Job::new(self.options)).unwrap();
+        self.check(&result.program, None, Some(&result.permutation), result.error_bound());
         let [before, after] =
             [&self.program, &result.program].map(|program| count(program).unwrap());
         let gates = |cost: &qgibbs_circuit::count::Cost| {
@@ -137,10 +140,17 @@ impl Case {
         let qubits = self.program.qubits();
         let couplers: Vec<_> =
             (1..qubits).map(|qubit| [self.rng.random_range(0..qubit), qubit]).collect();
-        let options = OptimizeOptions { level: 2, dynamic: false, ..self.options };
-        let Some(result) = on_couplers(&self.program, &couplers, 1000, &options) else { return };
-        self.check(&result.program, None, Some(&result.permutation), result.error_bound);
-        assert_coupled(&result.program, |a, b| couplers.contains(&[a.min(b), a.max(b)]));
+        let options = OptimizeOptions {
+            level: 2,
+            dynamic: false,
+            allow_permutation: true,
+            keep_blocks: false,
+            ..self.options
+        };
+        let (job, couplers) = (Job::new(options), Couplers::new(couplers));
+        let result =
+            on_couplers(simplify(&self.program, &job).unwrap(), &couplers, 1000, &LEVELS[2], &job);
+        self.check(&result.program, None, Some(&result.permutation), result.error_bound());
     }
 
     fn on_device(&mut self, device: &Device) {

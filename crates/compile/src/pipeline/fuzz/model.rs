@@ -15,8 +15,12 @@ struct History {
     state: Vec<Complex64>,
 }
 
-/// For each value of the bits, the density matrix that is left, scaled by its chance.
-pub(super) struct Outcomes(BTreeMap<u64, Vec<Complex64>>);
+pub(super) struct Outcomes {
+    /// For each value of the bits, the density matrix that is left, scaled by its chance.
+    densities: BTreeMap<u64, Vec<Complex64>>,
+    /// The state with its global phase, if nothing is measured or reset.
+    state: Option<Vec<Complex64>>,
+}
 
 impl Outcomes {
     /// Runs `program` with qubit `i` of `input` on wire `starts[i]` and every other wire at 0.
@@ -45,27 +49,33 @@ impl Outcomes {
             .enumerate()
             .for_each(|(basis, &amplitude)| state[index(starts, basis)] = amplitude);
         let ops: Vec<Op> = ops.iter().map(|op| op.renamed(position)).collect();
-        let mut outcomes = BTreeMap::new();
+        let (mut outcomes, mut last) = (BTreeMap::new(), Vec::new());
+        let factor = Complex64::cis(program.phase().at(&PARAMETERS).radians());
         for history in run(&ops, vec![History { bits: 0, state }]) {
             let kept: Vec<_> =
-                (0..input.len()).map(|basis| history.state[index(ends, basis)]).collect();
+                (0..input.len()).map(|basis| factor * history.state[index(ends, basis)]).collect();
             let density = outcomes
                 .entry(history.bits % (1 << bits))
                 .or_insert_with(|| vec![Complex64::ZERO; kept.len().pow(2)]);
             for (row, a) in density.chunks_mut(kept.len()).zip(&kept) {
                 row.iter_mut().zip(&kept).for_each(|(entry, b)| *entry += a * b.conj());
             }
+            last = kept;
         }
-        Self(outcomes)
+        Self { densities: outcomes, state: program.main.tally().is_unitary().then_some(last) }
     }
 
-    /// The Frobenius distance, which is at most twice that between the states.
+    /// That between the states, or else between the densities, which is at most twice as much.
     pub(super) fn distance(mut self, other: Self) -> f64 {
-        for (bits, theirs) in other.0 {
-            let own = self.0.entry(bits).or_insert_with(|| vec![Complex64::ZERO; theirs.len()]);
+        if let (Some(own), Some(theirs)) = (&self.state, &other.state) {
+            return own.iter().zip(theirs).map(|(a, b)| (a - b).norm_sqr()).sum::<f64>().sqrt();
+        }
+        for (bits, theirs) in other.densities {
+            let own =
+                self.densities.entry(bits).or_insert_with(|| vec![Complex64::ZERO; theirs.len()]);
             own.iter_mut().zip(theirs).for_each(|(own, theirs)| *own -= theirs);
         }
-        self.0.values().flatten().map(Complex64::norm_sqr).sum::<f64>().sqrt()
+        self.densities.values().flatten().map(Complex64::norm_sqr).sum::<f64>().sqrt()
     }
 }
 

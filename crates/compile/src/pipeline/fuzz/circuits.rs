@@ -37,6 +37,11 @@ impl<'a> Drawer<'a> {
 
     /// Gates alone, a part of them often undone later, as it is in real circuits.
     pub(super) fn flat(&mut self) -> Program {
+        if self.rng.random_bool(0.005) {
+            self.qubits = 3;
+            let ops = (0..8).flat_map(|_| self.gates(20)).collect();
+            return self.program(ops);
+        }
         let compute = self.gates(6);
         let undone = if self.rng.random() { inverse_ops(&compute) } else { self.gates(6) };
         let ops = [compute, self.gates(3), undone, self.gates(6)].concat();
@@ -60,7 +65,7 @@ impl<'a> Drawer<'a> {
                 2 => {
                     let (body, qubits) = (self.gates(3), self.wires().into());
                     Op::Call(Call {
-                        block: self.program(body).main,
+                        block: self.program(body).main.with_added_phase(self.angle()),
                         qubits,
                         inverse: self.rng.random(),
                     })
@@ -149,6 +154,7 @@ impl<'a> Drawer<'a> {
             }
             angle = angle * 0.5;
         }
+        ops.extend((lowest == 0).then(|| Op::phase(angle)));
         let registers = Program::from_gates(width, []).main.registers().to_vec();
         let block =
             Block::new("many", Role::MultiControlled(action), registers, [ops, hadamard].concat());

@@ -1,0 +1,38 @@
+//! The optimizer's pipeline: named passes in stages, and the lists of them that make up a level.
+//!
+//! A program is lowered and simplified, and then either synthesized for an all-to-all target, or
+//! routed and translated for a device. Every step keeps the global phase.
+
+mod blocks;
+mod device;
+mod form;
+#[cfg(test)]
+mod fuzz;
+mod levels;
+mod list;
+mod stages;
+#[cfg(test)]
+mod tests;
+mod trail;
+
+pub(crate) use device::{MAX_STEPS, onto_device};
+pub use form::{Form, Job};
+use levels::LEVELS;
+use qgibbs_circuit::ir::Program;
+use qgibbs_support::error::Result;
+use stages::{ProgramPass, simplify};
+use strum::VariantArray;
+pub use trail::{Moves, PassReport, Step, Trail};
+
+use crate::opt::passes::Pass;
+
+/// An equivalent program with no more two-qubit gates, or for `Depth` no more layers of them.
+pub fn optimize(program: &Program, job: &Job) -> Result<Form> {
+    Ok(simplify(program, job)?.improved(LEVELS[usize::from(job.options.level)].all_to_all, job))
+}
+
+/// The names of the passes that a job can leave out.
+pub fn optional_passes() -> Vec<&'static str> {
+    let on_programs = ProgramPass::VARIANTS.iter().map(<&str>::from);
+    on_programs.chain(["inline"]).chain(Pass::VARIANTS.iter().map(<&str>::from)).collect()
+}
