@@ -1,10 +1,10 @@
-//! Trains a Sparse SVM on simulated circuits and reads its bill: `cargo run --example train`.
+//! Trains a Sparse SVM on simulated circuits and counts their gates: `cargo run --example train`.
 
 use qgibbs::{Result, SparseSvm, Table};
 
 fn main() -> Result<()> {
     let table = Table::read("fixtures/breast_cancer.csv", "diagnosis")?;
-    let trained = SparseSvm::new().lambda(0.05).test_size(0.2).fit(&table)?;
+    let trained = SparseSvm::new().test_size(0.2).fit(&table)?;
     for warning in table.warnings().iter().chain(trained.warnings()) {
         eprintln!("warning: {warning}");
     }

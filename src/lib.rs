@@ -3,7 +3,8 @@
 //!
 //! | To | Start from | Example |
 //! |---|---|---|
-//! | Train a [`Table`] and read its bill | [`SparseSvm`] | `examples/train.rs` |
+//! | Train a [`Table`] and read its gate count | [`SparseSvm`] | `examples/train.rs` |
+//! | Train with a machine of yours running the circuits | [`DeviceRun`] | `examples/device.rs` |
 //! | Build, optimize and export a circuit for a [`Device`] | [`Compiler`], [`Program`] | `examples/export.rs` |
 //! | Select features and write their BQM | [`FeatureSelector`] | `examples/select.rs` |
 //!
@@ -17,7 +18,7 @@ mod quantum;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use jobs::api::{
-    BqmFormat, Compiled, Compiler, Criterion, Device, Dialect, Engine, FeatureSelector, Objective,
+    BqmFormat, Compiled, Compiler, Criterion, Device, DeviceCircuit, DeviceRun, Dialect, Engine, FeatureSelector, Objective,
     Program, Sampler, SelectedFeatures, Solver, SparseSvm, Table, TrainedSvm, count,
 };
 #[doc(hidden)]

@@ -55,10 +55,6 @@ impl CircuitArgs {
         let format = self.format.map(Given::Value);
         CircuitRequest { format, dynamic: self.dynamic, ..self.device.request(session) }
     }
-
-    pub(super) fn pipeline(&self, session: &Session) -> Result<Pipeline> {
-        self.request(session).pipeline()
-    }
 }
 
 #[derive(clap::Args)]

@@ -83,7 +83,7 @@ impl Command {
             *arguments;
         let hardware = hardware.assumptions();
         let devices = engine.export.device.files();
-        let options = problem.options(engine.options(session)?);
+        let options = problem.request(engine.request(session)).resolve()?;
         ensure!(
             options.engine.emit.is_none(),
             "estimate runs no whole game; use `train --emit-circuits`"

@@ -1,16 +1,15 @@
-//! The flags of commands that play a game on circuits, and the rows that report its bill.
+//! The flags of commands that play a game on circuits, and the rows that report its cost.
 
 use std::path::PathBuf;
 
 use qgibbs_learn::game::bisection::BisectionRecord;
 use qgibbs_learn::game::{ClassicalWork, FAILURE, Guarantee, Solver};
-use qgibbs_support::error::Result;
 
 use super::Session;
 use super::circuit_args::CircuitArgs;
 use super::output::{Report, grouped};
 use crate::cli::spelling::named;
-use crate::jobs::engine::{self, Bill, Engine};
+use crate::jobs::engine::{Bill, Engine, EngineRequest};
 use crate::quantum::gibbs::{Sampler, Settings};
 
 #[derive(clap::Args)]
@@ -53,14 +52,13 @@ pub(super) struct EngineArgs {
 }
 
 impl EngineArgs {
-    pub(super) fn options(self, session: &Session) -> Result<engine::EngineOptions> {
-        Ok(engine::EngineOptions {
+    pub(super) fn request(self, session: &Session) -> EngineRequest {
+        EngineRequest {
             engine: self.engine,
             circuits: self.sampler.settings(),
-            export: self.export.pipeline(session)?,
+            target: self.export.request(session),
             emit: self.emit_circuits,
-            seed: session.seed,
-        })
+        }
     }
 }
 
@@ -72,7 +70,7 @@ pub(super) fn decimal(number: f64) -> String {
 
 impl Report {
     pub(super) fn solver(&mut self, solver: Solver, converged: bool, iterations: u64) -> &mut Self {
-        if solver == Solver::Exact {
+        if solver == Solver::Exact && converged {
             return self.row("solver", "exact");
         }
         let state = if converged { "converged" } else { "NOT converged" };
@@ -101,7 +99,8 @@ impl Report {
     }
 
     /// A run's gates with QRAM paid for and with QRAM free, and the classical work beside them.
-    pub(super) fn bill(&mut self, bill: &Bill, classical: &ClassicalWork) -> &mut Self {
+    /// `exact` is the work of the `exact` solver on the same problem, where that is known.
+    pub(super) fn gate_count(&mut self, bill: &Bill, classical: &ClassicalWork, exact: Option<u128>) -> &mut Self {
         let source = match bill.engine {
             Engine::Gates => "every sample from a simulated circuit",
             Engine::Noisy => "every shot simulated with the errors of the device",
@@ -110,7 +109,7 @@ impl Report {
                 "circuits counted, outcomes drawn from their exact distributions"
             }
         };
-        self.line("").line("Gate bill");
+        self.line("").line("Gate count");
         self.row("engine", format!("{} ({source})", bill.engine));
         self.row("sampler", bill.sampler);
         if let Some(device) = &bill.device {
@@ -125,14 +124,26 @@ impl Report {
             "if QRAM were free",
             format!("{} queries and {} two-qubit gates", grouped(queries), grouped(rest)),
         );
-        self.line("").line("Classical work, in multiply-adds");
-        self.row("certifying the gap", grouped(classical.checkpoint_operations));
-        if classical.row_operations > 0 {
-            self.row("sampling rows", grouped(classical.row_operations));
-        }
+        self.classical_work(classical);
         let replaced = grouped(classical.replaced_operations);
         self.row("in place of the circuits", format!("{replaced} would draw the same samples"));
+        if let Some(exact) = exact {
+            self.row("--solver exact", format!("{} solve the whole problem", grouped(exact)));
+        }
         self.caveat(bill.sampler)
+    }
+
+    pub(super) fn classical_work(&mut self, work: &ClassicalWork) -> &mut Self {
+        self.line("").line("Classical work, in multiply-adds").row("done", grouped(work.done()));
+        let parts = [
+            ("  simplex pivots", work.simplex_operations),
+            ("  pricing and bounds", work.checkpoint_operations - work.simplex_operations),
+            ("  sampling rows", work.row_operations),
+        ];
+        for (label, operations) in parts.into_iter().filter(|(_, operations)| *operations > 0) {
+            self.row(label, grouped(operations));
+        }
+        self
     }
 
     pub(super) fn caveat(&mut self, sampler: Sampler) -> &mut Self {

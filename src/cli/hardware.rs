@@ -7,7 +7,8 @@ use qgibbs_support::error::Result;
 
 use super::output::{Report, grouped};
 use super::{Output, Session};
-use crate::jobs::hardware::{BackendAccount, JobOptions, Waiting};
+use crate::jobs::hardware::{BackendAccount, Waiting};
+use crate::jobs::train::JobOptions;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -22,7 +23,7 @@ pub(super) struct JobArgs {
 
 impl JobArgs {
     pub(super) fn options(self) -> JobOptions {
-        JobOptions { run: self.run, shots: self.shots, automated: false }
+        JobOptions { run: self.run, shots: self.shots, ..JobOptions::default() }
     }
 }
 
@@ -45,7 +46,12 @@ impl Report {
     pub(super) fn jobs(&mut self, account: Option<&BackendAccount>) -> &mut Self {
         let Some(account) = account else { return self };
         self.line("").line("Finished jobs");
-        self.row("jobs", account.jobs).row("circuits", grouped(account.circuits.into()));
+        self.row("jobs", account.jobs);
+        if let Some(guessing) = account.random_bits {
+            let state = if guessing.converged { "" } else { ", and NOT converged" };
+            self.row("  with random bits", format!("{}{state} (median of simulated runs)", guessing.jobs));
+        }
+        self.row("circuits", grouped(account.circuits.into()));
         self.row("shots", grouped(account.shots.into()));
         self.row("  accepted", grouped(account.accepted_shots.into()));
         self.row("two-qubit gates run", grouped(account.two_qubit_gates));
@@ -59,6 +65,6 @@ impl Report {
             );
             self.row("random bits would have", format!("{:.1}%", 100.0 * guesses));
         }
-        self
+        self.line(format!("{}.", account.description))
     }
 }

@@ -103,9 +103,11 @@ impl Command {
 /// More threads than this are never useful, and starting them all can exhaust the machine.
 const MAX_THREADS: usize = 1024;
 
-/// Runs the `qgibbs` program: 0 on success, 1 for bad input or a failed check, 2 for wrong usage.
+/// Runs the `qgibbs` program: 0 on success, 1 for bad input or a failed check, 2 for wrong usage,
+/// 3 for a run that ended short of its gap at a limit that the user did not set, 130 after Ctrl-C.
 pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments = Arguments::parse_from(arguments);
+    signals::exit_on_interrupt();
     signals::clean_up_on_termination();
     let session = Session::new(arguments.seed);
     let threads = arguments.threads.map_or(0, |threads| threads.get().min(MAX_THREADS));
@@ -115,8 +117,9 @@ pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> ExitCo
         .map_err(|cause| Error::limit(format!("cannot start {threads} threads: {cause}")))
         .and_then(|()| arguments.command.run(&session));
     session.clear_progress();
-    outcome.and_then(|output| output.print(arguments.json)).unwrap_or_else(|error| {
+    let code = outcome.and_then(|output| output.print(arguments.json)).unwrap_or_else(|error| {
         output::print_error(&error);
         ExitCode::FAILURE
-    })
+    });
+    if signals::is_interrupted() { signals::INTERRUPTED_CODE.into() } else { code }
 }

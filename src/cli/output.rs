@@ -18,7 +18,7 @@ pub(super) struct Output {
     report: String,
     json: String,
     is_data: bool,
-    passed: bool,
+    code: ExitCode,
 }
 
 impl Output {
@@ -26,7 +26,7 @@ impl Output {
     pub(super) fn new(report: impl Into<String>, json: &impl Serialize) -> Result<Self> {
         let json = serde_json::to_string_pretty(json)
             .map_err(|cause| Error::internal(format!("cannot write JSON: {cause}")))?;
-        Ok(Self { report: report.into(), json, is_data: false, passed: true })
+        Ok(Self { report: report.into(), json, is_data: false, code: ExitCode::SUCCESS })
     }
 
     /// Marks the report as a file's content, which reaches a pipe or a file unchanged.
@@ -36,7 +36,12 @@ impl Output {
 
     /// Makes the command exit with 1 unless its check `passed`.
     pub(super) fn checked(self, passed: bool) -> Self {
-        Self { passed, ..self }
+        if passed { self } else { Self { code: ExitCode::FAILURE, ..self } }
+    }
+
+    /// Makes it exit with 3 if it ended short of its gap, at a limit that the user did not set.
+    pub(super) fn unfinished(self, is_unfinished: bool) -> Self {
+        if is_unfinished { Self { code: 3.into(), ..self } } else { self }
     }
 
     pub(super) fn print(&self, json: bool) -> Result<ExitCode> {
@@ -49,7 +54,7 @@ impl Output {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::io("write", Path::new("standard output"), cause))
             }
-            _ => Ok(if self.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+            _ => Ok(self.code),
         }
     }
 }

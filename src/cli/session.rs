@@ -1,6 +1,7 @@
 //! What every command shares while it runs: the seed, warnings, the progress bar and Ctrl-C.
 
 use std::io::Write;
+use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -43,6 +44,15 @@ impl Session {
     /// second Ctrl-C ends the process. Call it before a job that asks, or before writing files.
     pub(super) fn catch_interrupts(&self) {
         signals::catch_interrupts();
+    }
+
+    /// Whether a model may be saved at `path`. That of an interrupted run replaces no other.
+    pub(super) fn may_replace(&self, path: &Path) -> bool {
+        let is_kept = self.interrupted() && path.is_file();
+        if is_kept {
+            self.warn(format!("the run was interrupted, so {} is left as it was", path.display()));
+        }
+        !is_kept
     }
 
     pub(super) fn clear_progress(&self) {

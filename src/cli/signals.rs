@@ -4,17 +4,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use qgibbs_support::files;
 
+/// The exit code after Ctrl-C, as a shell gives it.
+pub(super) const INTERRUPTED_CODE: u8 = 130;
+
+static IS_CAUGHT: AtomicBool = AtomicBool::new(false);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes Ctrl-C remove unfinished output and end the process, until [`catch_interrupts`].
+pub(super) fn exit_on_interrupt() {
+    // Where no handler can be set, Ctrl-C simply keeps its usual meaning.
+    let _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) || !IS_CAUGHT.load(Ordering::Relaxed) {
+            files::remove_temporaries();
+            std::process::exit(INTERRUPTED_CODE.into());
+        }
+    });
+}
 
 /// From now on the first Ctrl-C only sets [`is_interrupted`], and the second ends the process.
 pub(super) fn catch_interrupts() {
-    // Where no handler can be set, Ctrl-C simply keeps its usual meaning.
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            files::remove_temporaries();
-            std::process::exit(130);
-        }
-    });
+    IS_CAUGHT.store(true, Ordering::Relaxed);
 }
 
 pub(super) fn is_interrupted() -> bool {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use qgibbs_learn::game::Solver;
 use qgibbs_learn::game::lp::{LinearProgram, Sense};
-use qgibbs_support::error::{Error, Result};
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::{message, parameter};
 use qgibbs_support::warning::Warnings;
 use qgibbs_table::{Matrix, ReadOptions};
 
@@ -104,7 +105,7 @@ impl Solve {
             engine,
             layout,
         } = self;
-        let engine = engine.options(session)?;
+        let engine = engine.request(session).resolve(solver, false)?;
         let options = SolveOptions { epsilon, solver, max_iterations, radius, polish, engine };
         options.check()?;
         let mut warnings = Warnings::default();
@@ -116,13 +117,24 @@ impl Solve {
         };
         match kind.map_or_else(|| ProblemKind::of(&file), Ok)? {
             ProblemKind::Lp => {
-                let encoding = layout.options().encoding;
+                let ReadOptions { encoding, sheet, header_row, decimal, .. } = layout.options();
+                let table_flags = [
+                    ("sheet", sheet.is_some()),
+                    ("header_row", header_row.is_some()),
+                    ("decimal", decimal.is_some()),
+                    ("row_names", row_names),
+                    ("no_row_names", no_row_names),
+                ];
+                for (name, is_given) in table_flags {
+                    ensure!(!is_given, message!(parameter(name), " is for a table of payoffs, not an MPS file"));
+                }
                 let program =
                     LinearProgram::read_mps(&file, encoding.as_deref(), sense, &mut warnings)?;
                 begin(warnings);
                 let summary = solve::solve_program(&program, &options, session)?;
                 session.warn_all(&summary.run.warnings);
-                Output::new(program_report(&program, &summary), &summary)
+                let output = Output::new(program_report(&program, &summary), &summary)?;
+                Ok(output.unfinished(summary.run.ending.is_unforeseen()))
             }
             ProblemKind::Game => {
                 let row_names = (row_names || no_row_names).then_some(row_names);
@@ -135,7 +147,8 @@ impl Solve {
                 let sense = sense.unwrap_or(Sense::Max);
                 let summary = solve::solve_game_for(sense, payoffs, &options, session)?;
                 session.warn_all(&summary.run.warnings);
-                Output::new(game_report(&summary, sense), &summary)
+                let output = Output::new(game_report(&summary, sense), &summary)?;
+                Ok(output.unfinished(summary.run.ending.is_unforeseen()))
             }
         }
     }
@@ -205,7 +218,7 @@ impl Report {
 
     fn effort(&mut self, run: &Run) {
         if let Some(bill) = run.bill.bill() {
-            self.bill(bill, &run.classical);
+            self.gate_count(bill, &run.classical, None);
         }
         if !run.classical_help.is_empty() {
             self.line("").line("Classical help, which no count above includes: the simplex method");

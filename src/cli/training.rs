@@ -1,9 +1,8 @@
 //! The `train` command.
 
-use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
+use qgibbs_learn::game::Solver;
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::files;
 
@@ -13,10 +12,10 @@ use super::output::{PageArgs, Report, grouped};
 use super::table_args::TableArgs;
 use super::{Output, Session};
 use crate::cli::spelling::named;
-use crate::jobs::engine;
+use crate::jobs::engine::{self, EngineRequest};
 use crate::jobs::hardware::{self, RunStatus};
 use crate::jobs::train::{
-    ClassWeight, LambdaSearch, PathPoint, Selected, Solver, Summary, TrainOptions,
+    ClassWeight, Lambda, LambdaSearch, PathPoint, Selected, Summary, TrainRequest,
 };
 
 #[derive(clap::Subcommand)]
@@ -36,30 +35,11 @@ impl Command {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Lambda {
-    Fixed(f64),
-    Auto,
-}
-
-impl FromStr for Lambda {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if text.eq_ignore_ascii_case("auto") {
-            return Ok(Self::Auto);
-        }
-        text.parse().map(Self::Fixed).map_err(|_| "expected a number or 'auto'")
+fn lambda(text: &str) -> Result<Lambda, &'static str> {
+    if text.eq_ignore_ascii_case("auto") {
+        return Ok(Lambda::Search(LambdaSearch::default()));
     }
-}
-
-impl fmt::Display for Lambda {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Fixed(lambda) => lambda.fmt(formatter),
-            Self::Auto => formatter.write_str("auto"),
-        }
-    }
+    text.parse().map(Lambda::Fixed).map_err(|_| "expected a number or 'auto'")
 }
 
 /// The flags that state the problem and how far to solve it.
@@ -67,13 +47,14 @@ impl fmt::Display for Lambda {
 #[group(skip)]
 pub(super) struct ProblemArgs {
     /// The weight of the L1 penalty; more gives fewer features, and `auto` chooses by cross-validation
-    #[arg(long, default_value_t = Lambda::Fixed(TrainOptions::default().lambda), value_name = "L", allow_negative_numbers = true)]
-    lambda: Lambda,
+    /// [default: 0.08 of each class's largest score]
+    #[arg(long, value_name = "L", value_parser = lambda, allow_negative_numbers = true)]
+    lambda: Option<Lambda>,
     /// How much each class counts: `balanced`, or weights by label, such as yes=3,no=1
     #[arg(long, value_name = "balanced|LABEL=W,..", allow_hyphen_values = true)]
     class_weight: Option<ClassWeight>,
     /// Stop once the objective is certified to be this close to the optimum [default: 0.001 for
-    /// `corrective`, else 0.05]
+    /// `corrective`, else 0.05; with the default λ, less for a rare class]
     #[arg(long, value_name = "E", allow_negative_numbers = true)]
     epsilon: Option<f64>,
     /// How the linear program is solved
@@ -103,27 +84,21 @@ pub(super) struct ProblemArgs {
 }
 
 impl ProblemArgs {
-    pub(super) fn options(&self, engine: engine::EngineOptions) -> TrainOptions {
-        let defaults = TrainOptions::default();
-        let (lambda, lambda_search) = match self.lambda {
-            Lambda::Fixed(lambda) => (lambda, None),
-            Lambda::Auto => (defaults.lambda, Some(LambdaSearch::default())),
-        };
-        TrainOptions {
-            lambda,
-            lambda_search,
-            class_weight: self.class_weight.clone().unwrap_or_default(),
+    pub(super) fn request(self, engine: EngineRequest) -> TrainRequest {
+        TrainRequest {
+            lambda: self.lambda.unwrap_or_default(),
+            class_weight: self.class_weight.unwrap_or_default(),
             epsilon: self.epsilon,
             solver: self.solver,
             max_iterations: self.max_iterations,
             radius: self.radius,
-            intercept: !self.no_intercept,
-            standardize: !self.no_standardize,
+            no_intercept: self.no_intercept,
+            no_standardize: self.no_standardize,
             polish: self.polish,
             test_size: self.test_size,
             select: self.select,
             engine,
-            ..defaults
+            ..TrainRequest::default()
         }
     }
 }
@@ -154,13 +129,12 @@ pub(super) struct Train {
 impl Train {
     fn run(self, session: &Session) -> Result<Output> {
         let devices = self.engine.export.device.files();
-        let options = self.problem.options(self.engine.options(session)?);
-        let options = TrainOptions { probability: self.probability, ..options };
-        let jobs = self.jobs.options();
-        options.check()?;
-        jobs.check(&options)?;
+        let request = self.problem.request(self.engine.request(session));
+        let (probability, jobs) = (self.probability, self.jobs.options());
+        let options = TrainRequest { probability, jobs, ..request }.resolve()?;
         let inputs = [vec![self.table.data.clone()], devices].concat();
         files::check_outputs(&[&self.model, &self.page.report], inputs)?;
+        files::check_not_a_table(&[&self.model, &self.page.report])?;
         let manifest =
             options.engine.emit.as_ref().map(|folder| folder.join(engine::emit::MANIFEST));
         ensure!(
@@ -170,20 +144,22 @@ impl Train {
         let is_dense = options.solver != Solver::Exact;
         let data = self.table.load_weighted(self.weight.as_deref(), is_dense, session)?;
         session.catch_interrupts();
-        let finished = match hardware::train(&data, &options, &jobs, session)? {
+        let finished = match hardware::train(&data, &options, session)? {
             RunStatus::Done(finished) => finished,
             RunStatus::Waiting(run) => return waiting(&run, session),
         };
         let trained = &finished.trained;
         session.warn_all(&trained.warnings);
-        self.model.map(|path| trained.model.save(&path)).transpose()?;
+        if let Some(path) = self.model.filter(|path| session.may_replace(path)) {
+            trained.model.save(&path)?;
+        }
         let mut report = report(&trained.summary);
         report.jobs(finished.backend.as_ref());
         self.page.write(&report, |text| {
             let (table, warnings) = (&self.table.data, session.warnings());
             crate::cli::pages::training(&trained.summary, table, session.seed, &warnings, text)
         })?;
-        Output::new(report, &finished.report())
+        Ok(Output::new(report, &finished.report())?.unfinished(trained.ending.is_unforeseen()))
     }
 }
 
@@ -192,6 +168,8 @@ fn report(summary: &Summary) -> Report {
     report.line(format!("Sparse SVM on {} rows and {} features", summary.rows, summary.features));
     report.solver(summary.solver, summary.converged, summary.iterations);
     let mean = if summary.fits.len() > 1 { " (mean over the classes)" } else { "" };
+    let is_shared = summary.fits.iter().all(|fit| fit.lambda == summary.lambda);
+    report.row("λ", if is_shared { summary.lambda.to_string() } else { "one for each class".into() });
     report.row("objective", format!("{:.6}{mean}", summary.objective));
     report.row("lower bound", format!("{:.6}", summary.lower_bound));
     report.row("certified gap", format!("{:.6}", summary.gap));
@@ -199,10 +177,12 @@ fn report(summary: &Summary) -> Report {
     if let Some(accuracy) = summary.test_accuracy {
         report.row("test accuracy", format!("{:.2}%", 100.0 * accuracy));
     }
+    report.class_metrics(&summary.metrics);
     for fit in &summary.fits {
+        let lambda = if is_shared { String::new() } else { format!(" at λ = {}", fit.lambda) };
         let rest = if summary.fits.len() == 1 { &summary.classes[0] } else { "the rest" };
         report.line("").line(format!(
-            "Features for {} against {rest}: {}, weights in their own units",
+            "Features for {} against {rest}{lambda}: {}, weights in their own units",
             fit.class,
             fit.weights.len()
         ));
@@ -221,9 +201,11 @@ fn report(summary: &Summary) -> Report {
     if let Some(selected) = &summary.selection {
         selection(&mut report, selected);
     }
-    if let Some(bill) = summary.bill.bill() {
-        report.bill(bill, &summary.classical);
-    }
+    let classical = &summary.classical;
+    match summary.bill.bill() {
+        Some(bill) => report.gate_count(bill, &classical.work, classical.exact_operations),
+        None => report.classical_work(&classical.work),
+    };
     report
 }
 
@@ -240,17 +222,20 @@ fn path(report: &mut Report, points: &[PathPoint], chosen: f64) {
             format!("{accuracy:6.2}% ± {error:5.2}     {:8.1}{mark}", point.features),
         );
     }
+    report.line("The best of these is optimistic, having been picked; --test-size gives a fair figure.");
 }
 
 fn selection(report: &mut Report, selected: &Selected) {
-    let names = selected.features.iter().map(|name| name.escape_debug().to_string());
+    let names = selected.selection.features.iter().map(|name| name.escape_debug().to_string());
     report.line("").line("Selected by MIQUBO on the training rows");
     report.row("features", names.collect::<Vec<_>>().join(", "));
-    report.row("score", format!("{:.4} bits", selected.score));
+    if let Some(score) = selected.selection.score {
+        report.row("score", format!("{score:.4} bits"));
+    }
     let Some(all) = &selected.all_features else { return };
     let state = if all.converged { "" } else { ", NOT converged" };
     report.line("").line(format!("An emulated run on all {} features{state}", all.features));
-    report.row("objective", decimal(all.objective));
+    report.row("objective", format!("{} at λ = {}", decimal(all.objective), decimal(all.lambda)));
     for (rows, accuracy) in [("training", Some(all.train_accuracy)), ("test", all.test_accuracy)] {
         if let Some(accuracy) = accuracy {
             report.row(format!("{rows} accuracy"), format!("{:.2}%", 100.0 * accuracy));

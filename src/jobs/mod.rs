@@ -3,6 +3,7 @@
 pub(crate) mod api;
 pub mod binding;
 pub(crate) mod compile;
+pub(crate) mod ending;
 pub(crate) mod engine;
 pub(crate) mod estimate;
 #[cfg(test)]

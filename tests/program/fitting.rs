@@ -40,14 +40,14 @@ fn weighted_table(scratch: &Scratch, weight: impl Fn(usize) -> String) -> String
 
 #[test]
 fn a_rare_class_gets_a_model() {
-    let result = train(&case("rare_class"), &[]);
+    let result = train(&case("rare_class"), &["--lambda", "0.05"]);
     assert_near(&result["objective"], 0.0803, 1e-3);
     assert_eq!(result["train_accuracy"], 1.0);
 }
 
 #[test]
 fn one_huge_cell_does_not_spoil_the_exact_solver() {
-    let result = train(&case("exact_outlier"), &["--solver", "exact", "--no-standardize"]);
+    let result = train(&case("exact_outlier"), &["--solver", "exact", "--no-standardize", "--lambda", "0.05"]);
     assert_near(&result["objective"], 0.061788, 1e-6);
     assert_eq!(result["converged"], true);
 }
@@ -85,8 +85,8 @@ fn class_weights_equal_the_same_row_weights() {
         format!("{cells},{weight}\n")
     });
     let table = scratch.file("table.csv", format!("a,b,c,y,w\n{}", lines.collect::<String>()));
-    let by_row = train(&table, &["--solver", "exact", "--weight", "w"]);
-    let plain = ["--solver", "exact", "--ignore", "w"];
+    let by_row = train(&table, &["--solver", "exact", "--weight", "w", "--lambda", "0.05"]);
+    let plain = ["--solver", "exact", "--ignore", "w", "--lambda", "0.05"];
     let by_class = train(&table, &[&plain[..], &["--class-weight", "1=3"]].concat());
     assert_near(&by_class["objective"], number(&by_row["objective"]), 1e-9);
     assert!(number(&by_class["objective"]) < number(&train(&table, &plain)["objective"]) - 0.01);
@@ -172,10 +172,12 @@ fn the_page_says_how_it_was_made_and_leads_with_the_test_accuracy() {
     let scratch = Scratch::new();
     let page = scratch.path("page.html");
     let flags = ["--test-size", "0.2", "--seed", "7", "--max-iterations", "3", "--report", &page];
-    report(&[&CANCER[..], &flags].concat());
+    report(&[&CANCER[..], &flags, &["--lambda", "0.05"]].concat());
     let html = fs::read_to_string(&page).unwrap();
     let (head, body) = html.split_once("<main>").unwrap();
     assert!(head.contains("<h1>Sparse SVM on breast_cancer.csv</h1>\n<p>Test accuracy "), "{head}");
+    assert!(head.contains("commonest class, scores 6") && head.contains("The AUC is 0."), "{head}");
+    assert!(body.contains("Confusion matrix and recall on the test rows"));
     let version = env!("CARGO_PKG_VERSION");
     let settings = format!("λ = 0.05, ε = 0.001, solver corrective, seed 7, qgibbs {version}.");
     assert!(head.contains(&settings) && body.contains("<td>not converged: "), "{head}");

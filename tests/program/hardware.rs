@@ -58,8 +58,10 @@ fn save(entry: &Value, counts: &Value) {
 fn finished(command: &[&str], mut device: impl FnMut(&Value) -> Value) -> (Value, String) {
     loop {
         let output = run(&[command, &["--json"]].concat());
-        assert!(output.status.success(), "{}", text(&output.stderr));
-        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{}", text(&output.stderr)));
+        let gave_up = report["converged"] == false && !command.contains(&"--max-iterations");
+        assert_eq!(output.status.code(), Some(if gave_up { 3 } else { 0 }));
         if report["status"] == "done" {
             return (report, text(&output.stderr));
         }
@@ -244,27 +246,110 @@ fn a_kill_between_any_two_steps_changes_nothing() {
     assert_eq!(json(&command), expected);
 }
 
-#[test]
-fn a_run_folder_of_version_1_goes_on() {
-    let scratch = Scratch::new();
-    let fixture = Path::new("fixtures/run_v1");
+/// A copy of a stored run, whose second job waits for counts.
+fn stored_run(scratch: &Scratch, name: &str) -> String {
     for folder in ["", "job_001", "job_002"] {
-        fs::create_dir_all(Path::new(&scratch.path("run")).join(folder)).unwrap();
-        for entry in fs::read_dir(fixture.join(folder)).unwrap().flatten() {
-            let name = format!("run/{folder}/{}", entry.file_name().display());
+        fs::create_dir_all(Path::new(&scratch.path(name)).join(folder)).unwrap();
+        for entry in fs::read_dir(Path::new("fixtures").join(name).join(folder)).unwrap().flatten() {
+            let name = format!("{name}/{folder}/{}", entry.file_name().display());
             entry.path().is_file().then(|| scratch.file(&name, fs::read(entry.path()).unwrap()));
         }
     }
-    let folder = scratch.path("run");
+    scratch.path(name)
+}
+
+#[test]
+fn a_run_folder_of_version_1_goes_on() {
+    let scratch = Scratch::new();
+    let folder = stored_run(&scratch, "run_v1");
     let command = external(&TOY, &folder, &["--device", "line:3"]);
     let waiting = json(&command);
     assert_eq!((&waiting["job"], &waiting["backend"]["shots"]), (&2.into(), &1000.into()));
-    assert_eq!(finished(&command, simulated).0["converged"], true);
+    let done = finished(&command, simulated).0;
+    assert_eq!((&done["converged"], &done["lambda"]), (&true.into(), &0.05.into()));
+    assert!(failure(&[&command[..], &["--lambda", "0.1"]].concat()).contains("--lambda 0.05"));
 
-    let mut state = read(scratch.path("run/state.json"));
-    state["format_version"] = 2.into();
-    scratch.file("run/state.json", state.to_string());
-    assert!(failure(&command).contains("format version 2"));
+    let mut state = read(scratch.path("run_v1/state.json"));
+    state["format_version"] = 99.into();
+    scratch.file("run_v1/state.json", state.to_string());
+    assert!(failure(&command).contains("format version 99"));
+}
+
+#[test]
+fn a_stored_run_keeps_its_held_out_rows_its_features_and_its_lambda() {
+    let flags = ["--sampler", "direct", "--test-size", "0.3", "--select", "3", "--lambda", "auto"];
+    for name in ["run_v1_chosen", "run_v2"] {
+        let scratch = Scratch::new();
+        let folder = stored_run(&scratch, name);
+        let state = read(Path::new(&folder).join("state.json"));
+        let lambda = state["settings"]["lambda"].as_str().unwrap().parse::<f64>();
+        let lambda = lambda.map_or_else(|_| state["choices"]["lambdas"][0].clone(), Value::from);
+        let command = external(&IRIS, &folder, &flags);
+        assert_eq!(json(&command)["job"], 2);
+        let done = finished(&command, simulated).0;
+        assert_eq!((&done["lambda"], &done["features"]), (&lambda, &3.into()));
+        assert!(done["converged"] == true && done["test_rows"] == 45, "{done}");
+    }
+}
+
+#[test]
+fn shots_that_were_rounded_up_are_taken_and_billed_as_they_ran() {
+    let scratch = Scratch::new();
+    let folder = scratch.path("run");
+    let command = external(&CANCER, &folder, &["--sampler", "direct", "--max-iterations", "1"]);
+    let (done, _) = finished(&command, |entry| {
+        simulated(&value!({"circuit": entry["circuit"], "shots": 1024}))
+    });
+    assert_eq!((&done["backend"]["shots"], &done["cost"]["circuit_runs"]), (&1024.into(), &1024.into()));
+}
+
+#[test]
+fn of_two_runs_on_a_new_folder_the_loser_says_that_it_is_in_use() {
+    for _ in 0..20 {
+        let scratch = Scratch::new();
+        let folder = scratch.path("run");
+        let start = || run(&external(&IRIS, &folder, &DIRECT));
+        let outputs = std::thread::scope(|scope| [scope.spawn(start), scope.spawn(start)].map(|it| it.join().unwrap()));
+        assert!(outputs.iter().any(|output| output.status.success()));
+        for loser in outputs.iter().filter(|output| !output.status.success()) {
+            assert!(text(&loser.stderr).contains("another run is using it"), "{}", text(&loser.stderr));
+        }
+    }
+}
+
+#[test]
+fn a_rust_caller_makes_the_same_run_as_the_files() {
+    let scratch = Scratch::new();
+    let folder = scratch.path("run");
+    let expected = finished(&external(&IRIS, &folder, &[]), simulated).0;
+    let table = qgibbs::Table::read(IRIS[1], "species").unwrap();
+    let mut run = qgibbs::DeviceRun::new(&qgibbs::SparseSvm::new(), &table).unwrap();
+    assert!(run.tell(&[]).is_err());
+    let state = read(scratch.path("run/state.json"));
+    for (job, counts) in state["counts"].as_array().unwrap().iter().enumerate() {
+        let circuits = run.ask().unwrap().unwrap();
+        let written = scratch.path(&format!("run/job_{:03}/circuit_001.qasm", job + 1));
+        assert_eq!(circuits[0].qasm, fs::read_to_string(written).unwrap());
+        assert!(run.tell(&[]).is_err());
+        assert!(run.tell(&vec![[("2".into(), 1)].into(); circuits.len()]).is_err());
+        run.tell(&serde_json::from_value::<Vec<_>>(counts.clone()).unwrap()).unwrap();
+    }
+    assert!(run.ask().unwrap().is_none());
+    let trained = run.finish().unwrap();
+    assert!((trained.objective() - number(&expected["objective"])).abs() < 1e-12);
+    assert_eq!(trained.cost().unwrap().two_qubit_gates as f64, number(&expected["cost"]["two_qubit_gates"]));
+}
+
+#[test]
+fn the_jobs_of_random_bits_are_those_that_coins_take() {
+    let scratch = Scratch::new();
+    let (good, bad) = (scratch.path("good"), scratch.path("bad"));
+    let flags = ["--sampler", "direct", "--max-iterations", "500", "--epsilon", "0.01"];
+    let device = finished(&external(&CANCER, &good, &flags), simulated).0["backend"].take();
+    let coins = finished(&external(&CANCER, &bad, &flags), coins(5, 0.5)).0["backend"].take();
+    let (guessed, taken) = (number(&device["random_bits"]["jobs"]), number(&coins["jobs"]));
+    assert!(number(&device["jobs"]) < guessed && (0.5..2.0).contains(&(guessed / taken)), "{device} {coins}");
+    assert_eq!(device["random_bits"]["converged"], true);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod compile;
 mod conditions;
 mod controls;
 mod corrective;
+mod defaults;
 mod devices;
 mod estimate;
 mod fitting;

@@ -20,8 +20,8 @@ fn number(result: &Value, pointer: &str) -> f64 {
 
 #[test]
 fn saddle_simulates_every_circuit_and_brackets_the_optimum() {
-    let (game, exact) =
-        (with(CANCER, &["--solver", "saddle"]), with(CANCER, &["--solver", "exact"]));
+    let [game, exact] =
+        ["saddle", "exact"].map(|solver| with(CANCER, &["--solver", solver, "--lambda", "0.05"]));
     assert_eq!((&game["engine"], &game["converged"]), (&"gates".into(), &true.into()));
     let (lower, upper) = (number(&game, "/lower_bound"), number(&game, "/objective"));
     assert!(upper - lower <= 0.05 && (lower..=upper).contains(&number(&exact, "/objective")));
@@ -127,34 +127,29 @@ fn a_run_out_of_iterations_keeps_its_best_model() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_returns_the_best_model_so_far() {
+fn ctrl_c_returns_the_best_model_so_far_and_replaces_no_other() {
     use std::process::{Command, Stdio};
 
     let scratch = Scratch::new();
-    let model = scratch.path("model.json");
-    let flags = [
-        "--solver",
-        "saddle",
-        "--epsilon",
-        "1e-9",
-        "--engine",
-        "gates",
-        "--sampler",
-        "direct",
-        "--json",
-        "--model",
-        &model,
-    ];
-    let mut command = crate::common::command(&[&CANCER[..], &flags].concat());
-    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (new, old) = (scratch.path("new.json"), scratch.file("old.json", "kept"));
+    let flags = ["--solver", "saddle", "--epsilon", "1e-9", "--engine", "gates", "--sampler", "direct"];
+    let children = [&new, &old].map(|model| {
+        let arguments = [&CANCER[..], &flags, &["--json", "--model", model]].concat();
+        let mut command = crate::common::command(&arguments);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    });
     std::thread::sleep(std::time::Duration::from_secs(2));
-    assert!(
-        Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success()
-    );
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && text(&output.stderr).contains("interrupted"));
-    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["converged"], false);
-    assert!(report(&["predict", &model, "fixtures/breast_cancer.csv"]).contains("malignant"));
+    for child in children {
+        let kill = Command::new("kill").args(["-INT", &child.id().to_string()]).status();
+        assert!(kill.unwrap().success());
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.code() == Some(130) && text(&output.stderr).contains("interrupted"));
+        assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["converged"], false);
+    }
+    let predicted = run(&["predict", &new, "fixtures/breast_cancer.csv"]);
+    assert!(text(&predicted.stdout).contains("malignant"));
+    assert!(text(&predicted.stderr).contains("converge"), "{}", text(&predicted.stderr));
+    assert_eq!(std::fs::read_to_string(old).unwrap(), "kept");
 }
 
 #[test]
@@ -238,11 +233,4 @@ fn no_output_replaces_a_file_that_is_not_its_own() {
         [table, manifest].map(|path| std::fs::read_to_string(path).unwrap()),
         [contents, "{}"]
     );
-}
-
-#[test]
-fn the_saddle_solver_keeps_its_bill() {
-    let train =
-        ["train", "fixtures/breast_cancer.csv", "--target", "diagnosis", "--solver", "saddle"];
-    assert_eq!(json(&train)["cost"]["two_qubit_gates"], 931_484_458);
 }

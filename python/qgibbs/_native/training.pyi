@@ -6,6 +6,10 @@ from ..estimators._tables import Columns
 
 Fitted = tuple[str, str, list[str], list[str], list[list[tuple[int, float, float]]]]
 
+class Lock:
+    def release(self) -> None: ...
+
+def lock(path: str) -> Lock | None: ...
 def train(
     columns: Columns, given: Mapping[str, Any]
 ) -> tuple[tuple[str, Fitted | None], Notes]: ...

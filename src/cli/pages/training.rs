@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use qgibbs_learn::game::Checkpoint;
+use qgibbs_learn::metrics::ClassMetrics;
 use qgibbs_support::error::Result;
 
 use super::charts::{self, Scale, Series};
@@ -26,14 +27,17 @@ pub(crate) fn training(
     let file = if file == "-" { "standard input".into() } else { file };
     let mut page = Page::new(&format!("Sparse SVM on {file}"));
     page.lead(&outcome(summary));
+    let lambdas = summary.fits.iter().map(|fit| fit.lambda);
+    let (least, most) = (lambdas.clone().fold(f64::MAX, f64::min), lambdas.fold(0.0, f64::max));
+    let lambda = if least == most { most.to_string() } else { format!("{least} to {most} by class") };
     page.lead(&format!(
-        "λ = {}, ε = {}, solver {}, seed {seed}, qgibbs {}.",
-        summary.lambda,
+        "λ = {lambda}, ε = {}, solver {}, seed {seed}, qgibbs {}.",
         summary.epsilon,
         summary.solver,
         env!("CARGO_PKG_VERSION")
     ));
     page.warnings(warnings);
+    confusion(&mut page, &summary.metrics);
     for fit in summary.fits.iter().take(MOST_CLASSES) {
         weights(&mut page, fit)?;
         bounds(&mut page, fit)?;
@@ -45,7 +49,7 @@ pub(crate) fn training(
     if let Some(bill) = summary.bill.bill().filter(|bill| bill.cost.two_qubit_gates > 0) {
         let parts = bill.cost.by_part.named().map(|(name, gates)| (name, gates as f64));
         let parts: Vec<_> = parts.into_iter().filter(|(_, gates)| *gates > 0.0).collect();
-        page.figure("The bill by part", &charts::bars(&parts, "two-qubit gates", Scale::Linear)?);
+        page.figure("The gate count by part", &charts::bars(&parts, "two-qubit gates", Scale::Linear)?);
     }
     Ok(page.finish(text))
 }
@@ -60,11 +64,27 @@ fn outcome(summary: &Summary) -> String {
         None => format!("Training accuracy {training}, with none held out"),
     };
     let state = if summary.converged { "Converged" } else { "Not converged" };
+    let baseline = 100.0 * summary.metrics.baseline_accuracy;
+    let auc = summary.metrics.auc.map(|auc| format!(" The AUC is {auc:.3}.")).unwrap_or_default();
     format!(
-        "{accuracy}, from {} of {} features. {state}: the objective is {:.6}, and the optimum is \
-         at least {:.6}.",
+        "{accuracy}, from {} of {} features; the baseline, always the commonest class, scores \
+         {baseline:.1}%.{auc} {state}: the objective is {:.6}, and the optimum is at least {:.6}.",
         summary.features_used, summary.features, summary.objective, summary.lower_bound
     )
+}
+
+/// With too many classes for a matrix, only their recall.
+fn confusion(page: &mut Page, metrics: &ClassMetrics) {
+    let shown = if metrics.recall.len() <= MOST_CLASSES { metrics.recall.len() } else { 0 };
+    let predicted = metrics.recall.keys().take(shown).map(String::as_str);
+    let header: Vec<&str> = ["true class"].into_iter().chain(predicted).chain(["recall"]).collect();
+    let rows = metrics.recall.iter().zip(&metrics.confusion).map(|((label, recall), counts)| {
+        let recall = recall.map_or("no rows".into(), |share| format!("{:.1}%", 100.0 * share));
+        let counts = counts[..shown].iter().map(usize::to_string);
+        [label.clone()].into_iter().chain(counts).chain([recall]).collect()
+    });
+    let what = if shown > 0 { "Confusion matrix and recall" } else { "Recall" };
+    page.table(&format!("{what} on the {} rows", metrics.graded_on), &header, rows);
 }
 
 fn weights(page: &mut Page, fit: &Fit) -> Result<()> {

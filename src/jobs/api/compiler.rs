@@ -13,7 +13,7 @@ use crate::quantum::gibbs::Settings;
 
 /// A machine's qubits, couplers, native gates and error rates.
 #[derive(Clone, Debug)]
-pub struct Device(device::Device);
+pub struct Device(pub(super) device::Device);
 
 impl Device {
     /// A built-in device such as `ibm-fez` or `grid:3x4:iqm`, or the path of a device file, of

@@ -2,12 +2,14 @@
 //! so that both can grow without breaking a caller.
 
 mod compiler;
+mod device_run;
 mod program;
 mod selection;
 mod table;
 mod training;
 
 pub use compiler::{Compiled, Compiler, Device};
+pub use device_run::{DeviceCircuit, DeviceRun};
 pub use program::{Program, count};
 pub use qgibbs_anneal::bqm::BqmFormat;
 pub use qgibbs_circuit::ir::Dialect;

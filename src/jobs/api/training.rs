@@ -1,14 +1,20 @@
-//! Training a Sparse SVM, and reading its bill.
+//! Training a Sparse SVM, and reading its gate count.
 
 use std::path::Path;
 
 use qgibbs_circuit::count::Cost;
-use qgibbs_support::error::Result;
+use qgibbs_learn::game::Solver;
+use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::progress::{Progress, Silent};
 use qgibbs_support::warning::Warning;
 
-use super::{Engine, Sampler, Solver, Table};
-use crate::jobs::train::{self, TrainOptions, Trained};
+use super::compiler::Device;
+use super::table::Table;
+use crate::jobs::engine::Engine;
+use crate::jobs::hardware::{self, RunStatus};
+use crate::jobs::request::Given;
+use crate::jobs::train::{Lambda, TrainRequest, Trained};
+use crate::quantum::gibbs::Sampler;
 
 /// How to train an L1-penalized linear SVM. The defaults are those of `qgibbs train`.
 ///
@@ -21,7 +27,7 @@ use crate::jobs::train::{self, TrainOptions, Trained};
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct SparseSvm(TrainOptions);
+pub struct SparseSvm(pub(super) TrainRequest);
 
 impl SparseSvm {
     /// The defaults.
@@ -29,9 +35,10 @@ impl SparseSvm {
         Self::default()
     }
 
-    /// The weight of the L1 penalty; more gives fewer features.
+    /// The weight of the L1 penalty; more gives fewer features. By default each class gets 0.08
+    /// of its largest score.
     pub fn lambda(mut self, lambda: f64) -> Self {
-        self.0.lambda = lambda;
+        self.0.lambda = Lambda::Fixed(lambda);
         self
     }
 
@@ -71,9 +78,21 @@ impl SparseSvm {
         self
     }
 
+    /// The device that the circuits are compiled for.
+    pub fn device(mut self, device: Device) -> Self {
+        self.0.engine.target.device = Some(Given::Value(device.0));
+        self
+    }
+
+    /// The shots of each circuit of a job, for [`Engine::Noisy`] and a [`DeviceRun`](crate::DeviceRun).
+    pub fn shots(mut self, shots: u64) -> Self {
+        self.0.jobs.shots = Some(shots);
+        self
+    }
+
     /// Fixes the result, whatever the number of threads.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.0.engine.seed = seed;
+        self.0.engine.target.seed = seed;
         self
     }
 
@@ -84,12 +103,19 @@ impl SparseSvm {
 
     /// The same, reporting to `progress` and stopping when it asks.
     pub fn fit_with_progress(&self, table: &Table, progress: &dyn Progress) -> Result<TrainedSvm> {
-        train::train(&table.data, &self.0, progress).map(TrainedSvm)
+        ensure!(
+            self.0.engine.engine != Engine::External,
+            "`fit` runs the circuits itself; to run them elsewhere, use a `DeviceRun`"
+        );
+        match hardware::train(&table.data, &self.0.clone().resolve()?, progress)? {
+            RunStatus::Done(finished) => Ok(TrainedSvm(finished.trained)),
+            RunStatus::Waiting(_) => Err(Error::internal("a run without a folder waits for counts")),
+        }
     }
 }
 
 /// A model, the certificate of how close to optimal it is, and the gates that it took.
-pub struct TrainedSvm(Trained);
+pub struct TrainedSvm(pub(super) Trained);
 
 impl TrainedSvm {
     /// Whether the gap between the objective and its lower bound is within epsilon.
@@ -117,12 +143,23 @@ impl TrainedSvm {
         self.0.summary.test_accuracy
     }
 
+    /// The accuracy of always naming the commonest class: on the held-out rows if there are any,
+    /// and else on the training rows.
+    pub fn baseline_accuracy(&self) -> f64 {
+        self.0.summary.metrics.baseline_accuracy
+    }
+
     /// Each weight that is not zero, in the data's own units, as (class, feature, weight). Of two
     /// classes only the second has weights.
     pub fn weights(&self) -> impl Iterator<Item = (&str, &str, f64)> {
         self.0.summary.fits.iter().flat_map(|fit| {
             fit.weights.iter().map(|weight| (&*fit.class, &*weight.name, weight.in_own_units))
         })
+    }
+
+    /// Each class that has weights, with the λ that it was trained at.
+    pub fn lambdas(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.0.summary.fits.iter().map(|fit| (&*fit.class, fit.lambda))
     }
 
     /// Each class that has weights, with its intercept.

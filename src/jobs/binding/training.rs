@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use qgibbs_circuit::ir::Dialect;
 use qgibbs_compile::device::Device;
-use qgibbs_compile::export::Pipeline;
 use qgibbs_learn::model::Model;
 use qgibbs_support::error::{Error, Result, bail};
 use qgibbs_support::named::Named;
@@ -16,9 +16,10 @@ use serde::Deserialize;
 
 use super::tables::{Columns, table};
 use super::{Warned, json};
-use crate::jobs::engine::EngineOptions;
-use crate::jobs::hardware::{self, JobOptions, RunStatus};
-use crate::jobs::train::{self, ClassWeight, Folds, LambdaSearch, TrainOptions};
+use crate::jobs::engine::EngineRequest;
+use crate::jobs::request::{CircuitRequest, Given};
+use crate::jobs::hardware::{self, RunStatus};
+use crate::jobs::train::{self, ClassWeight, Folds, JobOptions, Lambda, LambdaSearch, TrainRequest};
 use crate::quantum::gibbs::Settings;
 
 /// An estimator's parameters, and the columns that are not features.
@@ -41,12 +42,14 @@ pub struct Training {
     class_weight: Option<GivenClassWeight>,
     probability: bool,
     random_state: u64,
-    device: Option<String>,
-    format: Option<String>,
+    device: Option<Given<Device>>,
+    format: Option<Given<Dialect>>,
     shots: Option<u64>,
     run: Option<PathBuf>,
     /// Whether a backend answers the jobs.
     automated: bool,
+    /// Ends with the best model so far, instead of waiting for counts.
+    stop: bool,
 }
 
 #[derive(Deserialize)]
@@ -57,7 +60,7 @@ enum GivenClassWeight {
 }
 
 impl Training {
-    fn options(&self) -> Result<TrainOptions> {
+    fn request(&self) -> Result<TrainRequest> {
         let circuits = Settings {
             sampler: Named::from_name("sampler", &self.sampler)?,
             ..Settings::default()
@@ -76,40 +79,31 @@ impl Training {
                 ClassWeight::Given(pairs.clone().into_iter().collect())
             }
         };
-        let search = |folds| LambdaSearch { lambdas: self.alphas.clone(), folds };
-        let defaults = TrainOptions::default();
-        Ok(TrainOptions {
-            lambda: self.alpha.unwrap_or(defaults.lambda),
-            lambda_search: self.cv.clone().map(search),
+        let lambda = match self.cv.clone() {
+            Some(folds) => Lambda::Search(LambdaSearch { lambdas: self.alphas.clone(), folds }),
+            None => self.alpha.map_or(Lambda::Relative, Lambda::Fixed),
+        };
+        let target = CircuitRequest {
+            device: self.device.clone(),
+            format: self.format.clone(),
+            seed,
+            ..CircuitRequest::default()
+        };
+        let Self { shots, automated, stop, .. } = *self;
+        Ok(TrainRequest {
+            lambda,
             epsilon: self.epsilon,
             solver: Named::from_name("solver", &self.solver)?,
             max_iterations: self.max_iter,
-            intercept: self.fit_intercept,
-            standardize: self.standardize,
+            no_intercept: !self.fit_intercept,
+            no_standardize: !self.standardize,
             polish: self.polish,
             class_weight,
             probability: self.probability,
-            engine: EngineOptions {
-                engine,
-                circuits,
-                seed,
-                export: self.pipeline()?,
-                ..EngineOptions::default()
-            },
-            ..defaults
+            engine: EngineRequest { engine, circuits, target, emit: None },
+            jobs: JobOptions { run: self.run.clone(), shots, automated, stop },
+            ..TrainRequest::default()
         })
-    }
-
-    fn pipeline(&self) -> Result<Pipeline> {
-        let device = self.device.as_deref().map(Device::load).transpose()?;
-        let format = self.format.as_deref().map(|name| Named::from_name("format", name));
-        let dialect =
-            format.transpose()?.or(device.as_ref().map(Device::dialect)).unwrap_or_default();
-        Ok(Pipeline { dialect, device, seed: self.random_state, ..Pipeline::default() })
-    }
-
-    fn jobs(&self) -> JobOptions {
-        JobOptions { run: self.run.clone(), shots: self.shots, automated: self.automated }
     }
 
     fn dataset(&self, columns: Columns, warnings: &mut Warnings) -> Result<Dataset> {
@@ -132,17 +126,16 @@ pub type Fitted = (String, String, Vec<String>, Vec<String>, Vec<Vec<(usize, f64
 pub type Step = (String, Option<Fitted>);
 
 pub fn train(columns: Columns, given: Training, progress: &dyn Progress) -> Result<Warned<Step>> {
-    let (options, mut warnings) = (given.options()?, Warnings::default());
-    options.check()?;
+    let (options, mut warnings) = (given.request()?.resolve()?, Warnings::default());
     let data = given.dataset(columns, &mut warnings)?;
-    let finished = match hardware::train(&data, &options, &given.jobs(), progress)? {
+    let finished = match hardware::train(&data, &options, progress)? {
         RunStatus::Done(finished) => finished,
         RunStatus::Waiting(run) => {
             warnings.extend(run.warnings);
             return Ok(((json(&run.pending)?, None), warnings.to_vec()));
         }
     };
-    let train::Trained { model, summary, warnings: later } = &finished.trained;
+    let train::Trained { model, summary, warnings: later, .. } = &finished.trained;
     warnings.extend(later);
     let (encoding, names) = (model.encoding(), model.encoding().feature_names());
     let sources = (0..names.len()).map(|feature| encoding.source_column(feature).into()).collect();

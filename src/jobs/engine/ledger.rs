@@ -1,6 +1,8 @@
 //! The bill of a run, added up circuit by circuit.
 
-use qgibbs_circuit::count::{Cost, Depth, DepthCache, count};
+use std::collections::hash_map::Entry;
+
+use qgibbs_circuit::count::{Cost, Depth, DepthCache};
 use qgibbs_circuit::ir::{Program, Tally};
 use qgibbs_compile::export::Pipeline;
 use qgibbs_compile::opt;
@@ -30,7 +32,7 @@ pub(crate) struct Bill {
     pub(crate) engine: Engine,
     pub(crate) sampler: Sampler,
     pub(crate) cost: Cost,
-    /// Whether the two-qubit gates for a device or `--dynamic` are projected, not counted.
+    /// Whether the two-qubit gates for a device are projected, not counted.
     pub(crate) cost_is_projected: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) device: Option<String>,
@@ -62,9 +64,9 @@ impl Billing {
 /// The form in which circuits are billed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
-    /// As they are built, while adding up the size that their files would have.
+    /// As for `Logical`, while adding up the size that their files would have.
     Rehearsal,
-    /// As they are built.
+    /// As they would be exported for no device.
     Logical,
     /// As they are exported.
     Exported,
@@ -89,6 +91,8 @@ pub(super) struct Ledger<'a> {
     longest: Option<Program>,
     /// The circuits exported for the current sample, by the main block that each was built as.
     exported: FxHashMap<u64, Exported>,
+    /// Likewise those that were only made to uncompute by measurement.
+    measuring: FxHashMap<u64, Program>,
     /// Of the circuit whose warnings are kept.
     most_exported_gates: u128,
     emitter: Option<Emitter>,
@@ -108,6 +112,7 @@ impl<'a> Ledger<'a> {
             effort: 0.0,
             longest: None,
             exported: FxHashMap::default(),
+            measuring: FxHashMap::default(),
             most_exported_gates: 0,
             emitter: folder.map(Emitter::new).transpose()?,
             warnings: Warnings::default(),
@@ -118,13 +123,14 @@ impl<'a> Ledger<'a> {
         self.steps <= EXACTLY_COMPILED_STEPS
     }
 
-    /// Whether the run is quick to simulate, as it is built or, if `rewritten`, as it is exported.
-    pub(super) fn is_quick(&self, rewritten: bool) -> bool {
-        let a_step = match (rewritten, &self.options.export.device) {
-            (false, _) => 0.0,
-            (true, None) => DYNAMIC_EFFORT_A_STEP,
-            (true, Some(_)) if self.cost.qubits > MOST_ROUTED_QUBITS => return false,
-            (true, Some(_)) => ROUTED_EFFORT_A_STEP,
+    /// Whether the run is quick to simulate, on the device's qubits if it `is_exported`.
+    pub(super) fn is_quick(&self, is_exported: bool) -> bool {
+        let export = &self.options.export;
+        let a_step = match is_exported && export.device.is_some() {
+            true if self.cost.qubits > MOST_ROUTED_QUBITS => return false,
+            true => ROUTED_EFFORT_A_STEP,
+            false if export.optimize.dynamic => DYNAMIC_EFFORT_A_STEP,
+            false => 0.0,
         };
         self.effort + a_step * self.steps as f64 <= QUICK_EFFORT
     }
@@ -149,6 +155,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn end_sample(&mut self, accepted: bool) {
         self.samples += u64::from(accepted);
         self.exported.clear();
+        self.measuring.clear();
     }
 
     /// Bills one run of `circuit`, and returns the program that was billed.
@@ -170,14 +177,29 @@ impl<'a> Ledger<'a> {
             let (exported, cost) = self.export(program)?;
             return self.cost.add_run(&cost, searching).map(|()| exported);
         }
+        let program = self.logical(program)?;
+        let tally = program.main.tally();
         let cost = Cost::new(program.qubits(), Depth::default(), 1, tally, &Tally::default())?;
-        self.cost.add_run(&cost, searching).map(|()| program.clone())
+        self.cost.add_run(&cost, searching).map(|()| program)
+    }
+
+    /// `program` as it would be exported for no device.
+    fn logical(&mut self, program: &Program) -> Result<Program> {
+        if !self.options.export.optimize.dynamic {
+            return Ok(program.clone());
+        }
+        let options = opt::OptimizeOptions { level: 0, ..self.pipeline().optimize };
+        Ok(match self.measuring.entry(program.main.id()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(opt::optimize(program, &options)?.program).clone(),
+        })
     }
 
     /// Blocks are optimized once, when they are made, so only a device or `--dynamic` remains.
     fn pipeline(&self) -> Pipeline {
         let export = &self.options.export;
-        let level = if export.device.is_some() { export.optimize.level } else { 0 };
+        let optimizes = export.device.is_some() && self.options.circuits.optimize;
+        let level = if optimizes { export.optimize.level } else { 0 };
         Pipeline {
             optimize: opt::OptimizeOptions { level, keep_blocks: true, ..export.optimize },
             ..export.clone()
@@ -204,11 +226,12 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn close(mut self, engine: Engine) -> Result<Bill> {
-        let projected = self.stage != Stage::Exported && self.options.changes_gates();
+        let projected = self.stage != Stage::Exported && self.options.export.device.is_some();
         if let Some(longest) = self.longest.take().filter(|_| self.stage != Stage::Exported) {
-            self.cost.set_depth(DepthCache::default().of(&longest.main));
+            let logical = self.logical(&longest)?;
+            self.cost.set_depth(DepthCache::default().of(&logical.main));
             if projected {
-                self.project(&longest)?;
+                self.cost.scale_two_qubit_gates(self.pipeline().project(&longest)?)?;
             }
         }
         if self.stage == Stage::Rehearsal && self.options.emit.is_some() {
@@ -224,19 +247,5 @@ impl<'a> Ledger<'a> {
             gibbs_samples: self.samples,
             warnings: self.warnings,
         })
-    }
-
-    /// Scales the bill as exporting scales the longest circuit.
-    fn project(&mut self, longest: &Program) -> Result<()> {
-        let pipeline = self.pipeline();
-        if pipeline.device.is_some() {
-            return self.cost.scale_two_qubit_gates(pipeline.project(longest)?);
-        }
-        let (before, after) =
-            (count(longest)?.two_qubit_gates.max(1) as f64, pipeline.prepare(longest)?.cost);
-        let conditional =
-            self.cost.two_qubit_gates as f64 * after.conditional_two_qubit_gates as f64 / before;
-        self.cost.conditional_two_qubit_gates = conditional as u128;
-        self.cost.scale_two_qubit_gates(after.two_qubit_gates as f64 / before)
     }
 }

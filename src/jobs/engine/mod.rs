@@ -1,8 +1,9 @@
-//! Plays a game with its Gibbs samples drawn from circuits, and keeps the bill.
+//! Plays a game with its Gibbs samples drawn from circuits, and counts their gates.
 
 mod circuits;
 pub(crate) mod emit;
 mod ledger;
+mod request;
 
 use std::path::PathBuf;
 
@@ -10,10 +11,11 @@ use circuits::Circuits;
 pub(crate) use ledger::{Bill, Billing};
 use ledger::{Ledger, Stage};
 use qgibbs_compile::export::Pipeline;
-use qgibbs_learn::game::{Samplers, Solver};
+use qgibbs_learn::game::Samplers;
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::progress::Progress;
-use qgibbs_support::{message, parameter, setting};
+use qgibbs_support::{message, setting};
+pub(crate) use request::EngineRequest;
 use serde::Serialize;
 
 use crate::quantum::gibbs;
@@ -66,7 +68,6 @@ impl EngineOptions {
         game: impl Fn(&dyn Samplers) -> Result<T>,
         progress: &dyn Progress,
     ) -> Result<(T, Bill)> {
-        self.circuits.check()?;
         ensure!(
             !self.engine.runs_jobs(),
             message!(
@@ -87,7 +88,7 @@ impl EngineOptions {
                 stage = Stage::Exported;
             }
             if engine == Engine::Auto {
-                let quick = rehearsal.is_quick(stage == Stage::Exported && self.changes_gates());
+                let quick = rehearsal.is_quick(stage == Stage::Exported);
                 engine = if quick { Engine::Gates } else { Engine::Emulated };
             }
             if progress.interrupted() || engine == Engine::Emulated && stage == Stage::Logical {
@@ -96,20 +97,6 @@ impl EngineOptions {
         }
         let (result, ledger) = run(engine, stage)?;
         Ok((result, ledger.close(engine)?))
-    }
-
-    /// Fails where `solver` cannot do what these options ask.
-    pub(crate) fn check_for(&self, solver: Solver) -> Result<()> {
-        ensure!(
-            solver != Solver::Exact || self.emit.is_none(),
-            message!(
-                setting("solver", "exact"),
-                " runs no circuit, so ",
-                parameter("emit_circuits"),
-                " has nothing to write"
-            )
-        );
-        Ok(())
     }
 
     pub(crate) fn settings(&self) -> gibbs::Settings {

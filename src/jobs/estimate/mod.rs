@@ -31,6 +31,8 @@ use crate::quantum::gibbs::Sampler;
 const LARGEST_SIZE: usize = 1_000_000_000_000;
 /// The largest standardized entry that is assumed where there is no table.
 const ASSUMED_LARGEST: f64 = 4.0;
+/// Likewise λ, unless it is given. The default comes near this where the classes are well apart.
+const ASSUMED_LAMBDA: f64 = 0.05;
 
 /// Where a bill's figures come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -184,16 +186,17 @@ pub(crate) fn from_sizes(
         Schedule { solver, basis, epsilon, iterations, replaced, retained: 0.0 },
         &[QuerySize { rows: features + 2, mirrored: true, columns: rows, bits: 8, moves, beta }],
     );
-    let norms = Norms::lemma_bounds(rows as f64, features as f64, options.lambda, FAILURE);
+    let lambda = options.lambda.fixed().unwrap_or(ASSUMED_LAMBDA);
+    let norms = Norms::lemma_bounds(rows as f64, features as f64, lambda, FAILURE);
     planner.add_guaranteed([rows, features], norms, 1)?;
     let size = TableSize { rows: rows as f64, features: features as f64 };
-    let (small, problem) = model::random_problem(size, options.intercept, options.lambda)?;
+    let (small, problem) = model::random_problem(size, options.intercept, lambda)?;
     let growth = Growth::between(Solver::Corrective, small, size);
     planner.add_corrective(&[problem], |Workload { schedule, load, typical }, sampler| {
         let schedule = Schedule { basis: Basis::Modelled, ..growth.schedule(schedule) };
         Workload { schedule, load: growth.load(load, sampler), typical }
     });
-    planner.finish([rows, features], options.lambda, None)
+    planner.finish([rows, features], lambda, None)
 }
 
 /// One circuit on the surface code.

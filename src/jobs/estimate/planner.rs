@@ -47,9 +47,7 @@ impl<'a> Planner<'a> {
         hardware: &'a Hardware,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
-        options.check()?;
         hardware.check()?;
-        options.engine.circuits.check()?;
         ensure!(
             options.solver != Solver::Exact,
             message!(
@@ -187,9 +185,11 @@ impl<'a> Planner<'a> {
         let mut options = train::TrainOptions { solver, max_iterations, ..self.options.clone() };
         options.engine.seed = seed;
         let probing = Probing::new(samplers, &self.settings, seed);
-        let (epsilon, mut basis) = (self.epsilon(solver), Basis::Projected);
+        let (mut epsilon, mut basis) = (0.0, Basis::Projected);
         let [mut played, mut iterations, mut replaced, mut retained] = [0.0; 4];
         for problem in problems {
+            let goal = options.epsilon_for(problem);
+            epsilon = goal.max(epsilon);
             let certificate = options.play(problem, self.progress, &probing)?;
             ensure!(
                 !certificate.course.is_some_and(|course| course.radius_too_small),
@@ -204,7 +204,7 @@ impl<'a> Planner<'a> {
                 // It ends short of the gap only where the rest is rounding.
                 Solver::Corrective => 1.0,
                 // The gap shrinks about as one over the root of the iterations.
-                _ => (certificate.gap() / epsilon).powi(2).max(1.0),
+                _ => (certificate.gap() / goal).powi(2).max(1.0),
             };
             basis = if stretch > 1.0 { Basis::Extrapolated } else { basis };
             (played, iterations) = (played + own, iterations + own * stretch);

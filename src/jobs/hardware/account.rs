@@ -6,7 +6,8 @@ use qgibbs_support::error::Result;
 use qgibbs_support::{Message, message, parameter};
 use serde::Serialize;
 
-use super::job::{CircuitRecord, Counts, JobRecord, Proposal};
+use super::job::{CircuitRecord, Counts, JobRecord, Proposal, shots_in};
+use crate::quantum::gibbs::Sampler;
 
 /// A feature of the model scores λ itself, give or take this share.
 const ROUNDING: f64 = 1e-7;
@@ -18,8 +19,11 @@ const BEYOND_BIASED_BITS: f64 = 2.0;
 /// The `backend` object of a report. It covers the jobs whose counts are in.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct BackendAccount {
+    /// What the device did, in a sentence.
+    pub(crate) description: &'static str,
     pub(crate) jobs: u64,
     pub(crate) circuits: u64,
+    /// As they ran, where a provider rounded them up.
     pub(crate) shots: u64,
     /// The shots whose outcome stands for a feature.
     pub(crate) accepted_shots: u64,
@@ -33,6 +37,16 @@ pub(crate) struct BackendAccount {
     /// Whether the hit rate passes the guess rate by more than chance explains.
     pub(crate) better_than_guessing: bool,
     pub(crate) lowest_estimated_success: Option<f64>,
+    /// Worked out once the run has ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) random_bits: Option<Guessing>,
+}
+
+/// How the same problem goes if every circuit gives random bits.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Guessing {
+    pub(crate) jobs: u64,
+    pub(crate) converged: bool,
 }
 
 /// Hits, and what bits that know nothing of the circuits would score.
@@ -43,8 +57,8 @@ struct Hits {
     expected: f64,
     /// The variance of the hits of fair bits.
     fair_variance: f64,
-    /// Their variance if the same counts were dealt to the outcomes at random.
-    dealt_variance: f64,
+    /// Their variance if the same counts were shuffled among the outcomes.
+    shuffled_variance: f64,
     /// Whether any circuit did far worse than fair bits.
     fell_behind: bool,
     /// Whether any circuit gave one outcome far more often than it can.
@@ -66,10 +80,10 @@ impl Hits {
         self.hits = self.hits.saturating_add(hits);
         self.expected += expected;
         self.fair_variance += variance * shots as f64;
-        self.dealt_variance += variance * deviations.sum::<f64>() * size / (size - 1.0).max(1.0);
+        self.shuffled_variance += variance * deviations.sum::<f64>() * size / (size - 1.0).max(1.0);
     }
 
-    fn lead(&self) -> f64 {
+    fn excess(&self) -> f64 {
         self.hits as f64 - self.expected
     }
 
@@ -77,8 +91,8 @@ impl Hits {
     /// since in a short run even a perfect device can fail it.
     fn beat_guessing(&self) -> bool {
         !self.is_stuck
-            && self.lead() > BEYOND_FAIR_BITS * self.fair_variance.sqrt()
-            && (!self.fell_behind || self.lead() > BEYOND_BIASED_BITS * self.dealt_variance.sqrt())
+            && self.excess() > BEYOND_FAIR_BITS * self.fair_variance.sqrt()
+            && (!self.fell_behind || self.excess() > BEYOND_BIASED_BITS * self.shuffled_variance.sqrt())
     }
 
     fn rate(&self, hits: f64) -> Option<f64> {
@@ -97,6 +111,7 @@ fn is_lopsided(outcomes: &[(bool, u64)]) -> bool {
 
 #[derive(Default)]
 pub(super) struct JobLedger {
+    sampler: Sampler,
     cost: Cost,
     jobs: u64,
     circuits: u64,
@@ -108,6 +123,10 @@ pub(super) struct JobLedger {
 }
 
 impl JobLedger {
+    pub(super) fn new(sampler: Sampler) -> Self {
+        Self { sampler, ..Self::default() }
+    }
+
     pub(super) fn jobs(&self) -> u64 {
         self.jobs
     }
@@ -116,14 +135,16 @@ impl JobLedger {
         self.cost
     }
 
-    pub(super) fn bill(&mut self, job: &JobRecord) -> Result<()> {
+    pub(super) fn bill(&mut self, job: &JobRecord, counts: &[Counts]) -> Result<()> {
         self.jobs += 1;
-        for circuit in &job.circuits {
+        for (circuit, counts) in job.circuits.iter().zip(counts) {
+            // Shots that were lost are paid for, and so are those that were added.
+            let shots = circuit.shots.max(shots_in(counts));
             self.circuits += 1;
-            self.shots = self.shots.saturating_add(circuit.shots);
+            self.shots = self.shots.saturating_add(shots);
             self.lowest_success =
                 self.lowest_success.into_iter().chain(circuit.estimated_success).reduce(f64::min);
-            self.cost.add_run(&circuit.cost.times(circuit.shots.into())?, false)?;
+            self.cost.add_run(&circuit.cost.times(shots.into())?, false)?;
         }
         Ok(())
     }
@@ -151,7 +172,16 @@ impl JobLedger {
     }
 
     pub(super) fn account(&self) -> BackendAccount {
+        let description = match self.sampler {
+            Sampler::Direct => "Each circuit loaded a few classically computed weights and measured them",
+            _ => {
+                "Each circuit added a handful of rows as angles on one qubit, with no amplification; \
+                 these are not the circuits that the default run counts"
+            }
+        };
         BackendAccount {
+            description,
+            random_bits: None,
             jobs: self.jobs,
             circuits: self.circuits,
             shots: self.shots,
@@ -199,7 +229,7 @@ impl JobLedger {
     /// Says so if the counts make far more sense read from their other end.
     fn order_warning(&self) -> Option<String> {
         let is_reversed =
-            self.reversed.beat_guessing() && self.reversed.lead() > 2.0 * self.as_read.lead();
+            self.reversed.beat_guessing() && self.reversed.excess() > 2.0 * self.as_read.excess();
         is_reversed.then(|| {
             "the bit strings of the counts do far better read from their other end, so check their \
              order: bit 0 is leftmost for a circuit in Braket's dialect, and else rightmost"

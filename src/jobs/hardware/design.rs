@@ -1,11 +1,11 @@
 //! The circuits of one round, sized so that the device is likely to get through them.
 //!
-//! Each circuit deals the features to its outcomes afresh, so a device that merely favours some
+//! Each circuit assigns the features to its outcomes afresh, so a device that merely favours some
 //! bit strings favours no feature.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
+use std::sync::OnceLock;
 
 use qgibbs_circuit::ir::Program;
 use qgibbs_compile::export::{Fit, Pipeline, Prepared};
@@ -45,9 +45,9 @@ pub(super) fn reads(features: usize) -> usize {
     features.isqrt().clamp(1, MOST_READS)
 }
 
-pub(super) struct JobCircuit {
+pub(crate) struct JobCircuit {
     pub(super) record: CircuitRecord,
-    pub(super) prepared: Prepared,
+    pub(crate) prepared: Prepared,
 }
 
 /// A circuit before it is compiled for the device.
@@ -57,22 +57,22 @@ struct Draft {
     outcomes: BTreeMap<String, Proposal>,
 }
 
-pub(super) struct Designer<'a> {
-    options: &'a EngineOptions,
+pub(super) struct Designer {
+    options: EngineOptions,
     pipeline: Pipeline,
     /// Of the table's features. The intercept is always in the model, and is never sampled.
-    names: &'a [String],
+    names: Vec<String>,
     shots: u64,
     /// The rows that one `oracle` circuit has room for.
-    handful: OnceCell<usize>,
+    handful: OnceLock<usize>,
 }
 
-impl<'a> Designer<'a> {
-    pub(super) fn new(options: &'a EngineOptions, names: &'a [String], shots: u64) -> Self {
+impl Designer {
+    pub(super) fn new(options: &EngineOptions, names: &[String], shots: u64) -> Self {
         let mut pipeline = options.export.clone();
         let most = u8::from(options.circuits.optimize && pipeline.device.is_some());
         pipeline.optimize.level = pipeline.optimize.level.min(most);
-        Self { options, pipeline, names, shots, handful: OnceCell::new() }
+        Self { options: options.clone(), pipeline, names: names.to_vec(), shots, handful: OnceLock::new() }
     }
 
     /// Adds to `job` the circuits for `round` of `class`, after `misses` jobs in a row that added
@@ -194,7 +194,7 @@ impl<'a> Designer<'a> {
         format!("{index:0width$b}", width = address_bits(self.names.len()))
     }
 
-    /// The Gibbs weights of the `most` best features above the bar, computed classically.
+    /// The Gibbs weights of the `most` best features above the threshold, computed classically.
     fn direct(&self, round: &Round, most: usize, rng: &mut Rng) -> Draft {
         let (scores, lambda) = (round.problem.correlations(round.alpha), round.problem.lambda);
         let mut columns: Vec<usize> = (0..self.names.len()).collect();

@@ -7,24 +7,29 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
 use qgibbs_circuit::qasm;
 use qgibbs_compile::export::Readout;
 use qgibbs_support::error::{Error, Result, ensure};
-use qgibbs_support::files;
-use qgibbs_support::{message, parameter};
-use serde::{Deserialize, Serialize};
+use qgibbs_support::progress::Progress;
+use qgibbs_support::{files, message, parameter};
+use qgibbs_table::Dataset;
+use serde::Serialize;
 
 use super::design::JobCircuit;
-use super::job::{Counts, FinishedJob, JobRecord, circuit_name};
+use super::job::{Counts, JobRecord, circuit_name, shots_in};
+use super::state::State;
+use crate::jobs::train::{TrainOptions, Training};
 
-const FORMAT_VERSION: u32 = 1;
 const STATE: &str = "state.json";
 const RECORD: &str = "job.json";
 const LOCK: &str = ".lock";
 const STAGING: &str = ".job";
 /// Providers lose the odd shot, so counts may fall short by this share.
 const LOST_SHOTS: f64 = 0.01;
+/// IBM's sampler rounds the shots up to whole twirls. It makes at most this many, each of at least
+/// so many shots.
+const TWIRLS: u64 = 32;
+const SHOTS_A_TWIRL: u64 = 64;
 /// Counts are taken for a copy if they would equal any earlier ones this rarely by chance.
 const COINCIDENCE: f64 = 1e-4;
 
@@ -35,24 +40,6 @@ pub(crate) struct PendingCircuit {
     pub(crate) shots: u64,
     /// Where its counts are to be saved.
     pub(crate) counts: PathBuf,
-}
-
-/// What a run is. It can only go on while none of this changes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct RunIdentity {
-    /// Each parameter's value, by name.
-    pub(super) settings: IndexMap<String, String>,
-    /// A checksum of the training rows as the solver sees them.
-    pub(super) table: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct State {
-    format_version: u32,
-    #[serde(flatten)]
-    identity: RunIdentity,
-    /// For each finished job, the counts of each of its circuits.
-    counts: Vec<Vec<Counts>>,
 }
 
 pub(super) enum Answer {
@@ -69,16 +56,22 @@ pub(super) struct RunFolder {
 
 impl RunFolder {
     /// Nothing is written until the first job is, so a run that is refused leaves no trace.
-    pub(super) fn open(path: &Path, identity: RunIdentity) -> Result<Self> {
+    pub(super) fn open(
+        path: &Path,
+        data: &Dataset,
+        options: &TrainOptions,
+        progress: &dyn Progress,
+    ) -> Result<(Self, Training)> {
+        // The state is a run's first file, so looking for it last also finds a run just begun.
+        let unused = check_unused(path);
         if !path.join(STATE).exists() {
-            check_unused(path)?;
-            let state = State { format_version: FORMAT_VERSION, identity, counts: Vec::new() };
-            return Ok(Self { path: path.into(), state, lock: None });
+            let training = unused.and_then(|()| Training::new(data, options, progress))?;
+            return Ok((Self { path: path.into(), state: State::new(&training), lock: None }, training));
         }
         let lock = Some(lock(path)?);
-        let state = read_state(&path.join(STATE))?;
-        state.identity.check_same(&identity, path)?;
-        Ok(Self { path: path.into(), state, lock })
+        let folder = Self { path: path.into(), state: State::read(&path.join(STATE))?, lock };
+        let training = folder.state.resume(path, data, options, || folder.record(0))?;
+        Ok((folder, training))
     }
 
     fn job_folder(&self, job: usize) -> PathBuf {
@@ -89,17 +82,15 @@ impl RunFolder {
         self.job_folder(job).join(format!("counts_{:03}.json", circuit + 1))
     }
 
-    /// The jobs whose counts have been taken, in order.
-    pub(super) fn finished_jobs(&self) -> Result<Vec<FinishedJob>> {
-        let finished = |(job, counts): (usize, &Vec<Counts>)| {
-            let record = self.record(job)?;
-            let is_whole = record.circuits.len() == counts.len()
-                && record.circuits.iter().zip(counts).all(|(c, n)| shots_in(n) <= c.shots);
-            let (folder, state) = (self.job_folder(job), self.path.join(STATE));
+    /// Tells again, in order, the jobs whose counts have been taken.
+    pub(super) fn replay(&self, mut tell: impl FnMut(&JobRecord, &[Counts]) -> Result<()>) -> Result<()> {
+        for (job, counts) in self.state.counts.iter().enumerate() {
+            let (record, folder, state) = (self.record(job)?, self.job_folder(job), self.path.join(STATE));
+            let is_whole = record.circuits.len() == counts.len();
             ensure!(is_whole, "{} does not match {}", folder.display(), state.display());
-            Ok(FinishedJob { record, counts: counts.clone() })
-        };
-        self.state.counts.iter().enumerate().map(finished).collect()
+            tell(&record, counts)?;
+        }
+        Ok(())
     }
 
     fn record(&self, job: usize) -> Result<JobRecord> {
@@ -118,6 +109,9 @@ impl RunFolder {
         if self.lock.is_none() {
             fs::create_dir_all(&self.path).map_err(failed)?;
             self.lock = Some(lock(&self.path)?);
+            if self.path.join(STATE).exists() {
+                return Err(in_use(&self.path));
+            }
             check_unused(&self.path)?;
             write_json(&self.path.join(STATE), &self.state)?;
         }
@@ -135,7 +129,7 @@ impl RunFolder {
     }
 
     /// The counts that the user has saved for the open job, or the circuits that still lack them.
-    /// Unless saving is `automated`, counts that were plainly saved twice are refused.
+    /// Unless saving is `automated`, counts that were plainly cut short or saved twice are refused.
     pub(super) fn answer(&self, record: &JobRecord, automated: bool) -> Result<Answer> {
         let job = self.state.counts.len();
         let (mut saved, mut pending) = (Vec::<(usize, Counts)>::new(), Vec::new());
@@ -152,8 +146,11 @@ impl RunFolder {
                 pending.push(entry);
                 continue;
             }
-            let counts = entry.read()?;
+            // A program saves no counts at all for a task that it could not find again.
+            let is_lost = automated && fs::read(&entry.counts).is_ok_and(|bytes| bytes == b"{}");
+            let counts = if is_lost { Counts::new() } else { entry.read()? };
             if !automated {
+                entry.check_shots(&counts)?;
                 self.check_not_copied(&entry.counts, &counts, &saved)?;
             }
             saved.push((number, counts));
@@ -203,42 +200,20 @@ impl PendingCircuit {
         let program = qasm::read(&self.circuit)?;
         let readout = Readout::of(&program, None).map_err(|e| e.within(self.circuit.display()))?;
         let counts = readout.read_file(&self.counts)?.0.into_iter();
-        let counts: Counts = counts.filter(|c| c.1 > 0).map(|(bits, n)| (text(bits), n)).collect();
-        let (found, asked) = (shots_in(&counts), self.shots);
-        if found > asked || (found as f64) < (1.0 - LOST_SHOTS) * asked as f64 {
-            let (file, circuit) = (self.counts.display(), self.circuit.display());
-            return Err(Error::input(format!(
-                "{file} holds {found} shots, not the {asked} asked for"
-            ))
-            .with_help(format!("save all the counts of one run of {circuit}, once")));
-        }
-        Ok(counts)
+        Ok(counts.filter(|c| c.1 > 0).map(|(bits, n)| (text(bits), n)).collect())
     }
-}
 
-impl RunIdentity {
-    fn check_same(&self, now: &Self, folder: &Path) -> Result<()> {
-        let changed = self.settings.iter().find_map(|(name, then)| {
-            let now = now.settings.get(name).filter(|&now| now != then)?;
-            Some(message!("began with ", parameter(name), " {then}, which is now {now}"))
-        });
-        let other_table = || "began on other training rows, columns, labels or weights".into();
-        match changed.or((self.table != now.table).then(other_table)) {
-            None => Ok(()),
-            Some(change) => {
-                Err(Error::input(message!(format!("the run in {} ", folder.display()), change))
-                    .with_help(message!(
-                        "go on with the table and options that it began with, or give ",
-                        parameter("run"),
-                        " a new folder"
-                    )))
-            }
+    /// Fails unless `counts` could be those of one run of the circuit.
+    fn check_shots(&self, counts: &Counts) -> Result<()> {
+        let (found, asked) = (shots_in(counts), self.shots);
+        let most = asked + asked.div_ceil(TWIRLS).max(SHOTS_A_TWIRL) - 1;
+        if found <= most && found as f64 >= (1.0 - LOST_SHOTS) * asked as f64 {
+            return Ok(());
         }
+        let (file, circuit) = (self.counts.display(), self.circuit.display());
+        Err(Error::input(format!("{file} holds {found} shots, not the {asked} asked for"))
+            .with_help(format!("save all the counts of one run of {circuit}, once")))
     }
-}
-
-fn shots_in(counts: &Counts) -> u64 {
-    counts.values().fold(0, |sum, &count| sum.saturating_add(count))
 }
 
 /// The chance of drawing exactly `counts` from the distribution that makes them likeliest.
@@ -269,25 +244,13 @@ fn lock(folder: &Path) -> Result<File> {
         File::create(folder.join(LOCK)).map_err(|e| Error::io("write to", folder, e.kind()))?;
     // Some network file systems have no locks, and a run there goes on without one.
     match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(Error::io("use", folder, "another run is using it")),
+        Err(TryLockError::WouldBlock) => Err(in_use(folder)),
         _ => Ok(file),
     }
 }
 
-fn read_state(path: &Path) -> Result<State> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format_version: u32,
-    }
-
-    const WHAT: &str = "the state of a run";
-    let Versioned { format_version } = files::read_json(path, WHAT)?;
-    ensure!(
-        format_version == FORMAT_VERSION,
-        "{} has format version {format_version}, and this qgibbs reads version {FORMAT_VERSION}",
-        path.display()
-    );
-    files::read_json(path, WHAT)
+fn in_use(folder: &Path) -> Error {
+    Error::io("use", folder, "another run is using it")
 }
 
 fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use qgibbs_circuit::count::Cost;
+use qgibbs_support::error::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// How often each outcome came up, by bit string with bit 0 rightmost.
@@ -10,7 +11,7 @@ pub(super) type Counts = BTreeMap<String, u64>;
 
 /// The circuits that are submitted together: one round of every class that is still open.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct JobRecord {
+pub(crate) struct JobRecord {
     pub(super) circuits: Vec<CircuitRecord>,
 }
 
@@ -76,9 +77,24 @@ impl CircuitRecord {
     }
 }
 
-/// A job with the counts of each of its circuits.
-#[derive(Clone, Debug)]
-pub(super) struct FinishedJob {
-    pub(super) record: JobRecord,
-    pub(super) counts: Vec<Counts>,
+pub(super) fn shots_in(counts: &Counts) -> u64 {
+    counts.values().fold(0, |sum, &count| sum.saturating_add(count))
+}
+
+impl JobRecord {
+    /// Fails unless there are `counts` for each circuit, by bit strings of its width.
+    pub(crate) fn check(&self, counts: &[Counts]) -> Result<()> {
+        let (found, asked) = (counts.len(), self.circuits.len());
+        ensure!(found == asked, "the job has {asked} circuits, and there are counts for {found}");
+        for (number, (circuit, counts)) in self.circuits.iter().zip(counts).enumerate() {
+            let width = circuit.outcomes.keys().next().map_or(0, String::len);
+            for bits in counts.keys() {
+                ensure!(
+                    bits.len() == width && bits.bytes().all(|bit| matches!(bit, b'0' | b'1')),
+                    "circuit {number} of the job measures {width} bits, so '{bits}' is no outcome of it"
+                );
+            }
+        }
+        Ok(())
+    }
 }

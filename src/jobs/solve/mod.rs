@@ -11,12 +11,13 @@ use qgibbs_learn::game::lp::Sense;
 use qgibbs_learn::game::{ClassicalWork, Rules, Solver};
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::progress::Progress;
-use qgibbs_support::warning::{Warning, WarningKind, Warnings};
+use qgibbs_support::warning::Warnings;
 use qgibbs_support::{Message, message, parameter, setting};
 use qgibbs_table::Matrix;
 use serde::Serialize;
 pub(crate) use zero_sum::GameSummary;
 
+use crate::jobs::ending::Ending;
 use crate::jobs::engine::{self, Bill, Billing};
 
 #[derive(Clone, Debug)]
@@ -59,8 +60,15 @@ impl SolveOptions {
                 setting("solver", "exact")
             )
         );
-        self.solver.check(self.epsilon, self.max_iterations, self.radius)?;
-        self.engine.check_for(self.solver)
+        ensure!(
+            self.solver != Solver::Exact || self.max_iterations.is_none(),
+            message!(
+                setting("solver", "exact"),
+                " has no answer until its last pivot; leave out ",
+                parameter("max_iterations")
+            )
+        );
+        self.solver.check(self.epsilon, self.max_iterations, self.radius)
     }
 
     fn rules<'a>(&self, progress: &'a dyn Progress) -> Rules<'a> {
@@ -81,6 +89,8 @@ pub(crate) struct Run {
     /// What the simplex method contributed to an answer of the paper's solver.
     pub(crate) classical_help: Vec<&'static str>,
     #[serde(skip)]
+    pub(crate) ending: Ending,
+    #[serde(skip)]
     pub(crate) warnings: Warnings,
 }
 
@@ -92,6 +102,7 @@ impl Run {
             warnings: bill.iter().flat_map(|bill| bill.warnings.clone()).collect(),
             bill: Billing::new(bill),
             converged: true,
+            ending: Ending::Converged,
             iterations: 0,
             classical: ClassicalWork::default(),
             classical_help: Vec::new(),
@@ -99,29 +110,18 @@ impl Run {
     }
 
     /// Judges the final `gap`. `cause` is why the run ended, unless it ran out of iterations.
-    fn conclude(&mut self, gap: f64, options: &SolveOptions, cause: Option<Message>) {
+    fn conclude(&mut self, gap: f64, options: &SolveOptions, cause: Option<Ending>) {
         self.converged = gap <= options.epsilon;
-        if !self.converged {
-            let (cause, epsilon) = (
-                cause.unwrap_or(message!("the run reached ", parameter("max_iterations"))),
-                options.epsilon,
-            );
-            let advice = if options.polish {
-                Message::default()
-            } else {
-                message!("; ", parameter("polish"), " finishes it classically")
-            };
-            self.warnings.push(Warning::new(
-                WarningKind::NotConverged,
-                message!(
-                    "not converged: ",
-                    cause,
-                    ". The answer is the best so far, with a certified gap of \
-                 {gap:.4} where {epsilon:?} was asked for",
-                    advice
-                ),
-            ));
+        if self.converged {
+            return;
         }
+        let is_given = options.max_iterations.is_some();
+        self.ending = cause.unwrap_or(Ending::IterationLimit { is_given });
+        let advice = match options.polish || options.solver == Solver::Exact {
+            true => Message::default(),
+            false => message!("; ", parameter("polish"), " finishes it classically"),
+        };
+        self.warnings.extend(self.ending.warning("answer", gap, options.epsilon, advice));
     }
 }
 
@@ -144,8 +144,6 @@ pub(crate) fn solve_game_for(
         ..negated
     })
 }
-
-const INTERRUPTED: &str = "the run was interrupted";
 
 fn named<'a>(names: impl IntoIterator<Item = &'a String>, values: &[f64]) -> IndexMap<String, f64> {
     names.into_iter().zip(values).map(|(name, value)| (name.clone(), value + 0.0)).collect()

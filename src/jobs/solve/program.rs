@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use super::bounds::Bounds;
 use super::standard::{Standardized, badly_scaled};
-use super::{INTERRUPTED, Run, SolveOptions, named};
+use super::{Run, SolveOptions, named};
+use crate::jobs::ending::Ending;
 
 const STATUS_HELP: &str = "decided whether there is an optimum, which no game of bounded norm can";
 const NORMS_HELP: &str = "gave the norms of the optimum and its prices, on which the bounds rest";
@@ -143,11 +144,11 @@ fn play(
     let (lower, upper) = bounds.bounds();
     let cause = course
         .radius_too_small
-        .then_some(message!("nothing better lies within ", parameter("radius")));
+        .then_some(Ending::Radius);
     run.conclude(
         (upper - lower) * unit,
         options,
-        cause.or(progress.interrupted().then_some(INTERRUPTED.into())),
+        cause.or(progress.interrupted().then_some(Ending::Interrupted)),
     );
     let mut range = [lower, upper].map(|bound| standard.offset + standard.unit * bound);
     range.sort_by(f64::total_cmp);

@@ -11,7 +11,8 @@ use qgibbs_support::{message, parameter};
 use qgibbs_table::Matrix;
 use serde::Serialize;
 
-use super::{INTERRUPTED, Run, SolveOptions, named};
+use super::{Run, SolveOptions, named};
+use crate::jobs::ending::Ending;
 
 const POLISH_HELP: &str = "solved the game again on the moves that the players sampled";
 
@@ -58,11 +59,11 @@ pub(crate) fn solve_game(
         solve_on_support(payoffs, &mut best)?;
         run.classical_help.extend((!exact).then_some(POLISH_HELP));
     }
-    let cause = exact.then_some("rounding limits the exact solver");
+    let cause = exact.then_some(Ending::Rounding);
     run.conclude(
         best.gap(),
         options,
-        cause.or(progress.interrupted().then_some(INTERRUPTED)).map(Into::into),
+        cause.or(progress.interrupted().then_some(Ending::Interrupted)),
     );
     Ok(GameSummary {
         value: best.lower_bound.midpoint(best.upper_bound) + 0.0,

@@ -3,11 +3,12 @@
 use nalgebra::{DMatrix, DVector};
 use qgibbs_learn::model::Calibration;
 use qgibbs_support::error::Result;
-use qgibbs_support::progress::Progress;
+use qgibbs_support::progress::{Progress, Tasks};
+use qgibbs_support::warning::Warnings;
 use qgibbs_table::Dataset;
 
-use super::TrainOptions;
-use super::folds::{Fold, Folds};
+use super::folds::Fold;
+use super::options::{Folds, Lambda, LambdaSearch, TrainOptions};
 
 const MOST_NEWTON_STEPS: usize = 100;
 /// Makes the Hessian invertible, as adding a constant to every offset changes nothing.
@@ -22,6 +23,7 @@ struct HeldOutRow {
     target: f64,
 }
 
+/// `data` has all its features. Each fold selects its own, and chooses its own λ.
 pub(super) fn calibrate(
     data: &Dataset,
     options: &TrainOptions,
@@ -32,10 +34,17 @@ pub(super) fn calibrate(
     data.target().class_indices().iter().for_each(|&class| counts[class] += 1.0);
     let mut rows = Vec::new();
     let splits = Folds::default().splits(data, options.engine.seed)?;
-    for (done, split) in splits.iter().enumerate() {
+    for (done, (train, test)) in splits.iter().enumerate() {
         progress.report(done as f64 / splits.len() as f64, "calibrating the probabilities");
-        let mut fold = Fold::new(data, split, options)?;
-        let model = fold.solve(options.lambda, progress);
+        let (train, test) = data.split_rows(train, test);
+        let mut fold = Fold::new((train.clone(), test), options, progress)?;
+        if let Lambda::Search(search) = &options.lambda {
+            // Splits that were given number the rows of the whole table, not those of a fold.
+            let folds = Folds::Stratified(search.folds.count().max(2));
+            let (inner, quiet) = (LambdaSearch { folds, ..search.clone() }, Tasks::new(1, "", progress));
+            fold.set_lambda(inner.run(&train, options, &quiet, &mut Warnings::default())?.0);
+        }
+        let model = fold.solve(progress);
         let scores = model.map_scores(fold.test.features(), Calibration::class_scores);
         let labelled = scores.into_iter().zip(fold.test.target().class_indices());
         rows.extend(labelled.zip(fold.test.row_weights()).map(|((scores, &class), weight)| {

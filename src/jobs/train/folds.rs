@@ -1,45 +1,20 @@
-//! Cross-validation with the exact solver. It runs no circuit and adds nothing to the bill.
+//! Cross-validation with the exact solver. It runs no circuit and adds no gates.
+//!
+//! A fold takes the table with all its features, and fits again whatever looks at the target.
 
 use qgibbs_learn::game::lp::RestrictedLp;
 use qgibbs_learn::model::Model;
+use qgibbs_learn::select;
+use qgibbs_learn::split::{self, Split};
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::progress::{Progress, Tasks};
 use qgibbs_table::Dataset;
-use serde::Deserialize;
 
-use super::TrainOptions;
+use super::options::{Folds, TrainOptions};
 use super::problems::Problems;
-
-/// Training rows and test rows.
-pub(crate) type Split = (Vec<usize>, Vec<usize>);
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(untagged)]
-pub(crate) enum Folds {
-    /// This many, shuffled by the seed, with each class shared evenly.
-    Stratified(usize),
-    Given(Vec<Split>),
-}
-
-impl Default for Folds {
-    fn default() -> Self {
-        Self::Stratified(5)
-    }
-}
+use super::selection::selecting;
 
 impl Folds {
-    pub(super) fn check(&self) -> Result<()> {
-        match self {
-            Self::Stratified(count) => {
-                ensure!(*count >= 2, "cross-validation needs at least 2 folds")
-            }
-            Self::Given(splits) => {
-                ensure!(!splits.is_empty(), "cross-validation is given no split")
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn count(&self) -> usize {
         match self {
             Self::Stratified(count) => *count,
@@ -49,7 +24,7 @@ impl Folds {
 
     pub(super) fn splits(&self, data: &Dataset, seed: u64) -> Result<Vec<Split>> {
         match self {
-            Self::Stratified(count) => Ok(data.stratified_folds(*count, seed)),
+            Self::Stratified(count) => split::folds(data, *count, seed),
             Self::Given(splits) => {
                 for rows in splits.iter().flat_map(|(train, test)| [train, test]) {
                     let fits = !rows.is_empty() && rows.iter().all(|&row| row < data.rows());
@@ -68,25 +43,34 @@ impl Folds {
 pub(super) struct Fold {
     problems: Problems,
     programs: Vec<RestrictedLp>,
+    /// With the features that this fold selected.
     pub(super) test: Dataset,
 }
 
 impl Fold {
+    /// Selects features, standardizes and sets the default λ, from the training rows alone.
     pub(super) fn new(
-        data: &Dataset,
-        (train, test): &Split,
+        (mut train, mut test): (Dataset, Dataset),
         options: &TrainOptions,
+        progress: &dyn Progress,
     ) -> Result<Self> {
-        let (train, test) = data.split_rows(train, test);
+        if let Some(k) = options.select {
+            let kept = select::choose(&train, &selecting(k, options), &Tasks::new(1, "", progress))
+                .map_err(|error| error.within("in a fold").within_parameter("select"))?;
+            (train, test) = (train.select_features(&kept), test.select_features(&kept));
+        }
         let problems = Problems::new(&train, options)?;
         let programs = problems.each.iter().map(RestrictedLp::new).collect();
         Ok(Self { problems, programs, test })
     }
 
-    /// The optimal model at `lambda`, or the best so far if `progress` interrupts.
-    pub(super) fn solve(&mut self, lambda: f64, progress: &dyn Progress) -> Model {
+    pub(super) fn set_lambda(&mut self, lambda: f64) {
+        self.programs.iter_mut().for_each(|program| program.set_lambda(lambda));
+    }
+
+    /// The optimal model, or the best so far if `progress` interrupts.
+    pub(super) fn solve(&mut self, progress: &dyn Progress) -> Model {
         let solve = |program: &mut RestrictedLp| {
-            program.set_lambda(lambda);
             program.solve_whole(&Tasks::new(1, "", progress));
             self.problems.to_own_units(&program.beta())
         };

@@ -1,15 +1,16 @@
 //! Choosing λ by cross-validation, along a path from the largest down.
 
-use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_learn::split::Split;
+use qgibbs_support::error::{Error, Result};
 use qgibbs_support::progress::Progress;
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 use qgibbs_table::{Dataset, Standardizer};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::TrainOptions;
-use super::folds::{Fold, Folds};
+use super::folds::Fold;
+use super::options::{LambdaSearch, TrainOptions};
 use super::problems::Problems;
 
 /// The round numbers of a decade, in tenths, from the largest down.
@@ -20,16 +21,11 @@ const DECADES: i32 = 3;
 const DECADES_OF_UNITS: i32 = 9;
 /// An accuracy this near the largest class's share has learnt nothing.
 const NO_GAIN: f64 = 0.005;
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LambdaSearch {
-    /// The values to try; by default round ones, from where the first feature comes in.
-    pub(crate) lambdas: Option<Vec<f64>>,
-    pub(crate) folds: Folds,
-}
+/// The best of a path of useless models lies up to this many standard errors above that share.
+const LUCKY_ERRORS: f64 = 2.0;
 
 /// How one λ did, as means over the folds.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct PathPoint {
     pub(crate) lambda: f64,
     /// On held-out rows, counted by their row and class weights.
@@ -40,18 +36,8 @@ pub(crate) struct PathPoint {
 }
 
 impl LambdaSearch {
-    pub(super) fn check(&self) -> Result<()> {
-        let fits = |lambdas: &Vec<f64>| {
-            !lambdas.is_empty() && lambdas.iter().all(|lambda| *lambda > 0.0 && lambda.is_finite())
-        };
-        ensure!(
-            self.lambdas.as_ref().is_none_or(fits),
-            message!("each ", parameter("lambda"), " to try must be above 0")
-        );
-        self.folds.check()
-    }
-
-    /// The λ with the best accuracy, the largest of equals, and the path.
+    /// The λ with the best accuracy, the largest of equals, and the path. `data` has all its
+    /// features, as each fold selects its own.
     pub(super) fn run(
         &self,
         data: &Dataset,
@@ -66,8 +52,8 @@ impl LambdaSearch {
         lambdas.sort_by(|a, b| b.total_cmp(a));
         lambdas.dedup();
         let splits = self.folds.splits(data, options.engine.seed)?;
-        let folds = splits.par_iter().map(|split| Fold::new(data, split, options));
-        let mut folds = folds.collect::<Result<Vec<Fold>>>()?;
+        let fold = |(train, test): &Split| Fold::new(data.split_rows(train, test), options, progress);
+        let mut folds = splits.par_iter().map(fold).collect::<Result<Vec<Fold>>>()?;
         let class_weights = options.class_weight.of_classes(data)?;
         let totals =
             data.class_totals().into_iter().zip(&class_weights).map(|(total, w)| total * w);
@@ -79,7 +65,8 @@ impl LambdaSearch {
             let status = format!("cross-validating λ = {lambda}");
             progress.report(path.len() as f64 / lambdas.len() as f64, &status);
             let grade = |fold: &mut Fold| {
-                let model = fold.solve(lambda, progress);
+                fold.set_lambda(lambda);
+                let model = fold.solve(progress);
                 (model.weighted_accuracy(&fold.test, &class_weights), model.features_used())
             };
             let point =
@@ -97,13 +84,14 @@ impl LambdaSearch {
             }
         }
         let chosen = path[best].lambda;
-        if !has_learnt(path[best]) {
+        let luck = LUCKY_ERRORS * (commonest * (1.0 - commonest) / data.rows() as f64).sqrt();
+        if path[best].accuracy < commonest + luck.clamp(NO_GAIN, NO_GAIN.max((1.0 - commonest) / 2.0)) {
             warnings.push(message!(
                 "no ",
                 parameter("lambda"),
                 format!(
-                    " predicts held-out rows better than always naming the commonest class, \
-             which scores {:.1}%",
+                    " predicts held-out rows clearly better than always naming the commonest \
+                     class, which scores {:.1}%",
                     100.0 * commonest
                 )
             ));

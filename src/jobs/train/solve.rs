@@ -1,53 +1,63 @@
 //! Hands each class's problem to the solver that was asked for.
 
 use qgibbs_learn::game::lp::SvmProblem;
-use qgibbs_learn::game::{Certificate, Rules, Samplers, corrective, paper, saddle};
+use qgibbs_learn::game::{Certificate, Rules, Samplers, Solver, corrective, paper, saddle};
 use qgibbs_support::error::Result;
 use qgibbs_support::progress::Progress;
 use rayon::prelude::*;
 
-use super::{Solver, TrainOptions, Training};
+use super::options::TrainOptions;
+use crate::jobs::ending::Ending;
 use crate::jobs::engine::Bill;
 
-impl Training {
-    /// A certificate for each problem, and the bill if circuits ran.
-    pub(super) fn solve(
-        &self,
-        progress: &dyn Progress,
-    ) -> Result<(Vec<Certificate>, Option<Bill>)> {
-        let (options, problems) = (self.options(), self.problems());
-        if options.solver == Solver::Exact {
-            let solve = |problem| Certificate::exact(problem, progress);
-            return Ok((problems.par_iter().map(solve).collect(), None));
-        }
-        let game = |samplers: &dyn Samplers| {
-            problems.iter().map(|problem| options.play(problem, progress, samplers)).collect()
-        };
-        let (certificates, bill) = options.engine.play(game, progress)?;
-        Ok((certificates, Some(bill)))
-    }
+/// What a solver made of the problems of a table.
+pub(crate) struct Solved {
+    pub(crate) certificates: Vec<Certificate>,
+    /// `None` where no circuit ran.
+    pub(crate) bill: Option<Bill>,
+    /// Why the solver was not let go on, if it was not.
+    pub(crate) cut_short: Option<Ending>,
 }
 
 impl TrainOptions {
+    /// Solves `problems` with the simulator or its emulation running the circuits.
+    pub(super) fn solve(&self, problems: &[SvmProblem], progress: &dyn Progress) -> Result<Solved> {
+        if self.solver == Solver::Exact {
+            let certificates = problems.par_iter().map(|it| self.exact(it, progress)).collect();
+            return Ok(Solved { certificates, bill: None, cut_short: None });
+        }
+        let game = |samplers: &dyn Samplers| {
+            problems.iter().map(|problem| self.play(problem, progress, samplers)).collect()
+        };
+        let (certificates, bill) = self.engine.play(game, progress)?;
+        Ok(Solved { certificates, bill: Some(bill), cut_short: None })
+    }
+
+    fn exact(&self, problem: &SvmProblem, progress: &dyn Progress) -> Certificate {
+        let limit = self.iteration_limit();
+        Certificate::exact_while(problem, |iterations, _| iterations < limit, progress)
+    }
+
     pub(crate) fn play(
         &self,
         problem: &SvmProblem,
         progress: &dyn Progress,
         samplers: &dyn Samplers,
     ) -> Result<Certificate> {
-        let (epsilon, max_iterations) = (self.epsilon(), self.iteration_limit());
+        let (epsilon, max_iterations) = (self.epsilon_for(problem), self.iteration_limit());
         let rules = Rules { epsilon, max_iterations, seed: self.engine.seed, progress };
         match self.solver {
-            Solver::Exact => Ok(Certificate::exact(problem, progress)),
-            // There is nothing to sample, and no weights are the optimum.
-            _ if problem.is_blank() => Ok(Certificate::exact(problem, progress)),
-            Solver::Corrective => {
+            Solver::Saddle if !problem.is_blank() => saddle::play(problem, &rules, samplers),
+            Solver::Paper if !problem.is_blank() => {
+                paper::play(problem, self.radius, &rules, samplers)
+            }
+            Solver::Corrective if !problem.is_blank() => {
                 let problem = &problem.merged();
                 let mut sampler = samplers.open_rounds(problem);
                 corrective::play(problem, &rules, |round| sampler(round).map(Vec::from_iter))
             }
-            Solver::Saddle => saddle::play(problem, &rules, samplers),
-            Solver::Paper => paper::play(problem, self.radius, &rules, samplers),
+            // In a blank table there is nothing to sample, and no weights are the optimum.
+            _ => Ok(self.exact(problem, progress)),
         }
     }
 }

@@ -2,27 +2,17 @@
 
 use indexmap::IndexMap;
 use qgibbs_learn::game::bisection::BisectionRecord;
-use qgibbs_learn::game::{Certificate, Checkpoint, ClassicalWork};
+use qgibbs_learn::game::{Certificate, Checkpoint, ClassicalWork, Solver};
+use qgibbs_learn::metrics::ClassMetrics;
 use qgibbs_learn::model::Model;
-use qgibbs_support::warning::{Warning, WarningKind, Warnings};
-use qgibbs_support::{Message, message, parameter, setting};
 use qgibbs_table::Dataset;
 use serde::Serialize;
 
-use super::{ClassWeight, PathPoint, Selected, Solver, TrainOptions};
+use super::path::PathPoint;
+use super::pipeline::{Rows, Training};
+use super::problems::OwnUnits;
+use super::selection::Selection;
 use crate::jobs::engine::{Bill, Billing};
-
-/// A gap this small is all rounding.
-const ROUNDING: f64 = 1e-6;
-
-/// The gap at which a run has converged.
-fn goal(options: &TrainOptions) -> f64 {
-    if options.solver == Solver::Exact {
-        options.epsilon().min(ROUNDING)
-    } else {
-        options.epsilon()
-    }
-}
 
 /// A value for the only fit, or one for each class.
 #[derive(Clone, Debug, Serialize)]
@@ -45,6 +35,9 @@ impl<T> ByClass<T> {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Fit {
     pub(crate) class: String,
+    pub(crate) lambda: f64,
+    /// The gap that was asked for.
+    pub(crate) epsilon: f64,
     pub(crate) converged: bool,
     pub(crate) iterations: u64,
     pub(crate) objective: f64,
@@ -71,14 +64,16 @@ pub(crate) struct Weight {
 }
 
 impl Fit {
+    /// The fit of the problem at `place`.
     pub(super) fn new(
-        class: &str,
+        training: &Training,
+        place: usize,
         certificate: Certificate,
-        (own_units, intercept): &(Vec<f64>, f64),
-        data: &Dataset,
-        options: &TrainOptions,
+        (own_units, intercept): &OwnUnits,
     ) -> Self {
-        let features = data.feature_names().iter().zip(own_units).zip(&certificate.beta).zip(0..);
+        let problem = &training.problems()[place];
+        let epsilon = training.options.epsilon_for(problem);
+        let features = training.feature_names().iter().zip(own_units).zip(&certificate.beta).zip(0..);
         let mut weights: Vec<Weight> = features
             .filter(|((_, scaled), _)| **scaled != 0.0)
             .map(|(((name, &in_own_units), &scaled), feature)| Weight {
@@ -90,8 +85,10 @@ impl Fit {
             .collect();
         weights.sort_by(|a, b| b.scaled.abs().total_cmp(&a.scaled.abs()));
         Self {
-            class: class.into(),
-            converged: certificate.gap() <= goal(options),
+            class: training.classes()[place].clone(),
+            lambda: problem.lambda,
+            epsilon,
+            converged: certificate.gap() <= epsilon,
             iterations: certificate.iterations(),
             objective: certificate.objective,
             lower_bound: certificate.lower_bound,
@@ -102,13 +99,18 @@ impl Fit {
             work: certificate.work,
         }
     }
+
+    pub(crate) fn gap(&self) -> f64 {
+        self.objective - self.lower_bound
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Summary {
     pub(crate) solver: Solver,
+    /// Where the fits differ, their mean.
     pub(crate) lambda: f64,
-    /// The gap that was asked for.
+    /// The widest gap that was asked of any fit.
     pub(crate) epsilon: f64,
     #[serde(flatten)]
     pub(crate) bill: Billing,
@@ -134,7 +136,9 @@ pub(crate) struct Summary {
     pub(crate) test_accuracy: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) test_rows: Option<usize>,
-    pub(crate) classical: ClassicalWork,
+    #[serde(flatten)]
+    pub(crate) metrics: ClassMetrics,
+    pub(crate) classical: Classical,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) selection: Option<Selected>,
     /// The cross-validation that chose `lambda`.
@@ -144,23 +148,19 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(
-        options: &TrainOptions,
-        fits: Vec<Fit>,
-        bill: Option<Bill>,
-        model: &Model,
-        data: &Dataset,
-        test: Option<&Dataset>,
-    ) -> Self {
+    pub(super) fn new(training: &Training, fits: Vec<Fit>, bill: Option<Bill>, model: &Model) -> Self {
+        let Rows { train: data, test } = &training.rows;
+        let (test, lambda) = (test.as_ref(), fits[0].lambda);
         let mean = |value: fn(&Fit) -> f64| fits.iter().map(value).sum::<f64>() / fits.len() as f64;
         let uniform = vec![1.0; model.classes().len()];
         let accuracy = |rows: &Dataset| model.weighted_accuracy(rows, &uniform);
-        let mut classical = ClassicalWork::default();
-        fits.iter().for_each(|fit| classical.add(&fit.work));
+        let mut work = ClassicalWork::default();
+        fits.iter().for_each(|fit| work.add(&fit.work));
+        let has_one_lambda = fits.iter().all(|fit| fit.lambda == lambda);
         Self {
-            solver: options.solver,
-            lambda: options.lambda,
-            epsilon: goal(options),
+            solver: training.options.solver,
+            lambda: if has_one_lambda { lambda } else { mean(|fit| fit.lambda) },
+            epsilon: fits.iter().map(|fit| fit.epsilon).fold(0.0, f64::max),
             bill: Billing::new(bill),
             converged: fits.iter().all(|fit| fit.converged),
             iterations: fits.iter().map(|fit| fit.iterations).sum(),
@@ -169,7 +169,7 @@ impl Summary {
             }),
             objective: mean(|fit| fit.objective),
             lower_bound: mean(|fit| fit.lower_bound),
-            gap: mean(|fit| fit.objective - fit.lower_bound),
+            gap: mean(Fit::gap),
             rows: data.rows(),
             features: data.feature_names().len(),
             features_used: model.features_used(),
@@ -181,74 +181,60 @@ impl Summary {
             train_accuracy: accuracy(data),
             test_accuracy: test.map(accuracy),
             test_rows: test.map(Dataset::rows),
-            classical,
+            metrics: ClassMetrics::new(model, data, test),
+            classical: Classical { work, exact_operations: None },
             selection: None,
-            path: None,
+            path: training.choices.path.clone(),
             fits,
         }
     }
 
-    pub(super) fn warnings(
-        &self,
-        options: &TrainOptions,
-        data: &Dataset,
-        interrupted: bool,
-    ) -> Warnings {
-        let mut warnings = self.bill.bill().map(|bill| bill.warnings.clone()).unwrap_or_default();
-        let unfinished = self.fits.iter().filter(|fit| !fit.converged);
-        if let Some(gap) = unfinished.map(|fit| fit.objective - fit.lower_bound).reduce(f64::max) {
-            let cramped = |fit: &Fit| fit.bisection.is_some_and(|course| course.radius_too_small);
-            let cause = match (interrupted, options.standardize) {
-                (true, _) => "the run was interrupted".into(),
-                _ if self.solver == Solver::Exact || gap < ROUNDING => {
-                    "rounding limits the solver".into()
-                }
-                _ if self.fits.iter().any(cramped) => {
-                    message!("nothing better lies within ", parameter("radius"))
-                }
-                (false, true) => message!("the run reached ", parameter("max_iterations")),
-                (false, false) => {
-                    message!(
-                        "the run reached ",
-                        parameter("max_iterations"),
-                        ", and features of unequal scale slow it"
-                    )
-                }
-            };
-            let (epsilon, gap) =
-                (self.epsilon, if gap < 1e-4 { format!("{gap:.1e}") } else { format!("{gap:.4}") });
-            warnings.push(Warning::new(
-                WarningKind::NotConverged,
-                message!(
-                    "not converged: ",
-                    cause,
-                    ". The model is the best so far, with a certified gap of {gap} where \
-                     {epsilon:?} was asked for"
-                ),
-            ));
-        } else if self.fits.iter().all(|fit| fit.weights.is_empty()) {
-            let totals = data.class_totals();
-            let is_rare =
-                |&total: &f64| total > 0.0 && totals.iter().any(|&other| other > 2.0 * total);
-            let is_skewed =
-                options.class_weight == ClassWeight::Uniform && totals.iter().any(is_rare);
-            let coarse = if self.gap > ROUNDING {
-                message!(" or ", parameter("epsilon"))
-            } else {
-                Message::default()
-            };
-            let balance = if is_skewed {
-                message!(", or ", setting("class_weight", "balanced"))
-            } else {
-                Message::default()
-            };
-            warnings.push(message!(
-                "no feature has weight, so every row gets the same class; try a smaller ",
-                parameter("lambda"),
-                coarse,
-                balance
-            ));
+}
+
+/// The classical work of a run, beside that of the `exact` solver.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Classical {
+    #[serde(flatten)]
+    pub(crate) work: ClassicalWork,
+    /// The multiply-adds in which `exact` solves the whole problem; `None` if it was not followed
+    /// to its end.
+    pub(crate) exact_operations: Option<u128>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Selected {
+    #[serde(flatten)]
+    pub(crate) selection: Selection,
+    /// Empty where no circuit ran, a device ran them, or the run was interrupted.
+    pub(crate) all_features: Option<Comparison>,
+}
+
+/// The same training on every feature, emulated.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Comparison {
+    pub(crate) features: usize,
+    pub(crate) converged: bool,
+    pub(crate) lambda: f64,
+    pub(crate) objective: f64,
+    pub(crate) train_accuracy: f64,
+    pub(crate) test_accuracy: Option<f64>,
+    pub(crate) two_qubit_gates: u128,
+    /// Negative where the selected features took more.
+    pub(crate) two_qubit_gates_saved: i128,
+}
+
+impl Comparison {
+    pub(super) fn new(whole: &Summary, narrow: &Summary) -> Self {
+        let gates = |run: &Summary| run.bill.bill().map_or(0, |bill| bill.cost.two_qubit_gates);
+        Self {
+            features: whole.features,
+            converged: whole.converged,
+            lambda: whole.lambda,
+            objective: whole.objective,
+            train_accuracy: whole.train_accuracy,
+            test_accuracy: whole.test_accuracy,
+            two_qubit_gates: gates(whole),
+            two_qubit_gates_saved: gates(whole).wrapping_sub(gates(narrow)) as i128,
         }
-        warnings
     }
 }

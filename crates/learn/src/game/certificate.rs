@@ -100,19 +100,44 @@ impl Certificate {
     /// Keeps the bound of `alpha`, cut off at its caps and rescaled to be feasible, if it is the best.
     pub(super) fn offer_dual(&mut self, problem: &SvmProblem, mut alpha: Vec<f64>) {
         alpha.iter_mut().zip(problem.caps()).for_each(|(alpha, &cap)| *alpha = alpha.min(cap));
-        self.work.full_checks += 1;
-        let used = alpha.iter().filter(|&&alpha| alpha > 0.0).count();
-        self.work.checkpoint_operations += (used * problem.features) as u128;
+        self.count_pass(problem, &alpha);
         // Rounding must not leave the bound above the objective.
         self.lower_bound = problem.lower_bound(&alpha).max(self.lower_bound).min(self.objective);
     }
 
     /// The optimum, or the best weights so far if `progress` interrupts.
     pub fn exact(problem: &SvmProblem, progress: &dyn Progress) -> Self {
+        Self::exact_while(problem, |_, _| true, progress)
+    }
+
+    /// The same, but it also stops unless `goes_on` holds for its iterations and multiply-adds so
+    /// far. An iteration is a pass over the table that brings features in.
+    pub fn exact_while(
+        problem: &SvmProblem,
+        goes_on: impl Fn(u64, u128) -> bool,
+        progress: &dyn Progress,
+    ) -> Self {
         let (mut certificate, mut lp) = (Self::new(problem), RestrictedLp::new(problem));
-        lp.solve_whole(progress);
+        lp.solve_with_intercept(progress);
+        let mut iterations = 0;
+        while goes_on(iterations, certificate.work.done() + lp.operations()) {
+            let alpha = lp.alpha();
+            if !lp.generate_columns(progress) {
+                // That last pass is counted as the one for the dual bound.
+                break;
+            }
+            certificate.count_pass(problem, &alpha);
+            iterations += 1;
+        }
         certificate.offer_vertex(&lp);
+        certificate.record(iterations);
         certificate
+    }
+
+    fn count_pass(&mut self, problem: &SvmProblem, alpha: &[f64]) {
+        let used = alpha.iter().filter(|&&alpha| alpha > 0.0).count();
+        self.work.full_checks += 1;
+        self.work.checkpoint_operations += (used * problem.features) as u128;
     }
 
     /// Solves the LP exactly on the features that the game sampled.
@@ -126,6 +151,7 @@ impl Certificate {
     fn offer_vertex(&mut self, lp: &RestrictedLp) {
         self.keep_if_better(lp.problem(), lp.beta());
         self.offer_dual(lp.problem(), lp.alpha());
+        self.work.add_pivots(lp);
     }
 }
 

@@ -25,14 +25,14 @@ use crate::game::payoff::{Payoff, Query};
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "lowercase")]
 pub enum Solver {
-    /// Circuits sample features, and each is answered with the best weights on those found so far
+    /// Column generation, in which circuits do the pricing
     #[default]
     Corrective,
     /// Many small steps, in which circuits sample features and rows are classical
     Saddle,
     /// The published algorithm: bisection over games in which circuits sample for both players
     Paper,
-    /// The simplex method, with no circuit
+    /// Column generation with classical pricing, and no circuit
     Exact,
 }
 
@@ -137,25 +137,39 @@ pub struct Checkpoint {
 /// Classical work, in multiply-adds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ClassicalWork {
-    /// Done beside the circuits, to certify the gap.
+    /// Done to solve the restricted master, to price columns and to bound the gap.
     pub checkpoint_operations: u128,
+    /// The part of `checkpoint_operations` that is simplex pivots.
+    pub simplex_operations: u128,
     /// Done beside the circuits, to sample rows.
     pub row_operations: u128,
     /// Not done: what drawing the circuits' samples on a classical computer would take.
     pub replaced_operations: u128,
     /// The different columns that `corrective` read because they were proposed.
     pub columns_read: u64,
-    /// The passes over the whole table for a bound.
+    /// The passes over the whole table, for a dual bound or for classical pricing.
     pub full_checks: u64,
 }
 
 impl ClassicalWork {
     pub fn add(&mut self, other: &Self) {
         self.checkpoint_operations += other.checkpoint_operations;
+        self.simplex_operations += other.simplex_operations;
         self.row_operations += other.row_operations;
         self.replaced_operations += other.replaced_operations;
         self.columns_read += other.columns_read;
         self.full_checks += other.full_checks;
+    }
+
+    /// The multiply-adds that were done.
+    pub fn done(&self) -> u128 {
+        self.checkpoint_operations + self.row_operations
+    }
+
+    /// Adds the work of `lp`, which is finished with.
+    fn add_pivots(&mut self, lp: &lp::RestrictedLp) {
+        self.simplex_operations += lp.operations();
+        self.checkpoint_operations += lp.operations();
     }
 }
 

@@ -19,8 +19,13 @@ pub type Split = (Vec<usize>, Vec<usize>);
 
 /// The training rows, and about the share `test_size` as test rows.
 pub fn hold_out(data: &Dataset, test_size: f64, seed: u64) -> Result<(Dataset, Dataset)> {
-    let (train, test) = held_out(&Units::of(data), test_size, 1.0, seed)?;
+    let (train, test) = hold_out_rows(data, test_size, seed)?;
     Ok(data.split_rows(&train, &test))
+}
+
+/// The same, as row numbers.
+pub fn hold_out_rows(data: &Dataset, test_size: f64, seed: u64) -> Result<Split> {
+    held_out(&Units::of(data), test_size, 1.0, seed)
 }
 
 /// `count` hold-outs. Ordered rows have only one latest part, so theirs end at evenly spaced

@@ -1,6 +1,7 @@
 //! The corrective loop, answered by plain classical rules.
 
 use proptest::prelude::*;
+use qgibbs_support::progress::Silent;
 use qgibbs_testing::cases;
 
 use super::*;
@@ -19,8 +20,8 @@ fn rules(max_iterations: u64) -> Rules<'static> {
     Rules { epsilon: 0.001, max_iterations, seed: 0, progress: &Silent }
 }
 
-/// The first feature above the bar, which is seldom the best.
-fn first_above_the_bar(round: &Round) -> Result<Vec<usize>> {
+/// The first feature above the threshold, which is seldom the best.
+fn first_above_the_threshold(round: &Round) -> Result<Vec<usize>> {
     let scores = round.problem.correlations(round.alpha);
     Ok(Vec::from_iter(scores.iter().position(|score| score.abs() > round.bar)))
 }
@@ -29,12 +30,12 @@ proptest! {
     #![proptest_config(cases(40))]
 
     #[test]
-    fn no_score_above_the_bar_means_a_certificate(problem in any_problem()) {
+    fn no_score_above_the_threshold_means_a_certificate(problem in any_problem()) {
         let mut proposed = Vec::new();
         let certificate = play(&problem, &rules(1000), |round| {
             let inside = round.alpha.iter().zip(problem.caps()).filter(|(a, cap)| **a > 0.0 && a < cap);
             assert!(inside.count() <= round.entered.len());
-            first_above_the_bar(round).inspect(|features| proposed.extend(features.clone()))
+            first_above_the_threshold(round).inspect(|features| proposed.extend(features.clone()))
         }).unwrap();
         let optimum = problem.objective(&problem.solve_exact(None).unwrap().beta);
         prop_assert!(certificate.lower_bound <= optimum + 1e-9 && certificate.gap() <= 0.001 + 1e-12);
@@ -45,7 +46,23 @@ proptest! {
     }
 
     #[test]
-    fn full_checks_alone_bring_in_no_feature(problem in any_problem()) {
+    fn a_run_that_is_told_the_same_does_the_same_whatever_the_other_columns_hold(problem in any_problem()) {
+        // The first column is kept, and all the others become the best that a column can be.
+        let kept = |row| (0..problem.features).map(|j| if j == 0 { problem.entry(row, 0) } else { 1.0 }).collect::<Vec<_>>();
+        let tempting = SvmProblem::from_rows(problem.features, (0..problem.rows).flat_map(kept).collect(), problem.lambda);
+        let [first, second] = [&problem, &tempting.weighted(problem.weights())].map(|problem| {
+            let mut run = CorrectiveRun::new(problem, 0.001, 9);
+            run.update_bound();
+            run.tell(&[0]);
+            run.tell_none_found();
+            run.finish()
+        });
+        prop_assert!((first.objective - second.objective).abs() < 1e-9);
+        prop_assert!(second.work.columns_read == 1 && second.beta[1..].iter().all(|&weight| weight == 0.0));
+    }
+
+    #[test]
+    fn dual_bounds_alone_bring_in_no_feature(problem in any_problem()) {
         let certificate = play(&problem, &rules(5), |_| Ok(Vec::new())).unwrap();
         prop_assert!(certificate.beta.iter().all(|&weight| weight == 0.0));
         prop_assert_eq!((certificate.work.full_checks, certificate.work.columns_read), (1, 0));

@@ -1,4 +1,4 @@
-//! The Sparse SVM's exact optimum: the fully corrective loop, with every feature priced classically.
+//! The Sparse SVM's exact optimum: column generation, with every feature priced classically.
 
 use microlp::{Solution, SolveOutcome};
 use qgibbs_support::error::{Error, Result};
@@ -49,35 +49,44 @@ impl RestrictedLp {
 
     /// Brings in features that pass λ until none is left, or until `progress` interrupts.
     pub fn solve_whole(&mut self, progress: &dyn Progress) {
-        let problem = self.problem().clone();
-        problem.intercept().into_iter().for_each(|intercept| self.add(intercept));
-        self.solve(progress);
-        while !progress.interrupted() {
-            let alpha = self.alpha();
-            let scores = problem.scores(&alpha, 0..problem.features);
-            let objective: f64 = alpha.iter().sum();
-            let bound = problem.lower_bound_given(&alpha, largest(&scores));
-            let status =
-                format!("gap {:.6} with {} features", objective - bound, self.basis_size());
-            progress.report((bound / objective).clamp(0.0, 1.0), &status);
+        self.solve_with_intercept(progress);
+        while self.generate_columns(progress) {}
+    }
 
-            let bar = problem.lambda * (1.0 + SCORE_TOLERANCE);
-            let passes = |&feature: &usize| scores[feature].abs() > bar && !self.contains(feature);
-            let mut proposals: Vec<usize> = (0..problem.features).filter(passes).collect();
-            if proposals.is_empty() {
-                return;
-            }
-            let most = FEWEST_PROPOSALS.max(self.basis_size());
-            if proposals.len() > most {
-                let best_first = |&a: &usize, &b: &usize| {
-                    scores[b].abs().total_cmp(&scores[a].abs()).then(a.cmp(&b))
-                };
-                proposals.select_nth_unstable_by(most, best_first);
-                proposals.truncate(most);
-                proposals.sort_unstable();
-            }
-            proposals.into_iter().for_each(|feature| self.add(feature));
-            self.solve(progress);
+    pub(crate) fn solve_with_intercept(&mut self, progress: &dyn Progress) {
+        self.problem().intercept().into_iter().for_each(|intercept| self.add(intercept));
+        self.solve(progress);
+    }
+
+    /// Prices every feature, and solves again with the best. Returns whether any entered.
+    pub(crate) fn generate_columns(&mut self, progress: &dyn Progress) -> bool {
+        if progress.interrupted() {
+            return false;
         }
+        let (problem, alpha) = (self.problem(), self.alpha());
+        let scores = problem.scores(&alpha, 0..problem.features);
+        let objective: f64 = alpha.iter().sum();
+        let bound = problem.lower_bound_given(&alpha, largest(&scores));
+        let status = format!("gap {:.6} with {} features", objective - bound, self.basis_size());
+        progress.report((bound / objective).clamp(0.0, 1.0), &status);
+
+        let least = problem.lambda * (1.0 + SCORE_TOLERANCE);
+        let passes = |&feature: &usize| scores[feature].abs() > least && !self.contains(feature);
+        let mut proposals: Vec<usize> = (0..problem.features).filter(passes).collect();
+        if proposals.is_empty() {
+            return false;
+        }
+        let most = FEWEST_PROPOSALS.max(self.basis_size());
+        if proposals.len() > most {
+            let best_first = |&a: &usize, &b: &usize| {
+                scores[b].abs().total_cmp(&scores[a].abs()).then(a.cmp(&b))
+            };
+            proposals.select_nth_unstable_by(most, best_first);
+            proposals.truncate(most);
+            proposals.sort_unstable();
+        }
+        proposals.into_iter().for_each(|feature| self.add(feature));
+        self.solve(progress);
+        true
     }
 }

@@ -97,6 +97,17 @@ impl SvmProblem {
         &self.caps
     }
 
+    /// The positive class's share of the rows' weight.
+    pub fn positive_share(&self) -> f64 {
+        self.caps.iter().zip(self.signs()).filter(|(_, sign)| **sign > 0.0).map(|(cap, _)| cap).sum()
+    }
+
+    /// The share of whichever class is the rarer.
+    pub fn rarer_share(&self) -> f64 {
+        let share = self.positive_share();
+        share.min(1.0 - share).max(0.0)
+    }
+
     /// Each row's class, as 1 or −1.
     pub fn signs(&self) -> &[f64] {
         &self.signs
