@@ -41,7 +41,7 @@ def beside_highs() -> None:
     for name in TARGETS:
         z = signed_features(SHARED / "data" / name)
         signs = z[:, -1]
-        fit = partial(SparseSVC(solver="exact").fit, z[:, :-1] * signs[:, None], signs)
+        fit = partial(SparseSVC(0.05, solver="exact").fit, z[:, :-1] * signs[:, None], signs)
         ours, theirs, objective = cpu_time(fit), cpu_time(partial(optimum, z), 2), fit().objective_
         print(
             f"| {Path(name).stem} | {z.shape[0]}×{z.shape[1] - 1} | {objective:.6f} "

@@ -37,7 +37,7 @@ def guessed(command: list[object], folder: Path, seed: int) -> Any:
     """The run that random bits give. They need no routing, so it has no device."""
     rng = np.random.default_rng(seed)
     flags = "--sampler", "direct", "--engine", "external", "--run", folder
-    while (run := qgibbs(*command, *flags))["status"] == "waiting":
+    while (run := qgibbs(*command, *flags, codes=(0, 3)))["status"] == "waiting":
         outcomes = 2 ** (run_width(folder))
         for entry in run["pending"]:
             counts = rng.multinomial(entry["shots"], np.full(outcomes, 1 / outcomes)).tolist()
@@ -52,7 +52,7 @@ def run_width(folder: Path) -> int:
 
 def row(table: str, sampler: str, gap: float, device: str, scratch: Path) -> str:
     commands = [
-        ["train", *arguments_of(table, scratch), "--epsilon", gap, "--seed", seed]
+        ["train", *arguments_of(table, scratch), "--lambda", 0.05, "--epsilon", gap, "--seed", seed]
         for seed in range(SEEDS)
     ]
     flags = "--sampler", sampler, "--device", DEVICES[device], "--engine", "noisy"

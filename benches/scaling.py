@@ -34,7 +34,8 @@ def measure(solver: str, features: int, seed: int) -> list[float]:
         size = ["--rows", 64, "--features", features]
         qgibbs("generate", "subgaussian", *size, "--seed", seed, "-o", table)
         game = ["--solver", solver, "--epsilon", GAPS[solver], "--engine", "emulated"]
-        run = qgibbs("train", table, "--target", "y", *game, "--max-qubits", 2048, "--seed", seed)
+        game += ["--lambda", 0.05, "--max-qubits", 2048]
+        run = qgibbs("train", table, "--target", "y", *game, "--seed", seed)
     if not run["converged"]:
         raise RuntimeError(f"{solver} did not converge at p = {features}, seed {seed}")
     cost, queries = run["cost"], run["cost"]["oracle_queries"]

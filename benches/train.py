@@ -20,12 +20,12 @@ LEUKEMIA = SHARED / "data/leukemia_golub.csv"
 
 
 def emulated(*arguments: object) -> Any:
-    return qgibbs("train", *arguments, "--engine", "emulated")
+    return qgibbs("train", *arguments, "--lambda", 0.05, "--engine", "emulated")
 
 
-def bills() -> None:
+def gates() -> None:
     print(
-        "| Data | Size | Worst excess over HiGHS | Samples | Columns read | Most full checks ",
+        "| Data | Size | Worst excess over HiGHS | Samples | Columns read | Most bound passes ",
         end="",
     )
     print("| CX | Goal | Qubits | `saddle` CX at 0.05 |\n" + "|---" * 10 + "|")
@@ -72,7 +72,7 @@ def median_run(runs: list[Any]) -> Any:
 
 
 def simulated(*table: object) -> None:
-    run, seconds, megabytes = with_usage("train", *table, "--threads", 1)
+    run, seconds, megabytes = with_usage("train", *table, "--lambda", 0.05, "--threads", 1)
     assert run["engine"] == "gates" and run["converged"]
     print(f"{run['cost']['two_qubit_gates']:,} CX in {seconds:.2f} CPU s and {megabytes:.0f} MB")
 
@@ -85,14 +85,14 @@ def recount() -> None:
         run = qgibbs("train", *CANCER, "--format", "qasm2", "--emit-circuits", folder)
         entries = json.loads((folder / "manifest.json").read_text())["circuits"]
         theirs = sum(two_qubit_gates(load(folder / e["file"])) * e["runs"] for e in entries)
-    print(f"{len(entries)} files: billed {run['cost']['two_qubit_gates']:,}, Qiskit {theirs:,}")
+    print(f"{len(entries)} files: counted {run['cost']['two_qubit_gates']:,}, Qiskit {theirs:,}")
 
 
 def leukemia() -> None:
     simulated(*table_arguments(LEUKEMIA), "--engine", "gates")
 
 
-SECTIONS: list[Callable[[], None]] = [bills, queries, flags, recount, leukemia]
+SECTIONS: list[Callable[[], None]] = [gates, queries, flags, recount, leukemia]
 
 if __name__ == "__main__":
     named = [section for section in SECTIONS if section.__name__ in sys.argv[1:]]

@@ -18,18 +18,18 @@ SHARED = Path(os.environ.get("QGIBBS_SHARED", ROOT.parent / "shared"))
 os.environ["QDK_PYTHON_TELEMETRY"] = "none"
 
 
-def report(*arguments: object) -> str:
-    """Standard output of a run that must succeed."""
+def report(*arguments: object, codes: tuple[int, ...] = (0,)) -> str:
+    """Standard output of a run that must exit with one of `codes`."""
     command = [str(BINARY), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=False)
-    if done.returncode != 0:
+    if done.returncode not in codes:
         raise RuntimeError(f"{command} exited with {done.returncode}:\n{done.stderr}")
     return done.stdout
 
 
-def qgibbs(*arguments: object) -> Any:
-    """The --json object of a run that must succeed."""
-    return json.loads(report(*arguments, "--json"))
+def qgibbs(*arguments: object, codes: tuple[int, ...] = (0,)) -> Any:
+    """The --json object of a run that must exit with one of `codes`."""
+    return json.loads(report(*arguments, "--json", codes=codes))
 
 
 def with_usage(*arguments: object) -> tuple[Any, float, float]:

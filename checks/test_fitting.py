@@ -26,6 +26,10 @@ def exact(alpha=0.05, **more):
     return SparseSVC(alpha, solver="exact", **more)
 
 
+def by_importance(svm, **more):
+    return SelectFromModel(svm, importance_getter="feature_importances_", **more)
+
+
 def test_scikit_learns_own_checks_of_the_search():
     check_estimator(SparseSVCCV(cv=3, solver="exact"))
 
@@ -122,13 +126,12 @@ def test_select_from_model_keeps_the_features_with_weight(load):
     X = X * 1e9 ** (np.arange(X.shape[1]) % 2)
     svm = exact().fit(X, y)
     used = svm.coef_.any(axis=0)
-    by_units = SelectFromModel(svm, prefit=True, importance_getter="coef_").get_support()
-    assert list(SelectFromModel(svm, prefit=True, threshold=1e-5).get_support()) == list(by_units)
+    by_units = SelectFromModel(svm, prefit=True).get_support()
     assert 0 < by_units.sum() < used.sum() < len(used)
     for selector in (
-        SelectFromModel(exact()).fit(X, y),
-        SelectFromModel(pickle.loads(pickle.dumps(svm)), prefit=True),
-        make_pipeline(SelectFromModel(exact()), exact()).fit(X, y)[0],
+        by_importance(exact()).fit(X, y),
+        by_importance(pickle.loads(pickle.dumps(svm)), prefit=True),
+        make_pipeline(by_importance(exact()), exact()).fit(X, y)[0],
     ):
         assert list(selector.get_support()) == list(used)
 
@@ -136,15 +139,9 @@ def test_select_from_model_keeps_the_features_with_weight(load):
 def test_select_from_model_keeps_a_text_column_whole():
     x = np.linspace(-1, 1, 60)
     table = pd.DataFrame({"noise": list("abc") * 20, "side": np.where(x > 0, "up", "down"), "x": x})
-    selector = SelectFromModel(exact()).fit(table, x > 0)
+    selector = by_importance(exact()).fit(table, x > 0)
     assert list(selector.get_feature_names_out()) == ["side"]
     assert selector.transform(table).shape == (60, 1)
-
-
-def test_select_from_model_warns_of_weights_that_it_cannot_see():
-    X, y = np.linspace(-1e9, 1e9, 20)[:, None], np.arange(20) >= 10
-    with pytest.warns(UserWarning, match="importance_getter"):
-        SelectFromModel(exact(standardize=False)).fit(X, y).get_support()
 
 
 def test_the_search_gives_groups_to_its_splitter():

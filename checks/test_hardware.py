@@ -41,7 +41,7 @@ def perfect(circuits, shots):
 
 
 def assert_certified(report, gap=0.001):
-    best = optimum(signed_features(CANCER))
+    best = optimum(signed_features(CANCER), report["lambda"])
     assert report["lower_bound"] - 1e-7 <= best <= report["objective"] + 1e-7
     assert report["gap"] <= gap
 
@@ -66,7 +66,7 @@ class NoiseOfUsedQubits:
         return qiskit_aer.primitives.SamplerV2(seed=1, options=noise).run(pubs, **options)
 
 
-def test_the_worked_example_runs_on_torinos_noise(tmp_path, monkeypatch):
+def test_the_worked_example_runs_on_fezs_noise(tmp_path, monkeypatch):
     monkeypatch.setattr(qiskit_aer.primitives.SamplerV2, "from_backend", NoiseOfUsedQubits)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "fixtures").symlink_to(ROOT / "fixtures")
@@ -195,12 +195,12 @@ def test_a_fit_without_a_backend_waits_for_files(tmp_path):
 
 def test_options_are_named_as_python_spells_them():
     data = table("toy.csv", "y")
-    assert SparseSVC(engine="noisy", device="torino", shots=300).fit(*data).converged_
+    assert SparseSVC(engine="noisy", device="fez", shots=300).fit(*data).converged_
     for options, complaint in [
         (dict(engine="noisy"), "engine='noisy' needs device"),
         (dict(backend=perfect, engine="gates"), "engine cannot be 'gates'"),
         (dict(backend=perfect, solver="saddle"), "solver='corrective'"),
-        (dict(backend="torino"), "backend must be"),
+        (dict(backend="fez"), "backend must be"),
         (dict(backend=perfect, shots=2.5), "^shots must be a whole number, not 2.5"),
     ]:
         with pytest.raises((ValueError, TypeError), match=complaint):

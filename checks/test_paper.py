@@ -15,7 +15,7 @@ def assert_certified(tmp_path, x, y, *flags):
     found = qgibbs("train", path, "--target", "y", "--solver", "paper", *flags)
     z = np.c_[(x - x.mean(0)) / x.std(0), np.ones(len(y))] * y[:, None]
     rows, features = z.shape
-    costs = np.r_[np.full(rows, 1 / rows), np.full(2 * features, 0.05)]
+    costs = np.r_[np.full(rows, 1 / rows), np.full(2 * features, found["lambda"])]
     optimum = linprog(costs, np.c_[-np.eye(rows), -z, z], -np.ones(rows)).fun
     assert found["converged"]
     assert found["lower_bound"] - 1e-7 <= optimum <= found["objective"] + 1e-7

@@ -8,6 +8,10 @@ import pandas as pd
 import pytest
 from harness import ROOT, qgibbs
 from plain_circuit import load, measured, two_qubit_gates
+from qgibbs import SparseSVC
+from sklearn import metrics
+from sklearn.datasets import load_digits
+from sklearn.model_selection import StratifiedKFold, cross_val_score, train_test_split
 from sparse_svm import GOALS, TARGETS, optimum, signed_features, table_arguments
 
 CANCER = ROOT / "fixtures/breast_cancer.csv"
@@ -17,7 +21,8 @@ CANCER = ROOT / "fixtures/breast_cancer.csv"
 def test_the_highs_optimum_lies_within_the_certified_gap(shared, name):
     path = shared / "data" / name
     best = optimum(signed_features(path))
-    train = ["train", *table_arguments(path), "--engine", "emulated"]
+    problem = ["train", *table_arguments(path), "--lambda", 0.05]
+    train = [*problem, "--engine", "emulated"]
     default = qgibbs(*train)
     assert default["cost"]["two_qubit_gates"] <= GOALS[name]
     assert default["classical"]["full_checks"] <= 20
@@ -27,7 +32,7 @@ def test_the_highs_optimum_lies_within_the_certified_gap(shared, name):
     for game, gap in [(default, 0.001), (qgibbs(*train, "--solver", "saddle"), 0.05)]:
         assert game["converged"] and game["objective"] - game["lower_bound"] <= gap
         assert game["lower_bound"] - 1e-8 <= best <= game["objective"] + 1e-8
-    exact = qgibbs("train", *table_arguments(path), "--solver", "exact")
+    exact = qgibbs(*problem, "--solver", "exact")
     assert exact["objective"] == pytest.approx(best, abs=1e-6)
     assert exact["lower_bound"] == pytest.approx(best, abs=1e-6)
 
@@ -40,9 +45,31 @@ def test_the_reported_weights_have_the_reported_objective_and_accuracy():
     weights = pd.Series(result["weights"])
     scores = table[weights.index] @ weights + result["intercept"]
     norm = (weights * table[weights.index].std(ddof=0)).abs().sum() + abs(scores.mean())
-    objective = np.maximum(0, 1 - signs * scores).mean() + 0.05 * norm
+    objective = np.maximum(0, 1 - signs * scores).mean() + result["lambda"] * norm
     assert result["objective"] == pytest.approx(objective, abs=1e-9)
     assert result["train_accuracy"] == pytest.approx((signs * scores > 0).mean())
+
+
+def test_the_metrics_are_scikit_learns():
+    y = (table := pd.read_csv(CANCER)).pop("diagnosis")
+    model = SparseSVC(solver="exact").fit(table, y)
+    report, predicted = model.report_, model.predict(table)
+    assert report["confusion"] == metrics.confusion_matrix(y, predicted).tolist()
+    recall = metrics.recall_score(y, predicted, average=None)
+    assert list(report["recall"].values()) == pytest.approx(recall)
+    assert report["auc"] == pytest.approx(metrics.roc_auc_score(y, model.decision_function(table)))
+
+
+def test_the_default_lambda_learns_every_digit():
+    X, new, y, truth = train_test_split(*load_digits(return_X_y=True), random_state=0)
+    model = SparseSVC(solver="exact").fit(X, y)
+    assert model.score(new, truth) >= 0.92 and len(set(model.predict(new))) == 10
+
+
+def test_the_default_lambda_beats_the_commonest_class_on_german_credit(shared):
+    y = (table := pd.read_csv(shared / "data/german_credit.csv")).pop("credit_risk")
+    folds = StratifiedKFold(shuffle=True, random_state=0)
+    assert cross_val_score(SparseSVC(solver="exact"), table, y, cv=folds).mean() >= 0.74
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,9 @@ mod quantum;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use jobs::api::{
-    BqmFormat, Compiled, Compiler, Criterion, Device, DeviceCircuit, DeviceRun, Dialect, Engine, FeatureSelector, Objective,
-    Program, Sampler, SelectedFeatures, Solver, SparseSvm, Table, TrainedSvm, count,
+    BqmFormat, Compiled, Compiler, Criterion, Device, DeviceCircuit, DeviceRun, Dialect, Engine,
+    FeatureSelector, Objective, Program, Sampler, SelectedFeatures, Solver, SparseSvm, Table,
+    TrainedSvm, count,
 };
 #[doc(hidden)]
 pub use jobs::binding;

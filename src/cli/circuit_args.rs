@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use qgibbs_circuit::ir::Qubit;
 use qgibbs_circuit::qasm::Dialect;
 use qgibbs_compile::device::Device;
-use qgibbs_compile::export::{Fit, Pipeline, Placement};
+use qgibbs_compile::export::{Fit, Placement};
 use qgibbs_compile::opt;
 use qgibbs_support::error::Result;
 

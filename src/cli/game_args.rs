@@ -100,7 +100,12 @@ impl Report {
 
     /// A run's gates with QRAM paid for and with QRAM free, and the classical work beside them.
     /// `exact` is the work of the `exact` solver on the same problem, where that is known.
-    pub(super) fn gate_count(&mut self, bill: &Bill, classical: &ClassicalWork, exact: Option<u128>) -> &mut Self {
+    pub(super) fn gate_count(
+        &mut self,
+        bill: &Bill,
+        classical: &ClassicalWork,
+        exact: Option<u128>,
+    ) -> &mut Self {
         let source = match bill.engine {
             Engine::Gates => "every sample from a simulated circuit",
             Engine::Noisy => "every shot simulated with the errors of the device",

@@ -49,7 +49,10 @@ impl Report {
         self.row("jobs", account.jobs);
         if let Some(guessing) = account.random_bits {
             let state = if guessing.converged { "" } else { ", and NOT converged" };
-            self.row("  with random bits", format!("{}{state} (median of simulated runs)", guessing.jobs));
+            self.row(
+                "  with random bits",
+                format!("{}{state} (median of simulated runs)", guessing.jobs),
+            );
         }
         self.row("circuits", grouped(account.circuits.into()));
         self.row("shots", grouped(account.shots.into()));

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use qgibbs_learn::game::Solver;
 use qgibbs_learn::game::lp::{LinearProgram, Sense};
 use qgibbs_support::error::{Error, Result, ensure};
-use qgibbs_support::{message, parameter};
 use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
 use qgibbs_table::{Matrix, ReadOptions};
 
 use super::game_args::{EngineArgs, decimal};
@@ -126,7 +126,10 @@ impl Solve {
                     ("no_row_names", no_row_names),
                 ];
                 for (name, is_given) in table_flags {
-                    ensure!(!is_given, message!(parameter(name), " is for a table of payoffs, not an MPS file"));
+                    ensure!(
+                        !is_given,
+                        message!(parameter(name), " is for a table of payoffs, not an MPS file")
+                    );
                 }
                 let program =
                     LinearProgram::read_mps(&file, encoding.as_deref(), sense, &mut warnings)?;

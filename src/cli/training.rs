@@ -169,7 +169,8 @@ fn report(summary: &Summary) -> Report {
     report.solver(summary.solver, summary.converged, summary.iterations);
     let mean = if summary.fits.len() > 1 { " (mean over the classes)" } else { "" };
     let is_shared = summary.fits.iter().all(|fit| fit.lambda == summary.lambda);
-    report.row("λ", if is_shared { summary.lambda.to_string() } else { "one for each class".into() });
+    report
+        .row("λ", if is_shared { summary.lambda.to_string() } else { "one for each class".into() });
     report.row("objective", format!("{:.6}{mean}", summary.objective));
     report.row("lower bound", format!("{:.6}", summary.lower_bound));
     report.row("certified gap", format!("{:.6}", summary.gap));
@@ -222,7 +223,9 @@ fn path(report: &mut Report, points: &[PathPoint], chosen: f64) {
             format!("{accuracy:6.2}% ± {error:5.2}     {:8.1}{mark}", point.features),
         );
     }
-    report.line("The best of these is optimistic, having been picked; --test-size gives a fair figure.");
+    report.line(
+        "The best of these is optimistic, having been picked; --test-size gives a fair figure.",
+    );
 }
 
 fn selection(report: &mut Report, selected: &Selected) {

@@ -11,7 +11,9 @@ pub(crate) enum Ending {
     Rounding,
     /// Nothing better lies within the radius that was given.
     Radius,
-    IterationLimit { is_given: bool },
+    IterationLimit {
+        is_given: bool,
+    },
     /// This many of a device's jobs in a row found no feature.
     IdleJobs(u32),
     /// The caller ran no more jobs.
@@ -21,11 +23,20 @@ pub(crate) enum Ending {
 impl Ending {
     /// Whether the run fell short of its gap at a limit that the user did not set.
     pub(crate) fn is_unforeseen(self) -> bool {
-        matches!(self, Self::Rounding | Self::IterationLimit { is_given: false } | Self::IdleJobs(_))
+        matches!(
+            self,
+            Self::Rounding | Self::IterationLimit { is_given: false } | Self::IdleJobs(_)
+        )
     }
 
     /// Says that `result`, such as "model", has a wider `gap` than `epsilon`, and why.
-    pub(crate) fn warning(self, result: &str, gap: f64, epsilon: f64, advice: Message) -> Option<Warning> {
+    pub(crate) fn warning(
+        self,
+        result: &str,
+        gap: f64,
+        epsilon: f64,
+        advice: Message,
+    ) -> Option<Warning> {
         let cause = match self {
             Self::Converged => return None,
             Self::Interrupted => "the run was interrupted".into(),

@@ -60,18 +60,21 @@ fn a_qubit_limit_costs_gates_until_it_cannot_be_kept() {
 #[test]
 fn a_long_dynamic_run_counts_what_it_would_export() {
     let scratch = Scratch::new();
-    let flags = ["--engine", "emulated", "--dynamic", "--lambda", "0.02"];
-    let counted = certified(CANCER, &flags);
-    let written = certified(CANCER, &[&flags[..], &["--emit-circuits", &scratch.path("run")]].concat());
+    let flags = ["--engine", "emulated", "--dynamic", "--max-qubits", "48"];
+    let counted = json(&[&CANCER[..], &flags].concat());
+    let written = json(&[&CANCER[..], &flags, &["--emit-circuits", &scratch.path("run")]].concat());
     assert!(gates(&counted) > 1 << 19 && counted["cost_is_projected"] == false);
-    for key in ["two_qubit_gates", "conditional_two_qubit_gates", "t_gates", "toffoli_gates", "by_part"] {
+    for key in
+        ["two_qubit_gates", "conditional_two_qubit_gates", "t_gates", "toffoli_gates", "by_part"]
+    {
         assert_eq!(counted["cost"][key], written["cost"][key], "{key}");
     }
 }
 
 #[test]
 fn the_classical_work_of_both_solvers_is_counted_alike() {
-    let (circuits, exact) = (certified(CANCER, &[]), json(&[&CANCER[..], &["--solver", "exact"]].concat()));
+    let (circuits, exact) =
+        (certified(CANCER, &[]), json(&[&CANCER[..], &["--solver", "exact"]].concat()));
     let whole = count(&exact, "/classical/checkpoint_operations");
     for run in [&circuits, &exact] {
         let pivots = count(run, "/classical/simplex_operations");

@@ -47,7 +47,10 @@ fn a_rare_class_gets_a_model() {
 
 #[test]
 fn one_huge_cell_does_not_spoil_the_exact_solver() {
-    let result = train(&case("exact_outlier"), &["--solver", "exact", "--no-standardize", "--lambda", "0.05"]);
+    let result = train(
+        &case("exact_outlier"),
+        &["--solver", "exact", "--no-standardize", "--lambda", "0.05"],
+    );
     assert_near(&result["objective"], 0.061788, 1e-6);
     assert_eq!(result["converged"], true);
 }

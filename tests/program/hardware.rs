@@ -250,7 +250,8 @@ fn a_kill_between_any_two_steps_changes_nothing() {
 fn stored_run(scratch: &Scratch, name: &str) -> String {
     for folder in ["", "job_001", "job_002"] {
         fs::create_dir_all(Path::new(&scratch.path(name)).join(folder)).unwrap();
-        for entry in fs::read_dir(Path::new("fixtures").join(name).join(folder)).unwrap().flatten() {
+        for entry in fs::read_dir(Path::new("fixtures").join(name).join(folder)).unwrap().flatten()
+        {
             let name = format!("{name}/{folder}/{}", entry.file_name().display());
             entry.path().is_file().then(|| scratch.file(&name, fs::read(entry.path()).unwrap()));
         }
@@ -300,7 +301,10 @@ fn shots_that_were_rounded_up_are_taken_and_billed_as_they_ran() {
     let (done, _) = finished(&command, |entry| {
         simulated(&value!({"circuit": entry["circuit"], "shots": 1024}))
     });
-    assert_eq!((&done["backend"]["shots"], &done["cost"]["circuit_runs"]), (&1024.into(), &1024.into()));
+    assert_eq!(
+        (&done["backend"]["shots"], &done["cost"]["circuit_runs"]),
+        (&1024.into(), &1024.into())
+    );
 }
 
 #[test]
@@ -309,10 +313,16 @@ fn of_two_runs_on_a_new_folder_the_loser_says_that_it_is_in_use() {
         let scratch = Scratch::new();
         let folder = scratch.path("run");
         let start = || run(&external(&IRIS, &folder, &DIRECT));
-        let outputs = std::thread::scope(|scope| [scope.spawn(start), scope.spawn(start)].map(|it| it.join().unwrap()));
+        let outputs = std::thread::scope(|scope| {
+            [scope.spawn(start), scope.spawn(start)].map(|it| it.join().unwrap())
+        });
         assert!(outputs.iter().any(|output| output.status.success()));
         for loser in outputs.iter().filter(|output| !output.status.success()) {
-            assert!(text(&loser.stderr).contains("another run is using it"), "{}", text(&loser.stderr));
+            assert!(
+                text(&loser.stderr).contains("another run is using it"),
+                "{}",
+                text(&loser.stderr)
+            );
         }
     }
 }
@@ -337,7 +347,10 @@ fn a_rust_caller_makes_the_same_run_as_the_files() {
     assert!(run.ask().unwrap().is_none());
     let trained = run.finish().unwrap();
     assert!((trained.objective() - number(&expected["objective"])).abs() < 1e-12);
-    assert_eq!(trained.cost().unwrap().two_qubit_gates as f64, number(&expected["cost"]["two_qubit_gates"]));
+    assert_eq!(
+        trained.cost().unwrap().two_qubit_gates as f64,
+        number(&expected["cost"]["two_qubit_gates"])
+    );
 }
 
 #[test]
@@ -348,7 +361,10 @@ fn the_jobs_of_random_bits_are_those_that_coins_take() {
     let device = finished(&external(&CANCER, &good, &flags), simulated).0["backend"].take();
     let coins = finished(&external(&CANCER, &bad, &flags), coins(5, 0.5)).0["backend"].take();
     let (guessed, taken) = (number(&device["random_bits"]["jobs"]), number(&coins["jobs"]));
-    assert!(number(&device["jobs"]) < guessed && (0.5..2.0).contains(&(guessed / taken)), "{device} {coins}");
+    assert!(
+        number(&device["jobs"]) < guessed && (0.5..2.0).contains(&(guessed / taken)),
+        "{device} {coins}"
+    );
     assert_eq!(device["random_bits"]["converged"], true);
 }
 

@@ -132,7 +132,8 @@ fn ctrl_c_returns_the_best_model_so_far_and_replaces_no_other() {
 
     let scratch = Scratch::new();
     let (new, old) = (scratch.path("new.json"), scratch.file("old.json", "kept"));
-    let flags = ["--solver", "saddle", "--epsilon", "1e-9", "--engine", "gates", "--sampler", "direct"];
+    let flags =
+        ["--solver", "saddle", "--epsilon", "1e-9", "--engine", "gates", "--sampler", "direct"];
     let children = [&new, &old].map(|model| {
         let arguments = [&CANCER[..], &flags, &["--json", "--model", model]].concat();
         let mut command = crate::common::command(&arguments);

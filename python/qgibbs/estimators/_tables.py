@@ -14,7 +14,7 @@ from ._cells import Cells, pandas_cells, polars_cells, sparse_cells
 Columns = list[tuple[str, Cells] | tuple[str, Cells, str]]
 TARGET = "(target)"
 WEIGHT = "(sample_weight)"
-_COUNTS = ("shots", "max_iter", "k", "preselect", "budget")
+_COUNTS = ("k", "preselect", "budget")
 
 
 def column_names(estimator: Any) -> list[str]:
@@ -81,13 +81,14 @@ def row_weights(sample_weight: Any, rows: int) -> Any:
     return weights
 
 
-def parameters(estimator: Any) -> dict[str, Any]:
+def parameters(estimator: Any, counts: tuple[str, ...] = _COUNTS) -> dict[str, Any]:
+    """`counts` names those that must be whole numbers."""
     seed = estimator.random_state
     if not isinstance(seed, int | np.integer):
         seed = check_random_state(seed).randint(2**31)
     given = estimator.get_params()
-    counts = {name: _count(name, given[name]) for name in _COUNTS if given.get(name) is not None}
-    return {**given, **counts, "random_state": seed}
+    whole = {name: _count(name, given[name]) for name in counts if given.get(name) is not None}
+    return {**given, **whole, "random_state": seed}
 
 
 def _count(name: str, value: Any) -> int:

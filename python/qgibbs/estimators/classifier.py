@@ -1,8 +1,8 @@
 """The Sparse SVM as a scikit-learn classifier."""
 
-import json
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,9 +14,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _native, backends
+from .._devices import resolve
 from .._messages import warn
 from ._cells import categories, numbers
-from ._importances import Coefficients
 from ._tables import (
     TARGET,
     WEIGHT,
@@ -41,10 +41,15 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
 
     # SelectFromModel reads this, and then keeps the non-zero weights instead of the larger half.
     penalty = "l1"
-    coef_ = Coefficients()
+    backend: Any
+    device: Any
     class_weight: Any
     probability: bool
     random_state: Any
+    # Set by pickling, so that a copy does not quietly train on the simulator instead.
+    _lacks_backend = False
+    # The temporary folder of a fit that a backend has not finished.
+    _left_over: Path | None = None
 
     def _penalty_parameters(self, X: Any, y: Any, weights: Any, groups: Any) -> dict[str, Any]:
         """What to pass in place of the parameters that set the penalty."""
@@ -64,6 +69,11 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
         return self._fit(X, y, sample_weight)
 
     def _fit(self: Fitted, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Fitted:
+        if self._lacks_backend and self.backend is None:
+            raise ValueError(
+                "this estimator was pickled, as for n_jobs, and a pickle holds no backend; "
+                "give it one with set_params(backend=...), or None for the simulator"
+            )
         columns, y = training_table(self, X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -72,17 +82,20 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
         if weights is not None:
             columns.append((WEIGHT, numbers(weights)))
         given = {
-            **parameters(self),
+            **parameters(self, counts=("shots", "max_iter", "max_shots")),
             **self._penalty_parameters(X, y, weights, groups),
             "class_weight": self._class_weight_by_label(y),
             "target_column": TARGET,
             "weight_column": None if weights is None else WEIGHT,
         }
         is_seeded = isinstance(self.random_state, int | np.integer)
-        summary, self._model, names, sources, fits = backends.train(
-            columns, given, is_seeded=is_seeded
-        )
-        self._read_report(json.loads(summary))
+        run = backends.Run(columns, given, is_seeded=is_seeded)
+        try:
+            report, (self._model, names, sources, fits) = run.fit(self._left_over)
+        finally:
+            if run.is_temporary and run.folder is not None:
+                self._left_over = run.folder if run.folder.exists() else None
+        self._read_report(report)
         self._read_weights(names, sources, fits)
         return self
 
@@ -138,9 +151,30 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
     def predict_log_proba(self, X: Any) -> Any:
         return np.log(self.predict_proba(X))
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # An older pickle lacks the newer parameters.
-        super().__setstate__({**type(self)().get_params(), **state})
+    def set_params(self: Fitted, **params: Any) -> Fitted:
+        if "backend" in params:
+            vars(self).pop("_lacks_backend", None)
+        super().set_params(**params)
+        return self
+
+    def __sklearn_clone__(self: Fitted) -> Fitted:
+        """A connection to a machine is shared, as it cannot be copied."""
+        bare = object.__new__(type(self))
+        vars(bare).update(vars(self), backend=None, device=None)
+        twin: Fitted = BaseEstimator.__sklearn_clone__(bare)
+        twin.backend, twin.device = self.backend, self.device
+        if self._lacks_backend:
+            twin._lacks_backend = True
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the backend, which may hold a token. A live device becomes its description."""
+        state = dict(super().__getstate__())
+        if self.backend is not None:
+            state.update(backend=None, _lacks_backend=True)
+        if not isinstance(self.device, str | Path | dict | None):
+            state["device"] = resolve(self.device)
+        return state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -151,6 +185,8 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
 class SparseSVC(_SparseSVM):
     """The L1 SVM that `qgibbs train` fits; `alpha` is its --lambda.
 
+    By default each class's `alpha` is 0.08 of its largest score.
+
     `class_weight` is "balanced" or a dict by label, and `probability=True` gives `predict_proba`.
 
     `categorical`, `ignore` and `keep` list columns by name or place: those that hold categories,
@@ -158,17 +194,19 @@ class SparseSVC(_SparseSVM):
 
     `backend`, a Qiskit sampler primitive, a Braket device or a function from circuits and shots to
     counts, draws the samples, with `shots` for each circuit. Those are compiled for `device`.
-    With `run`, a folder, a fit that failed goes on from its last finished job.
+    A real machine needs a limit for the whole fit: `budget`, in dollars, where it states a price,
+    and else `max_shots`. With `run`, a folder, a fit that stopped goes on, and buys nothing twice.
+    A clone shares the backend, and a pickle leaves it out.
 
     Fitted attributes: `coef_` and `intercept_` in the data's own units, over `encoded_features_`;
     `feature_importances_`, each input column's weight as the objective sees it; the certificate
-    `objective_`, `lower_bound_` and `converged_`; the gate bill `cost_`; and `report_`, which holds
-    all that --json prints.
+    `objective_`, `lower_bound_` and `converged_`; the gate count `cost_`; and `report_`, which
+    holds all that --json prints.
     """
 
     def __init__(
         self,
-        alpha: float = 0.05,
+        alpha: float | None = None,
         *,
         epsilon: float | None = None,
         solver: str = "corrective",
@@ -186,6 +224,8 @@ class SparseSVC(_SparseSVM):
         device: Any = None,
         backend: Any = None,
         shots: int | None = None,
+        budget: float | None = None,
+        max_shots: int | None = None,
         run: Any = None,
         random_state: Any = 0,
     ) -> None:
@@ -202,6 +242,7 @@ class SparseSVC(_SparseSVM):
         self.probability = probability
         self.categorical, self.ignore, self.keep = categorical, ignore, keep
         self.device, self.backend, self.shots, self.run = device, backend, shots, run
+        self.budget, self.max_shots = budget, max_shots
         self.random_state = random_state
 
 
@@ -237,6 +278,8 @@ class SparseSVCCV(_SparseSVM):
         device: Any = None,
         backend: Any = None,
         shots: int | None = None,
+        budget: float | None = None,
+        max_shots: int | None = None,
         run: Any = None,
         random_state: Any = 0,
     ) -> None:
@@ -247,6 +290,7 @@ class SparseSVCCV(_SparseSVM):
         self.class_weight, self.probability = class_weight, probability
         self.categorical, self.ignore, self.keep = categorical, ignore, keep
         self.device, self.backend, self.shots, self.run = device, backend, shots, run
+        self.budget, self.max_shots = budget, max_shots
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "SparseSVCCV":
@@ -273,5 +317,7 @@ class SparseSVCCV(_SparseSVM):
     def _read_report(self, report: dict[str, Any]) -> None:
         super()._read_report(report)
         self.alpha_ = report["lambda"]
-        self.alphas_ = np.array([point["lambda"] for point in report["path"]])
-        self.scores_ = np.array([point["accuracy"] for point in report["path"]])
+        # A run folder of version 1 does not hold its path.
+        path = report.get("path", [])
+        self.alphas_ = np.array([point["lambda"] for point in path])
+        self.scores_ = np.array([point["accuracy"] for point in path])

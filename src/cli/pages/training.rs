@@ -29,7 +29,8 @@ pub(crate) fn training(
     page.lead(&outcome(summary));
     let lambdas = summary.fits.iter().map(|fit| fit.lambda);
     let (least, most) = (lambdas.clone().fold(f64::MAX, f64::min), lambdas.fold(0.0, f64::max));
-    let lambda = if least == most { most.to_string() } else { format!("{least} to {most} by class") };
+    let lambda =
+        if least == most { most.to_string() } else { format!("{least} to {most} by class") };
     page.lead(&format!(
         "λ = {lambda}, ε = {}, solver {}, seed {seed}, qgibbs {}.",
         summary.epsilon,
@@ -49,7 +50,10 @@ pub(crate) fn training(
     if let Some(bill) = summary.bill.bill().filter(|bill| bill.cost.two_qubit_gates > 0) {
         let parts = bill.cost.by_part.named().map(|(name, gates)| (name, gates as f64));
         let parts: Vec<_> = parts.into_iter().filter(|(_, gates)| *gates > 0.0).collect();
-        page.figure("The gate count by part", &charts::bars(&parts, "two-qubit gates", Scale::Linear)?);
+        page.figure(
+            "The gate count by part",
+            &charts::bars(&parts, "two-qubit gates", Scale::Linear)?,
+        );
     }
     Ok(page.finish(text))
 }

@@ -49,7 +49,8 @@ impl DeviceRun {
     pub fn ask(&mut self) -> Result<Option<Vec<DeviceCircuit>>> {
         let Some(job) = self.driver.ask()? else { return Ok(None) };
         let shots = self.driver.shots();
-        let circuits = job.circuits.iter().map(|it| Ok(DeviceCircuit { qasm: it.prepared.text()?, shots }));
+        let circuits =
+            job.circuits.iter().map(|it| Ok(DeviceCircuit { qasm: it.prepared.text()?, shots }));
         self.asked = Some(job.record);
         circuits.collect::<Result<_>>().map(Some)
     }

@@ -109,7 +109,9 @@ impl SparseSvm {
         );
         match hardware::train(&table.data, &self.0.clone().resolve()?, progress)? {
             RunStatus::Done(finished) => Ok(TrainedSvm(finished.trained)),
-            RunStatus::Waiting(_) => Err(Error::internal("a run without a folder waits for counts")),
+            RunStatus::Waiting(_) => {
+                Err(Error::internal("a run without a folder waits for counts"))
+            }
         }
     }
 }

@@ -17,9 +17,11 @@ use serde::Deserialize;
 use super::tables::{Columns, table};
 use super::{Warned, json};
 use crate::jobs::engine::EngineRequest;
-use crate::jobs::request::{CircuitRequest, Given};
 use crate::jobs::hardware::{self, RunStatus};
-use crate::jobs::train::{self, ClassWeight, Folds, JobOptions, Lambda, LambdaSearch, TrainRequest};
+use crate::jobs::request::{CircuitRequest, Given};
+use crate::jobs::train::{
+    self, ClassWeight, Folds, JobOptions, Lambda, LambdaSearch, TrainRequest,
+};
 use crate::quantum::gibbs::Settings;
 
 /// An estimator's parameters, and the columns that are not features.

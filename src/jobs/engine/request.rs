@@ -48,7 +48,11 @@ impl EngineRequest {
         for (name, is_given) in given {
             ensure!(
                 !is_given || solver != Solver::Exact,
-                message!(setting("solver", "exact"), " runs no circuit; leave out ", parameter(name))
+                message!(
+                    setting("solver", "exact"),
+                    " runs no circuit; leave out ",
+                    parameter(name)
+                )
             );
         }
         for (name, is_given) in [("tolerance", has_tolerance), ("dynamic", target.dynamic)] {

@@ -92,7 +92,8 @@ impl Hits {
     fn beat_guessing(&self) -> bool {
         !self.is_stuck
             && self.excess() > BEYOND_FAIR_BITS * self.fair_variance.sqrt()
-            && (!self.fell_behind || self.excess() > BEYOND_BIASED_BITS * self.shuffled_variance.sqrt())
+            && (!self.fell_behind
+                || self.excess() > BEYOND_BIASED_BITS * self.shuffled_variance.sqrt())
     }
 
     fn rate(&self, hits: f64) -> Option<f64> {
@@ -173,7 +174,9 @@ impl JobLedger {
 
     pub(super) fn account(&self) -> BackendAccount {
         let description = match self.sampler {
-            Sampler::Direct => "Each circuit loaded a few classically computed weights and measured them",
+            Sampler::Direct => {
+                "Each circuit loaded a few classically computed weights and measured them"
+            }
             _ => {
                 "Each circuit added a handful of rows as angles on one qubit, with no amplification; \
                  these are not the circuits that the default run counts"

@@ -72,7 +72,13 @@ impl Designer {
         let mut pipeline = options.export.clone();
         let most = u8::from(options.circuits.optimize && pipeline.device.is_some());
         pipeline.optimize.level = pipeline.optimize.level.min(most);
-        Self { options: options.clone(), pipeline, names: names.to_vec(), shots, handful: OnceLock::new() }
+        Self {
+            options: options.clone(),
+            pipeline,
+            names: names.to_vec(),
+            shots,
+            handful: OnceLock::new(),
+        }
     }
 
     /// Adds to `job` the circuits for `round` of `class`, after `misses` jobs in a row that added

@@ -64,7 +64,11 @@ impl Driver {
     pub(crate) fn new(training: Training) -> Self {
         let options = training.options();
         Self {
-            designer: Designer::new(&options.engine, training.feature_names(), options.jobs.shots()),
+            designer: Designer::new(
+                &options.engine,
+                training.feature_names(),
+                options.jobs.shots(),
+            ),
             searches: searches(&training),
             ledger: JobLedger::new(options.engine.circuits.sampler),
             warnings: Warnings::default(),
@@ -164,7 +168,8 @@ impl Driver {
             warnings,
         };
         let certificates = searches.into_iter().map(FeatureSearch::finish).collect();
-        let trained = training.finish(Solved { certificates, bill: Some(bill), cut_short }, progress)?;
+        let trained =
+            training.finish(Solved { certificates, bill: Some(bill), cut_short }, progress)?;
         Ok(Finished { trained, backend: Some(backend) })
     }
 
@@ -178,7 +183,9 @@ impl Driver {
             // The jobs' own streams count up from 1.
             let mut rng = random::stream(seed, u64::MAX - number);
             while searches.iter().any(|it| it.round().is_some()) && !progress.interrupted() {
-                searches.iter_mut().for_each(|it| it.guess(features, design::reads(features), &mut rng));
+                searches
+                    .iter_mut()
+                    .for_each(|it| it.guess(features, design::reads(features), &mut rng));
                 jobs += 1;
             }
             Guessing { jobs, converged: searches.iter().all(FeatureSearch::is_certified) }
@@ -191,5 +198,7 @@ impl Driver {
 
 fn searches(training: &Training) -> Vec<FeatureSearch> {
     let problems = training.classes().iter().zip(training.problems());
-    problems.map(|(class, problem)| FeatureSearch::new(class, problem, training.options())).collect()
+    problems
+        .map(|(class, problem)| FeatureSearch::new(class, problem, training.options()))
+        .collect()
 }

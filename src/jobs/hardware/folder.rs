@@ -66,7 +66,10 @@ impl RunFolder {
         let unused = check_unused(path);
         if !path.join(STATE).exists() {
             let training = unused.and_then(|()| Training::new(data, options, progress))?;
-            return Ok((Self { path: path.into(), state: State::new(&training), lock: None }, training));
+            return Ok((
+                Self { path: path.into(), state: State::new(&training), lock: None },
+                training,
+            ));
         }
         let lock = Some(lock(path)?);
         let folder = Self { path: path.into(), state: State::read(&path.join(STATE))?, lock };
@@ -83,9 +86,13 @@ impl RunFolder {
     }
 
     /// Tells again, in order, the jobs whose counts have been taken.
-    pub(super) fn replay(&self, mut tell: impl FnMut(&JobRecord, &[Counts]) -> Result<()>) -> Result<()> {
+    pub(super) fn replay(
+        &self,
+        mut tell: impl FnMut(&JobRecord, &[Counts]) -> Result<()>,
+    ) -> Result<()> {
         for (job, counts) in self.state.counts.iter().enumerate() {
-            let (record, folder, state) = (self.record(job)?, self.job_folder(job), self.path.join(STATE));
+            let (record, folder, state) =
+                (self.record(job)?, self.job_folder(job), self.path.join(STATE));
             let is_whole = record.circuits.len() == counts.len();
             ensure!(is_whole, "{} does not match {}", folder.display(), state.display());
             tell(&record, counts)?;

@@ -52,10 +52,17 @@ pub(crate) fn train(
     }
     ensure!(
         engine != Engine::External || options.jobs.run.is_some(),
-        message!(setting("engine", "external"), " needs ", parameter("run"), ", a folder for its jobs")
+        message!(
+            setting("engine", "external"),
+            " needs ",
+            parameter("run"),
+            ", a folder for its jobs"
+        )
     );
     let (mut folder, training) = match &options.jobs.run {
-        Some(path) => RunFolder::open(path, data, options, progress).map(|(it, on)| (Some(it), on))?,
+        Some(path) => {
+            RunFolder::open(path, data, options, progress).map(|(it, on)| (Some(it), on))?
+        }
         None => (None, Training::new(data, options, progress)?),
     };
     let mut driver = Driver::new(training);
@@ -138,7 +145,11 @@ fn rehearse(
     emitter.map_or(Ok(()), Emitter::finish)
 }
 
-fn simulate(Job { circuits, rng, .. }: &mut Job, device: &Device, tasks: &Tasks) -> Result<Vec<Counts>> {
+fn simulate(
+    Job { circuits, rng, .. }: &mut Job,
+    device: &Device,
+    tasks: &Tasks,
+) -> Result<Vec<Counts>> {
     let seeded: Vec<(&JobCircuit, u64)> = circuits.iter().map(|it| (it, rng.random())).collect();
     let run = |(JobCircuit { prepared, record }, seed): (&JobCircuit, u64)| {
         qgibbs_simulate::noisy_counts(device, &prepared.program, record.shots, seed, tasks)

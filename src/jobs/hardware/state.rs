@@ -90,7 +90,8 @@ fn choices_of_version_1(
     options: &TrainOptions,
     first_job: impl FnOnce() -> Result<JobRecord>,
 ) -> Result<Choices> {
-    let mut choices = Choices { lambdas: Vec::from_iter(options.lambda.fixed()), ..Choices::default() };
+    let mut choices =
+        Choices { lambdas: Vec::from_iter(options.lambda.fixed()), ..Choices::default() };
     if let Some(size) = options.test_size {
         let (classes, mut order) = (data.target().class_indices(), Vec::from_iter(0..data.rows()));
         order.shuffle(&mut random::stream(options.engine.seed, 0));
@@ -98,7 +99,8 @@ fn choices_of_version_1(
         let mut seen = 0;
         for class in order.chunk_by(|&a, &b| classes[a] == classes[b]) {
             seen += class.len();
-            let due = ((seen as f64 * size).round() as usize).saturating_sub(choices.test_rows.len());
+            let due =
+                ((seen as f64 * size).round() as usize).saturating_sub(choices.test_rows.len());
             choices.test_rows.extend(&class[..due.min(class.len() - 1)]);
         }
         choices.test_rows.sort_unstable();

@@ -142,9 +142,7 @@ fn play(
         run.classical_help.push(POLISH_HELP);
     }
     let (lower, upper) = bounds.bounds();
-    let cause = course
-        .radius_too_small
-        .then_some(Ending::Radius);
+    let cause = course.radius_too_small.then_some(Ending::Radius);
     run.conclude(
         (upper - lower) * unit,
         options,

@@ -41,7 +41,8 @@ pub(super) fn calibrate(
         if let Lambda::Search(search) = &options.lambda {
             // Splits that were given number the rows of the whole table, not those of a fold.
             let folds = Folds::Stratified(search.folds.count().max(2));
-            let (inner, quiet) = (LambdaSearch { folds, ..search.clone() }, Tasks::new(1, "", progress));
+            let (inner, quiet) =
+                (LambdaSearch { folds, ..search.clone() }, Tasks::new(1, "", progress));
             fold.set_lambda(inner.run(&train, options, &quiet, &mut Warnings::default())?.0);
         }
         let model = fold.solve(progress);

@@ -48,7 +48,8 @@ impl Training {
         let scorers: Vec<OwnUnits> =
             certificates.iter().map(|found| self.problems.to_own_units(&found.beta)).collect();
         let fits = certificates.into_iter().zip(&scorers).enumerate();
-        let fits: Vec<Fit> = fits.map(|(place, (found, own))| Fit::new(self, place, found, own)).collect();
+        let fits: Vec<Fit> =
+            fits.map(|(place, (found, own))| Fit::new(self, place, found, own)).collect();
         let ending = warnings::ending(&fits, options, cut_short, progress.interrupted());
         let gap = fits.iter().map(Fit::gap).reduce(f64::max);
         let outcome = Outcome { converged: ending == Ending::Converged, gap };
@@ -112,7 +113,10 @@ impl Training {
     ) -> Option<Comparison> {
         let mut options = self.options.clone();
         // A device's jobs are other circuits than an emulated run's, so their gates do not compare.
-        if options.solver == Solver::Exact || options.engine.engine.runs_jobs() || progress.interrupted() {
+        if options.solver == Solver::Exact
+            || options.engine.engine.runs_jobs()
+            || progress.interrupted()
+        {
             return None;
         }
         (options.engine.engine, options.engine.emit) = (Engine::Emulated, None);

@@ -96,7 +96,9 @@ impl TrainOptions {
     pub(crate) fn epsilon_for(&self, problem: &SvmProblem) -> f64 {
         let default = self.solver.default_epsilon();
         match (self.epsilon, &self.lambda) {
-            (epsilon, _) if self.solver == Solver::Exact => epsilon.unwrap_or(default).min(ROUNDING),
+            (epsilon, _) if self.solver == Solver::Exact => {
+                epsilon.unwrap_or(default).min(ROUNDING)
+            }
             (Some(epsilon), _) => epsilon,
             (None, Lambda::Relative) if problem.rarer_share() > 0.0 => {
                 two_digits(default * (problem.rarer_share() / COMMON_SHARE).min(1.0))

@@ -52,7 +52,8 @@ impl LambdaSearch {
         lambdas.sort_by(|a, b| b.total_cmp(a));
         lambdas.dedup();
         let splits = self.folds.splits(data, options.engine.seed)?;
-        let fold = |(train, test): &Split| Fold::new(data.split_rows(train, test), options, progress);
+        let fold =
+            |(train, test): &Split| Fold::new(data.split_rows(train, test), options, progress);
         let mut folds = splits.par_iter().map(fold).collect::<Result<Vec<Fold>>>()?;
         let class_weights = options.class_weight.of_classes(data)?;
         let totals =
@@ -85,7 +86,9 @@ impl LambdaSearch {
         }
         let chosen = path[best].lambda;
         let luck = LUCKY_ERRORS * (commonest * (1.0 - commonest) / data.rows() as f64).sqrt();
-        if path[best].accuracy < commonest + luck.clamp(NO_GAIN, NO_GAIN.max((1.0 - commonest) / 2.0)) {
+        if path[best].accuracy
+            < commonest + luck.clamp(NO_GAIN, NO_GAIN.max((1.0 - commonest) / 2.0))
+        {
             warnings.push(message!(
                 "no ",
                 parameter("lambda"),

@@ -165,7 +165,9 @@ fn check_table(data: &Dataset, options: &TrainOptions) -> Result<()> {
     let splits = options.test_size.is_some()
         || options.probability
         || matches!(options.lambda, Lambda::Search(_));
-    for (name, is_given) in [("group", data.groups().is_some()), ("split_by", data.order().is_some())] {
+    for (name, is_given) in
+        [("group", data.groups().is_some()), ("split_by", data.order().is_some())]
+    {
         ensure!(
             splits || !is_given,
             message!(
@@ -185,7 +187,8 @@ fn check_table(data: &Dataset, options: &TrainOptions) -> Result<()> {
 fn check_room_for_classes(data: &Dataset, options: &TrainOptions) -> Result<()> {
     let (classes, features) = (data.target().labels().len(), data.features().width());
     let fits = if classes == 2 { 1 } else { classes };
-    let copies = if let Lambda::Search(search) = &options.lambda { search.folds.count() } else { 1 };
+    let copies =
+        if let Lambda::Search(search) = &options.lambda { search.folds.count() } else { 1 };
     let bytes = BYTES_A_CLASS_AND_FEATURE * features + BYTES_A_CLASS_AND_ROW * data.rows();
     check_room(bytes.saturating_mul(fits.saturating_mul(copies)), || {
         format!("training {classes} classes on {} rows by {features} features", data.rows())

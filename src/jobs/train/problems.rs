@@ -30,8 +30,10 @@ impl Problems {
     pub(super) fn new(data: &Dataset, options: &TrainOptions) -> Result<Self> {
         let data = options.class_weight.apply(data)?;
         let (features, weights) = (data.features(), data.row_weights());
-        let (own, identity) =
-            (Standardizer::fit_weighted(features, &weights), Standardizer::identity(features.width()));
+        let (own, identity) = (
+            Standardizer::fit_weighted(features, &weights),
+            Standardizer::identity(features.width()),
+        );
         let (scaler, deviations, x) = if options.standardize {
             features.check_room_for_a_copy()?;
             let x = Arc::new(own.transform(features));

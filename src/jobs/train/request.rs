@@ -66,7 +66,8 @@ impl TrainRequest {
     fn check_jobs(&self) -> Result<()> {
         let (jobs, engine) = (&self.jobs, self.engine.engine);
         if !engine.runs_jobs() {
-            let engines = message!(setting("engine", "external"), " or ", setting("engine", "noisy"));
+            let engines =
+                message!(setting("engine", "external"), " or ", setting("engine", "noisy"));
             for (name, is_given) in [("run", jobs.run.is_some()), ("shots", jobs.shots.is_some())] {
                 ensure!(!is_given, message!(parameter(name), " needs ", engines));
             }
@@ -89,7 +90,12 @@ impl TrainRequest {
         );
         ensure!(
             engine != Engine::Noisy || self.engine.target.device.is_some(),
-            message!(setting("engine", "noisy"), " needs ", parameter("device"), ", whose errors it adds")
+            message!(
+                setting("engine", "noisy"),
+                " needs ",
+                parameter("device"),
+                ", whose errors it adds"
+            )
         );
         ensure!(
             jobs.run.is_none() || self.engine.emit.is_none(),

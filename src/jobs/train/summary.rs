@@ -73,7 +73,8 @@ impl Fit {
     ) -> Self {
         let problem = &training.problems()[place];
         let epsilon = training.options.epsilon_for(problem);
-        let features = training.feature_names().iter().zip(own_units).zip(&certificate.beta).zip(0..);
+        let features =
+            training.feature_names().iter().zip(own_units).zip(&certificate.beta).zip(0..);
         let mut weights: Vec<Weight> = features
             .filter(|((_, scaled), _)| **scaled != 0.0)
             .map(|(((name, &in_own_units), &scaled), feature)| Weight {
@@ -148,7 +149,12 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(training: &Training, fits: Vec<Fit>, bill: Option<Bill>, model: &Model) -> Self {
+    pub(super) fn new(
+        training: &Training,
+        fits: Vec<Fit>,
+        bill: Option<Bill>,
+        model: &Model,
+    ) -> Self {
         let Rows { train: data, test } = &training.rows;
         let (test, lambda) = (test.as_ref(), fits[0].lambda);
         let mean = |value: fn(&Fit) -> f64| fits.iter().map(value).sum::<f64>() / fits.len() as f64;
@@ -188,7 +194,6 @@ impl Summary {
             fits,
         }
     }
-
 }
 
 /// The classical work of a run, beside that of the `exact` solver.

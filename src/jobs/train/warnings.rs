@@ -74,7 +74,9 @@ fn never_predicted(summary: &Summary, model: &Model, training: &Training) -> Opt
         all => format!("the classes '{named}' and {} more are", all - CLASSES_NAMED),
     };
     let mut text = match summary.features_used {
-        0 => message!("no feature has weight, so every row gets the same class, and {classes} never predicted"),
+        0 => message!(
+            "no feature has weight, so every row gets the same class, and {classes} never predicted"
+        ),
         _ => message!("{classes} never predicted on the training rows"),
     };
     if summary.converged {

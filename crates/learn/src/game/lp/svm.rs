@@ -99,7 +99,12 @@ impl SvmProblem {
 
     /// The positive class's share of the rows' weight.
     pub fn positive_share(&self) -> f64 {
-        self.caps.iter().zip(self.signs()).filter(|(_, sign)| **sign > 0.0).map(|(cap, _)| cap).sum()
+        self.caps
+            .iter()
+            .zip(self.signs())
+            .filter(|(_, sign)| **sign > 0.0)
+            .map(|(cap, _)| cap)
+            .sum()
     }
 
     /// The share of whichever class is the rarer.
