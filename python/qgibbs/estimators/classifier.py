@@ -1,5 +1,6 @@
 """The Sparse SVM as a scikit-learn classifier."""
 
+import json
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
