@@ -132,7 +132,7 @@ impl Train {
         let request = self.problem.request(self.engine.request(session));
         let (probability, jobs) = (self.probability, self.jobs.options());
         let options = TrainRequest { probability, jobs, ..request }.resolve()?;
-        let inputs = [vec![self.table.data.clone()], devices].concat();
+        let inputs = self.table.files().chain(&devices);
         files::check_outputs(&[&self.model, &self.page.report], inputs)?;
         files::check_not_a_table(&[&self.model, &self.page.report])?;
         let manifest =

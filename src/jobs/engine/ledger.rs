@@ -1,7 +1,5 @@
 //! The bill of a run, added up circuit by circuit.
 
-use std::collections::hash_map::Entry;
-
 use qgibbs_circuit::count::{Cost, Depth, DepthCache};
 use qgibbs_circuit::ir::{Program, Tally};
 use qgibbs_compile::export::Pipeline;
@@ -91,8 +89,7 @@ pub(super) struct Ledger<'a> {
     longest: Option<Program>,
     /// The circuits exported for the current sample, by the main block that each was built as.
     exported: FxHashMap<u64, Exported>,
-    /// Likewise those that were only made to uncompute by measurement.
-    measuring: FxHashMap<u64, Program>,
+    uncomputer: opt::Uncomputer,
     /// Of the circuit whose warnings are kept.
     most_exported_gates: u128,
     emitter: Option<Emitter>,
@@ -112,7 +109,7 @@ impl<'a> Ledger<'a> {
             effort: 0.0,
             longest: None,
             exported: FxHashMap::default(),
-            measuring: FxHashMap::default(),
+            uncomputer: opt::Uncomputer::default(),
             most_exported_gates: 0,
             emitter: folder.map(Emitter::new).transpose()?,
             warnings: Warnings::default(),
@@ -155,7 +152,6 @@ impl<'a> Ledger<'a> {
     pub(super) fn end_sample(&mut self, accepted: bool) {
         self.samples += u64::from(accepted);
         self.exported.clear();
-        self.measuring.clear();
     }
 
     /// Bills one run of `circuit`, and returns the program that was billed.
@@ -177,22 +173,16 @@ impl<'a> Ledger<'a> {
             let (exported, cost) = self.export(program)?;
             return self.cost.add_run(&cost, searching).map(|()| exported);
         }
-        let program = self.logical(program)?;
+        let program = self.logical(program);
         let tally = program.main.tally();
         let cost = Cost::new(program.qubits(), Depth::default(), 1, tally, &Tally::default())?;
         self.cost.add_run(&cost, searching).map(|()| program)
     }
 
     /// `program` as it would be exported for no device.
-    fn logical(&mut self, program: &Program) -> Result<Program> {
-        if !self.options.export.optimize.dynamic {
-            return Ok(program.clone());
-        }
-        let options = opt::OptimizeOptions { level: 0, ..self.pipeline().optimize };
-        Ok(match self.measuring.entry(program.main.id()) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => new.insert(opt::optimize(program, &options)?.program).clone(),
-        })
+    fn logical(&mut self, program: &Program) -> Program {
+        let is_dynamic = self.options.export.optimize.dynamic;
+        if is_dynamic { self.uncomputer.apply(program) } else { program.clone() }
     }
 
     /// Blocks are optimized once, when they are made, so only a device or `--dynamic` remains.
@@ -228,7 +218,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn close(mut self, engine: Engine) -> Result<Bill> {
         let projected = self.stage != Stage::Exported && self.options.export.device.is_some();
         if let Some(longest) = self.longest.take().filter(|_| self.stage != Stage::Exported) {
-            let logical = self.logical(&longest)?;
+            let logical = self.logical(&longest);
             self.cost.set_depth(DepthCache::default().of(&logical.main));
             if projected {
                 self.cost.scale_two_qubit_gates(self.pipeline().project(&longest)?)?;

@@ -38,5 +38,6 @@ mod values;
 pub(crate) mod zero_input;
 
 pub use cost::Objective;
+pub use dynamic::Uncomputer;
 pub use options::{MAX_LEVEL, OptimizeOptions};
 pub use reversible::reversible;

@@ -21,13 +21,30 @@ use super::values::{Value, Values};
 
 /// The same program, with a last bit register `scratch` if it now measures more.
 pub(crate) fn uncompute_by_measurement(program: &Program) -> Program {
-    let mut rewriter = Rewriter { scratch: program.bit_count(), ..Rewriter::default() };
-    let Some(main) = rewriter.block(&program.main, false) else { return program.clone() };
-    let mut program = program.with_main(main);
-    if rewriter.scratch_bits > 0 {
-        program.bits.push(BitRegister::scratch("scratch", rewriter.scratch_bits));
+    Uncomputer::default().apply(program)
+}
+
+/// [`uncompute_by_measurement`] for the circuits of a run, whose shared blocks it rewrites once.
+/// Their `scratch` register may then be wider than they use.
+#[derive(Default)]
+pub struct Uncomputer(Rewriter);
+
+impl Uncomputer {
+    /// Past this many rewritten blocks it starts afresh, as most belong to circuits that are gone.
+    const MOST_VERSIONS: usize = 4096;
+
+    pub fn apply(&mut self, program: &Program) -> Program {
+        let (rewriter, scratch) = (&mut self.0, program.bit_count());
+        if rewriter.scratch != scratch || rewriter.versions.len() > Self::MOST_VERSIONS {
+            *rewriter = Rewriter { scratch, ..Rewriter::default() };
+        }
+        let Some(main) = rewriter.block(&program.main, false) else { return program.clone() };
+        let mut program = program.with_main(main);
+        if rewriter.scratch_bits > 0 {
+            program.bits.push(BitRegister::scratch("scratch", rewriter.scratch_bits));
+        }
+        program
     }
-    program
 }
 
 fn if_set(bit: Bit, gates: Vec<Gate>) -> Op {
