@@ -10,6 +10,7 @@ import pytest
 from dwave.samplers import SimulatedAnnealingSampler
 from harness import ROOT, qgibbs
 from sklearn.metrics import mutual_info_score
+from sklearn.metrics.cluster import contingency_matrix, expected_mutual_information
 
 
 def binned(column, binning):
@@ -29,7 +30,7 @@ def conditional(x, y, given):
 @pytest.mark.parametrize("binning", ["quantile", "width"])
 def test_information_is_scikit_learns_and_energy_is_minus_the_score(shared, tmp_path, binning):
     path, out = shared / "data/ames_price.csv", tmp_path / "m.json"
-    flags = ["--bins=10", "--binning", binning]
+    flags = ["--paper", "--binning", binning]
     found = qgibbs("select", path, "--target", "price", "-k", 2, "-o", out, *flags)
     table = pd.get_dummies(pd.read_csv(path), prefix_sep="=")
     x = {name: binned(table[name], binning) for name in table}
@@ -46,7 +47,7 @@ def test_information_is_scikit_learns_and_energy_is_minus_the_score(shared, tmp_
 @pytest.mark.parametrize(("k", "optimum"), [(5, 7.2497), (10, 18.0033)])
 def test_oceans_annealer_often_hits_the_proven_optimum(shared, tmp_path, k, optimum):
     out = tmp_path / "m.json"
-    table = (shared / "data/ames_price.csv", "--target=price", "--bins=10")
+    table = (shared / "data/ames_price.csv", "--target=price", "--paper", "--binning=quantile")
     found = qgibbs("select", *table, "-k", k, "-o", out)
     assert found["proven_optimal"] and found["score"] == pytest.approx(optimum, abs=1e-4)
     model = dimod.BQM.from_serializable(json.loads(out.read_text()))
@@ -89,7 +90,7 @@ def test_pairwise_criteria_are_the_best_by_scikit_learns_information(tmp_path, m
         sum(map(worth.get, itertools.combinations(it, 2))) for it in itertools.combinations(x, 4)
     ]
     found = qgibbs(
-        "select", tmp_path / "t.csv", "--target=y", "-k4", "--bins=10", "--method", method
+        "select", tmp_path / "t.csv", "--target=y", "-k4", "--paper", "--method", method
     )
     assert found["proven_optimal"] and found["score"] == pytest.approx(max(scores) / np.log(2))
 
@@ -101,3 +102,32 @@ def test_columns_planted_in_a_wide_table_are_found(tmp_path):
     pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(tmp_path / "t.csv", index=False)
     found = qgibbs("select", tmp_path / "t.csv", "--target=y", "-k10", "--budget=0")
     assert sum(int(name[1:]) < 10 for name in found["features"]) >= 8
+
+
+def test_the_correction_is_scikit_learns_expected_mutual_information(shared):
+    path = shared / "data/german_credit.csv"
+    found = qgibbs("select", path, "--target=credit_risk", "-k3", "--whole-columns")
+    table = pd.read_csv(path)
+    y = table.pop("credit_risk")
+    columns = [name for name in table if table[name].dtype.kind not in "if"]
+    assert len(columns) > 10 and set(found["features"]) <= set(table)
+    for name in columns:
+        counts = contingency_matrix(table[name], y, sparse=True)
+        beyond = mutual_info_score(table[name], y) - expected_mutual_information(counts, len(y))
+        assert found["mutual_information"][name] == pytest.approx(beyond / np.log(2), abs=1e-9)
+
+
+@pytest.mark.parametrize("leak", ["copies", "--group", "--split-by"])
+def test_held_out_scores_on_noise_are_at_chance_when_rows_come_in_fours(tmp_path, leak):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(100, 8)).repeat(4, axis=0)
+    table = pd.DataFrame(x).add_prefix("x").assign(y=(rng.permutation(100) % 2).repeat(4))
+    flags = []
+    if leak != "copies":
+        table.iloc[:, :8] += rng.normal(scale=1e-3, size=x.shape)
+        table["visit"], flags = np.arange(400) // 4, [leak, "visit"]
+    table.to_csv(tmp_path / "t.csv", index=False)
+    job = [tmp_path / "t.csv", "--target=y", "--test-size=0.4", "--gamma=5", *flags]
+    found = qgibbs("select", *job, "-k4", "--evaluate", "--splits=4")["evaluation"]
+    assert found["all_features"]["mean"] < 0.7 and found["by_k"][0]["miqubo"]["mean"] < 0.7
+    assert qgibbs("svm", *job)["test_accuracy"] < 0.7

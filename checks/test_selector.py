@@ -5,12 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from dwave.embedding import is_valid_embedding
+from dwave.graphs import zephyr_graph
 from dwave.samplers import (
     SimulatedAnnealingSampler,
     TreeDecompositionSampler,
     TreeDecompositionSolver,
 )
 from dwave.system import EmbeddingComposite, LazyFixedEmbeddingComposite
+from dwave.system.coupling_groups import coupling_groups
 from dwave.system.testing import MockDWaveSampler
 from qgibbs import MIQUBOSelector, SparseSVC, ocean
 from sklearn.base import clone
@@ -116,3 +118,33 @@ def test_an_annealer_repeats_itself_only_with_a_seed():
         return ocean.Annealer("sa").sample(flat, num_reads=1, **seed).first.sample
 
     assert first() != first() and first(seed=0) == first(seed=0)
+
+
+def test_decode_refuses_another_models_samples():
+    model = dimod.BQM({1: -1.0, 2: 1.0, 3: 0.5}, {(1, 2): 2.0}, 4, "BINARY")
+    with pytest.raises(ValueError, match="no variable 1"):
+        ocean.decode(model, dimod.SampleSet.from_samples({0: 1, 2: 0, 3: 0}, "BINARY", energy=0))
+    with pytest.raises(ValueError, match="energies"):
+        ocean.decode(model, dimod.ExactSolver().sample(2 * model))
+    without_offset = dimod.ExactSolver().sample_ising(*model.to_ising()[:2])
+    assert ocean.decode(model, without_offset).first.energy == 3
+    embedded, report = ocean.embed(model, "pegasus:2", rehearse=False)
+    with pytest.raises(ValueError, match="energies"):
+        ocean.decode(2 * model, dimod.ExactSolver().sample(embedded), report)
+
+
+def test_zephyrs_summed_limit_holds_for_each_of_oceans_groups():
+    chip, rng = zephyr_graph(2), np.random.default_rng(0)
+    model = dimod.BQM.from_ising({}, {edge: rng.uniform(0.2, 1) for edge in chip.edges})
+    solver = {"topology": {"type": "zephyr", "shape": [2, 4]}, "per_group_coupling_range": [-3, 2]}
+    embedded, _ = ocean.embed(model, solver, rehearse=False)
+    sums = [sum(embedded.quadratic[pair] for pair in group) for group in coupling_groups(chip)]
+    assert max(sums) == pytest.approx(2)
+
+
+def test_whole_columns_count_once_and_copies_never():
+    table = X.iloc[:, :2].assign(size=pd.qcut(X.iloc[:, 20], 4, labels=list("abcd")).astype(str))
+    table["mirror"] = -table.iloc[:, 0]
+    selector = MIQUBOSelector(k=3, whole_columns=True).fit(table, Y)
+    assert set(selector.features_) == set(selector.get_feature_names_out()) == set(table.columns[:3])
+    assert MIQUBOSelector(k=99).fit(table, Y).get_support().all()

@@ -10,6 +10,7 @@ from dwave.samplers import SimulatedAnnealingSampler
 from harness import ROOT, qgibbs
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import load_diabetes
+from sklearn.metrics import confusion_matrix, recall_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, NuSVR
@@ -84,3 +85,16 @@ def test_samples_from_ocean_decode_to_their_energy(tmp_path):
     decoded = qgibbs(*job, "--samples", tmp_path / "samples.json")
     assert decoded["qubo"]["energy"] == pytest.approx(samples.first.energy)
     assert decoded["test_accuracy"] > 0.85
+
+
+def test_the_metrics_are_scikit_learns(tmp_path):
+    table = pd.read_csv(CANCER).iloc[:, [0, 1, -1]]
+    table.to_csv(tmp_path / "t.csv", index=False)
+    found = qgibbs("svm", tmp_path / "t.csv", "--target", "diagnosis", "--tolerance=1e-6")
+    y = table.pop("diagnosis")
+    peer = make_pipeline(StandardScaler(), SVC(tol=1e-6)).fit(table, y)
+    assert found["confusion"] == confusion_matrix(y, peer.predict(table)).tolist()
+    recall = recall_score(y, peer.predict(table), average=None)
+    assert found["recall"] == pytest.approx(dict(zip(peer.classes_, recall, strict=True)))
+    assert found["auc"] == pytest.approx(roc_auc_score(y, peer.decision_function(table)), abs=1e-4)
+    assert found["baseline_accuracy"] == pytest.approx(y.value_counts(normalize=True).max())

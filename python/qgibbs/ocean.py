@@ -129,18 +129,26 @@ def decode(
     """Samples over `bqm`'s variables, one for each copy in each of those over `report`'s qubits.
 
     `mend` is "none", "repair" or "polish". The result's `info` gains `chain_break_fraction`, and
-    with `k`, `feasible_reads`.
+    with `k`, `feasible_reads`. Samples with another model's variables or energies are refused.
     """
     embedding = None
     if report is None:
         indices = {label: index for index, label in enumerate(bqm.variables)}
+        for label in (*bqm.variables, *sampleset.variables):
+            if label not in indices or label not in sampleset.variables:
+                lacking = "the samples have" if label in indices else "the model has"
+                raise ValueError(f"{lacking} no variable {label!r}")
         sampleset = sampleset.relabel_variables(indices, inplace=False)
     else:
+        if any(label not in report["embedding"] for label in bqm.variables):
+            raise ValueError("the report has no chain for a variable, so it is for another model")
         first, *others = (
             dict(enumerate(list(chains[label]) for label in bqm.variables))
             for chains in [report["embedding"], *report.get("other_copies", [])]
         )
-        embedding = json.dumps({"version": 1, "embedding": first, "other_copies": others})
+        scaling = {key: report.get(key) for key in ("scale", "offset", "softened_penalty")}
+        layout = {"version": 1, "embedding": first, "other_copies": others}
+        embedding = json.dumps(layout | scaling)
     # A sampler's own notes need not be JSON.
     bare = dimod.SampleSet(sampleset.record, sampleset.variables, {}, sampleset.vartype)
     answers = json.dumps(bare.to_serializable(pack_samples=False))

@@ -5,7 +5,7 @@ use qgibbs_anneal::samplers::{self, AnnealOptions, SamplerName};
 use qgibbs_learn::metrics::ClassMetrics;
 use qgibbs_learn::split;
 use qgibbs_learn::svm::{self, Coding, FittedSvm, Qubo, SampledQubo, SvmOptions};
-use qgibbs_support::error::Result;
+use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::progress::Progress;
 use qgibbs_support::warning::{Warning, WarningKind, Warnings};
 use qgibbs_support::{message, parameter};
@@ -45,6 +45,10 @@ pub(crate) struct TrainedSvm {
 
 impl SvmJob {
     pub(crate) fn run(&self, data: &Dataset, progress: &dyn Progress) -> Result<TrainedSvm> {
+        ensure!(
+            self.test_size.is_some() || data.groups().is_none() && data.order().is_none(),
+            message!(parameter("group"), " and ", parameter("split_by"), " need ", parameter("test_size"))
+        );
         let split =
             self.test_size.map(|size| split::hold_out(data, size, self.seed)).transpose()?;
         let train = split.as_ref().map_or(data, |(train, _)| train);
@@ -53,7 +57,7 @@ impl SvmJob {
             None => (svm::fit(train, &self.svm, progress)?, None),
             Some((coding, source)) => {
                 let qubo = Qubo::new(train, &self.svm, *coding)?;
-                let (fitted, qubo) = self.sample(qubo, source, &mut warnings, progress)?;
+                let (fitted, qubo) = self.sample(qubo, source, progress)?;
                 if qubo.largest_multiplier < self.svm.c {
                     warnings.push(message!(
                         format!(
@@ -71,6 +75,11 @@ impl SvmJob {
         fitted.grades.test = test.map(|test| fitted.model.accuracy(test));
         let metrics =
             (!fitted.classes.is_empty()).then(|| ClassMetrics::new(&fitted.model, train, test));
+        if let Some(missed) = metrics.as_ref().map(ClassMetrics::never_predicted)
+            && !missed.is_empty()
+        {
+            warnings.push(format!("the model predicts no graded row as '{}'", missed.join("' or '")));
+        }
         if !fitted.converged {
             warnings.push(Warning::new(
                 WarningKind::NotConverged,
@@ -87,7 +96,6 @@ impl SvmJob {
         &self,
         qubo: Qubo,
         source: &SampleSource,
-        warnings: &mut Warnings,
         progress: &dyn Progress,
     ) -> Result<(FittedSvm, SampledQubo)> {
         match source {
@@ -98,15 +106,7 @@ impl SvmJob {
                 qubo.decode(&samples)
             }
             SampleSource::Given { name, samples } => {
-                let (fitted, qubo) = qubo.decode(samples).map_err(|error| error.within(name))?;
-                if (qubo.energy - samples.lowest().energy).abs() > 1e-4 * (1.0 + qubo.energy.abs())
-                {
-                    warnings.push(
-                        message!("the samples' energies are not this QUBO's, so the model is probably wrong; \
-             pass the table, ", parameter("seed"), " and the flags that the QUBO was built with"),
-                    );
-                }
-                Ok((fitted, qubo))
+                qubo.decode(samples).map_err(|error| error.within(name))
             }
         }
     }

@@ -13,7 +13,9 @@ fn near(value: &Value, expected: f64) -> bool {
 
 #[test]
 fn a_pair_that_tells_only_together_is_found() {
-    let found = json(&["select", "fixtures/annealing/xor_cmi.csv", "--target", "y", "-k", "2"]);
+    let select = ["select", "fixtures/annealing/xor_cmi.csv", "--target", "y", "-k", "2"];
+    assert_eq!(json(&select)["features"], json!(["a", "b"]));
+    let found = json(&[&select[..], &["--uncorrected"]].concat());
     assert_eq!(found["features"], json!(["a", "b"]));
     assert_eq!(found["mutual_information"], json!({"a": 0.0, "b": 0.0, "noise": 0.0}));
     assert!(near(&found["score"], 2.0) && found["proven_optimal"] == true);
@@ -23,10 +25,8 @@ fn a_pair_that_tells_only_together_is_found() {
 fn a_feature_is_not_paired_with_its_copy() {
     let arguments = ["select", "fixtures/annealing/duplicate_feature.csv", "--target", "y", "-k2"];
     let found = json(&arguments);
-    assert_eq!(
-        (&found["features"][1], &found["ranking"]["features"][1]),
-        (&json!("b"), &json!("twin"))
-    );
+    assert_eq!([&found["features"], &found["ranking"]["features"]], [&json!(["a", "b"]); 2]);
+    assert_eq!(json(&[&arguments[..], &["--paper"]].concat())["ranking"]["features"][1], "twin");
     assert!(text(&run(&arguments).stderr).contains("'a' and 'twin'"));
 }
 
@@ -34,7 +34,8 @@ fn a_feature_is_not_paired_with_its_copy() {
 fn a_dominant_value_keeps_its_neighbours_apart() {
     let table = ["select", "fixtures/annealing/mostly_zero_signed.csv", "--target=y", "-k1"];
     for flags in [&[][..], &["--binning=width"], &["--bins=4"], &["--method=jmi"]] {
-        let found = json(&[&table[..], flags].concat());
+        let found = json(&[&table[..], flags, &["--uncorrected"]].concat());
+        assert_eq!(json(&[&table[..], flags].concat())["features"], found["features"]);
         assert!(
             found["features"] == json!(["gain"]) && near(&found["score"], 0.365924),
             "{flags:?}"
@@ -44,7 +45,7 @@ fn a_dominant_value_keeps_its_neighbours_apart() {
 
 #[test]
 fn integer_labels_are_classes_whatever_the_bins() {
-    let table = ["select", "fixtures/annealing/int_classes.csv", "--target=y", "-k1"];
+    let table = ["select", "fixtures/annealing/int_classes.csv", "--target=y", "-k1", "--uncorrected"];
     for flags in [&[][..], &["--bins=10"], &["--paper"]] {
         let found = json(&[&table[..], flags].concat());
         assert!(found["features"] == json!(["parity"]) && near(&found["score"], 1.0), "{flags:?}");
@@ -270,6 +271,56 @@ fn evaluation_tells_useful_features_from_chance() {
     assert!((mean(&found["evaluation"]["chance"]) - 357.0 / 569.0).abs() < 0.01);
     for method in ["miqubo", "mi", "jmi", "mrmr", "pca"] {
         assert!(mean(&found["evaluation"]["by_k"][0][method]) > 0.88, "{method}");
+    }
+}
+
+#[test]
+fn noise_is_not_called_optimal_and_its_choice_is_called_unstable() {
+    let cell = |row: u64, column: u64| (row * 61 + column).pow(5) % 1009;
+    let line = |row| (0..60).map(|it| format!("{},", cell(row, it))).collect::<String>();
+    let header: String = (0..60).map(|column| format!("x{column},")).collect();
+    let rows: String = (0..80).map(|row| format!("{}{}\n", line(row), cell(row, 60) % 2)).collect();
+    let scratch = Scratch::new();
+    let table = scratch.file("t.csv", format!("{header}y\n{rows}"));
+    let done = run(&["select", &table, "--target=y", "-k3", "--evaluate", "--splits=4"]);
+    let (printed, warnings) = (text(&done.stdout), text(&done.stderr));
+    assert!(printed.contains("3 of 3 chosen features no better") && !printed.contains("optimal"));
+    assert!(warnings.contains("no better than chance") && warnings.contains("unstable"));
+}
+
+#[test]
+fn another_models_samples_are_refused_over_variables_and_over_qubits() {
+    let scratch = Scratch::new();
+    let [own, other, embedded, samples] =
+        ["a.json", "b.json", "e.json", "s.json"].map(|it| scratch.path(it));
+    let select = [&CANCER[..], &["-k3", "--preselect=6", "-o"]].concat();
+    report(&[&select[..], &[&own]].concat());
+    report(&[&select[..], &[&other, "--method=mrmr"]].concat());
+    report(&["embed", &own, "--topology=pegasus:3", "--no-rehearsal", "-o", &embedded]);
+    for (sampled, flags) in [(&own, &[][..]), (&embedded, &["--embedding", &embedded])] {
+        report(&["anneal", sampled, "-o", &samples]);
+        report(&[&["decode", &own, &samples], flags].concat());
+        let refusal = failure(&[&["decode", &other, &samples], flags].concat());
+        assert!(refusal.contains("energies are not this model's"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_flag_that_would_do_nothing_is_refused() {
+    let iris = ["fixtures/iris.csv", "--target=species"];
+    for (job, flag) in [
+        (vec!["anneal", TRIANGLE, "--sampler=exact"], "--sweeps=5"),
+        (vec!["anneal", TRIANGLE], "--time=5"),
+        (vec!["embed", TRIANGLE, "--topology=pegasus:2"], "--keep-penalty"),
+        ([&["svm", "--kernel=linear"], &iris[..]].concat(), "--gamma=1"),
+        ([&["svm", "--kind=hard-margin"], &iris[..]].concat(), "--c=2"),
+        ([&["svm"], &iris[..]].concat(), "--nu=0.2"),
+        ([&["svm"], &iris[..]].concat(), "--group=sepal_length"),
+        ([&["select", "-k1"], &iris[..]].concat(), "--split-by=sepal_length"),
+        ([&["select", "-k1", "--evaluate"], &iris[..]].concat(), "--tube=1"),
+    ] {
+        let refusal = failure(&[&job[..], &[flag]].concat());
+        assert!(refusal.contains(flag.split('=').next().unwrap()), "{refusal}");
     }
 }
 

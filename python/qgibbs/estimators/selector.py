@@ -40,10 +40,13 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         self,
         k: int = 10,
         *,
-        bins: int | str = "auto",
-        binning: str = "quantile",
+        bins: int | str | None = None,
+        binning: str | None = None,
         method: str = "miqubo",
+        uncorrected: bool = False,
         miller_madow: bool = False,
+        paper: bool = False,
+        whole_columns: bool = False,
         preselect: int = 2000,
         penalty: float | str = "proven",
         budget: int = 100_000_000,
@@ -59,7 +62,10 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         self.bins = bins
         self.binning = binning
         self.method = method
+        self.uncorrected = uncorrected
         self.miller_madow = miller_madow
+        self.paper = paper
+        self.whole_columns = whole_columns
         self.preselect = preselect
         self.penalty = penalty
         self.budget = budget
@@ -77,7 +83,8 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         classes = y.dtype.kind not in "iuf"
         target = categories(*np.unique(y, return_inverse=True)) if classes else numbers(y)
         given = parameters(self)
-        given |= {"bins": str(self.bins), "penalty": str(self.penalty)}
+        given["bins"] = None if self.bins is None else str(self.bins)
+        given["penalty"] = str(self.penalty)
         given |= {"sampler": None, "sampler_parameters": None}
         (summary, sources, self._candidates, rewards), notes = _native.selection.select(
             [*columns, (TARGET, target)], classes, given
@@ -95,7 +102,8 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
         column = dict(zip(self.mutual_information_, map(place.__getitem__, sources), strict=True))
         self.scores_ = np.zeros(len(place))
         np.maximum.at(self.scores_, list(column.values()), list(self.mutual_information_.values()))
-        self._support = np.isin(range(len(place)), [column[name] for name in self.features_])
+        kept = column if self.k > len(column) else self.features_
+        self._support = np.isin(range(len(place)), [column[name] for name in kept])
         self._keeps_frames = hasattr(X, "iloc") and not _is_plain(X.iloc[:, self._support])
         return self
 
@@ -119,6 +127,8 @@ class MIQUBOSelector(SelectorMixin, BaseEstimator):
             found = score(self._rewards, chosen)
             proven = report["proven_optimal"] and found >= report["score"] - 1e-9
             choice = {"features": names, "score": found, "proven_optimal": proven}
+            # Only this computer's choice was tested against chance.
+            choice["at_chance"] = None
             report |= choice
             report["by_k"][-1] |= choice
 

@@ -47,31 +47,17 @@ fn parse_pair(text: &str) -> Result<(f64, f64), &'static str> {
 
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        use SamplerName::{Adiabatic, Exact, Hybrid, Sa, Sqa};
         files::check_outputs(&[&self.output], [&self.model.bqm])?;
+        files::check_not_a_table(&[&self.output])?;
         warn_unless_json(&self.output, session);
         let model = self.model.load()?;
-        for (flag, given, used) in [
-            ("--sweeps", self.sweeps.is_some(), !matches!(self.sampler, Adiabatic | Exact)),
-            ("--beta-range", self.beta_range.is_some(), matches!(self.sampler, Sa | Hybrid)),
-            (
-                "--schedule",
-                self.schedule.is_some(),
-                matches!(self.sampler, Sqa | Adiabatic | Hybrid),
-            ),
-            ("--time", self.time.is_some(), self.sampler == Adiabatic),
-        ] {
-            if given && !used {
-                session.warn(format!("{flag} has no effect on this --sampler"));
-            }
-        }
         let options = AnnealOptions {
             sampler: self.sampler,
             reads: self.reads,
             sweeps: self.sweeps,
             beta_range: self.beta_range,
-            schedule: self.schedule.unwrap_or_default(),
-            time: self.time.unwrap_or(AnnealOptions::default().time),
+            schedule: self.schedule,
+            time: self.time,
             seed: session.seed,
         };
         session.catch_interrupts();

@@ -1,10 +1,15 @@
 //! The flags and the report of `select --evaluate`.
 
-use qgibbs_learn::evaluate::{EvaluateOptions, Evaluation, Scores};
-use qgibbs_learn::svm::{self, KernelName};
+use std::cmp::Reverse;
+
+use qgibbs_learn::evaluate::{EvaluateOptions, Evaluation, Scores, Stability};
+use qgibbs_learn::svm::{KernelName, SvmRequest};
 
 use super::Report;
 use crate::cli::spelling::named;
+
+/// More names than this would not fit a line; the JSON has all.
+const OTHERS_SHOWN: usize = 3;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -13,10 +18,7 @@ pub(super) struct Args {
     /// Compare an SVM's test score on MIQUBO, MI ranking, JMI, mRMR, PCA and all features
     #[arg(long)]
     evaluate: bool,
-    /// The published settings: gamma = C = 1, tube 0.001 and ten bins of equal width
-    #[arg(long)]
-    pub(super) paper: bool,
-    /// Random splits into training and test rows
+    /// Splits into training and test rows
     #[arg(long, default_value_t = EvaluateOptions::default().splits, value_name = "N", requires = "evaluate")]
     splits: usize,
     /// The share of the rows that each split holds out
@@ -37,14 +39,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn options(&self) -> Option<EvaluateOptions> {
-        let usual = svm::SvmOptions::default();
-        let svm = svm::SvmOptions {
-            kernel: self.kernel,
-            c: self.c.unwrap_or(usual.c),
-            gamma: self.gamma.or(self.paper.then_some(1.0)),
-            tube: self.tube.unwrap_or(if self.paper { 0.001 } else { usual.tube }),
-            ..usual
-        };
+        let Self { kernel, c, gamma, tube, .. } = *self;
+        let svm = SvmRequest { kernel, c, gamma, tube, ..SvmRequest::default() };
         self.evaluate.then_some(EvaluateOptions {
             splits: self.splits,
             test_size: self.test_size,
@@ -84,4 +80,16 @@ pub(super) fn add_to(report: &mut Report, evaluation: &Evaluation) {
     report.row("all features", spread(&evaluation.all_features));
     report.row("chance", spread(&evaluation.chance));
     report.row("MI concentration (Gini)", format!("{:.3}", evaluation.mi_concentration));
+    report.line("\nWhat the splits chose, beside the printed features");
+    let rows = evaluation.by_k.iter().map(|row| {
+        let Stability { overlap, same_choice, times_chosen } = &row.stability;
+        let mut others: Vec<_> = times_chosen.iter().skip(row.k).collect();
+        others.sort_by_key(|(_, times)| Reverse(**times));
+        let mut names: Vec<String> =
+            others.iter().take(OTHERS_SHOWN).map(|(name, times)| format!("{name} ({times})")).collect();
+        names.extend((others.len() > OTHERS_SHOWN).then(|| "...".into()));
+        let (splits, names) = (evaluation.splits, names.join(", "));
+        format!("{}\t{:.0}%\t{same_choice} of {splits}\t{names}", row.k, 100.0 * overlap)
+    });
+    report.table("k\toverlap\tsame choice\tother features (splits)", rows);
 }

@@ -83,6 +83,7 @@ impl EmbedArgs {
             self.embedding.iter().chain([&self.model.file.bqm, &PathBuf::from(&self.topology)]),
         )?;
         let output = model_output(&self.output, self.format, BqmFormat::IsingJson, session)?;
+        files::check_not_a_table(&[&self.save_embedding])?;
         warn_unless_json(&self.save_embedding, session);
         let model = self.model.load()?;
         let graph = WorkingGraph::load(&self.topology, &self.dead_qubits)?;
@@ -184,6 +185,7 @@ impl DecodeArgs {
             &[&self.output],
             self.embedding.iter().chain([&self.model.file.bqm, &self.sampleset]),
         )?;
+        files::check_not_a_table(&[&self.output])?;
         warn_unless_json(&self.output, session);
         let (model, answers) = (self.model.load()?, SampleSet::read(&self.sampleset)?);
         let embedding = self.embedding.as_deref().map(Embedding::read).transpose()?;
@@ -192,9 +194,6 @@ impl DecodeArgs {
             (false, true) => Mending::Repair,
             (false, false) => Mending::None,
         };
-        if self.repair && model.cardinality().is_none() {
-            session.warn("--repair has no effect on a model without a k; -k gives one");
-        }
         let decoded = embed::decode(&model, &answers, embedding.as_ref(), mending)?;
         session.warn_all(&decoded.warnings);
         if let Some(path) = &self.output {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use qgibbs_anneal::bqm::{Bqm, BqmFormat, Vartype};
 use qgibbs_support::error::Result;
+use qgibbs_support::files;
 use qgibbs_support::warning::Warnings;
 
 use super::output::Report;
@@ -73,11 +74,15 @@ pub(super) fn model_output<'a>(
     json: BqmFormat,
     session: &Session,
 ) -> Result<Option<(&'a Path, BqmFormat)>> {
-    let Some(path) = path else { return Ok(None) };
+    let Some(file) = path else { return Ok(None) };
     let mut warnings = Warnings::default();
-    let format = asked.map_or_else(|| BqmFormat::of_path(path, json, &mut warnings), Ok)?;
+    let format = asked.map_or_else(|| BqmFormat::of_path(file, json, &mut warnings), Ok)?;
+    // COO and LP text may well be called .txt, and be written again.
+    if !matches!(format, BqmFormat::Coo | BqmFormat::Lp) || file.extension().is_none_or(|it| it != "txt") {
+        files::check_not_a_table(&[path])?;
+    }
     session.warn_all(warnings);
-    Ok(Some((path, format)))
+    Ok(Some((file, format)))
 }
 
 /// Samples and embeddings have one format, whatever their file's ending promises.

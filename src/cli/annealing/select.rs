@@ -34,9 +34,18 @@ pub(in crate::cli) struct Args {
     /// [default: quantile]
     #[arg(long, value_parser = named::<Binning>())]
     binning: Option<Binning>,
-    /// Correct each entropy for the bias of a small sample
+    /// Do not subtract from each information what it would be by chance
     #[arg(long)]
+    uncorrected: bool,
+    /// Correct by Miller and Madow's rule, in place of the exact mean under shuffling
+    #[arg(long, conflicts_with = "uncorrected")]
     miller_madow: bool,
+    /// The published method: --uncorrected, ten bins of equal width, copies allowed; with --evaluate, gamma = C = 1 and tube 0.001
+    #[arg(long)]
+    paper: bool,
+    /// Choose k columns, where otherwise each level of a category is a feature
+    #[arg(long)]
+    whole_columns: bool,
     /// Of more features than this, consider only those with the most mutual information
     #[arg(long, default_value_t = SelectOptions::PRESELECT, value_name = "N")]
     preselect: usize,
@@ -104,16 +113,20 @@ impl Args {
         );
         files::check_outputs(&[&self.output, &self.page.report], [&self.table.data])?;
         let output = model_output(&self.output, self.format, BqmFormat::BqmJson, session)?;
-        let data = self.table.load(session)?;
-        let (usual_bins, usual_binning) = match self.evaluation.paper {
-            true => (Bins::Count(Bins::PUBLISHED), Binning::Width),
-            false => Default::default(),
-        };
+        files::check_not_a_table(&[&self.page.report])?;
+        let (data, evaluating) = (self.table.load(session)?, self.evaluation.options());
+        ensure!(
+            evaluating.is_some() || data.groups().is_none() && data.order().is_none(),
+            "--group and --split-by shape the splits of --evaluate, and need it"
+        );
         let options = SelectOptions {
             sizes: self.k.0,
             method: self.method,
-            bins: self.bins.unwrap_or(usual_bins),
-            binning: self.binning.unwrap_or(usual_binning),
+            bins: self.bins,
+            binning: self.binning,
+uncorrected: self.uncorrected,
+paper: self.paper,
+whole_columns: self.whole_columns,
             miller_madow: self.miller_madow,
             preselect: self.preselect,
             penalty: self.penalty,
@@ -124,7 +137,7 @@ impl Args {
         let selection = select::select(&data, &options, session)?;
         session.warn_all(&selection.warnings);
         let mut report = report(&selection);
-        let evaluation = (self.evaluation.options())
+        let evaluation = evaluating
             .map(|evaluating| evaluate(&data, &selection, &options, &evaluating, session))
             .transpose()?;
         if let Some(evaluation) = &evaluation {
@@ -152,15 +165,27 @@ fn report(selection: &Selection) -> Report {
     report.line("");
     let score = format!("{:.4}, {}", choice.subset.score, optimality(selection, choice));
     report.row(format!("score at k = {}", choice.k), score);
-    if selection.method != Criterion::Mi {
+    if selection.settings.method != Criterion::Mi {
         report.row("score of plain MI ranking", format!("{:.4}", choice.ranking.score));
     }
     let (candidates, features) = (selection.candidates.len(), selection.information.len());
-    let how = if candidates < features { ", preselected by MI" } else { "" };
+    let how = match selection.settings.preselected {
+        Some(_) => ", preselected by MI",
+        None if candidates < features => "; the others are copies",
+        None => "",
+    };
     report.row("candidates", format!("{candidates} of {features} features{how}"));
-    report.row("bins", selection.bins);
+    report.row("bins", selection.settings.bins);
+    report.row(
+        "information",
+        match (selection.settings.corrected, selection.settings.miller_madow) {
+            (true, _) => "corrected for chance",
+            (_, true) => "corrected by Miller and Madow's rule",
+            _ => "uncorrected",
+        },
+    );
     report.row("entropy of the target", format!("{:.4} bits", selection.target_entropy));
-    report.row("penalty in the QUBO", format!("{:.4}", selection.penalty));
+    report.row("penalty in the QUBO", format!("{:.4}", selection.settings.penalty));
     if choice.k > 1 {
         report.line(
             "A score adds up every pair, so it is not the information that the subset holds.",
@@ -170,8 +195,10 @@ fn report(selection: &Selection) -> Report {
 }
 
 fn optimality(selection: &Selection, choice: &Choice) -> String {
-    let among = if selection.preselected.is_some() { " of the candidates" } else { "" };
-    if choice.proven_optimal {
+    let among = if selection.settings.preselected.is_some() { " of the candidates" } else { "" };
+    if !choice.at_chance.is_empty() {
+        format!("{} of {} chosen features no better than chance", choice.at_chance.len(), choice.k)
+    } else if choice.proven_optimal {
         "proven optimal".into()
     } else if choice.upper_bound <= choice.subset.score {
         format!("the best{among}")
@@ -187,7 +214,7 @@ fn side_by_side(report: &mut Report, selection: &Selection) {
         format!("{:.4}\t{}", selection.information[indices[place]], features[place])
     };
     let chosen = |place| cells(&subset.features, &subset.indices, place);
-    if selection.method == Criterion::Mi {
+    if selection.settings.method == Criterion::Mi {
         report.table("MI\tchosen feature", (0..*k).map(chosen));
     } else {
         let both =

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use qgibbs_anneal::bqm::{BqmFormat, SampleSet};
 use qgibbs_learn::model::Kernel;
 use qgibbs_learn::svm::{
-    Coding, FittedSvm, Hyperplane, KernelName, Metric, SampledQubo, SvmKind, SvmOptions,
+    Coding, FittedSvm, Hyperplane, KernelName, Metric, SampledQubo, SvmKind, SvmRequest,
 };
 use qgibbs_support::error::Result;
 use qgibbs_support::files;
@@ -24,27 +24,27 @@ pub(in crate::cli) struct Arguments {
     kind: SvmKind,
     #[arg(long, default_value_t, value_parser = named::<KernelName>())]
     kernel: KernelName,
-    /// The price of a row inside the margin or outside the tube
-    #[arg(long, default_value_t = SvmOptions::default().c)]
-    c: f64,
+    /// The price of a row inside the margin or outside the tube [default: 1]
+    #[arg(long)]
+    c: Option<f64>,
     /// For rbf and poly [default: 1 / (features × their variance)]
     #[arg(long, value_name = "G")]
     gamma: Option<f64>,
-    /// For poly
-    #[arg(long, value_name = "D", default_value_t = SvmOptions::default().degree)]
-    degree: u8,
-    /// For poly
-    #[arg(long, value_name = "R", default_value_t = SvmOptions::default().coef0)]
-    coef0: f64,
-    /// For epsilon-svr, in standard deviations of the target
-    #[arg(long, value_name = "E", default_value_t = SvmOptions::default().tube)]
-    tube: f64,
-    /// For nu-svr
-    #[arg(long, value_name = "V", default_value_t = SvmOptions::default().nu)]
-    nu: f64,
-    /// How far from optimal the solver may stop
-    #[arg(long, value_name = "T", default_value_t = SvmOptions::default().tolerance)]
-    tolerance: f64,
+    /// For poly [default: 3]
+    #[arg(long, value_name = "D")]
+    degree: Option<u8>,
+    /// For poly [default: 0]
+    #[arg(long, value_name = "R")]
+    coef0: Option<f64>,
+    /// For epsilon-svr, in standard deviations of the target [default: 0.1]
+    #[arg(long, value_name = "E")]
+    tube: Option<f64>,
+    /// For nu-svr [default: 0.5]
+    #[arg(long, value_name = "V")]
+    nu: Option<f64>,
+    /// How far from optimal the solver may stop [default: 0.001]
+    #[arg(long, value_name = "T", conflicts_with = "annealed")]
+    tolerance: Option<f64>,
     /// Keep the features, a regression's target and --tube in their own units
     #[arg(long)]
     no_standardize: bool,
@@ -90,15 +90,15 @@ struct QuboArguments {
 impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self { kind, kernel, c, gamma, degree, coef0, tube, nu, tolerance, .. } = self;
-        let standardize = !self.no_standardize;
-        let svm =
-            SvmOptions { kind, kernel, c, gamma, degree, coef0, tube, nu, standardize, tolerance };
+        let own_units = self.no_standardize;
+        let svm = SvmRequest { kind, kernel, c, gamma, degree, coef0, tube, nu, own_units, tolerance }.resolve()?;
         let inputs: Vec<&Path> = [&self.table.data]
             .into_iter()
             .chain(&self.qubo.samples)
             .map(PathBuf::as_path)
             .collect();
         files::check_outputs(&[&self.model, &self.qubo.qubo], &inputs)?;
+        files::check_not_a_table(&[&self.model])?;
         let output = model_output(&self.qubo.qubo, self.qubo.format, BqmFormat::BqmJson, session)?;
         let data = self.table.load(session)?;
         let job = SvmJob {
@@ -116,6 +116,7 @@ impl Arguments {
         }
         if let Some(path) = &self.model {
             trained.fitted.model.save(path)?;
+            session.warn_all(trained.fitted.model.privacy_warning());
         }
         Output::new(report(&trained), &trained)
     }

@@ -30,7 +30,7 @@ pub(crate) fn selection(
     if let Some(evaluation) = evaluation {
         let title =
             format!("Test {} against k, over {} splits", evaluation.metric, evaluation.splits);
-        let curves = accuracy_curves(evaluation, selection.method);
+        let curves = accuracy_curves(evaluation, selection.settings.method);
         let levels =
             [("all features", evaluation.all_features.mean), ("chance", evaluation.chance.mean)];
         page.figure(&title, &charts::against_k(&curves, &levels)?);
@@ -49,8 +49,8 @@ pub(crate) fn selection(
     let features: Vec<Feature> = shown.iter().map(|&(_, feature)| feature).collect();
     page.figure("Mutual information with the target", &charts::information(&features)?);
     let pair = |i: usize, j: usize| selection.objective.row(shown[i].0)[shown[j].0];
-    if selection.method != Criterion::Mi && choice.k > 1 {
-        let title = format!("What each pair adds to {}'s score", selection.method.title());
+    if selection.settings.method != Criterion::Mi && choice.k > 1 {
+        let title = format!("What each pair adds to {}'s score", selection.settings.method.title());
         page.figure(&title, &charts::pairs(&features, &pair)?);
     }
     let row = |it: &Choice| {
@@ -61,12 +61,16 @@ pub(crate) fn selection(
 }
 
 fn summary(selection: &Selection) -> String {
-    let Choice { k, subset, proven_optimal, .. } = &selection.choice;
+    let Choice { k, subset, proven_optimal, at_chance, .. } = &selection.choice;
     let proof = if *proven_optimal { "proven" } else { "not proven" };
+    let standing = match at_chance.len() {
+        0 => format!("{proof} the best by its score"),
+        count => format!("of which {count} do no better than chance"),
+    };
     format!(
-        "{} chose {k} of {} features, {proof} the best by its score. The strongest, {}, alone \
+        "{} chose {k} of {} features, {standing}. The strongest, {}, alone \
          tells {:.2} of the target's {:.2} bits.",
-        selection.method.title(),
+        selection.settings.method.title(),
         selection.information.len(),
         subset.features[0],
         selection.information[subset.indices[0]],
@@ -82,12 +86,13 @@ fn verdict(selection: &Selection, evaluation: &Evaluation) -> String {
     let largest = &evaluation.by_k[evaluation.by_k.len() - 1];
     format!(
         "On held-out rows, an SVM's {} is {} with {} features chosen this way, {} with all of \
-         them and {} by chance.",
+         them and {} by chance. On average a split chose {:.0}% of the features shown here.",
         evaluation.metric,
-        shown(largest.of(selection.method)),
+        shown(largest.of(selection.settings.method)),
         largest.k,
         shown(&evaluation.all_features),
         shown(&evaluation.chance),
+        100.0 * largest.stability.overlap,
     )
 }
 

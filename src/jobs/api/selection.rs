@@ -35,7 +35,25 @@ impl FeatureSelector {
 
     /// The bins for each measurement, in place of a number that follows the rows.
     pub fn bins(mut self, bins: usize) -> Self {
-        self.0.bins = Bins::Count(bins);
+        self.0.bins = Some(Bins::Count(bins));
+        self
+    }
+
+    /// Whether to leave information as it is measured, with no correction for chance.
+    pub fn uncorrected(mut self, uncorrected: bool) -> Self {
+        self.0.uncorrected = uncorrected;
+        self
+    }
+
+    /// Whether to follow the published method: uncorrected, with ten bins of equal width.
+    pub fn paper(mut self, paper: bool) -> Self {
+        self.0.paper = paper;
+        self
+    }
+
+    /// Whether to choose `k` columns, where otherwise each level of a category is a feature.
+    pub fn whole_columns(mut self, whole_columns: bool) -> Self {
+        self.0.whole_columns = whole_columns;
         self
     }
 
@@ -59,6 +77,11 @@ impl SelectedFeatures {
     /// Their names, the one with the most mutual information first.
     pub fn features(&self) -> &[String] {
         &self.0.choice.subset.features
+    }
+
+    /// Those of them that cannot be told from noise, alone or beside another.
+    pub fn at_chance(&self) -> &[String] {
+        &self.0.choice.at_chance
     }
 
     /// The subset's score, which is minus its energy in the model.

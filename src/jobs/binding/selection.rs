@@ -22,8 +22,11 @@ use super::{Warned, json};
 #[derive(Deserialize)]
 pub struct Selecting {
     k: usize,
-    bins: String,
-    binning: String,
+    bins: Option<String>,
+    binning: Option<String>,
+    uncorrected: bool,
+    paper: bool,
+    whole_columns: bool,
     method: String,
     miller_madow: bool,
     preselect: usize,
@@ -54,7 +57,9 @@ pub fn select(
 ) -> Result<Warned<Selected>> {
     let mut warnings = Warnings::default();
     let data = dataset(columns, classes, &mut warnings)?;
-    let features = data.feature_names().len();
+    let mut sources = Vec::from_iter((0..data.feature_names().len()).map(|it| data.source_column(it)));
+    sources.dedup_by(|a, b| given.whole_columns && a == b);
+    let features = sources.len();
     if given.k > features {
         warnings
             .push(format!("k={} is more than the {features} features, so all are kept", given.k));
@@ -62,8 +67,11 @@ pub fn select(
     let options = select::SelectOptions {
         sizes: vec![given.k.min(features)],
         method: Named::from_name("method", &given.method)?,
-        bins: parsed("bins", &given.bins)?,
-        binning: Named::from_name("binning", &given.binning)?,
+        bins: given.bins.map(|it| parsed("bins", &it)).transpose()?,
+        binning: given.binning.map(|it| Named::from_name("binning", &it)).transpose()?,
+uncorrected: given.uncorrected,
+paper: given.paper,
+whole_columns: given.whole_columns,
         miller_madow: given.miller_madow,
         preselect: given.preselect,
         penalty: parsed("penalty", &given.penalty)?,
@@ -72,14 +80,13 @@ pub fn select(
     };
     let selection = select::select(&data, &options, progress)?;
     warnings.extend(selection.warnings.iter().cloned());
-    let sources = (0..features).map(|feature| data.source_column(feature).to_owned()).collect();
     let (objective, mut rewards) = (&selection.objective, Vec::new());
     for (i, &alone) in objective.linear.iter().enumerate() {
         let row =
             objective.row(i).iter().enumerate().map(|(j, &pair)| if i == j { alone } else { pair });
         rewards.extend(row.flat_map(f64::to_ne_bytes));
     }
-    Ok(((json(&selection)?, sources, selection.candidates, rewards), warnings.to_vec()))
+    Ok(((json(&selection)?, selection.columns, selection.candidates, rewards), warnings.to_vec()))
 }
 
 /// dimod's binary file of the QUBO that chooses `k` by these `rewards`.

@@ -6,7 +6,8 @@ use qgibbs_support::error::{Error, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Bqm, Label, Vartype, parse_json};
+use super::json::parse_json;
+use crate::model::{Bqm, Label, Vartype};
 
 pub(super) const MAGIC: &[u8] = b"DIMODBQM";
 const LABELS_MAGIC: &[u8] = b"VARS";

@@ -10,7 +10,8 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::binary::{Rest, ascii_json, write_section, write_wide_section};
-use super::{Bqm, Interaction, Label, Vartype, parse_json};
+use super::json::parse_json;
+use crate::model::{Bqm, Interaction, Label, Vartype};
 use crate::subset::{Objective, Penalty, SizePenalty};
 
 pub(super) const MAGIC: &[u8] = b"DIMODCQM";

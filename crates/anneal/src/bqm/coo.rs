@@ -8,7 +8,8 @@ use qgibbs_support::named::Named;
 use qgibbs_support::{message, parameter};
 
 use super::binary::ascii_json;
-use super::{Bqm, Label, Vartype, parse_json};
+use super::json::parse_json;
+use crate::model::{Bqm, Label, Vartype};
 
 /// COO has no labels, offset or notes, so they go in comments, which dimod passes over.
 pub(super) fn write(model: &Bqm, file: &mut dyn Write) -> io::Result<()> {

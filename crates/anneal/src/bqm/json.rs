@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Bqm, Label, Notes, Vartype};
+use crate::model::{Bqm, Label, Notes, Vartype};
 
 const TYPE: &str = "BinaryQuadraticModel";
 
@@ -35,7 +35,7 @@ struct Heading {
 }
 
 /// Parses JSON that Python wrote; `what` completes "this is not …".
-pub fn parse_json<T: DeserializeOwned>(text: &str, what: &str) -> Result<T> {
+pub(crate) fn parse_json<T: DeserializeOwned>(text: &str, what: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|cause| {
         let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
         let is_delimiter = |c: char| c.is_whitespace() || "[]{},:".contains(c);

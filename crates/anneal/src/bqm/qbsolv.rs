@@ -3,7 +3,7 @@
 use qgibbs_support::error::{Error, Result, bail, ensure};
 
 use super::coo::Listing;
-use super::{Bqm, Vartype};
+use crate::model::{Bqm, Vartype};
 
 /// Whether a line before the first term is a `c` comment or the program line.
 pub(super) fn is_qbsolv(text: &str) -> bool {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::json::parse_dimod;
-use super::{Bqm, Label, Notes, Vartype, check_distinct};
+use crate::model::{Bqm, Label, Notes, Vartype, check_distinct};
 
 const WORD_BITS: usize = 32;
 

@@ -3,7 +3,7 @@
 use qgibbs_support::random::stream;
 use rand::RngExt;
 
-use super::{Bqm, Label, Vartype};
+use crate::model::{Bqm, Label, Vartype};
 
 /// A model in which each pair interacts with probability `density`. Odd seeds give spins.
 pub fn random_model(variables: usize, density: f64, seed: u64) -> Bqm {

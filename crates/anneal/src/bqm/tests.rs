@@ -5,6 +5,8 @@ use qgibbs_testing::cases;
 
 use super::testing::{all_states, random_model};
 use super::*;
+use crate::model::keys_of;
+use qgibbs_support::error::Result;
 
 const LOSSLESS: [BqmFormat; 5] =
     [BqmFormat::BqmJson, BqmFormat::Bqm, BqmFormat::Coo, BqmFormat::Lp, BqmFormat::Cqm];

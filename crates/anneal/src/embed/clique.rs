@@ -11,10 +11,10 @@ use rayon::prelude::*;
 
 use super::chains::{Chains, longest, qubit_count};
 use super::graph::WorkingGraph;
-use super::lattice::QubitLine;
 use super::staircase;
+use super::track::{Ell, Track};
 use super::trim::trim;
-use crate::bqm::Bqm;
+use crate::model::Bqm;
 
 /// How many spare lines a triangle may pass over, in the order tried.
 const SLACKS: [usize; 12] = [0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48];
@@ -32,40 +32,6 @@ const MAX_STAIRCASE_LINES: usize = 300;
 const STAIRCASE_SPARES: [usize; 3] = [4, 6, 8];
 /// The worth of one more chain, which outweighs any difference in lengths.
 const CHAIN_WORTH: u64 = 1 << 32;
-
-/// A line with, at each coordinate, its qubit and the first qubit of the unbroken run there.
-#[derive(Clone)]
-pub(super) struct Track {
-    pub(super) position: usize,
-    offset: usize,
-    at: Vec<Option<(u32, u32)>>,
-}
-
-impl Track {
-    fn new(line: &QubitLine, coordinates: usize, usable: &[bool], graph: &WorkingGraph) -> Self {
-        let at = |coordinate: usize| {
-            let qubit = line.qubit_at(coordinate).filter(|&qubit| usable[qubit])?;
-            let joined = |&next: &usize| usable[next - 1] && graph.coupled(next - 1, next);
-            let behind = (line.qubits.start + 1..=qubit).rev().take_while(joined).count();
-            Some((qubit as u32, (qubit - behind) as u32))
-        };
-        Self {
-            position: line.position,
-            offset: line.offset,
-            at: (0..coordinates).map(at).collect(),
-        }
-    }
-
-    /// The qubits at the two coordinates, if an unbroken run joins them.
-    #[inline]
-    pub(super) fn arm(&self, from: usize, to: usize) -> Option<(u32, u32)> {
-        let (from, to) = (self.at[from]?, self.at[to]?);
-        (from.1 == to.1).then_some((from.0, to.0))
-    }
-}
-
-/// A vertical arm from the corner's edge to the bend, and a horizontal one from there on.
-pub(super) type Ell = [(u32, u32); 2];
 
 fn length(ell: &Ell) -> u64 {
     ell.iter().map(|(from, to)| u64::from(from.abs_diff(*to)) + 1).sum()

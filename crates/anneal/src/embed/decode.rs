@@ -8,9 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::chains::Chains;
+use super::chains::{Chains, vote};
+use super::energies;
 use super::embedding::{self, Embedding};
-use crate::bqm::{Bqm, Label, Sample, SampleSet, Vartype, lp_names};
+use crate::model::{Bqm, Label, Vartype};
+use crate::bqm::{Sample, SampleSet, lp_names};
 use crate::samplers::ising::{FlipCosts, Ising};
 
 /// More broken chains than this share mean that the chains were too weak.
@@ -70,15 +72,6 @@ impl Mending {
     }
 }
 
-/// The state that `chains` of places in `answer` vote for, and the share of them that are broken.
-/// A tie goes to 1, as in Ocean.
-pub(super) fn vote(chains: &Chains, answer: &[bool]) -> (Vec<bool>, f64) {
-    let ups = |chain: &Vec<usize>| chain.iter().filter(|&&place| answer[place]).count();
-    let broken = chains.iter().filter(|chain| ups(chain) % chain.len() != 0).count();
-    let state = chains.iter().map(|chain| 2 * ups(chain) >= chain.len()).collect();
-    (state, broken as f64 / chains.len().max(1) as f64)
-}
-
 /// Each copy of the model in each of the `answers` counts as a read.
 pub fn decode(
     model: &Bqm,
@@ -86,8 +79,13 @@ pub fn decode(
     embedding: Option<&Embedding>,
     mending: Mending,
 ) -> Result<Decoded> {
+    if mending == Mending::Repair && model.cardinality().is_none() {
+        return Err(Error::input("a repair brings samples to k variables, and this model has no k")
+            .with_help(message!(parameter("k"), " gives one")));
+    }
     let mut warnings = Warnings::default();
-    let copies = columns(model, answers, embedding, &mut warnings)?;
+    let (copies, embedding) = columns(model, answers, embedding, &mut warnings)?;
+    energies::check(model, answers, &copies, embedding)?;
     let ising = (mending != Mending::None).then(|| Ising::new(model));
     let k = model.cardinality();
     let read = |answer: &Sample, chains: &Chains| {
@@ -165,13 +163,14 @@ pub fn decode(
     })
 }
 
-/// For each copy and variable, the columns of `answers` that stand for it.
-fn columns(
+/// For each copy and variable, the columns of `answers` that stand for it. Then the embedding, if
+/// they are over its qubits.
+fn columns<'a>(
     model: &Bqm,
     answers: &SampleSet,
-    embedding: Option<&Embedding>,
+    embedding: Option<&'a Embedding>,
     warnings: &mut Warnings,
-) -> Result<Vec<Chains>> {
+) -> Result<(Vec<Chains>, Option<&'a Embedding>)> {
     let column_of: FxHashMap<&Label, usize> = answers.labels.iter().zip(0..).collect();
     let find = |labels: &[Label]| -> Result<Vec<usize>, Label> {
         labels
@@ -198,7 +197,7 @@ fn columns(
     }
     let Some(embedding) = embedding else {
         let message = match direct {
-            Ok(columns) if same_size => return Ok(columns),
+            Ok(columns) if same_size => return Ok((columns, None)),
             Ok(_) => format!(
                 "the samples have {} variables and the model {}",
                 answers.labels.len(),
@@ -215,12 +214,12 @@ fn columns(
     let qubits = |chain: Vec<usize>| find(&chain.into_iter().map(Label::from).collect::<Vec<_>>());
     let copy = |chains: Chains| chains.into_iter().map(qubits).collect::<Result<Chains, Label>>();
     match (embedding.copies(model)?.into_iter().map(copy).collect(), direct) {
-        (Ok(columns), _) => Ok(columns),
+        (Ok(columns), _) => Ok((columns, Some(embedding))),
         (Err(_), Ok(columns)) if same_size => {
             warnings.push(
                 "the samples are already over the model's variables, so the embedding is not used",
             );
-            Ok(columns)
+            Ok((columns, None))
         }
         (Err(qubit), _) => Err(Error::input(format!(
             "the samples have no qubit {qubit}, so they come from another embedding"

@@ -5,13 +5,14 @@ use std::path::Path;
 use indexmap::IndexMap;
 use qgibbs_support::error::{Error, Result, bail, ensure};
 use qgibbs_support::files;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::chains::Chains;
 use super::graph::WorkingGraph;
-use crate::bqm::{Bqm, keys_of, parse_json};
+use crate::model::{Bqm, keys_of};
+use crate::bqm::parse_json;
 
 pub(super) const FORMAT: &str = "qgibbs-embedding";
 pub(super) const VERSION: u64 = 1;
@@ -26,14 +27,17 @@ pub struct Embedding {
     first: ChainsByLabel,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     other_copies: Vec<ChainsByLabel>,
+    /// Known where the file belongs to one embedded model.
+    #[serde(skip)]
+    pub(super) scaling: Option<Scaling>,
 }
 
-/// The variable whose chain holds each qubit.
-pub(super) fn owners(chains: &[Vec<usize>]) -> FxHashMap<usize, usize> {
-    (0..)
-        .zip(chains)
-        .flat_map(|(owner, chain)| chain.iter().map(move |&qubit| (qubit, owner)))
-        .collect()
+/// How an embedded model's energies follow from those of the model.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(super) struct Scaling {
+    pub(super) scale: f64,
+    pub(super) offset: f64,
+    pub(super) softened_penalty: Option<f64>,
 }
 
 impl Embedding {
@@ -43,6 +47,7 @@ impl Embedding {
         Self {
             first: by_label(&copies[0]),
             other_copies: copies[1..].iter().map(by_label).collect(),
+            scaling: None,
         }
     }
 
@@ -78,7 +83,7 @@ impl Embedding {
         };
         let others = outer["other_copies"].as_array().filter(|_| outer["version"].is_u64());
         let other_copies = others.into_iter().flatten().map(read).collect::<Result<_>>()?;
-        Ok(Self { first: read(chains)?, other_copies })
+        Ok(Self { first: read(chains)?, other_copies, scaling: Scaling::deserialize(outer).ok() })
     }
 
     /// For each copy, the chains of `model`'s variables in order: none empty, and no qubit twice.

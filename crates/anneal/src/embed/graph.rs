@@ -22,8 +22,9 @@ pub struct WorkingGraph {
     pub(super) h_range: Limits,
     pub(super) j_range: Limits,
     pub(super) extended_j_range: Limits,
-    /// For the sum of the couplings on one qubit.
+    /// For the sum of the couplings in one of a qubit's groups.
     pub(super) summed_j_range: Limits,
+    has_two_groups: bool,
 }
 
 /// The part of a solver's `properties` that matters here.
@@ -111,6 +112,8 @@ impl WorkingGraph {
             ensure!(least < 0.0 && 0.0 < most, "{name} must run from below zero to above it");
             Ok((least, most))
         };
+        let has_two_groups =
+ matches!(lattice, Lattice::Zephyr(_)) && properties.per_qubit_coupling_range.is_none();
         let given_sum = properties.per_qubit_coupling_range.or(properties.per_group_coupling_range);
         let given_extended = properties.extended_j_range.or(properties.j_range);
         Ok(Self {
@@ -121,6 +124,7 @@ impl WorkingGraph {
             j_range: range("j_range", properties.j_range, (-1.0, 1.0))?,
             extended_j_range: range("extended_j_range", given_extended, (-2.0, 1.0))?,
             summed_j_range: range("the summed coupling range", given_sum, summed)?,
+            has_two_groups,
         })
     }
 
@@ -139,6 +143,15 @@ impl WorkingGraph {
 
     pub(super) fn coupled(&self, a: usize, b: usize) -> bool {
         self.neighbours[a].contains(&b)
+    }
+
+    /// The group of `qubit`'s couplers that holds the one to `other`. On Zephyr each half of a
+    /// qubit is a group; on Pegasus the whole is.
+    pub(super) fn coupling_group(&self, qubit: usize, other: usize) -> usize {
+        let along = 1 - self.lattice.direction(qubit);
+        usize::from(
+            self.has_two_groups && self.lattice.centre(other)[along] > self.lattice.centre(qubit)[along],
+        )
     }
 
     /// The working qubits and couplers.

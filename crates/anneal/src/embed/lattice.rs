@@ -105,10 +105,15 @@ impl Lattice {
         (line < count && along < length).then_some((kind / lines * count + line) * length + along)
     }
 
+    /// 0 for a vertical qubit, and 1 for a horizontal one.
+    pub(super) fn direction(self, qubit: usize) -> usize {
+        qubit / (self.indices() / 2)
+    }
+
     /// The middle of a qubit, in cells.
     pub(super) fn centre(self, qubit: usize) -> [f64; 2] {
         let (count, length) = self.shape();
-        let direction = qubit / length / count;
+        let direction = self.direction(qubit);
         let QubitLine { position, offset, span, qubits } =
             self.line(direction, qubit / length % count);
         let along = (offset + span * (qubit - qubits.start)) as f64 + (span - 1) as f64 / 2.0;

@@ -3,23 +3,27 @@
 mod chains;
 mod clique;
 mod decode;
+mod energies;
 mod embedding;
 mod graph;
 mod lattice;
 mod minor;
+mod options;
+mod placement;
 mod program;
 mod rehearsal;
 mod staircase;
 #[cfg(test)]
 mod tests;
+mod track;
 mod trim;
 mod tune;
 mod wiring;
 
-pub use chains::Copies;
 pub use clique::largest_size as largest_clique;
 pub use decode::{Mending, decode};
 pub use embedding::Embedding;
 pub use graph::WorkingGraph;
-pub use program::{EmbedOptions, Embedded, embed};
+pub use options::{Copies, EmbedOptions};
+pub use program::{Embedded, embed};
 pub use rehearsal::Rehearsal;

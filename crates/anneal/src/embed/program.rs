@@ -9,50 +9,15 @@ use qgibbs_support::warning::Warnings;
 use qgibbs_support::{Message, message, parameter};
 use serde::Serialize;
 
-use super::chains::{self, Copies, longest};
+use super::chains::{Chains, longest};
+use super::options::EmbedOptions;
+use super::placement;
 use super::embedding::{self, Embedding};
 use super::graph::WorkingGraph;
 use super::rehearsal::{NoisyAnnealer, Rehearsal};
 use super::tune::{ChainSettings, tune};
 use super::wiring::{QubitModel, Wiring};
-use crate::bqm::{Bqm, Label, Notes, Vartype};
-
-#[derive(Clone, Debug)]
-pub struct EmbedOptions {
-    /// Chains to use in place of searching for some.
-    pub embedding: Option<Embedding>,
-    pub copies: Copies,
-    /// Whether a noisy simulation chooses what these options leave open. Without it, the Ising
-    /// form is spread, with its own penalty and with torque compensation.
-    pub rehearse: bool,
-    /// In the units of the model's Ising form.
-    pub chain_strength: Option<f64>,
-    /// The form of the model whose linear biases are shared evenly along each chain.
-    pub spread: Option<Vartype>,
-    /// Whether a selection keeps its penalty, and with it the energy of every state.
-    pub keep_penalty: bool,
-    /// Whether couplings may use the annealer's extended range.
-    pub extended_j: bool,
-    /// The deviation of the noise that the annealer is taken to add to each scaled bias.
-    pub precision: f64,
-    pub seed: u64,
-}
-
-impl Default for EmbedOptions {
-    fn default() -> Self {
-        Self {
-            embedding: None,
-            copies: Copies::Count(1),
-            rehearse: true,
-            chain_strength: None,
-            spread: None,
-            keep_penalty: false,
-            extended_j: false,
-            precision: 0.01,
-            seed: 0,
-        }
-    }
-}
+use crate::model::{Bqm, Label, Notes, Vartype};
 
 /// Serialized, this is the embedding file, and also the `info` of the embedded model.
 #[derive(Clone, Debug, Serialize)]
@@ -74,6 +39,9 @@ pub struct Embedded {
     /// With unbroken chains, each copy adds this times the model's energy. Under a softened
     /// penalty that holds for the states with k features.
     pub scale: f64,
+    /// The embedded model's. It ties a file to one run of `embed`, so reusable chains have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<f64>,
     pub rehearsal: Option<Rehearsal>,
     #[serde(flatten)]
     pub embedding: Embedding,
@@ -87,7 +55,7 @@ pub struct Embedded {
 impl Embedded {
     pub fn save_embedding(&self, path: &Path) -> Result<()> {
         files::write_with(path, |file| {
-            serde_json::to_writer(&mut *file, self)?;
+            serde_json::to_writer(&mut *file, &Self { offset: None, ..self.clone() })?;
             writeln!(file)
         })
     }
@@ -108,6 +76,10 @@ pub fn embed(
         (0.0..=1.0).contains(&options.precision),
         message!(parameter("precision"), " must be between 0 and 1")
     );
+    ensure!(
+        !options.keep_penalty || model.cardinality().is_some(),
+        message!(parameter("keep_penalty"), " is for a selection, and this model has no ", parameter("k"))
+    );
     let copies = lay_out(model, graph, options, progress)?;
     let wirings: Vec<Wiring> =
         copies.iter().map(|chains| Wiring::new(model, chains, graph)).collect::<Result<_>>()?;
@@ -125,14 +97,15 @@ pub fn embed(
     wirings
         .iter()
         .for_each(|it| whole.append(it.spread(&ising, settings.form, settings.chain_strength)));
-    let scale = whole.scale_into(graph, j_range);
+    let qubits: Vec<usize> = wirings.iter().flat_map(|it| &it.qubits).copied().collect();
+    let scale = whole.scale_into(&qubits, graph, j_range);
     let mut warnings: Warnings = rehearsal.iter().filter_map(Rehearsal::warning).collect();
     if settings.softening.is_none() {
         warnings.extend(precision_warning(&ising, scale, options.precision));
     }
     let (working_qubits, working_couplers) = graph.size();
     let labels: Vec<Label> =
-        wirings.iter().flat_map(|it| &it.qubits).map(|&qubit| qubit.into()).collect();
+        qubits.into_iter().map(Label::from).collect();
     let embedded = Embedded {
         format: embedding::FORMAT,
         version: embedding::VERSION,
@@ -146,6 +119,7 @@ pub fn embed(
         spread: settings.form,
         softened_penalty: settings.softening.map(|(penalty, _)| penalty),
         scale,
+        offset: Some(whole.offset),
         rehearsal,
         embedding: Embedding::new(model, &copies),
         model: Bqm::new(labels, Vartype::Spin, whole.fields, whole.couplings, whole.offset)?,
@@ -161,13 +135,13 @@ fn lay_out(
     graph: &WorkingGraph,
     options: &EmbedOptions,
     progress: &dyn Progress,
-) -> Result<Vec<chains::Chains>> {
+) -> Result<Vec<Chains>> {
     let first = match &options.embedding {
         Some(given) => given.copies(model)?.swap_remove(0),
-        None => chains::find(model, graph, options.seed, progress)?,
+        None => placement::find(model, graph, options.seed, progress)?,
     };
     embedding::check_chains(model, &first, graph)?;
-    chains::copies(model, graph, first, options.copies, options.seed, progress)
+    placement::copies(model, graph, first, options.copies, options.seed, progress)
 }
 
 /// Under a penalty, what tells good states from bad is how the biases differ, not their size.

@@ -7,10 +7,11 @@ use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 use serde::Serialize;
 
-use super::decode::{MANY_BREAKS, vote};
+use super::chains::vote;
+use super::decode::MANY_BREAKS;
 use super::graph::{Limits, WorkingGraph};
 use super::wiring::Wiring;
-use crate::bqm::{Bqm, Vartype};
+use crate::model::{Bqm, Vartype};
 use crate::samplers::{self, ising::Ising};
 
 /// The annealer's inverse temperatures, on the scale of its couplers' range.
@@ -67,7 +68,7 @@ impl NoisyAnnealer<'_> {
         rng: &mut Rng,
     ) -> Vec<NoisyRead> {
         let mut exact = self.wiring.spread(ising, form, chain_strength);
-        exact.scale_into(self.graph, self.j_range);
+        exact.scale_into(&self.wiring.qubits, self.graph, self.j_range);
         let mut blur = |bias: f64| bias + self.noise * rng.sample::<f64, _>(StandardNormal);
         let mut rows = vec![Vec::new(); exact.fields.len()];
         for (i, j, bias) in exact.couplings {

@@ -4,7 +4,7 @@
 //! lines grows by one, at either end. The two lines make a chain whose arms span both ranges, so
 //! every later chain crosses it. A triangle is the case of always taking the same ends.
 
-use super::clique::{Ell, Track};
+use super::track::{Ell, Track};
 
 /// The most chains that ranges of `lines` lines in all can give.
 pub(super) fn largest(verticals: &[Track], horizontals: &[Track], lines: usize) -> Vec<Ell> {

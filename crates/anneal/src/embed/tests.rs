@@ -28,7 +28,7 @@ fn cost(model: &Bqm, topology: &str) -> (usize, usize) {
 
 /// The answer in which the chains of each copy stand unbroken for its state.
 fn unbroken(model: &Bqm, embedded: &Embedded, states: &[Vec<bool>]) -> SampleSet {
-    let owners = embedding::owners(&embedded.embedding.copies(model).unwrap().concat());
+    let owners = chains::owners(&embedded.embedding.copies(model).unwrap().concat());
     let values = states.concat();
     let value = |qubit: &Label| values[owners[&qubit.to_string().parse().unwrap()]];
     SampleSet::from_states(

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::embedding::owners;
+use super::chains::owners;
 use super::graph::WorkingGraph;
-use crate::bqm::Bqm;
+use crate::model::Bqm;
 
 /// `chains` are paths, and stay paths. The longest lose their qubits first.
 pub(super) fn trim(

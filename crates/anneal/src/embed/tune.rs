@@ -9,8 +9,9 @@ use qgibbs_support::random::{Rng, stream};
 use rayon::prelude::*;
 
 use super::rehearsal::{NoisyAnnealer, NoisyRead, Rehearsal, SWEEPS, Yardstick, mean_breaks};
-use super::{EmbedOptions, Mending};
-use crate::bqm::{Bqm, Vartype};
+use super::decode::Mending;
+use super::options::EmbedOptions;
+use crate::model::{Bqm, Vartype};
 use crate::samplers::{self, ising::Ising};
 use crate::subset::{self, Objective, Penalty, SizePenalty};
 

@@ -3,10 +3,9 @@
 use qgibbs_support::error::{Result, bail};
 use rustc_hash::FxHashMap;
 
-use super::chains::Chains;
-use super::embedding::owners;
+use super::chains::{Chains, owners};
 use super::graph::{Limits, WorkingGraph};
-use crate::bqm::{Bqm, Interaction, Vartype};
+use crate::model::{Bqm, Interaction, Vartype};
 
 /// The qubits and couplers of one copy of a model. All but `qubits` count by places in it.
 pub(super) struct Wiring {
@@ -100,17 +99,20 @@ impl QubitModel {
     }
 
     /// Multiplies everything by the largest factor that keeps it in range, and returns that.
-    pub(super) fn scale_into(&mut self, graph: &WorkingGraph, j_range: Limits) -> f64 {
-        // Summing each sign apart bounds any group of a qubit's couplers, however they are grouped.
-        let mut sums = vec![[0.0; 2]; self.fields.len()];
+    /// `qubits` holds the qubit at each place.
+    pub(super) fn scale_into(&mut self, qubits: &[usize], graph: &WorkingGraph, j_range: Limits) -> f64 {
+        // Summing each sign apart keeps a group in range whichever of its couplings are left out.
+        let mut sums = vec![[[0.0; 2]; 2]; self.fields.len()];
         for &(i, j, bias) in &self.couplings {
-            sums[i as usize][usize::from(bias > 0.0)] += bias;
-            sums[j as usize][usize::from(bias > 0.0)] += bias;
+            for (own, other) in [(i as usize, j as usize), (j as usize, i as usize)] {
+                let group = graph.coupling_group(qubits[own], qubits[other]);
+                sums[own][group][usize::from(bias > 0.0)] += bias;
+            }
         }
         let load = |bias: f64, (least, most): Limits| (bias / least).max(bias / most);
         let loads = (self.fields.iter().map(|&field| load(field, graph.h_range)))
             .chain(self.couplings.iter().map(|term| load(term.2, j_range)))
-            .chain(sums.iter().flatten().map(|&sum| load(sum, graph.summed_j_range)));
+            .chain(sums.iter().flatten().flatten().map(|&sum| load(sum, graph.summed_j_range)));
         let heaviest = loads.fold(0.0, f64::max);
         let scale = if heaviest.is_normal() { 1.0 / heaviest } else { 1.0 };
         // Rounding must not carry a bias past its limit.

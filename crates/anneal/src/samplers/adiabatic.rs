@@ -12,7 +12,12 @@ use rand::distr::weighted::WeightedIndex;
 use serde::Serialize;
 
 use super::ising::Ising;
-use super::{AnnealOptions, AnnealSchedule, exact, gap};
+use super::options::AnnealOptions;
+use super::schedule::AnnealSchedule;
+use super::{exact, gap};
+
+/// In ħ over the largest Ising bias.
+const USUAL_TIME: f64 = 20.0;
 
 const MAX_VARIABLES: usize = 16;
 const MAX_TIME: f64 = 1e5;
@@ -42,7 +47,7 @@ pub(super) fn run(
     reads: usize,
     progress: &dyn Progress,
 ) -> Result<(Vec<Vec<bool>>, Evolution)> {
-    let (size, time, unit) = (model.len(), options.time, model.unit());
+    let (size, time, unit) = (model.len(), options.time.unwrap_or(USUAL_TIME), model.unit());
     if size > MAX_VARIABLES {
         let message =
             format!("adiabatic evolution takes at most {MAX_VARIABLES} variables, not {size}");
@@ -58,7 +63,7 @@ pub(super) fn run(
     };
     let strongest = (0..size).map(local_field).fold(unit, f64::max) / unit;
     let steps = ((time * strongest / STEP_PHASE).ceil() as usize).max(100);
-    let state = evolve(&energies, &options.schedule, time, steps, progress);
+    let state = evolve(&energies, &options.schedule.clone().unwrap_or_default(), time, steps, progress);
     let chances: Vec<f64> = state.iter().map(Complex64::norm_sqr).collect();
 
     let ground = energies.iter().copied().fold(f64::INFINITY, f64::min) + model.tolerance / unit;

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::ising::{FlipCosts, Ising, spin};
 use super::lanes::LaneModel;
-use super::{AnnealOptions, quantum, tabu, thermal};
+use super::options::AnnealOptions;
+use super::{quantum, tabu, thermal};
 
 const MAX_ROUNDS: usize = 100;
 /// HybridRounds without a better state that end the run.
@@ -125,7 +126,8 @@ fn solve_subproblem(
     let (fields, rows) = chosen.iter().map(clamp).unzip();
     let part = Ising::from_rows(fields, rows);
     let lanes = LaneModel::new(&part, None);
-    let reads = quantum::anneal(&part, &lanes, &options.schedule, SUBPROBLEM_SWEEPS, rng, progress);
+    let schedule = options.schedule.clone().unwrap_or_default();
+    let reads = quantum::anneal(&part, &lanes, &schedule, SUBPROBLEM_SWEEPS, rng, progress);
     let mut merged = state.to_vec();
     for (&i, up) in chosen.iter().zip(part.lowest(reads)) {
         merged[i] = up;

@@ -3,7 +3,7 @@
 use qgibbs_support::random::Rng;
 use rand::RngExt;
 
-use crate::bqm::{Bqm, Vartype};
+use crate::model::{Bqm, Vartype};
 
 pub(crate) struct Ising {
     pub fields: Vec<f64>,

@@ -6,6 +6,7 @@ mod gap;
 mod hybrid;
 pub(super) mod ising;
 mod lanes;
+mod options;
 mod quantum;
 mod schedule;
 mod tabu;
@@ -18,80 +19,16 @@ pub use hybrid::HybridRounds;
 use indexmap::IndexMap;
 use ising::Ising;
 use lanes::{LANES, LaneModel};
-use qgibbs_support::error::{Error, Result, ensure};
+pub use options::{AnnealOptions, SamplerName};
+use qgibbs_support::error::{Error, Result};
 use qgibbs_support::progress::{Progress, Silent, Tasks};
 use qgibbs_support::random::{Rng, stream};
-use qgibbs_support::{message, parameter};
 use rayon::prelude::*;
 pub use schedule::AnnealSchedule;
 use serde::Serialize;
 
-use crate::bqm::{Bqm, SampleSet};
-
-const MAX_READS: usize = 1_000_000;
-/// Reads times variables: the bytes that the samples take.
-const MAX_SAMPLED_VALUES: usize = 1 << 30;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "kebab-case")]
-#[serde(rename_all = "lowercase")]
-pub enum SamplerName {
-    /// Tabu search, annealing and subproblems side by side; sqa stands in for the QPU
-    #[default]
-    Hybrid,
-    /// Simulated annealing
-    Sa,
-    /// Multi-start tabu search
-    Tabu,
-    /// Simulated quantum annealing, by path-integral Monte Carlo
-    Sqa,
-    /// Schrödinger evolution of up to 16 variables
-    Adiabatic,
-    /// Every state of up to 32 variables
-    Exact,
-}
-
-impl SamplerName {
-    fn default_reads(self) -> usize {
-        match self {
-            Self::Hybrid | Self::Exact => 1,
-            Self::Tabu => 8,
-            Self::Sqa => LANES,
-            Self::Sa => 4 * LANES,
-            Self::Adiabatic => 1000,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct AnnealOptions {
-    pub sampler: SamplerName,
-    /// Independent runs, measurements of the evolved state, or lowest states to list.
-    pub reads: Option<usize>,
-    /// Passes over the variables in one read.
-    pub sweeps: Option<usize>,
-    /// The first and last inverse temperature of simulated annealing.
-    pub beta_range: Option<(f64, f64)>,
-    pub schedule: AnnealSchedule,
-    /// How long the Schrödinger evolution lasts, in ħ over the largest Ising bias.
-    pub time: f64,
-    pub seed: u64,
-}
-
-impl Default for AnnealOptions {
-    fn default() -> Self {
-        Self {
-            sampler: SamplerName::default(),
-            reads: None,
-            sweeps: None,
-            beta_range: None,
-            schedule: AnnealSchedule::default(),
-            time: 20.0,
-            seed: 0,
-        }
-    }
-}
+use crate::model::Bqm;
+use crate::bqm::SampleSet;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Annealed {
@@ -115,7 +52,7 @@ pub struct Annealed {
 /// Looks for the states of `model` with the lowest energy.
 pub fn sample(model: &Bqm, options: &AnnealOptions, progress: &dyn Progress) -> Result<Annealed> {
     let reads = options.reads.unwrap_or(options.sampler.default_reads());
-    check(model, options, reads)?;
+    options::check(model, options, reads)?;
     let ising = Ising::new(model);
     let sweeps = |default: usize| options.sweeps.unwrap_or(default);
     let job = ReadPool { seed: options.seed, progress };
@@ -127,8 +64,9 @@ pub fn sample(model: &Bqm, options: &AnnealOptions, progress: &dyn Progress) -> 
         }
         SamplerName::Sqa => {
             let lanes = LaneModel::new(&ising, None);
+            let schedule = options.schedule.clone().unwrap_or_default();
             job.in_lanes(reads, |rng, watch| {
-                quantum::anneal(&ising, &lanes, &options.schedule, sweeps(300), rng, watch)
+                quantum::anneal(&ising, &lanes, &schedule, sweeps(300), rng, watch)
             })
         }
         SamplerName::Tabu => job.each(reads, |rng, watch| {
@@ -177,23 +115,6 @@ pub(super) fn cool(
     rng: &mut Rng,
 ) -> Vec<Vec<bool>> {
     thermal::anneal(&LaneModel::new(ising, beta_range), sweeps, rng, &Silent)
-}
-
-fn check(model: &Bqm, options: &AnnealOptions, reads: usize) -> Result<()> {
-    ensure!(model.variables() > 0, "the model has no variables");
-    ensure!(reads > 0, message!(parameter("reads"), " must be at least 1"));
-    ensure!(options.sweeps != Some(0), message!(parameter("sweeps"), " must be at least 1"));
-    if let Some((hot, cold)) = options.beta_range {
-        ensure!(
-            0.0 < hot && hot <= cold && cold.is_finite(),
-            message!(parameter("beta_range"), " needs two positive numbers, the smaller first")
-        );
-    }
-    let most = MAX_READS.min(MAX_SAMPLED_VALUES / model.variables());
-    if reads > most {
-        return Err(Error::limit(format!("{reads} reads are too many: this model allows {most}")));
-    }
-    Ok(())
 }
 
 /// Shares reads among threads, each task with its own stream of random numbers.

@@ -3,7 +3,7 @@
 use qgibbs_support::progress::Progress;
 use qgibbs_support::random::Rng;
 
-use super::AnnealSchedule;
+use super::schedule::AnnealSchedule;
 use super::ising::Ising;
 use super::lanes::{LANES, LaneModel, LaneRng, Lanes, Replicas};
 

@@ -15,10 +15,10 @@ fn run(model: &Bqm, sampler: SamplerName) -> Annealed {
 }
 
 fn evolve(model: &Bqm, time: f64, schedule: &str) -> Evolution {
-    let schedule = schedule.parse().unwrap();
+    let schedule = Some(schedule.parse().unwrap());
     let options = AnnealOptions {
         sampler: SamplerName::Adiabatic,
-        time,
+        time: Some(time),
         schedule,
         ..AnnealOptions::default()
     };

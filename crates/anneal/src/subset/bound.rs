@@ -5,8 +5,7 @@
 
 use qgibbs_support::progress::Progress;
 
-use super::TOLERANCE;
-use super::objective::{Objective, nth_largest, top_sums};
+use super::objective::{Objective, TOLERANCE, nth_largest, top_sums};
 
 #[derive(Clone, Copy)]
 struct Entrant {

@@ -8,9 +8,6 @@ mod swap;
 mod tests;
 
 pub use bound::prove;
-pub use objective::Objective;
+pub use objective::{Objective, TOLERANCE};
 pub use penalty::{Penalty, SizePenalty};
 pub use swap::search;
-
-/// Scores closer than this count as equal.
-pub const TOLERANCE: f64 = 1e-9;

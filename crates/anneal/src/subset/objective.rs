@@ -2,7 +2,10 @@
 
 use ndarray::{ArcArray2, Array2};
 
-use crate::bqm::{Bqm, Vartype};
+use crate::model::{Bqm, Vartype};
+
+/// Scores closer than this count as equal.
+pub const TOLERANCE: f64 = 1e-9;
 
 /// A subset scores a constant, a value aᵢ for each member and a value Wᵢⱼ for each pair.
 #[derive(Clone, Debug)]

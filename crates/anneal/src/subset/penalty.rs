@@ -12,7 +12,7 @@ use qgibbs_support::warning::Warnings;
 use rayon::prelude::*;
 
 use super::objective::{Objective, nth_largest, top_sums};
-use crate::bqm::{Bqm, Label, Vartype};
+use crate::model::{Bqm, Label, Vartype};
 
 /// How strongly a QUBO holds its ground state to k features.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

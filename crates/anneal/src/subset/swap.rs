@@ -5,7 +5,7 @@ use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::{Objective, TOLERANCE};
+use super::objective::{Objective, TOLERANCE};
 
 /// Swaps without a better subset that end a walk.
 const PATIENCE: usize = 40;

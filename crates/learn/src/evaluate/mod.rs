@@ -9,31 +9,36 @@ mod summary;
 use pca::Components;
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::progress::{Progress, Tasks};
-use qgibbs_support::random::stream;
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 use qgibbs_table::{Dataset, Features};
-use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
-pub use summary::{Difference, Scores};
+pub use summary::{Difference, Scores, Stability};
 
-use crate::select::{self, Criterion, Selection, Survey};
+use crate::metrics::baseline_accuracy;
+use crate::select::{self, Criterion, Selection, Subset, Survey};
+use crate::split;
 use crate::svm::{self, Metric};
 
 const MAX_SPLITS: usize = 10_000;
+/// The other criteria get this much less for their proofs, which cost more than the search and
+/// seldom change its answer.
+const RIVALS_BUDGET_DIVISOR: u64 = 100;
+/// Splits that choose less than this share of the printed features again get a warning.
+const STABLE_OVERLAP: f64 = 0.7;
 
 #[derive(Clone, Debug)]
 pub struct EvaluateOptions {
     pub splits: usize,
     pub test_size: f64,
     /// Its kind is set from the target: ε-SVR for a measurement, C-SVC for classes.
-    pub svm: svm::SvmOptions,
+    pub svm: svm::SvmRequest,
 }
 
 impl Default for EvaluateOptions {
     fn default() -> Self {
-        Self { splits: 10, test_size: 0.2, svm: svm::SvmOptions::default() }
+        Self { splits: 10, test_size: 0.2, svm: svm::SvmRequest::default() }
     }
 }
 
@@ -55,6 +60,8 @@ pub struct Evaluation {
 #[derive(Clone, Debug, Serialize)]
 pub struct ScoresAtSize {
     pub k: usize,
+    /// Of the criterion that was asked for.
+    pub stability: Stability,
     pub miqubo: Scores,
     pub mi: Scores,
     pub jmi: Scores,
@@ -89,6 +96,8 @@ struct Trial {
     all_features: f64,
     /// Of MIQUBO, ranking, JMI and mRMR.
     selections: Vec<[f64; 4]>,
+    /// What the criterion that was asked for chose.
+    chosen: Vec<Subset>,
     /// Scores with their explained variance.
     pca: Option<Vec<(f64, f64)>>,
 }
@@ -107,21 +116,26 @@ pub fn evaluate(
     );
     let regression = data.target().is_continuous();
     let kind = if regression { svm::SvmKind::EpsilonSvr } else { svm::SvmKind::CSvc };
-    let machine = svm::SvmOptions { kind, ..options.svm.clone() };
-    // A proof costs more than the search, and seldom changes its answer.
-    let budget = selecting.budget / 100;
-    let selecting = select::SelectOptions { budget, ..selecting.clone() };
+    let mut request = svm::SvmRequest { kind, ..options.svm };
+    if selecting.paper {
+        // The published machine, as far as its parameters apply.
+        request.gamma = request.gamma.or((request.kernel != svm::KernelName::Linear).then_some(1.0));
+        request.tube = request.tube.or(regression.then_some(0.001));
+    }
+    let machine = request.resolve()?;
+    let sizes = whole.by_k.iter().map(|choice| choice.k).collect();
+    let selecting = select::SelectOptions { sizes, ..selecting.clone() };
     let tally = Tasks::new(options.splits * (1 + whole.by_k.len()), "evaluating splits", progress);
-    let run = |split: usize| {
+    let run = |(train, test): &split::Split| {
         if progress.interrupted() {
             return Err(Error::interrupted());
         }
-        let (train, test) =
-            data.split(options.test_size, stream(selecting.seed, split as u64).random())?;
-        Split { train: &train, test: &test, machine: &machine, tally: &tally }.trial(&selecting)
+        let ((train, test), rows) = (data.split_rows(train, test), data.rows());
+        Split { train: &train, test: &test, rows, machine: &machine, tally: &tally }.trial(&selecting)
     };
+    let splits = split::hold_outs(data, options.splits, options.test_size, selecting.seed)?;
     // Collecting first makes the error the first split's, whichever thread meets one first.
-    let trials: Vec<_> = (0..options.splits).into_par_iter().map(run).collect();
+    let trials: Vec<_> = splits.par_iter().map(run).collect();
     let trials: Vec<Trial> = trials.into_iter().collect::<Result<_>>()?;
 
     let scores = |score: &dyn Fn(&Trial) -> f64| Scores::new(trials.iter().map(score).collect());
@@ -138,6 +152,7 @@ pub fn evaluate(
         let minus = |other: &Scores| Difference::new(&miqubo, other, options.test_size);
         ScoresAtSize {
             k: choice.k,
+            stability: Stability::new(&choice.subset, trials.iter().map(|it| &it.chosen[place])),
             explained_variance: explained,
             mi_share: information[..choice.k].iter().sum::<f64>() / total,
             miqubo_minus_mi: minus(&mi),
@@ -152,7 +167,15 @@ pub fn evaluate(
             pca,
         }
     };
-    let by_k = whole.by_k.iter().enumerate().map(compare).collect();
+    let by_k: Vec<ScoresAtSize> = whole.by_k.iter().enumerate().map(compare).collect();
+    let overlap = by_k[by_k.len() - 1].stability.overlap;
+    let unstable = (overlap < STABLE_OVERLAP).then(|| {
+        format!(
+            "the choice is unstable: on average a split chose only {:.0}% of the printed features, \
+             so the test scores are the method's and not those features'",
+            100.0 * overlap
+        )
+    });
     let skipped = trials[0]
         .pca
         .is_none()
@@ -165,21 +188,27 @@ pub fn evaluate(
         chance: scores(&|trial| trial.chance),
         all_features,
         by_k,
-        warnings: skipped.into_iter().collect(),
+        warnings: unstable.into_iter().chain(skipped).collect(),
     })
 }
 
 struct Split<'a> {
     train: &'a Dataset,
     test: &'a Dataset,
+    /// The rows of the whole table.
+    rows: usize,
     machine: &'a svm::SvmOptions,
     tally: &'a Tasks<'a>,
 }
 
 impl Split<'_> {
     fn trial(&self, selecting: &select::SelectOptions) -> Result<Trial> {
-        let survey = Survey::new(self.train, selecting)?;
-        let choose = |it| survey.choose(it, &survey.measure(it, self.tally), self.tally);
+        let survey = Survey::new(self.train, selecting, self.rows)?;
+        let choose = |criterion| {
+            let divisor = if criterion == selecting.method { 1 } else { RIVALS_BUDGET_DIVISOR };
+            let measured = survey.measure(criterion, self.tally);
+            survey.choose(&measured, selecting.budget / divisor, self.tally)
+        };
         let (miqubo, jmi, mrmr) =
             (choose(Criterion::Miqubo)?, choose(Criterion::Jmi)?, choose(Criterion::Mrmr)?);
         let components = Components::fit(self.train.features(), miqubo[miqubo.len() - 1].k);
@@ -189,7 +218,7 @@ impl Split<'_> {
             message!("a split's test rows are too few to score; raise ", parameter("test_size"))
         );
         self.tally.advance();
-        let (mut selections, mut pca) = (Vec::new(), Vec::new());
+        let (mut selections, mut chosen, mut pca) = (Vec::new(), Vec::new(), Vec::new());
         for ((choice, jmi), mrmr) in miqubo.iter().zip(&jmi).zip(&mrmr) {
             let subsets = [&choice.subset, &choice.ranking, &jmi.subset, &mrmr.subset];
             let mut scores = [0.0; 4];
@@ -197,10 +226,16 @@ impl Split<'_> {
                 scores[way] =
                     match subsets[..way].iter().position(|it| it.indices == subset.indices) {
                         Some(same) => scores[same],
-                        None => self.score_of(&subset.indices)?,
+                        None => self.score_of(&survey.features_of(subset))?,
                     };
             }
             selections.push(scores);
+            chosen.push(match selecting.method {
+                Criterion::Miqubo => choice.subset.clone(),
+                Criterion::Mi => choice.ranking.clone(),
+                Criterion::Jmi => jmi.subset.clone(),
+                Criterion::Mrmr => mrmr.subset.clone(),
+            });
             if let Some(components) = &components {
                 let [train, test] =
                     [self.train, self.test].map(|it| components.project(it.features(), choice.k));
@@ -209,7 +244,8 @@ impl Split<'_> {
             }
             self.tally.advance();
         }
-        Ok(Trial { chance: self.chance()?, all_features, selections, pca: components.map(|_| pca) })
+        let pca = components.map(|_| pca);
+        Ok(Trial { chance: self.chance(), all_features, selections, chosen, pca })
     }
 
     fn regresses(&self) -> bool {
@@ -231,18 +267,15 @@ impl Split<'_> {
         Ok(model.grade(&model.predict(test), self.test.target()).unwrap_or(f64::NAN))
     }
 
-    fn chance(&self) -> Result<f64> {
+    fn chance(&self) -> f64 {
         let (train, test) = (self.train.target(), self.test.target());
         if let Some((known, unseen)) =
             train.numbers().zip(test.numbers()).filter(|_| self.regresses())
         {
             let error =
                 |guess: f64| unseen.iter().map(|value| (value - guess).powi(2)).sum::<f64>();
-            return Ok(1.0 - error(summary::mean(known)) / error(summary::mean(unseen)));
+            return 1.0 - error(summary::mean(known)) / error(summary::mean(unseen));
         }
-        let classes = train.classes()?;
-        let count = |class: &usize| classes.indices.iter().filter(|&it| it == class).count();
-        let commonest = (0..classes.labels.len()).max_by_key(count).unwrap_or(0);
-        Ok(test.accuracy(&classes.labels, &vec![commonest; self.test.rows()]))
+        baseline_accuracy(self.train, self.test)
     }
 }

@@ -1,6 +1,34 @@
 //! Scores over splits, and how two methods differ on the same splits.
 
+use indexmap::IndexMap;
 use serde::Serialize;
+
+use crate::select::Subset;
+
+/// How far the splits' choices agree with the one made on the whole table.
+#[derive(Clone, Debug, Serialize)]
+pub struct Stability {
+    /// The mean share of its features that a split chose too.
+    pub overlap: f64,
+    /// The splits that chose exactly its features.
+    pub same_choice: usize,
+    /// How many splits chose each feature: its own first, then any others.
+    pub times_chosen: IndexMap<String, usize>,
+}
+
+impl Stability {
+    pub(super) fn new<'a>(whole: &Subset, splits: impl Iterator<Item = &'a Subset>) -> Self {
+        let mut times_chosen: IndexMap<_, _> = whole.features.iter().map(|it| (it.clone(), 0)).collect();
+        let (k, mut shares) = (times_chosen.len(), Vec::new());
+        for split in splits {
+            split.features.iter().for_each(|it| *times_chosen.entry(it.clone()).or_insert(0) += 1);
+            let common = split.features.iter().filter(|it| times_chosen.get_index_of(*it) < Some(k));
+            shares.push(common.count() as f64 / k as f64);
+        }
+        let same_choice = shares.iter().filter(|&&share| share == 1.0).count();
+        Self { overlap: mean(&shares), same_choice, times_chosen }
+    }
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Scores {

@@ -67,8 +67,26 @@ pub(super) struct Binned {
     pub(super) levels: usize,
 }
 
+impl Binned {
+    /// `groups` are at most [`MAX_BINS`] different numbers, none above that.
+    pub(super) fn new(groups: impl Iterator<Item = usize>) -> Self {
+        let (mut names, mut levels) = ([None; MAX_BINS + 1], 0);
+        let code = |group: usize| {
+            *names[group].get_or_insert_with(|| {
+                levels += 1;
+                (levels - 1) as u8
+            })
+        };
+        Self { codes: groups.map(code).collect(), levels }
+    }
+
+    /// A value on an edge goes to the upper bin.
+    fn between(edges: &[f64], column: &[f64]) -> Self {
+        Self::new(column.iter().map(|value| edges.partition_point(|edge| edge <= value)))
+    }
+}
+
 /// The rule by which one table's columns are binned.
-#[derive(Clone, Copy)]
 pub(super) struct Binner {
     pub(super) bins: usize,
     binning: Binning,
@@ -76,6 +94,10 @@ pub(super) struct Binner {
     few: usize,
     /// A value that fills more than this share of the rows gets a bin of its own.
     dominant_share: f64,
+    /// Whether the number of bins is ours to choose, and their edges are quantiles.
+    is_adaptive: bool,
+    /// The sizes of rare classes, ascending. So many rows at either end get bins of their own.
+    tails: Vec<usize>,
 }
 
 impl Binner {
@@ -87,32 +109,56 @@ impl Binner {
             if target.is_continuous() { None } else { Some(target.classes()?.labels.len()) };
         let filled = |&bins: &usize| bins * bins * classes.unwrap_or(bins) * ROWS_PER_CELL <= rows;
         let bins = (2..=Bins::PUBLISHED).rev().find(filled).unwrap_or(2);
-        Ok(Self { bins, binning, few: bins.max(3), dominant_share: 1.0 / bins.max(4) as f64 })
+        Ok(Self {
+            few: bins.max(3),
+            dominant_share: 1.0 / bins.max(4) as f64,
+            is_adaptive: binning == Binning::Quantile,
+            ..Self::fixed(bins, binning)
+        })
+    }
+
+    /// Adds edges at the share of each class that is rarer than a bin, from either end. They depend
+    /// on the classes' sizes alone, so a shuffled target would get the same bins.
+    pub(super) fn isolate_rare_classes(&mut self, target: &Target) {
+        if !self.is_adaptive || target.is_continuous() {
+            return;
+        }
+        let (mut sizes, rows) = (vec![0; target.labels().len()], target.class_indices().len());
+        target.class_indices().iter().for_each(|&class| sizes[class] += 1);
+        sizes.retain(|&size| size > 1 && size * (self.bins + 1) <= rows);
+        sizes.sort_unstable();
+        // Edges closer than this would only make slivers.
+        sizes.dedup_by(|next, kept| *next < 2 * *kept);
+        self.tails = sizes;
     }
 
     /// Plain edges, except where most quantiles would be one value.
     fn fixed(bins: usize, binning: Binning) -> Self {
         let dominant_share = if binning == Binning::Quantile { 0.5 } else { 1.0 };
-        Self { bins, binning, few: bins, dominant_share }
+        Self { bins, binning, few: bins, dominant_share, is_adaptive: false, tails: Vec::new() }
     }
 
-    /// A value on an edge goes to the upper bin.
-    pub(super) fn bin(&self, column: &[f64]) -> Binned {
+    fn bin(&self, column: &[f64]) -> Binned {
+        self.keep_apart(column).unwrap_or_else(|| {
+            let mut sorted = column.to_vec();
+            sorted.sort_unstable_by(f64::total_cmp);
+            self.cut(column, &sorted)
+        })
+    }
+
+    /// A level for each value, if `column` has few.
+    pub(super) fn keep_apart(&self, column: &[f64]) -> Option<Binned> {
         // One-hot features are most of many tables.
         if column.iter().all(|&value| value == 0.0 || value == 1.0) {
             let codes: Vec<u8> = column.iter().map(|&value| u8::from(value != column[0])).collect();
-            return Binned { levels: 1 + usize::from(codes.contains(&1)), codes };
+            return Some(Binned { levels: 1 + usize::from(codes.contains(&1)), codes });
         }
-        let edges = few_values(column, self.few).unwrap_or_else(|| self.edges(column));
-        let mut names = [None; MAX_BINS + 1];
-        let mut levels = 0;
-        let code = |value: &f64| {
-            *names[edges.partition_point(|edge| edge <= value)].get_or_insert_with(|| {
-                levels += 1;
-                (levels - 1) as u8
-            })
-        };
-        Binned { codes: column.iter().map(code).collect(), levels }
+        Some(Binned::between(&few_values(column, self.few)?, column))
+    }
+
+    /// The bins of a column of many values, which `sorted` holds in order.
+    pub(super) fn cut(&self, column: &[f64], sorted: &[f64]) -> Binned {
+        Binned::between(&self.edges(sorted), column)
     }
 
     /// Each row's class, or its bin where the target is a measurement.
@@ -123,25 +169,26 @@ impl Binner {
         }
     }
 
-    /// The inner edges: around each dominant value, and within the stretches between those,
-    /// which share the bins by their rows.
-    fn edges(&self, column: &[f64]) -> Vec<f64> {
-        let mut sorted = column.to_vec();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let rows = sorted.len();
-        let divide = |stretch: &[f64]| {
+    /// The inner edges: at the tails, around each dominant value, and within the stretches between
+    /// those, which share the bins by their rows.
+    fn edges(&self, sorted: &[f64]) -> Vec<f64> {
+        let (rows, tail) = (sorted.len(), self.tails.last().copied().unwrap_or(0));
+        let divide = |start: usize, end: usize| {
+            let stretch = sorted.get(start.max(tail)..end.min(rows - tail)).unwrap_or_default();
             plain_edges(stretch, (self.bins * stretch.len() + rows / 2) / rows, self.binning)
         };
         let (mut edges, mut start, mut end) = (Vec::new(), 0, 0);
         for run in sorted.chunk_by(|a, b| a == b) {
             if run.len() > 1 && run.len() as f64 > self.dominant_share * rows as f64 {
-                edges.extend(divide(&sorted[start..end]));
+                edges.extend(divide(start, end));
                 edges.extend([run[0], run[0].next_up()]);
                 start = end + run.len();
             }
             end += run.len();
         }
-        edges.extend(divide(&sorted[start..]));
+        edges.extend(divide(start, rows));
+        edges.extend(self.tails.iter().flat_map(|&it| [sorted[it - 1].next_up(), sorted[rows - it]]));
+        edges.sort_unstable_by(f64::total_cmp);
         edges
     }
 }

@@ -5,39 +5,59 @@
 
 use std::f64::consts::LN_2;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use multiversion::multiversion;
 use ndarray::Array2;
 use qgibbs_support::progress::{Progress, Tasks};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::Criterion;
 use super::binning::Binned;
+use super::chance::{Evidence, Hypergeometric};
+use super::options::Correction;
 
 pub(super) struct InformationEstimator {
     /// The rows, class by class.
     order: Vec<usize>,
     /// Each class's stretch of `order`.
     classes: Vec<Range<usize>>,
-    /// t(c) for each count. Miller and Madow's correction is a constant off every filled cell.
+    /// t(c) for each count.
     terms: Vec<f64>,
-    /// The least that information can be: only the correction takes it below zero.
-    floor: f64,
+    /// Σt(count) over the classes.
+    by_target: f64,
+    /// For a cell of each size, the mean of Σt(count) over its classes if the target is shuffled.
+    /// It depends on nothing else, so the exact correction costs a look-up for each cell.
+    by_chance: Vec<OnceLock<f64>>,
+    correction: Correction,
 }
 
 /// A feature in the estimator's order of rows.
 struct Sorted {
     codes: Vec<u8>,
-    levels: usize,
+    /// The rows at each level.
+    sizes: Vec<usize>,
     /// For a feature of at most two levels: its bits and how many are set, class by class.
     bits: Option<(Vec<u64>, Vec<u32>)>,
 }
 
-/// What is left to learn of the target once some features are known, and their own entropy.
+/// Sums over the cells into which one or two features sort the rows.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    /// Σt(count) and the counts above zero, for each class apart and for all together.
+    by_class: (f64, u32),
+    by_cell: (f64, u32),
+    /// The mean of `by_class.0` if the target is shuffled.
+    by_chance: f64,
+}
+
+/// What one feature tells of the target.
 #[derive(Clone, Copy)]
-struct Entropies {
-    remaining: f64,
-    own: f64,
+pub(super) struct Single {
+    /// I(X;Y), corrected.
+    pub(super) information: f64,
+    pub(super) evidence: Evidence,
+    sums: Sums,
 }
 
 /// Counts by cell, within one class and over all of them. Both are zero between uses.
@@ -48,7 +68,7 @@ struct Counts {
 }
 
 impl InformationEstimator {
-    pub(super) fn new(target: &[usize], miller_madow: bool) -> Self {
+    pub(super) fn new(target: &[usize], correction: Correction) -> Self {
         let mut order: Vec<usize> = (0..target.len()).collect();
         order.sort_by_key(|&row| target[row]);
         let mut end = 0;
@@ -56,76 +76,139 @@ impl InformationEstimator {
             end += rows.len();
             end - rows.len()..end
         };
-        let classes = order.chunk_by(|&a, &b| target[a] == target[b]).map(stretch).collect();
-        let (correction, floor) = if miller_madow { (0.5 / LN_2, f64::MIN) } else { (0.0, 0.0) };
-        let term = |count: usize| count as f64 * (count as f64).log2() - correction;
-        let terms = [0.0].into_iter().chain((1..=target.len()).map(term)).collect();
-        Self { order, classes, terms, floor }
+        let classes: Vec<_> = order.chunk_by(|&a, &b| target[a] == target[b]).map(stretch).collect();
+        let term = |count: usize| count as f64 * (count as f64).log2();
+        let terms: Vec<f64> = [0.0].into_iter().chain((1..=target.len()).map(term)).collect();
+        let by_target = classes.iter().map(|class| terms[class.len()]).sum();
+        let by_chance = vec![OnceLock::new(); terms.len()];
+        Self { order, classes, terms, by_target, by_chance, correction }
     }
 
     pub(super) fn target_entropy(&self) -> f64 {
         let rows = self.order.len();
-        let by_class: f64 = self.classes.iter().map(|class| self.terms[class.len()]).sum();
-        (self.terms[rows] - by_class) / rows as f64
+        (self.terms[rows] - self.by_target) / rows as f64
+            + self.miller_madow(self.classes.len() as f64 - 1.0)
     }
 
-    /// I(X;Y) for each feature.
-    pub(super) fn with_target(&self, features: &[Binned]) -> Vec<f64> {
-        let entropy = self.target_entropy();
-        let information = |counts: &mut Counts, feature: &Binned| {
-            self.rounded(entropy - self.after_one(counts, feature).remaining)
+    pub(super) fn singles(&self, features: &[&Binned]) -> Vec<Single> {
+        let single = |counts: &mut Counts, feature: &&Binned| {
+            let cell = |row: usize| usize::from(feature.codes[self.order[row]]);
+            let sums = self.after(counts, feature.levels, cell);
+            Single { information: self.information(sums), evidence: self.evidence(sums), sums }
         };
-        features.par_iter().map_init(Counts::default, information).collect()
+        features.par_iter().map_init(Counts::default, single).collect()
     }
 
-    /// What `criterion` gives each pair of features.
+    /// Below the diagonal I(Xᵢ,Xⱼ;Y), or I(Xᵢ;Xⱼ) if `shared`. Then, for each feature that is not
+    /// `informative` alone, the others beside which it tells more than chance.
     pub(super) fn pairs(
         &self,
-        features: &[&Binned],
-        criterion: Criterion,
+        features: &[(&Binned, Single)],
+        informative: &[bool],
+        shared: bool,
         progress: &dyn Progress,
-    ) -> Array2<f64> {
-        let size = features.len();
-        let prepare =
-            |counts: &mut Counts, it: &&Binned| (self.sort(it), self.after_one(counts, it));
-        let (sorted, singles): (Vec<Sorted>, Vec<Entropies>) =
-            features.par_iter().map_init(Counts::default, prepare).unzip();
-        let (entropy, tally) =
-            (self.target_entropy(), Tasks::new(size, "measuring pairs", progress));
-        let alone: Vec<f64> =
-            singles.iter().map(|it| self.rounded(entropy - it.remaining)).collect();
+    ) -> (Array2<f64>, Vec<Vec<usize>>) {
+        let (size, rows) = (features.len(), self.order.len());
+        let sorted: Vec<Sorted> = features.par_iter().map(|it| self.sort(it.0)).collect();
+        let (tally, tries) = (Tasks::new(size, "measuring pairs", progress), size * (size - 1));
         let mut entries = vec![0.0; size * size];
         let fill = |counts: &mut Counts, (i, row): (usize, &mut [f64])| {
+            let (mut helped, mut means) = (Vec::new(), FxHashMap::default());
             for j in (0..i).take_while(|_| !progress.interrupted()) {
                 let both = self.after_pair(counts, &sorted[i], &sorted[j]);
-                let together = entropy - both.remaining;
-                row[j] = match criterion {
-                    // By the chain rule, I(Xⱼ;Y|Xᵢ) = I(Xᵢ,Xⱼ;Y) − I(Xᵢ;Y).
-                    Criterion::Miqubo | Criterion::Mi => {
-                        self.rounded(2.0 * together - alone[i] - alone[j])
-                    }
-                    Criterion::Jmi => self.rounded(together),
-                    Criterion::Mrmr => {
-                        let shared = self.rounded(singles[i].own + singles[j].own - both.own);
-                        alone[i] + alone[j] - shared
-                    }
+                row[j] = if shared {
+                    let chance = self.overlap_by_chance(&sorted[i], &sorted[j], &mut means);
+                    self.shared(features[i].1.sums, features[j].1.sums, both, chance)
+                } else {
+                    self.information(both)
                 };
+                helped.extend([(i, j), (j, i)].into_iter().filter(|&(feature, known)| {
+                    let added = || self.evidence(both).beyond(features[known].1.evidence);
+                    !informative[feature] && added().stands_out(rows, tries as f64)
+                }));
             }
             tally.advance();
+            helped
         };
-        entries.par_chunks_mut(size).enumerate().for_each_init(Counts::default, fill);
-        let mut matrix = Array2::from_shape_vec([size; 2], entries).expect("the size is its own");
-        for i in 0..size {
-            for j in 0..i {
-                matrix[[j, i]] = matrix[[i, j]];
-            }
-        }
-        matrix
+        let helped: Vec<_> =
+            entries.par_chunks_mut(size).enumerate().map_init(Counts::default, fill).collect();
+        let mut partners = vec![Vec::new(); size];
+        helped.into_iter().flatten().for_each(|(feature, known)| partners[feature].push(known));
+        (Array2::from_shape_vec([size; 2], entries).expect("the size is its own"), partners)
     }
 
-    /// Rounding must not make a feature that says nothing look as if it said a little.
-    fn rounded(&self, bits: f64) -> f64 {
-        if bits.abs() < 1e-13 { 0.0 } else { bits.max(self.floor) }
+    /// Rounding must not make a feature that says nothing look as if it said a little. Only a
+    /// correction takes information below zero.
+    pub(super) fn rounded(&self, bits: f64) -> f64 {
+        let is_noise = bits.abs() < 1e-13 || bits < 0.0 && self.correction == Correction::None;
+        if is_noise { 0.0 } else { bits }
+    }
+
+    fn evidence(&self, sums: Sums) -> Evidence {
+        let rows = self.order.len();
+        let entropy = (self.terms[rows] - self.by_target) / rows as f64;
+        let told = |by_class: f64| entropy - (sums.by_cell.0 - by_class) / rows as f64;
+        Evidence { observed: told(sums.by_class.0), expected: told(sums.by_chance) }
+    }
+
+    /// What the cells tell of the target.
+    fn information(&self, sums: Sums) -> f64 {
+        if self.correction == Correction::Shuffled {
+            return self.rounded((sums.by_class.0 - sums.by_chance) / self.order.len() as f64);
+        }
+        let cells = f64::from(sums.by_cell.1) - f64::from(sums.by_class.1);
+        let correction = self.miller_madow(cells + self.classes.len() as f64 - 1.0);
+        self.rounded(self.evidence(sums).observed + correction)
+    }
+
+    /// I(Xᵢ;Xⱼ), given the mean of `both.by_cell.0` under shuffling if that is the correction.
+    fn shared(&self, first: Sums, second: Sums, both: Sums, by_chance: Option<f64>) -> f64 {
+        let (rows, [first, second, both]) = (self.order.len(), [first, second, both].map(|it| it.by_cell));
+        let unrelated = by_chance.unwrap_or(first.0 + second.0 - self.terms[rows]);
+        let cells = f64::from(first.1 + second.1) - f64::from(both.1) - 1.0;
+        self.rounded((both.0 - unrelated) / rows as f64 + self.miller_madow(cells))
+    }
+
+    /// `means` holds `first`'s sums for the sizes of a level that were met before.
+    fn overlap_by_chance(
+        &self,
+        first: &Sorted,
+        second: &Sorted,
+        means: &mut FxHashMap<usize, f64>,
+    ) -> Option<f64> {
+        let rows = self.order.len();
+        let of_level = |&drawn: &usize| {
+            let mean = |&marked| Hypergeometric { rows, marked, drawn }.quick_mean(&self.terms);
+            *means.entry(drawn).or_insert_with(|| first.sizes.iter().map(mean).sum())
+        };
+        (self.correction == Correction::Shuffled).then(|| second.sizes.iter().map(of_level).sum())
+    }
+
+    /// What Miller and Madow add to an entropy for so many filled `cells`, if they are asked.
+    fn miller_madow(&self, cells: f64) -> f64 {
+        match self.correction {
+            Correction::MillerMadow => cells / (2.0 * LN_2 * self.order.len() as f64),
+            _ => 0.0,
+        }
+    }
+
+    /// Adds one class's `count` in a cell to `sums`.
+    #[inline(always)]
+    fn add_part(&self, sums: &mut Sums, count: usize) {
+        sums.by_class.0 += self.terms[count];
+        sums.by_class.1 += u32::from(count > 0);
+    }
+
+    /// Adds a cell of `count` rows to `sums`.
+    #[inline(always)]
+    fn add_cell(&self, sums: &mut Sums, count: usize) {
+        sums.by_cell.0 += self.terms[count];
+        sums.by_cell.1 += u32::from(count > 0);
+        sums.by_chance += self.by_chance[count].get_or_init(|| {
+            let (rows, drawn) = (self.order.len(), count);
+            let marked = self.classes.iter().map(Range::len);
+            marked.map(|marked| Hypergeometric { rows, marked, drawn }.mean(&self.terms)).sum()
+        });
     }
 
     fn sort(&self, feature: &Binned) -> Sorted {
@@ -138,52 +221,40 @@ impl InformationEstimator {
             let words = classes.clone().flat_map(|class| class.chunks(64).map(word));
             (words.collect(), classes.map(ones).collect())
         });
-        Sorted { codes, levels: feature.levels, bits }
+        let mut sizes = vec![0; feature.levels];
+        codes.iter().for_each(|&code| sizes[usize::from(code)] += 1);
+        Sorted { codes, sizes, bits }
     }
 
-    fn after_one(&self, counts: &mut Counts, feature: &Binned) -> Entropies {
-        self.after(counts, feature.levels, |row| usize::from(feature.codes[self.order[row]]))
-    }
-
-    fn after_pair(&self, counts: &mut Counts, first: &Sorted, second: &Sorted) -> Entropies {
+    fn after_pair(&self, counts: &mut Counts, first: &Sorted, second: &Sorted) -> Sums {
         if let (Some(first), Some(second)) = (&first.bits, &second.bits) {
             return after_bits(self, first, second);
         }
-        let (high, low, levels) = (&first.codes[..], &second.codes[..], second.levels);
+        let (high, low, levels) = (&first.codes[..], &second.codes[..], second.sizes.len());
         let cell = |row: usize| usize::from(high[row]) * levels + usize::from(low[row]);
-        self.after(counts, first.levels * levels, cell)
+        self.after(counts, first.sizes.len() * levels, cell)
     }
 
-    /// The entropies once each row's `cell` is known.
-    fn after(&self, counts: &mut Counts, cells: usize, cell: impl Fn(usize) -> usize) -> Entropies {
+    /// The sums once each row's `cell` is known.
+    fn after(&self, counts: &mut Counts, cells: usize, cell: impl Fn(usize) -> usize) -> Sums {
         let Counts { in_class, overall } = counts;
         if in_class.len() < cells {
             in_class.resize(cells, 0);
             overall.resize(cells, 0);
         }
-        let (mut by_class, mut by_cell) = (0.0, 0.0);
+        let mut sums = Sums::default();
         for rows in &self.classes {
             rows.clone().for_each(|row| in_class[cell(row)] += 1);
             visit_filled(rows.clone(), cells, &cell, |cell| {
                 let count = std::mem::take(&mut in_class[cell]);
                 overall[cell] += count;
-                by_class += self.terms[count as usize];
+                self.add_part(&mut sums, count as usize);
             });
         }
         visit_filled(0..self.order.len(), cells, &cell, |cell| {
-            by_cell += self.terms[std::mem::take(&mut overall[cell]) as usize];
+            self.add_cell(&mut sums, std::mem::take(&mut overall[cell]) as usize);
         });
-        self.entropies(by_class, by_cell)
-    }
-
-    /// From Σt(count) over the cells of each class, and over the cells of all rows.
-    #[inline]
-    fn entropies(&self, by_class: f64, by_cell: f64) -> Entropies {
-        let rows = self.order.len();
-        Entropies {
-            remaining: (by_cell - by_class) / rows as f64,
-            own: (self.terms[rows] - by_cell) / rows as f64,
-        }
+        sums
     }
 }
 
@@ -204,8 +275,8 @@ fn after_bits(
     estimator: &InformationEstimator,
     first: &(Vec<u64>, Vec<u32>),
     second: &(Vec<u64>, Vec<u32>),
-) -> Entropies {
-    let (mut by_class, mut overall, mut start) = (0.0, [0; 4], 0);
+) -> Sums {
+    let (mut sums, mut overall, mut start) = (Sums::default(), [0; 4], 0);
     for (class, rows) in estimator.classes.iter().enumerate() {
         let end = start + rows.len().div_ceil(64);
         let mut both = 0;
@@ -216,10 +287,11 @@ fn after_bits(
         for (cell, count) in
             [both, a - both, b - both, rows.len() + both - a - b].into_iter().enumerate()
         {
-            by_class += estimator.terms[count];
+            estimator.add_part(&mut sums, count);
             overall[cell] += count;
         }
         start = end;
     }
-    estimator.entropies(by_class, overall.iter().map(|&count| estimator.terms[count]).sum())
+    overall.into_iter().for_each(|count| estimator.add_cell(&mut sums, count));
+    sums
 }

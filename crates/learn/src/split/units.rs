@@ -37,7 +37,7 @@ pub(super) struct Units<'a> {
 
 impl<'a> Units<'a> {
     pub(super) fn of(data: &'a Dataset) -> Self {
-        Self::new(data, None, None)
+        Self::new(data, data.groups(), data.order())
     }
 
     pub(super) fn new(data: &'a Dataset, groups: Option<&[usize]>, order: Option<&[f64]>) -> Self {

@@ -5,9 +5,14 @@ use std::cell::Cell;
 use libsvm_rs::qmatrix::QMatrix;
 use libsvm_rs::solver::{Solver, SolverVariant};
 
-use super::Solved;
 use super::gram::{Doubled, Gram};
 use crate::model::{Kernel, Scorer};
+
+/// A scorer over the kernel's values at the training rows.
+pub(super) struct Solved {
+    pub(super) scorer: Scorer,
+    pub(super) converged: bool,
+}
 
 /// The solver gives up after this many steps.
 const MAX_STEPS: usize = 10_000_000;

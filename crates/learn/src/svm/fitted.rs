@@ -6,8 +6,10 @@ use qgibbs_support::{message, parameter};
 use serde::Serialize;
 use serde::ser::SerializeMap;
 
-use super::{KernelProblem, Solved, SvmKind};
-use crate::model::{Kernel, KernelMachine, Model, Predictor, Scorer, class_pairs};
+use super::dual::Solved;
+use super::options::SvmKind;
+use super::problem::KernelProblem;
+use crate::model::{Kernel, KernelMachine, Model, Outcome, Predictor, Scorer, class_pairs};
 
 #[derive(Debug, Serialize)]
 pub struct FittedSvm {
@@ -123,7 +125,8 @@ impl FittedSvm {
             classes: [classes[a].clone(), classes[b].clone()],
             hyperplane,
         });
-        let model = Model::new(data.encoding().clone(), classes.clone(), predictor);
+        let model = Model::new(data.encoding().clone(), classes.clone(), predictor)
+.with_outcome(Outcome { converged, gap: None });
         let metric = if classes.is_empty() { Metric::R2 } else { Metric::Accuracy };
         Ok(Self {
             kind: options.kind,

@@ -7,8 +7,7 @@ use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, setting};
 use rustc_hash::FxHashMap;
 
-use super::Solved;
-use super::dual::Dual;
+use super::dual::{Dual, Solved};
 use super::hulls;
 use crate::model::Kernel;
 

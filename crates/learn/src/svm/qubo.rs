@@ -5,13 +5,16 @@
 
 use ndarray::Array2;
 use qgibbs_anneal::bqm::{Bqm, Label, SampleSet, Vartype};
+use qgibbs_anneal::embed::{self, Mending};
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{message, parameter, setting};
 use qgibbs_table::Dataset;
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{FittedSvm, KernelProblem, Solved, SvmKind, SvmOptions};
+use super::dual::Solved;
+use super::fitted::FittedSvm;
+use super::options::{SvmKind, SvmOptions};
+use super::problem::KernelProblem;
 use crate::model::{Points, Scorer};
 
 /// Every two variables interact, so this many make 8 million interactions.
@@ -117,20 +120,13 @@ impl<'a> Qubo<'a> {
 
     /// The SVM of the sample that has the lowest energy in this model.
     pub fn decode(self, samples: &SampleSet) -> Result<(FittedSvm, SampledQubo)> {
-        let places: FxHashMap<&Label, usize> = samples.labels.iter().zip(0..).collect();
-        // A COO file loses the labels, and its samples come back numbered.
-        let place = |(label, index)| places.get(label).or_else(|| places.get(&Label::from(index)));
-        let labels = self.model.labels().iter().zip(0_usize..);
-        let places = labels.map(place).map(|place| place.copied()).collect::<Option<Vec<usize>>>();
-        let Some(places) = places.filter(|places| places.len() == samples.labels.len()) else {
-            return Err(Error::input(format!(
-                "the samples are not over this QUBO's {} variables, a0_0 and so on",
-                self.model.variables()
-            ))
-            .with_help("pass the table and the flags that the QUBO was built with"));
-        };
-        let states = samples.samples.iter().map(|s| places.iter().map(|&p| s.state[p]).collect());
-        let samples = SampleSet::from_states(&self.model, states.collect());
+        let decoded = embed::decode(&self.model, samples, None, Mending::None);
+        let advice = message!(
+            "pass the table, ",
+            parameter("seed"),
+            " and the flags that the QUBO was built with"
+        );
+        let samples = decoded.map_err(|error| error.with_help(advice))?.samples;
         let best = samples.lowest();
 
         let step = self.largest_multiplier / f64::from((1_u32 << self.bits) - 1);

@@ -8,13 +8,11 @@ use std::io::{self, Write};
 pub(super) use read::read;
 use rustc_hash::FxHashSet;
 pub(super) use tokens::is_lp;
+use tokens::{NOTES, STANDS_FOR};
 
 use super::binary::ascii_json;
-use super::{Bqm, Label};
+use crate::model::{Bqm, Label};
 
-/// Comments that carry what LP cannot say: a variable's own label, and the model's notes.
-const STANDS_FOR: &str = " stands for ";
-const NOTES: &str = "info=";
 /// Words that LP readers take for something other than a variable.
 const LP_KEYWORDS: [&str; 26] = [
     "bin", "binaries", "binary", "bound", "bounds", "free", "gen", "general", "generals", "max",
@@ -26,7 +24,7 @@ const LP_PREFIXES: [&str; 4] = ["e", "inf", "int", "nan"];
 const MAX_LP_NAME: usize = 200;
 
 /// The distinct name that each label has in an LP file, where only some characters may stand.
-pub fn lp_names(labels: &[Label]) -> Vec<String> {
+pub(crate) fn lp_names(labels: &[Label]) -> Vec<String> {
     let mut taken = FxHashSet::default();
     let name_of = |(index, label): (usize, &Label)| {
         let allowed = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };

@@ -4,10 +4,9 @@ use indexmap::IndexMap;
 use qgibbs_support::error::{Error, Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
-use super::tokens::{Heading, Token, sections};
-use super::{NOTES, STANDS_FOR};
+use super::tokens::{Heading, NOTES, STANDS_FOR, Token, sections};
 use crate::bqm::constrained::{LinearConstraint, penalized};
-use crate::bqm::{Bqm, Interaction, Label, Vartype};
+use crate::model::{Bqm, Interaction, Label, Vartype};
 
 struct Domain {
     least: f64,

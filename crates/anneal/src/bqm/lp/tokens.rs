@@ -2,6 +2,10 @@
 
 use qgibbs_support::error::{Result, bail, ensure};
 
+/// Comments that carry what LP cannot say: a variable's own label, and the model's notes.
+pub(super) const STANDS_FOR: &str = " stands for ";
+pub(super) const NOTES: &str = "info=";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Name(&'a str),

@@ -6,7 +6,7 @@ use qgibbs_support::random::Rng;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use super::Interactions;
+use crate::embed::chains::Interactions;
 use super::hops::Hops;
 use crate::embed::graph::WorkingGraph;
 

@@ -13,9 +13,9 @@ use qgibbs_support::random::{Rng, stream};
 use rayon::prelude::*;
 use route::ChainRouter;
 
-use super::chains::{Chains, longest, qubit_count};
+use super::chains::{Chains, Interactions, longest, qubit_count};
 use super::graph::WorkingGraph;
-use crate::bqm::Bqm;
+use crate::model::Bqm;
 
 /// The share of the qubits that a placement aims to use where it is densest, in the order tried.
 const FILLS: [f64; 3] = [0.7, 0.5, 0.35];
@@ -23,9 +23,6 @@ const FILLS: [f64; 3] = [0.7, 0.5, 0.35];
 /// A small model is embedded up to this many times, as long as they have this many variables in all.
 const MOST_RESTARTS: usize = 3;
 const RESTARTED_VARIABLES: usize = 450;
-
-/// For each variable, those that it interacts with.
-type Interactions = Vec<Vec<usize>>;
 
 /// A chain for each variable, or else about how many qubits the model would need.
 pub(super) fn find(

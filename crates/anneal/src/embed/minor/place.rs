@@ -4,7 +4,7 @@
 use qgibbs_support::random::Rng;
 use rand::RngExt;
 
-use super::Interactions;
+use crate::embed::chains::Interactions;
 use super::hops::Hops;
 use crate::embed::graph::WorkingGraph;
 

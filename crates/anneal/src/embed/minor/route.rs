@@ -8,7 +8,7 @@ use qgibbs_support::random::Rng;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::Interactions;
+use crate::embed::chains::Interactions;
 use super::hops::Hops;
 use super::search::{PathSearch, UNIT};
 use crate::embed::graph::WorkingGraph;

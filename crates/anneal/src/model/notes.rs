@@ -23,7 +23,7 @@ impl Notes {
         self.0.insert(key.into(), serde_json::to_value(note).unwrap_or_default());
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }
