@@ -284,8 +284,8 @@ fn noise_is_not_called_optimal_and_its_choice_is_called_unstable() {
     let table = scratch.file("t.csv", format!("{header}y\n{rows}"));
     let done = run(&["select", &table, "--target=y", "-k3", "--evaluate", "--splits=4"]);
     let (printed, warnings) = (text(&done.stdout), text(&done.stderr));
-    assert!(printed.contains("3 of 3 chosen features no better") && !printed.contains("optimal"));
-    assert!(warnings.contains("no better than chance") && warnings.contains("unstable"));
+    assert!(printed.contains("3 of 3 chosen features cannot") && !printed.contains("optimal"));
+    assert!(warnings.contains("told from chance") && warnings.contains("unstable"));
 }
 
 #[test]

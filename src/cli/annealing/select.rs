@@ -197,7 +197,7 @@ fn report(selection: &Selection) -> Report {
 fn optimality(selection: &Selection, choice: &Choice) -> String {
     let among = if selection.settings.preselected.is_some() { " of the candidates" } else { "" };
     if !choice.at_chance.is_empty() {
-        format!("{} of {} chosen features no better than chance", choice.at_chance.len(), choice.k)
+        format!("{} of {} chosen features cannot be told from chance", choice.at_chance.len(), choice.k)
     } else if choice.proven_optimal {
         "proven optimal".into()
     } else if choice.upper_bound <= choice.subset.score {

@@ -65,7 +65,7 @@ fn summary(selection: &Selection) -> String {
     let proof = if *proven_optimal { "proven" } else { "not proven" };
     let standing = match at_chance.len() {
         0 => format!("{proof} the best by its score"),
-        count => format!("of which {count} do no better than chance"),
+        count => format!("of which {count} cannot be told from chance"),
     };
     format!(
         "{} chose {k} of {} features, {standing}. The strongest, {}, alone \

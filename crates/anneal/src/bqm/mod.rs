@@ -18,4 +18,4 @@ pub(crate) use json::parse_json;
 pub(crate) use lp::lp_names;
 pub use samples::{Sample, SampleSet};
 
-pub use crate::model::{Bqm, Interaction, Label, Notes, Vartype};
+pub use crate::model::{Bqm, Interaction, Label, Notes, Vartype, keys_of};

@@ -5,7 +5,6 @@ use qgibbs_testing::cases;
 
 use super::testing::{all_states, random_model};
 use super::*;
-use crate::model::keys_of;
 use qgibbs_support::error::Result;
 
 const LOSSLESS: [BqmFormat; 5] =

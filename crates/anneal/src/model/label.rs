@@ -61,7 +61,7 @@ impl Display for Label {
 }
 
 /// A distinct JSON key for each label. Text is quoted only where 1 and "1" would collide.
-pub(crate) fn keys_of(labels: &[Label]) -> Vec<String> {
+pub fn keys_of(labels: &[Label]) -> Vec<String> {
     let plain: Vec<String> = labels.iter().map(Label::to_string).collect();
     if plain.iter().collect::<FxHashSet<_>>().len() == labels.len() {
         plain

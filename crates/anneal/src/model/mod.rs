@@ -6,8 +6,8 @@ mod label;
 mod notes;
 
 use indexmap::IndexMap;
-pub use label::Label;
-pub(crate) use label::keys_of;
+pub use label::{Label, keys_of};
+
 pub use notes::Notes;
 use qgibbs_support::error::{Result, ensure};
 use rustc_hash::FxHashSet;

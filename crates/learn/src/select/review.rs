@@ -61,8 +61,8 @@ pub(super) fn review(data: &Dataset, survey: &Survey, choice: &Choice) -> Warnin
     if let Some(names) = list(choice.at_chance.iter().map(|name| format!("'{name}'"))) {
         let (count, k, rows) = (choice.at_chance.len(), choice.k, data.rows());
         warnings.push(format!(
-            "on {rows} rows, {count} of the {k} chosen features do no better than chance, alone or \
-             beside another of them: {names}"
+            "on {rows} rows, {count} of the {k} chosen features cannot be told from chance, alone \
+             or beside another of them: {names}"
         ));
     }
     warnings

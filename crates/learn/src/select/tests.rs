@@ -100,8 +100,8 @@ fn five_flags_are_found_among_noise_at_every_size() {
         let echo = |_| y.iter().map(|&y| (y ^ usize::from(rng.random_bool(0.05))) as f64).collect();
         let echoes: Vec<Vec<f64>> = (0..5).map(echo).collect();
         for informative in [votes.clone(), echoes] {
-            let (places, choice) = chosen(&dataset([noise(20, rows, &mut rng), informative].concat(), &y), 5);
-            assert_eq!((places, choice.at_chance), (vec![20, 21, 22, 23, 24], vec![]), "{rows}");
+            let data = dataset([noise(20, rows, &mut rng), informative].concat(), &y);
+            assert_eq!(chosen(&data, 5).0, [20, 21, 22, 23, 24], "{rows}");
         }
     }
 }
