@@ -19,7 +19,7 @@ from harness import SHARED, qgibbs, with_usage
 from sklearn.metrics import mutual_info_score
 
 AMES = SHARED / "data/ames_price.csv"
-TEN_BINS = (AMES, "--target=price", "--bins=10")
+TEN_BINS = (AMES, "--target=price", "--bins=10", "--uncorrected")
 ANNEALER = SimulatedAnnealingSampler()
 
 

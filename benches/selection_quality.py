@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-K, SEEDS, FOLDS = 10, 5, 5
+K, SEEDS, FOLDS = 10, 4, 5
 TARGETS = {
     "leukemia_golub": "class",
     "colon_alon": "class",
@@ -29,7 +29,7 @@ TARGETS = {
     "breast_cancer": "diagnosis",
     "german_credit": "credit_risk",
 }
-WAYS = ["Default", "`--paper`", "MI ranking", "F-test", "mRMR", "HSIC Lasso"]
+WAYS = ["Default", "MI ranking", "F-test", "mRMR", "HSIC Lasso"]
 # HSIC Lasso takes a larger table in blocks of rows, as its authors advise.
 HSIC_WHOLE_ROWS, HSIC_BLOCK = 100, 20
 
@@ -69,7 +69,7 @@ def choices(path: Path, x: Any, y: Any) -> list[list[int]]:
     """The columns that each of `WAYS` takes."""
     job = ["select", *saved(path, x, y), "-k", K, "--budget=0"]
     default, relevance = qgibbs(*job), np.nan_to_num(f_classif(x, y)[0])
-    ours = [default, qgibbs(*job, "--paper"), default["ranking"]]
+    ours = [default, default["ranking"]]
     peers = [list(np.argsort(-relevance)[:K]), mrmr(x, relevance), hsic_lasso(x, y)]
     return [*map(places, ours), *peers]
 
@@ -108,7 +108,11 @@ def flags(path: Path) -> Iterator[str]:
             rng = np.random.default_rng(seed)
             votes = rng.integers(2, size=(rows, 5))
             y = votes.sum(axis=1) + rng.normal(size=rows) > 2.5
-            job = ["select", *saved(path, np.hstack([votes, rng.normal(size=(rows, 30))]), y), "-k5"]
+            job = [
+                "select",
+                *saved(path, np.hstack([votes, rng.normal(size=(rows, 30))]), y),
+                "-k5",
+            ]
             ways = [qgibbs(*job), qgibbs(*job, "--uncorrected")]
             found.append([sum(column < 5 for column in places(way)) for way in ways])
         yield "{} rows: {:.2f}, uncorrected {:.2f}".format(rows, *np.mean(found, axis=0))

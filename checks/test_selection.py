@@ -89,9 +89,7 @@ def test_pairwise_criteria_are_the_best_by_scikit_learns_information(tmp_path, m
     scores = [
         sum(map(worth.get, itertools.combinations(it, 2))) for it in itertools.combinations(x, 4)
     ]
-    found = qgibbs(
-        "select", tmp_path / "t.csv", "--target=y", "-k4", "--paper", "--method", method
-    )
+    found = qgibbs("select", tmp_path / "t.csv", "--target=y", "-k4", "--paper", "--method", method)
     assert found["proven_optimal"] and found["score"] == pytest.approx(max(scores) / np.log(2))
 
 

@@ -146,5 +146,7 @@ def test_whole_columns_count_once_and_copies_never():
     table = X.iloc[:, :2].assign(size=pd.qcut(X.iloc[:, 20], 4, labels=list("abcd")).astype(str))
     table["mirror"] = -table.iloc[:, 0]
     selector = MIQUBOSelector(k=3, whole_columns=True).fit(table, Y)
-    assert set(selector.features_) == set(selector.get_feature_names_out()) == set(table.columns[:3])
+    assert (
+        set(selector.features_) == set(selector.get_feature_names_out()) == set(table.columns[:3])
+    )
     assert MIQUBOSelector(k=99).fit(table, Y).get_support().all()

@@ -47,7 +47,13 @@ impl SvmJob {
     pub(crate) fn run(&self, data: &Dataset, progress: &dyn Progress) -> Result<TrainedSvm> {
         ensure!(
             self.test_size.is_some() || data.groups().is_none() && data.order().is_none(),
-            message!(parameter("group"), " and ", parameter("split_by"), " need ", parameter("test_size"))
+            message!(
+                parameter("group"),
+                " and ",
+                parameter("split_by"),
+                " need ",
+                parameter("test_size")
+            )
         );
         let split =
             self.test_size.map(|size| split::hold_out(data, size, self.seed)).transpose()?;
@@ -78,7 +84,8 @@ impl SvmJob {
         if let Some(missed) = metrics.as_ref().map(ClassMetrics::never_predicted)
             && !missed.is_empty()
         {
-            warnings.push(format!("the model predicts no graded row as '{}'", missed.join("' or '")));
+            warnings
+                .push(format!("the model predicts no graded row as '{}'", missed.join("' or '")));
         }
         if !fitted.converged {
             warnings.push(Warning::new(

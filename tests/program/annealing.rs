@@ -45,7 +45,8 @@ fn a_dominant_value_keeps_its_neighbours_apart() {
 
 #[test]
 fn integer_labels_are_classes_whatever_the_bins() {
-    let table = ["select", "fixtures/annealing/int_classes.csv", "--target=y", "-k1", "--uncorrected"];
+    let table =
+        ["select", "fixtures/annealing/int_classes.csv", "--target=y", "-k1", "--uncorrected"];
     for flags in [&[][..], &["--bins=10"], &["--paper"]] {
         let found = json(&[&table[..], flags].concat());
         assert!(found["features"] == json!(["parity"]) && near(&found["score"], 1.0), "{flags:?}");

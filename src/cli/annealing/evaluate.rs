@@ -85,8 +85,11 @@ pub(super) fn add_to(report: &mut Report, evaluation: &Evaluation) {
         let Stability { overlap, same_choice, times_chosen } = &row.stability;
         let mut others: Vec<_> = times_chosen.iter().skip(row.k).collect();
         others.sort_by_key(|(_, times)| Reverse(**times));
-        let mut names: Vec<String> =
-            others.iter().take(OTHERS_SHOWN).map(|(name, times)| format!("{name} ({times})")).collect();
+        let mut names: Vec<String> = others
+            .iter()
+            .take(OTHERS_SHOWN)
+            .map(|(name, times)| format!("{name} ({times})"))
+            .collect();
         names.extend((others.len() > OTHERS_SHOWN).then(|| "...".into()));
         let (splits, names) = (evaluation.splits, names.join(", "));
         format!("{}\t{:.0}%\t{same_choice} of {splits}\t{names}", row.k, 100.0 * overlap)

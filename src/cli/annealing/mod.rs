@@ -78,7 +78,9 @@ pub(super) fn model_output<'a>(
     let mut warnings = Warnings::default();
     let format = asked.map_or_else(|| BqmFormat::of_path(file, json, &mut warnings), Ok)?;
     // COO and LP text may well be called .txt, and be written again.
-    if !matches!(format, BqmFormat::Coo | BqmFormat::Lp) || file.extension().is_none_or(|it| it != "txt") {
+    if !matches!(format, BqmFormat::Coo | BqmFormat::Lp)
+        || file.extension().is_none_or(|it| it != "txt")
+    {
         files::check_not_a_table(&[path])?;
     }
     session.warn_all(warnings);

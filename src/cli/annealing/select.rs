@@ -124,9 +124,9 @@ impl Args {
             method: self.method,
             bins: self.bins,
             binning: self.binning,
-uncorrected: self.uncorrected,
-paper: self.paper,
-whole_columns: self.whole_columns,
+            uncorrected: self.uncorrected,
+            paper: self.paper,
+            whole_columns: self.whole_columns,
             miller_madow: self.miller_madow,
             preselect: self.preselect,
             penalty: self.penalty,
@@ -197,7 +197,11 @@ fn report(selection: &Selection) -> Report {
 fn optimality(selection: &Selection, choice: &Choice) -> String {
     let among = if selection.settings.preselected.is_some() { " of the candidates" } else { "" };
     if !choice.at_chance.is_empty() {
-        format!("{} of {} chosen features cannot be told from chance", choice.at_chance.len(), choice.k)
+        format!(
+            "{} of {} chosen features cannot be told from chance",
+            choice.at_chance.len(),
+            choice.k
+        )
     } else if choice.proven_optimal {
         "proven optimal".into()
     } else if choice.upper_bound <= choice.subset.score {

@@ -91,7 +91,9 @@ impl Arguments {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
         let Self { kind, kernel, c, gamma, degree, coef0, tube, nu, tolerance, .. } = self;
         let own_units = self.no_standardize;
-        let svm = SvmRequest { kind, kernel, c, gamma, degree, coef0, tube, nu, own_units, tolerance }.resolve()?;
+        let svm =
+            SvmRequest { kind, kernel, c, gamma, degree, coef0, tube, nu, own_units, tolerance }
+                .resolve()?;
         let inputs: Vec<&Path> = [&self.table.data]
             .into_iter()
             .chain(&self.qubo.samples)

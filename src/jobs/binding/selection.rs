@@ -57,7 +57,8 @@ pub fn select(
 ) -> Result<Warned<Selected>> {
     let mut warnings = Warnings::default();
     let data = dataset(columns, classes, &mut warnings)?;
-    let mut sources = Vec::from_iter((0..data.feature_names().len()).map(|it| data.source_column(it)));
+    let mut sources =
+        Vec::from_iter((0..data.feature_names().len()).map(|it| data.source_column(it)));
     sources.dedup_by(|a, b| given.whole_columns && a == b);
     let features = sources.len();
     if given.k > features {
@@ -69,9 +70,9 @@ pub fn select(
         method: Named::from_name("method", &given.method)?,
         bins: given.bins.map(|it| parsed("bins", &it)).transpose()?,
         binning: given.binning.map(|it| Named::from_name("binning", &it)).transpose()?,
-uncorrected: given.uncorrected,
-paper: given.paper,
-whole_columns: given.whole_columns,
+        uncorrected: given.uncorrected,
+        paper: given.paper,
+        whole_columns: given.whole_columns,
         miller_madow: given.miller_madow,
         preselect: given.preselect,
         penalty: parsed("penalty", &given.penalty)?,

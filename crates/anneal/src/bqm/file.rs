@@ -8,8 +8,8 @@ use qgibbs_support::files;
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 
-use crate::model::{Bqm, Vartype};
 use super::{binary, constrained, coo, json, lp, qbsolv};
+use crate::model::{Bqm, Vartype};
 
 /// Endings that promise a format in which no model is written.
 const FOREIGN_ENDINGS: [&str; 20] = [

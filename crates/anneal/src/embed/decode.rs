@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::chains::{Chains, vote};
-use super::energies;
 use super::embedding::{self, Embedding};
-use crate::model::{Bqm, Label, Vartype};
+use super::energies;
 use crate::bqm::{Sample, SampleSet, lp_names};
+use crate::model::{Bqm, Label, Vartype};
 use crate::samplers::ising::{FlipCosts, Ising};
 
 /// More broken chains than this share mean that the chains were too weak.
@@ -80,8 +80,10 @@ pub fn decode(
     mending: Mending,
 ) -> Result<Decoded> {
     if mending == Mending::Repair && model.cardinality().is_none() {
-        return Err(Error::input("a repair brings samples to k variables, and this model has no k")
-            .with_help(message!(parameter("k"), " gives one")));
+        return Err(Error::input(
+            "a repair brings samples to k variables, and this model has no k",
+        )
+        .with_help(message!(parameter("k"), " gives one")));
     }
     let mut warnings = Warnings::default();
     let (copies, embedding) = columns(model, answers, embedding, &mut warnings)?;

@@ -11,8 +11,8 @@ use serde_json::Value;
 
 use super::chains::Chains;
 use super::graph::WorkingGraph;
-use crate::model::{Bqm, keys_of};
 use crate::bqm::parse_json;
+use crate::model::{Bqm, keys_of};
 
 pub(super) const FORMAT: &str = "qgibbs-embedding";
 pub(super) const VERSION: u64 = 1;

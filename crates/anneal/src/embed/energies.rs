@@ -37,7 +37,9 @@ pub(super) fn check(
         let states = |answer: &Sample| {
             let votes = copies.iter().map(|chains| vote(chains, &answer.state));
             votes
-                .map(|(state, broken)| (broken == 0.0 && (!needs_k || has_k(&state))).then_some(state))
+                .map(|(state, broken)| {
+                    (broken == 0.0 && (!needs_k || has_k(&state))).then_some(state)
+                })
                 .collect::<Option<Vec<_>>>()
         };
         let feasible = answers.samples.iter().filter(|answer| answer.is_feasible != Some(false));
@@ -49,10 +51,13 @@ pub(super) fn check(
         checked = comparable(false);
     }
     for (recorded, states) in checked {
-        let total = |of: fn(&Bqm, &[bool]) -> f64| scale * states.iter().map(|it| of(model, it)).sum::<f64>();
+        let total = |of: fn(&Bqm, &[bool]) -> f64| {
+            scale * states.iter().map(|it| of(model, it)).sum::<f64>()
+        };
         let (energy, magnitude) = (total(Bqm::energy), total(Bqm::magnitude));
         let allowed = ROUNDING * (magnitude + offsets[1].abs());
-        if ![0.0, offsets[0], offsets[1]].iter().any(|it| (recorded + it - energy).abs() <= allowed) {
+        if ![0.0, offsets[0], offsets[1]].iter().any(|it| (recorded + it - energy).abs() <= allowed)
+        {
             let advice = match embedding {
                 None => message!("decode them with the model that was sampled"),
                 Some(_) => message!(

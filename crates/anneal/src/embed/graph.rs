@@ -113,7 +113,7 @@ impl WorkingGraph {
             Ok((least, most))
         };
         let has_two_groups =
- matches!(lattice, Lattice::Zephyr(_)) && properties.per_qubit_coupling_range.is_none();
+            matches!(lattice, Lattice::Zephyr(_)) && properties.per_qubit_coupling_range.is_none();
         let given_sum = properties.per_qubit_coupling_range.or(properties.per_group_coupling_range);
         let given_extended = properties.extended_j_range.or(properties.j_range);
         Ok(Self {
@@ -150,7 +150,8 @@ impl WorkingGraph {
     pub(super) fn coupling_group(&self, qubit: usize, other: usize) -> usize {
         let along = 1 - self.lattice.direction(qubit);
         usize::from(
-            self.has_two_groups && self.lattice.centre(other)[along] > self.lattice.centre(qubit)[along],
+            self.has_two_groups
+                && self.lattice.centre(other)[along] > self.lattice.centre(qubit)[along],
         )
     }
 

@@ -3,8 +3,8 @@
 mod chains;
 mod clique;
 mod decode;
-mod energies;
 mod embedding;
+mod energies;
 mod graph;
 mod lattice;
 mod minor;

@@ -5,9 +5,9 @@ use qgibbs_support::progress::{Progress, Silent};
 use qgibbs_support::{message, parameter, setting};
 
 use super::chains::{Chains, longest, qubit_count};
-use super::options::Copies;
 use super::graph::WorkingGraph;
 use super::lattice::Site;
+use super::options::Copies;
 use super::{clique, minor};
 use crate::model::{Bqm, Label};
 

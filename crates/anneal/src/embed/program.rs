@@ -10,10 +10,10 @@ use qgibbs_support::{Message, message, parameter};
 use serde::Serialize;
 
 use super::chains::{Chains, longest};
-use super::options::EmbedOptions;
-use super::placement;
 use super::embedding::{self, Embedding};
 use super::graph::WorkingGraph;
+use super::options::EmbedOptions;
+use super::placement;
 use super::rehearsal::{NoisyAnnealer, Rehearsal};
 use super::tune::{ChainSettings, tune};
 use super::wiring::{QubitModel, Wiring};
@@ -78,7 +78,11 @@ pub fn embed(
     );
     ensure!(
         !options.keep_penalty || model.cardinality().is_some(),
-        message!(parameter("keep_penalty"), " is for a selection, and this model has no ", parameter("k"))
+        message!(
+            parameter("keep_penalty"),
+            " is for a selection, and this model has no ",
+            parameter("k")
+        )
     );
     let copies = lay_out(model, graph, options, progress)?;
     let wirings: Vec<Wiring> =
@@ -104,8 +108,7 @@ pub fn embed(
         warnings.extend(precision_warning(&ising, scale, options.precision));
     }
     let (working_qubits, working_couplers) = graph.size();
-    let labels: Vec<Label> =
-        qubits.into_iter().map(Label::from).collect();
+    let labels: Vec<Label> = qubits.into_iter().map(Label::from).collect();
     let embedded = Embedded {
         format: embedding::FORMAT,
         version: embedding::VERSION,

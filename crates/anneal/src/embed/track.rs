@@ -12,7 +12,12 @@ pub(super) struct Track {
 }
 
 impl Track {
-    pub(super) fn new(line: &QubitLine, coordinates: usize, usable: &[bool], graph: &WorkingGraph) -> Self {
+    pub(super) fn new(
+        line: &QubitLine,
+        coordinates: usize,
+        usable: &[bool],
+        graph: &WorkingGraph,
+    ) -> Self {
         let at = |coordinate: usize| {
             let qubit = line.qubit_at(coordinate).filter(|&qubit| usable[qubit])?;
             let joined = |&next: &usize| usable[next - 1] && graph.coupled(next - 1, next);

@@ -8,9 +8,9 @@ use qgibbs_support::progress::{Progress, Silent};
 use qgibbs_support::random::{Rng, stream};
 use rayon::prelude::*;
 
-use super::rehearsal::{NoisyAnnealer, NoisyRead, Rehearsal, SWEEPS, Yardstick, mean_breaks};
 use super::decode::Mending;
 use super::options::EmbedOptions;
+use super::rehearsal::{NoisyAnnealer, NoisyRead, Rehearsal, SWEEPS, Yardstick, mean_breaks};
 use crate::model::{Bqm, Vartype};
 use crate::samplers::{self, ising::Ising};
 use crate::subset::{self, Objective, Penalty, SizePenalty};

@@ -100,7 +100,12 @@ impl QubitModel {
 
     /// Multiplies everything by the largest factor that keeps it in range, and returns that.
     /// `qubits` holds the qubit at each place.
-    pub(super) fn scale_into(&mut self, qubits: &[usize], graph: &WorkingGraph, j_range: Limits) -> f64 {
+    pub(super) fn scale_into(
+        &mut self,
+        qubits: &[usize],
+        graph: &WorkingGraph,
+        j_range: Limits,
+    ) -> f64 {
         // Summing each sign apart keeps a group in range whichever of its couplings are left out.
         let mut sums = vec![[[0.0; 2]; 2]; self.fields.len()];
         for &(i, j, bias) in &self.couplings {

@@ -159,7 +159,8 @@ impl Bqm {
     pub(crate) fn magnitude(&self, state: &[bool]) -> f64 {
         let counts = |variable: usize| self.vartype.value(state[variable]) != 0;
         let linear = self.linear.iter().enumerate().filter(|it| counts(it.0)).map(|it| *it.1);
-        let pairs = self.quadratic.iter().filter(|it| counts(it.0 as usize) && counts(it.1 as usize));
+        let pairs =
+            self.quadratic.iter().filter(|it| counts(it.0 as usize) && counts(it.1 as usize));
         linear.chain(pairs.map(|it| it.2)).chain([self.offset]).map(f64::abs).sum()
     }
 

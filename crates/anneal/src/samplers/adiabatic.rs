@@ -63,7 +63,8 @@ pub(super) fn run(
     };
     let strongest = (0..size).map(local_field).fold(unit, f64::max) / unit;
     let steps = ((time * strongest / STEP_PHASE).ceil() as usize).max(100);
-    let state = evolve(&energies, &options.schedule.clone().unwrap_or_default(), time, steps, progress);
+    let state =
+        evolve(&energies, &options.schedule.clone().unwrap_or_default(), time, steps, progress);
     let chances: Vec<f64> = state.iter().map(Complex64::norm_sqr).collect();
 
     let ground = energies.iter().copied().fold(f64::INFINITY, f64::min) + model.tolerance / unit;

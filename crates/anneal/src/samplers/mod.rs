@@ -27,8 +27,8 @@ use rayon::prelude::*;
 pub use schedule::AnnealSchedule;
 use serde::Serialize;
 
-use crate::model::Bqm;
 use crate::bqm::SampleSet;
+use crate::model::Bqm;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Annealed {

@@ -3,9 +3,9 @@
 use qgibbs_support::progress::Progress;
 use qgibbs_support::random::Rng;
 
-use super::schedule::AnnealSchedule;
 use super::ising::Ising;
 use super::lanes::{LANES, LaneModel, LaneRng, Lanes, Replicas};
+use super::schedule::AnnealSchedule;
 
 /// Copies of the model along imaginary time.
 const SLICES: usize = 16;

@@ -10,7 +10,8 @@ use crate::bqm::testing::{random_model, spectrum};
 use crate::bqm::{Label, Vartype};
 
 fn run(model: &Bqm, sampler: SamplerName) -> Annealed {
-    let sweeps = matches!(sampler, SamplerName::Sa | SamplerName::Sqa | SamplerName::Hybrid).then_some(60);
+    let sweeps =
+        matches!(sampler, SamplerName::Sa | SamplerName::Sqa | SamplerName::Hybrid).then_some(60);
     sample(model, &AnnealOptions { sampler, sweeps, ..AnnealOptions::default() }, &Silent).unwrap()
 }
 

@@ -119,7 +119,8 @@ pub fn evaluate(
     let mut request = svm::SvmRequest { kind, ..options.svm };
     if selecting.paper {
         // The published machine, as far as its parameters apply.
-        request.gamma = request.gamma.or((request.kernel != svm::KernelName::Linear).then_some(1.0));
+        request.gamma =
+            request.gamma.or((request.kernel != svm::KernelName::Linear).then_some(1.0));
         request.tube = request.tube.or(regression.then_some(0.001));
     }
     let machine = request.resolve()?;
@@ -131,7 +132,8 @@ pub fn evaluate(
             return Err(Error::interrupted());
         }
         let ((train, test), rows) = (data.split_rows(train, test), data.rows());
-        Split { train: &train, test: &test, rows, machine: &machine, tally: &tally }.trial(&selecting)
+        Split { train: &train, test: &test, rows, machine: &machine, tally: &tally }
+            .trial(&selecting)
     };
     let splits = split::hold_outs(data, options.splits, options.test_size, selecting.seed)?;
     // Collecting first makes the error the first split's, whichever thread meets one first.

@@ -18,11 +18,13 @@ pub struct Stability {
 
 impl Stability {
     pub(super) fn new<'a>(whole: &Subset, splits: impl Iterator<Item = &'a Subset>) -> Self {
-        let mut times_chosen: IndexMap<_, _> = whole.features.iter().map(|it| (it.clone(), 0)).collect();
+        let mut times_chosen: IndexMap<_, _> =
+            whole.features.iter().map(|it| (it.clone(), 0)).collect();
         let (k, mut shares) = (times_chosen.len(), Vec::new());
         for split in splits {
             split.features.iter().for_each(|it| *times_chosen.entry(it.clone()).or_insert(0) += 1);
-            let common = split.features.iter().filter(|it| times_chosen.get_index_of(*it) < Some(k));
+            let common =
+                split.features.iter().filter(|it| times_chosen.get_index_of(*it) < Some(k));
             shares.push(common.count() as f64 / k as f64);
         }
         let same_choice = shares.iter().filter(|&&share| share == 1.0).count();

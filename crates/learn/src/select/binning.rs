@@ -187,7 +187,9 @@ impl Binner {
             end += run.len();
         }
         edges.extend(divide(start, rows));
-        edges.extend(self.tails.iter().flat_map(|&it| [sorted[it - 1].next_up(), sorted[rows - it]]));
+        edges.extend(
+            self.tails.iter().flat_map(|&it| [sorted[it - 1].next_up(), sorted[rows - it]]),
+        );
         edges.sort_unstable_by(f64::total_cmp);
         edges
     }

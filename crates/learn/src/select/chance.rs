@@ -1,9 +1,10 @@
 //! What information comes to by chance, and whether a measurement is more than that.
 
-use std::f64::consts::LN_2;
+use std::f64::consts::{LN_2, TAU};
 
-/// The share of the features taken for informative that may be noise.
-const FALSE_DISCOVERIES: f64 = 0.05;
+/// The share of the features taken for informative that may be noise. It is low because
+/// noise that is taken for informative can displace a feature.
+const FALSE_DISCOVERIES: f64 = 0.01;
 /// A count this much less likely than the likeliest adds nothing to a mean in double precision.
 const NEGLIGIBLE: f64 = 1e-15;
 /// From this variance on, four terms of a series miss a mean by less than 0.001.
@@ -59,7 +60,7 @@ impl Hypergeometric {
     }
 }
 
-/// An amount of information in bits, and its mean if the target were shuffled.
+/// The information of all rows together in bits, and its mean if the target were shuffled.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Evidence {
     pub(super) observed: f64,
@@ -71,25 +72,40 @@ impl Evidence {
     pub(super) fn beyond(self, known: Self) -> Self {
         Self { observed: self.observed - known.observed, expected: self.expected - known.expected }
     }
+}
 
-    /// Whether chance would hardly give this much in any of `tries` tries. The G statistic is
-    /// taken as χ² with its exact mean, and its tail by Chernoff's bound.
-    pub(super) fn stands_out(self, rows: usize, tries: f64) -> bool {
-        let [observed, expected] = [self.observed, self.expected].map(|it| it * rows as f64 * LN_2);
-        let excess = observed - expected;
-        // Most pairs end at the first test, before any logarithm.
-        excess > 1.0
-            && expected > 0.0
-            && excess - expected * (observed / expected).ln() > (tries / FALSE_DISCOVERIES).ln()
+/// A test that chance would hardly pass in any of so many tries.
+#[derive(Clone, Copy)]
+pub(super) struct Significance {
+    /// Minus the logarithm of the largest p-value that passes.
+    surprise: f64,
+}
+
+impl Significance {
+    pub(super) fn new(tries: f64) -> Self {
+        Self { surprise: (tries / FALSE_DISCOVERIES).ln() }
+    }
+
+    /// In nats, evidence is half the G statistic, so by chance it nearly follows the gamma
+    /// distribution of its mean. The tail is that distribution's leading term.
+    #[inline]
+    pub(super) fn passes(self, evidence: Evidence) -> bool {
+        let (value, mean) = (evidence.observed * LN_2, evidence.expected * LN_2);
+        let excess = value - mean;
+        // Nearly every pair ends at the first test, before any logarithm.
+        excess > self.surprise / 2.0
+            && mean > 0.0
+            && excess - mean * (value / mean).ln() + ((excess + 1.0) * (TAU / mean).sqrt()).ln()
+                > self.surprise
     }
 }
 
 /// Which of `all` stand out, by Benjamini and Hochberg's rule: the more do, the less it takes.
-pub(super) fn discoveries(all: &[Evidence], rows: usize) -> Vec<bool> {
+pub(super) fn discoveries(all: &[Evidence]) -> Vec<bool> {
     let mut count = all.len();
     loop {
-        let tries = all.len() as f64 / count as f64;
-        let found: Vec<bool> = all.iter().map(|it| it.stands_out(rows, tries)).collect();
+        let test = Significance::new(all.len() as f64 / count as f64);
+        let found: Vec<bool> = all.iter().map(|it| test.passes(*it)).collect();
         match found.iter().filter(|&&it| it).count() {
             fewer if 0 < fewer && fewer < count => count = fewer,
             _ => return found,

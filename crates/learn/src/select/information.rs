@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::binning::Binned;
-use super::chance::{Evidence, Hypergeometric};
+use super::chance::{Evidence, Hypergeometric, Significance};
 use super::options::Correction;
 
 pub(super) struct InformationEstimator {
@@ -76,7 +76,8 @@ impl InformationEstimator {
             end += rows.len();
             end - rows.len()..end
         };
-        let classes: Vec<_> = order.chunk_by(|&a, &b| target[a] == target[b]).map(stretch).collect();
+        let classes: Vec<_> =
+            order.chunk_by(|&a, &b| target[a] == target[b]).map(stretch).collect();
         let term = |count: usize| count as f64 * (count as f64).log2();
         let terms: Vec<f64> = [0.0].into_iter().chain((1..=target.len()).map(term)).collect();
         let by_target = classes.iter().map(|class| terms[class.len()]).sum();
@@ -108,9 +109,10 @@ impl InformationEstimator {
         shared: bool,
         progress: &dyn Progress,
     ) -> (Array2<f64>, Vec<Vec<usize>>) {
-        let (size, rows) = (features.len(), self.order.len());
+        let size = features.len();
+        let test = Significance::new((size * (size - 1)) as f64);
         let sorted: Vec<Sorted> = features.par_iter().map(|it| self.sort(it.0)).collect();
-        let (tally, tries) = (Tasks::new(size, "measuring pairs", progress), size * (size - 1));
+        let tally = Tasks::new(size, "measuring pairs", progress);
         let mut entries = vec![0.0; size * size];
         let fill = |counts: &mut Counts, (i, row): (usize, &mut [f64])| {
             let (mut helped, mut means) = (Vec::new(), FxHashMap::default());
@@ -122,10 +124,12 @@ impl InformationEstimator {
                 } else {
                     self.information(both)
                 };
-                helped.extend([(i, j), (j, i)].into_iter().filter(|&(feature, known)| {
-                    let added = || self.evidence(both).beyond(features[known].1.evidence);
-                    !informative[feature] && added().stands_out(rows, tries as f64)
-                }));
+                for (feature, known) in [(i, j), (j, i)] {
+                    let added = self.evidence(both).beyond(features[known].1.evidence);
+                    if !informative[feature] && test.passes(added) {
+                        helped.push((feature, known));
+                    }
+                }
             }
             tally.advance();
             helped
@@ -145,9 +149,8 @@ impl InformationEstimator {
     }
 
     fn evidence(&self, sums: Sums) -> Evidence {
-        let rows = self.order.len();
-        let entropy = (self.terms[rows] - self.by_target) / rows as f64;
-        let told = |by_class: f64| entropy - (sums.by_cell.0 - by_class) / rows as f64;
+        let entropy = self.terms[self.order.len()] - self.by_target;
+        let told = |by_class: f64| entropy - (sums.by_cell.0 - by_class);
         Evidence { observed: told(sums.by_class.0), expected: told(sums.by_chance) }
     }
 
@@ -158,12 +161,15 @@ impl InformationEstimator {
         }
         let cells = f64::from(sums.by_cell.1) - f64::from(sums.by_class.1);
         let correction = self.miller_madow(cells + self.classes.len() as f64 - 1.0);
-        self.rounded(self.evidence(sums).observed + correction)
+        let rows = self.order.len();
+        let entropy = (self.terms[rows] - self.by_target) / rows as f64;
+        self.rounded(entropy - (sums.by_cell.0 - sums.by_class.0) / rows as f64 + correction)
     }
 
     /// I(Xᵢ;Xⱼ), given the mean of `both.by_cell.0` under shuffling if that is the correction.
     fn shared(&self, first: Sums, second: Sums, both: Sums, by_chance: Option<f64>) -> f64 {
-        let (rows, [first, second, both]) = (self.order.len(), [first, second, both].map(|it| it.by_cell));
+        let (rows, [first, second, both]) =
+            (self.order.len(), [first, second, both].map(|it| it.by_cell));
         let unrelated = by_chance.unwrap_or(first.0 + second.0 - self.terms[rows]);
         let cells = f64::from(first.1 + second.1) - f64::from(both.1) - 1.0;
         self.rounded((both.0 - unrelated) / rows as f64 + self.miller_madow(cells))

@@ -150,7 +150,8 @@ pub fn choose(
     progress: &dyn Progress,
 ) -> Result<Vec<usize>> {
     let survey = Survey::new(data, options, data.rows())?;
-    let by_k = survey.choose(&survey.measure(options.method, progress), options.budget, progress)?;
+    let by_k =
+        survey.choose(&survey.measure(options.method, progress), options.budget, progress)?;
     let mut chosen = survey.features_of(&by_k[by_k.len() - 1].subset);
     chosen.sort_unstable();
     Ok(chosen)

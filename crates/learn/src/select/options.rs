@@ -163,4 +163,3 @@ impl SelectOptions {
         .map_err(|error| error.with_help(advice))
     }
 }
-

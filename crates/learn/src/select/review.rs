@@ -27,13 +27,17 @@ pub(super) fn review(data: &Dataset, survey: &Survey, choice: &Choice) -> Warnin
             .then(|| format!("'{}' and '{}'", first.name, copy.name))
     });
     if let Some(pairs) = list(copies) {
-        let effect =
-            if options.paper { "the score may count both" } else { "only the first is a candidate" };
+        let effect = if options.paper {
+            "the score may count both"
+        } else {
+            "only the first is a candidate"
+        };
         warnings.push(format!("some features are copies of each other, and {effect}: {pairs}"));
     }
     if let Some(asked) = options.sizes.iter().max().filter(|&&asked| asked > choice.k) {
         let k = choice.k;
-        warnings.push(format!("only {k} features are no copies, so {k} are chosen and not {asked}"));
+        warnings
+            .push(format!("only {k} features are no copies, so {k} are chosen and not {asked}"));
     }
     let most_levels = variables.iter().map(|it| it.binned.levels).max().unwrap_or(0);
     let unguarded = options.bins() != Bins::Auto && options.correction() == Correction::None;

@@ -77,8 +77,7 @@ impl<'a> Survey<'a> {
         let variables = variables(data, &binner, options.whole_columns);
         options.check_sizes(variables.len())?;
         let singles = estimator.singles(&Vec::from_iter(variables.iter().map(|it| &it.binned)));
-        let informative =
-            discoveries(&Vec::from_iter(singles.iter().map(|it| it.evidence)), data.rows());
+        let informative = discoveries(&Vec::from_iter(singles.iter().map(|it| it.evidence)));
 
         let is_eligible = |&it: &usize| options.paper || variables[it].copy_of.is_none();
         let mut ranked: Vec<usize> = (0..variables.len()).filter(is_eligible).collect();
@@ -144,7 +143,8 @@ impl<'a> Survey<'a> {
         progress.report(1.0, "searching subsets");
         let choose = |&k: &usize| {
             let (k, criterion) = (k.min(self.candidates.len()), measured.criterion);
-            let (objective, ranked) = (criterion.at_size(&measured.objective, k), &self.ranking[..k]);
+            let (objective, ranked) =
+                (criterion.at_size(&measured.objective, k), &self.ranking[..k]);
             let found = subset::search(&objective, ranked, self.options.seed, progress);
             let (best, upper_bound) = subset::prove(&objective, found, budget, progress);
             let chosen = if criterion == Criterion::Mi { ranked } else { &best };
@@ -165,13 +165,15 @@ impl<'a> Survey<'a> {
     }
 
     fn at_chance(&self, measured: &Measured, chosen: &[usize]) -> Vec<String> {
-        let lonely = |&&place: &&usize| !measured.partners[place].iter().any(|it| chosen.contains(it));
+        let lonely =
+            |&&place: &&usize| !measured.partners[place].iter().any(|it| chosen.contains(it));
         let variables = chosen.iter().filter(lonely).map(|&place| self.candidates[place]);
         self.named(variables.filter(|&it| !self.informative[it]).collect()).0
     }
 
     fn subset(&self, objective: &Objective, places: &[usize]) -> Subset {
-        let (features, indices) = self.named(places.iter().map(|&it| self.candidates[it]).collect());
+        let (features, indices) =
+            self.named(places.iter().map(|&it| self.candidates[it]).collect());
         Subset { features, indices, score: objective.score(places) }
     }
 

@@ -94,8 +94,9 @@ fn five_flags_are_found_among_noise_at_every_size() {
         let mut rng = stream(rows as u64, 0);
         let votes = flags(5, rows, &mut rng);
         let sum = |row| votes.iter().map(|flag: &Vec<f64>| flag[row]).sum::<f64>();
-        let y: Vec<usize> =
-            (0..rows).map(|row| usize::from(sum(row) + rng.random_range(-1.5..1.5) > 2.5)).collect();
+        let y: Vec<usize> = (0..rows)
+            .map(|row| usize::from(sum(row) + rng.random_range(-1.5..1.5) > 2.5))
+            .collect();
         // The published score prefers noise to a fifth flag that mostly repeats the other four.
         let echo = |_| y.iter().map(|&y| (y ^ usize::from(rng.random_bool(0.05))) as f64).collect();
         let echoes: Vec<Vec<f64>> = (0..5).map(echo).collect();
@@ -131,7 +132,8 @@ fn a_pair_that_tells_only_together_is_found_and_noise_is_called_noise() {
 fn a_copy_or_complement_is_chosen_only_by_the_published_method() {
     let mut rng = stream(0, 0);
     let mut columns = [flags(1, 100, &mut rng), noise(2, 100, &mut rng)].concat();
-    let y: Vec<usize> = (0..100).map(|row| usize::from(columns[0][row] + columns[1][row] > 0.8)).collect();
+    let y: Vec<usize> =
+        (0..100).map(|row| usize::from(columns[0][row] + columns[1][row] > 0.8)).collect();
     for original in [0, 1] {
         columns.push(columns[original].iter().map(|x| 1.0 - x * x).collect());
     }

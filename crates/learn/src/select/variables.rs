@@ -31,8 +31,11 @@ pub(super) fn variables(data: &Dataset, binner: &Binner, whole_columns: bool) ->
                 1 => measurement(&data.column(first), binner),
                 _ => keyed(levels(data, features.clone())),
             };
-            let name =
-                if whole_columns { data.source_column(first) } else { &data.feature_names()[first] };
+            let name = if whole_columns {
+                data.source_column(first)
+            } else {
+                &data.feature_names()[first]
+            };
             (Variable { name: name.into(), features, binned, copy_of: None }, key)
         })
         .unzip();

@@ -126,7 +126,7 @@ impl FittedSvm {
             hyperplane,
         });
         let model = Model::new(data.encoding().clone(), classes.clone(), predictor)
-.with_outcome(Outcome { converged, gap: None });
+            .with_outcome(Outcome { converged, gap: None });
         let metric = if classes.is_empty() { Metric::R2 } else { Metric::Accuracy };
         Ok(Self {
             kind: options.kind,

@@ -126,4 +126,3 @@ fn standardizer(features: &Features, options: &SvmOptions) -> Standardizer {
         false => Standardizer::identity(features.width()),
     }
 }
-

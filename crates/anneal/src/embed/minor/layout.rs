@@ -6,8 +6,8 @@ use qgibbs_support::random::Rng;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use crate::embed::chains::Interactions;
 use super::hops::Hops;
+use crate::embed::chains::Interactions;
 use crate::embed::graph::WorkingGraph;
 
 /// How often a long, thin model may be folded back on itself.

@@ -4,8 +4,8 @@
 use qgibbs_support::random::Rng;
 use rand::RngExt;
 
-use crate::embed::chains::Interactions;
 use super::hops::Hops;
+use crate::embed::chains::Interactions;
 use crate::embed::graph::WorkingGraph;
 
 const TEMPERATURES: usize = 50;

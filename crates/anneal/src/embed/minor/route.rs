@@ -8,9 +8,9 @@ use qgibbs_support::random::Rng;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use crate::embed::chains::Interactions;
 use super::hops::Hops;
 use super::search::{PathSearch, UNIT};
+use crate::embed::chains::Interactions;
 use crate::embed::graph::WorkingGraph;
 
 const MAX_PASSES: usize = 300;
