@@ -111,7 +111,7 @@ impl Args {
             self.output.is_none() || self.k.0.len() == 1,
             "a QUBO is for one k, so -o cannot go with several"
         );
-        files::check_outputs(&[&self.output, &self.page.report], [&self.table.data])?;
+        files::check_outputs(&[&self.output, &self.page.report], self.table.files())?;
         let output = model_output(&self.output, self.format, BqmFormat::BqmJson, session)?;
         files::check_not_a_table(&[&self.page.report])?;
         let (data, evaluating) = (self.table.load(session)?, self.evaluation.options());

@@ -1,6 +1,6 @@
 //! The `svm` command.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use qgibbs_anneal::bqm::{BqmFormat, SampleSet};
 use qgibbs_learn::model::Kernel;
@@ -94,12 +94,8 @@ impl Arguments {
         let svm =
             SvmRequest { kind, kernel, c, gamma, degree, coef0, tube, nu, own_units, tolerance }
                 .resolve()?;
-        let inputs: Vec<&Path> = [&self.table.data]
-            .into_iter()
-            .chain(&self.qubo.samples)
-            .map(PathBuf::as_path)
-            .collect();
-        files::check_outputs(&[&self.model, &self.qubo.qubo], &inputs)?;
+        let inputs = self.table.files().chain(&self.qubo.samples);
+        files::check_outputs(&[&self.model, &self.qubo.qubo], inputs)?;
         files::check_not_a_table(&[&self.model])?;
         let output = model_output(&self.qubo.qubo, self.qubo.format, BqmFormat::BqmJson, session)?;
         let data = self.table.load(session)?;
@@ -116,11 +112,11 @@ impl Arguments {
         if let (Some(qubo), Some((path, format))) = (&trained.qubo, output) {
             qubo.model.write(path, format)?;
         }
-        if let Some(path) = &self.model {
+        if let Some(path) = self.model.as_ref().filter(|path| session.may_replace(path)) {
             trained.fitted.model.save(path)?;
             session.warn_all(trained.fitted.model.privacy_warning());
         }
-        Output::new(report(&trained), &trained)
+        Ok(Output::new(report(&trained), &trained)?.unfinished(!trained.fitted.converged))
     }
 }
 

@@ -8,7 +8,7 @@ use qgibbs_table::{Column, Conventions, Roles, Table};
 use qgibbs_testing::cases;
 
 use super::*;
-use crate::model::{Kernel, Model};
+use crate::model::Model;
 
 fn dataset(points: &[[f64; 2]], y: &[f64]) -> Dataset {
     let feature = |name, j: usize| Column::numbers(name, points.iter().map(|p| p[j]).collect());
