@@ -1,5 +1,7 @@
 //! Settles the decimal mark and date order of cells that allow two readings.
 
+use std::cell::OnceCell;
+
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, setting};
 use rustc_hash::FxHashMap;
@@ -92,6 +94,8 @@ pub(super) struct Evidence<'a> {
     /// Summed over the columns that are alike in being dates, and in the side that training read.
     /// A column votes only for the side that it proves.
     votes: FxHashMap<(bool, Option<usize>), Votes>,
+    /// The sides that any column proves, used or not, for numbers and for dates.
+    anywhere: OnceCell<[[bool; 2]; 2]>,
 }
 
 fn peers(form: Form, values: &Values) -> (bool, Option<usize>) {
@@ -115,7 +119,21 @@ impl<'a> Evidence<'a> {
                 .into_iter()
                 .for_each(|side| sum.only[side] += values.votes.only[side]);
         }
-        Self { table, given, votes }
+        Self { table, given, votes, anywhere: OnceCell::new() }
+    }
+
+    /// The side that the table proves, counting the columns that a model has no use for.
+    fn proven_anywhere(&self, is_date: bool) -> Option<usize> {
+        let scan = || {
+            let mut proven = [[false; 2]; 2];
+            for values in self.table.columns.iter().filter_map(|column| Values::of(column, None)) {
+                let sides = &mut proven[usize::from(values.scale == Scale::Date)];
+                values.votes.proven().into_iter().for_each(|side| sides[side] = true);
+            }
+            proven
+        };
+        let [first, second] = self.anywhere.get_or_init(scan)[usize::from(is_date)];
+        (first != second).then_some(usize::from(second))
     }
 
     /// The side to read in `column`; an error if it matters and nothing tells.
@@ -151,7 +169,12 @@ impl<'a> Evidence<'a> {
             Some(side) => {
                 let is_alike = form.origin == Some(self.table.origin);
                 match (all.only[side], all.only[1 - side]) {
-                    (0, 0) => trained.filter(|_| is_alike || trained != thousands),
+                    (0, 0) if is_date || trained == thousands => {
+                        match self.proven_anywhere(is_date) {
+                            Some(proven) => (proven == side || !is_alike).then_some(proven),
+                            None => trained.filter(|_| is_alike || is_date),
+                        }
+                    }
                     (_, 0) => trained,
                     (0, against) if !is_alike || against > all.open => Some(1 - side),
                     _ => None,

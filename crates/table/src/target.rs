@@ -55,9 +55,13 @@ impl Target {
             let rows: Vec<usize> = (0..values.len()).filter(|&r| !values[r].is_nan()).collect();
             let is_text = matches!(cells.cells, Cells::Text(_));
             let texts = is_text.then(|| cells.texts());
-            let spelt = |row: usize| texts.as_ref().map_or("", |texts| spelling(texts.get(row)));
+            let spellings: Vec<&str> =
+                texts.iter().flat_map(|texts| texts.iter().map(spelling)).collect();
+            let spelt = |row: usize| spellings.get(row);
             let order = |&a: &usize, &b: &usize| {
-                (values[a] + 0.0).total_cmp(&(values[b] + 0.0)).then_with(|| spelt(a).cmp(spelt(b)))
+                (values[a] + 0.0)
+                    .total_cmp(&(values[b] + 0.0))
+                    .then_with(|| spelt(a).cmp(&spelt(b)))
             };
             let mut firsts = rows.clone();
             firsts.sort_by(order);

@@ -360,6 +360,10 @@ fn a_new_table_is_read_as_training_settled() {
         (points, "a;b\n1,120;1\n", Err("not written like the training file")),
         (commas, "a\tb\n1,120\t1\n1.5\t2\n", Err("not written like the training file")),
         (day_first, "a\n01/02/1970\n", Ok(vec![25600.0])),
+        (points, "a;unused\n1,120;0,5\n", Ok(vec![1.12])),
+        (commas, "a\tunused\n1.120\t0.5\n", Err("not written like the training file")),
+        (day_first, "a,unused\n01/02/1970,01/30/1970\n", Err("not written like the training file")),
+        (day_first, "a\n45351\n", Ok(vec![45351.0])),
         (day_first, "a\n2024\n", Err("needs dates")),
         (points, "a\n2024-01-01\n", Err("needs numbers")),
         (times, "a\n1970-01-02 6:00 AM\n1970-01-02 18:00\n", Ok(vec![25570.25, 25570.75])),
@@ -470,4 +474,17 @@ fn parquet_keeps_the_types_of_pandas_and_polars() {
             [2.0625, 1.0, 0.0, 0.0, 0.0, 2.25, 45351.625, 0.75, 0.5]
         );
     }
+}
+
+#[test]
+fn a_damaged_parquet_file_causes_no_panic() {
+    let whole = include_bytes!("../../../fixtures/tables/polars.parquet");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let is_refused = |&place: &usize| {
+        let mut bytes = whole.to_vec();
+        bytes[place] ^= 1;
+        std::fs::write(&file, bytes).unwrap();
+        Table::read(file.path(), &ReadOptions::default(), &mut Warnings::default()).is_err()
+    };
+    assert!((0..whole.len()).step_by(3).filter(is_refused).count() > 50);
 }

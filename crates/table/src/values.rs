@@ -13,6 +13,9 @@ use super::{Column, Table, dates, numbers};
 /// Beyond this, sums of squares overflow.
 pub(super) const MAX_MAGNITUDE: f64 = 1e100;
 
+/// Spreadsheets may save a date as its day number. These are from 1927 to 2173, unlike any year.
+const DAY_NUMBERS: std::ops::Range<f64> = 1e4..1e5;
+
 /// A cell's value under each of two conventions: point and comma, or day first and month first.
 pub(super) type Reading = [Option<f64>; 2];
 
@@ -73,8 +76,9 @@ impl Values {
     }
 
     /// `form` is for a column known to hold values, where a word in a short table is still a slip.
-    fn of(column: &Column, form: Option<Form>) -> Option<Self> {
-        let is_expected = |scale| form.and_then(|form| form.scale).is_none_or(|it| it == scale);
+    pub(super) fn of(column: &Column, form: Option<Form>) -> Option<Self> {
+        let expected = form.and_then(|form| form.scale);
+        let is_expected = |scale| expected.is_none_or(|it| it == scale);
         match &column.cells {
             Cells::Sparse(cells) => Some(Self::typed(Scale::Number, cells.to_dense())),
             Cells::Values(scale, values) => Some(Self::typed(*scale, values.clone())),
@@ -94,6 +98,12 @@ impl Values {
         }
         // A column of nothing but gaps has whatever type its writer chose.
         .filter(|values| is_expected(values.scale) || values.known().next().is_none())
+        .or_else(|| {
+            form.filter(|_| expected == Some(Scale::Date))?;
+            let numbers = Self::of(column, Some(Form::default()))?;
+            let are_days = numbers.known().all(|day| DAY_NUMBERS.contains(&day));
+            (numbers.scale == Scale::Number && are_days).then_some(numbers)
+        })
     }
 
     pub(super) fn known(&self) -> impl Iterator<Item = f64> {

@@ -1,5 +1,9 @@
 //! Parquet files, whose columns keep their types.
 
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
 use bytes::Bytes;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::get_typed_column_reader;
@@ -11,7 +15,7 @@ use qgibbs_support::warning::Warnings;
 
 use super::arrow_types::{ArrowType, arrow_types};
 use crate::table::Origin;
-use crate::{Column, Role, Scale, Table, check_size, dates};
+use crate::{Column, Scale, Table, check_size, dates};
 
 pub(super) fn is_parquet(bytes: &[u8]) -> bool {
     // A column of text may be called PAR1, but no text has such a byte after it.
@@ -23,7 +27,25 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::input(format!("this is not a Parquet file that can be read: {cause}"))
 }
 
+/// The `parquet` crate panics on some damaged files, which must be an error and print nothing.
 pub(super) fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Warnings) -> Result<Table> {
+    thread_local!(static IS_PARSING: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |about| {
+            if !IS_PARSING.get() {
+                usual(about);
+            }
+        }));
+    });
+    IS_PARSING.set(true);
+    let table = panic::catch_unwind(AssertUnwindSafe(|| read_table(name, bytes, warnings)));
+    IS_PARSING.set(false);
+    table.unwrap_or_else(|_| Err(unreadable("it is damaged")))
+}
+
+fn read_table(name: &str, bytes: Vec<u8>, warnings: &mut Warnings) -> Result<Table> {
     let file = SerializedFileReader::new(Bytes::from(bytes)).map_err(unreadable)?;
     let about = file.metadata().file_metadata();
     let (rows, schema) =
@@ -55,7 +77,7 @@ pub(super) fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Warnings) -> Resu
         }
     }
     let mut table = Table::with_lines(name, columns, (1..=rows).collect(), Origin::Parquet)?;
-    table.margins.index = index.map(|index| index.with_role(Role::Ignored));
+    table.margins.index = index;
     Ok(table)
 }
 
