@@ -12,8 +12,10 @@ use super::identifiers::FEW_ROWS;
 const LEFT_BY_A_COPY: f64 = 0.05;
 /// With fewer rows to each of its values, any column seems to tell the class.
 const ROWS_A_VALUE: usize = 4;
-/// A copy in another scale, such as a logarithm, still has this squared correlation.
-const WORTH_RANKING: f64 = 0.3;
+/// About this many rows show whether a column is worth comparing in full.
+const GLANCE: usize = 32;
+/// A copy in another scale, such as a logarithm, has this squared correlation, and noise seldom.
+const WORTH_A_LOOK: f64 = 0.2;
 
 /// The target over the `rows` that have one, as columns are compared with it.
 pub(super) struct Leaks<'a> {
@@ -63,17 +65,26 @@ impl<'a> Leaks<'a> {
 
     fn is_numeric_copy(&self, values: &[f64]) -> bool {
         let own = || self.rows.iter().map(|&row| values[row]);
-        let fit = squared_correlation(own(), self.target.numbers().unwrap_or(&self.ranks));
-        let ranks_alike = || {
-            let mut sorted: Vec<f64> = own().collect();
+        let truth = self.target.numbers().unwrap_or(&self.ranks);
+        let fit = |step| {
+            let places = (0..self.rows.len()).step_by(step);
+            squared_correlation(places.map(|place| (values[self.rows[place]], truth[place])))
+        };
+        let rank_fit = || {
+            let mut sorted: Vec<f64> = own().filter(|value| !value.is_nan()).collect();
             sorted.sort_by(f64::total_cmp);
             sorted.dedup();
             let rank = |value: f64| sorted.partition_point(|&other| other < value) as f64;
-            squared_correlation(own().map(rank), &self.ranks) >= 1.0 - LEFT_BY_A_COPY
+            let known = own().zip(&self.ranks).filter(|(value, _)| !value.is_nan());
+            squared_correlation(known.map(|(value, &theirs)| (rank(value), theirs)))
         };
-        fit >= 1.0 - LEFT_BY_A_COPY
-            || self.sizes.is_empty() && fit >= WORTH_RANKING && ranks_alike()
-            || self.tells_class(|row| values[row].to_bits())
+        // An odd step meets both of two alternating classes. A glance at one class tells nothing.
+        let glance = fit((self.rows.len() / GLANCE) | 1);
+        let is_alike = (glance.is_nan() || glance >= WORTH_A_LOOK)
+            && 2 * own().filter(|value| value.is_nan()).count() <= self.rows.len()
+            && (fit(1) >= 1.0 - LEFT_BY_A_COPY
+                || self.sizes.is_empty() && rank_fit() >= 1.0 - LEFT_BY_A_COPY);
+        is_alike || self.tells_class(|row| values[row].to_bits())
     }
 
     /// Whether the rows of each `value` are nearly all of one class.
@@ -114,20 +125,16 @@ impl<'a> Leaks<'a> {
     }
 }
 
-/// Over the rows where `xs` is not NaN, if those are most; NaN for a constant.
-fn squared_correlation(xs: impl Iterator<Item = f64>, ys: &[f64]) -> f64 {
-    let mut pairs = xs.zip(ys).filter(|(x, _)| !x.is_nan());
+/// Over the pairs whose first is not NaN; NaN for a constant.
+fn squared_correlation(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let mut pairs = pairs.filter(|(x, _)| !x.is_nan());
     // Measuring from the first pair keeps the sums from cancelling.
-    let Some((x0, y0)) = pairs.next() else { return 0.0 };
-    let [n, x, y, xx, yy, xy] = pairs.fold([1.0, 0.0, 0.0, 0.0, 0.0, 0.0], |sums, (x, y)| {
-        let (x, y) = (x - x0, y - y0);
-        let terms = [1.0, x, y, x * x, y * y, x * y];
-        std::array::from_fn(|k| sums[k] + terms[k])
-    });
-    let shared = xy - x * y / n;
-    if 2.0 * n < ys.len() as f64 {
-        0.0
-    } else {
-        shared / (xx - x * x / n) * shared / (yy - y * y / n)
+    let (x0, y0) = pairs.next().unwrap_or_default();
+    let [mut n, mut sx, mut sy, mut xx, mut yy, mut xy] = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    for (x, y) in pairs.map(|(x, y)| (x - x0, y - y0)) {
+        (n, sx, sy) = (n + 1.0, sx + x, sy + y);
+        (xx, yy, xy) = (xx + x * x, yy + y * y, xy + x * y);
     }
+    let shared = xy - sx * sy / n;
+    shared / (xx - sx * sx / n) * shared / (yy - sy * sy / n)
 }

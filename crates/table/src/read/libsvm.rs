@@ -42,9 +42,9 @@ fn entry(text: &str) -> Option<(usize, f64)> {
 }
 
 pub(super) fn is_libsvm(text: &str) -> bool {
-    let first = lines(text).take(100).find_map(|(_, line)| entries(line).next());
+    let first = || lines(text).take(100).find_map(|(_, line)| entries(line).next());
     let undelimited = |(_, line): (usize, &str)| !line.contains([',', ';']);
-    first.and_then(entry).is_some() && lines(text).take(1).all(undelimited)
+    lines(text).take(1).all(undelimited) && first().and_then(entry).is_some()
 }
 
 /// Features are named by their index, and the target is named `label`.

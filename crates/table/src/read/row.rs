@@ -52,6 +52,7 @@ impl Row {
         self.cells.iter().map(trim)
     }
 
+    #[inline]
     pub(super) fn get(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", trim)
     }
