@@ -7,7 +7,7 @@ The dimod sampler is `qgibbs.ocean.Annealer`, so that only its users need dimod.
 from importlib import import_module
 from types import ModuleType
 
-from .circuits import Compiled, compile, count, optimize, simulate
+from .circuits import Compiled, compile, count, optimize, results, simulate
 from .estimators import MIQUBOSelector, SparseSVC, SparseSVCCV
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "compile",
     "count",
     "optimize",
+    "results",
     "simulate",
 ]
 

@@ -20,8 +20,6 @@ class Origin:
     starts: tuple[int, ...] = ()
     ends: tuple[int, ...] = ()
     device_qubits: int | None = None
-    # The dialect to bind in, where the text of an unpickled result does not tell it.
-    dialect: str | None = None
 
     @classmethod
     def of(cls, circuit: Any) -> Origin:
@@ -45,7 +43,6 @@ class Origin:
             starts=tuple(starts[qubit] for qubit in self.starts or every),
             ends=tuple(ends[qubit] for qubit in self.ends or every),
             device_qubits=device_qubits or self.device_qubits,
-            dialect=None,
         )
 
     @property

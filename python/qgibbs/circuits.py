@@ -1,4 +1,4 @@
-"""Compile, optimize, count and simulate.
+"""Compile, optimize, count and simulate circuits, and decode their results.
 
 A circuit is OpenQASM text, a path, a Qiskit circuit or an earlier result.
 """
@@ -9,22 +9,16 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._devices import Device, describe
+from ._devices import Device, describe, resolve
 from ._layouts import Origin, places
 from ._messages import warn
 
 if TYPE_CHECKING:
     from ._native.circuits import Circuit, Made
-
-
-# The options with which `optimize` changes nothing.
-_AS_IT_IS = {"level": 0, "approximate": 0.0, "seed": 0}
-_AS_IT_IS |= dict.fromkeys(["dynamic", "zero_input", "allow_permutation"], False)
 
 
 @dataclass(frozen=True)
@@ -33,7 +27,8 @@ class Compiled:
 
     qasm: str
     report: dict[str, Any]
-    _circuit: Circuit | None = field(default=None, repr=False, compare=False)
+    # In a pickle, the text and the dialect that restore it.
+    _circuit: Circuit | tuple[str, str] | None = field(default=None, repr=False, compare=False)
     _origin: Origin = field(default=Origin(), repr=False, compare=False)
 
     @property
@@ -54,40 +49,24 @@ class Compiled:
             own = dict(zip(self.parameters, circuit.parameters(), strict=True))
             values = circuit.values_by_name([(own.get(k, k), v) for k, v in _by_name(values)])
         bound, qasm = circuit.bound([float(value) for value in values])
-        if origin.dialect is not None:
-            (bound, written), _ = bound.optimize(_AS_IT_IS | {"format": origin.dialect})
-            qasm = written["qasm"]
         counted = json.loads(bound.count())
-        cost = self.cost | {key: counted[key] for key in ("t_gates", "rotations")}
-        return Compiled(
-            qasm, self.report | {"cost": cost}, bound, replace(origin, parameters=(), dialect=None)
-        )
+        cost = self.cost | {key: counted[key] for key in ("t_gates", "t_depth", "rotations")}
+        if "device" not in self.report:
+            cost["t_by_part"] = counted["t_by_part"]
+        return Compiled(qasm, self.report | {"cost": cost}, bound, replace(origin, parameters=()))
 
-    def to_qiskit(self) -> Any:
-        """The circuit, with the input's own bits and parameters; on a device, with its `layout`."""
-        from .qiskit._building import build
+    def to_qiskit(self, *, as_gate: bool = False) -> Any:
+        """The circuit, with the input's own bits and parameters; on a device, with its `layout`.
+
+        With `as_gate`, a circuit that measures nothing comes as one `qgibbs.qiskit.Block`.
+        """
+        from .qiskit._building import build, build_gate
 
         circuit, origin = _read(self)
-        return build(circuit.listing(), origin)
+        return (build_gate if as_gate else build)(circuit.listing(), origin)
 
     def __getstate__(self) -> dict[str, Any]:
-        # The compiler's own form is read again from the text.
-        origin = self._origin
-        if self._circuit is not None:
-            origin = replace(origin, dialect=_dialect_once_bound(self._circuit))
-        return vars(self) | {"_circuit": None, "_origin": origin}
-
-
-def _dialect_once_bound(circuit: Circuit) -> str | None:
-    """The dialect of version 2, if any, that open angles keep the text from being in."""
-    # An angle's expression need not be defined at every value.
-    for value in (0.5, 2.5, -0.5) if circuit.parameters() else ():
-        with suppress(ValueError):
-            text = circuit.bound([value] * len(circuit.parameters()))[1]
-            if "OPENQASM 2" not in text:
-                return None
-            return "quantinuum" if "hqslib1.inc" in text else "qasm2"
-    return None
+        return vars(self) | {"_circuit": _read(self)[0].stored()}
 
 
 def _by_name(values: Mapping[Any, Any]) -> list[tuple[str, float]]:
@@ -101,7 +80,9 @@ def _by_name(values: Mapping[Any, Any]) -> list[tuple[str, float]]:
 def _read(circuit: Any) -> tuple[Circuit, Origin]:
     parse = _native.circuits.Circuit.parse
     if isinstance(circuit, Compiled):
-        return circuit._circuit or parse(circuit.qasm), circuit._origin
+        if isinstance(held := circuit._circuit, tuple):
+            held = _native.circuits.Circuit.restored(*held)
+        return held or parse(circuit.qasm), circuit._origin
     if isinstance(circuit, str):
         return parse(circuit), Origin()
     if isinstance(circuit, os.PathLike):
@@ -112,14 +93,6 @@ def _read(circuit: Any) -> tuple[Circuit, Origin]:
     from .qiskit._walking import walk
 
     return _native.circuits.Circuit.from_listing(walk(circuit)), Origin.of(circuit)
-
-
-def _widened(circuit: Circuit, origin: Origin) -> Circuit:
-    """A device's text does not name idle qubits, which the layout still follows."""
-    listing, width = circuit.listing(), max(origin.starts + origin.ends, default=-1) + 1
-    if sum(size for _, size in listing["qubits"]) >= width:
-        return circuit
-    return _native.circuits.Circuit.from_listing(listing | {"qubits": [("q", width)]})
 
 
 def _target(
@@ -136,7 +109,11 @@ def _target(
 def _compiled(made: Made, origin: Origin, device: Device | None) -> Compiled:
     (circuit, written), notes = made
     qasm, report = written["qasm"], json.loads(written["report"])
-    if device is not None and device.branchless and re.search(r"^\s*if\s*\(", qasm, re.MULTILINE):
+    if (
+        device is not None
+        and device.branchless
+        and re.search(r"^\s*(if\s*\(|br i1)", qasm, re.MULTILINE)
+    ):
         raise ValueError(f"the circuit has an `if`, which {device.branchless} does not run")
     warn(notes, stacklevel=4)
     moves = report.get("initial_layout"), written["permutation"], written["device_qubits"]
@@ -195,8 +172,6 @@ def optimize(
 ) -> Compiled:
     """The same unitary in fewer two-qubit gates; with a device, routed and in its own gates."""
     source, origin = _read(circuit)
-    if origin.device_qubits is not None and circuit._circuit is None:
-        source = _widened(source, origin)
     device = None if device is None else describe(device)
     target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
     target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
@@ -209,7 +184,48 @@ def count(circuit: Any) -> dict[str, Any]:
     return dict(json.loads(_read(circuit)[0].count()))
 
 
-def simulate(circuit: Any, shots: int | None = 1024, *, seed: int = 0) -> dict[str, float]:
-    """Counts by bit string, bit 0 rightmost; with `shots=None`, exact probabilities."""
-    result = json.loads(_read(circuit)[0].simulate(shots, seed))
-    return dict(result["probabilities" if shots is None else "counts"])
+def simulate(
+    circuit: Any, shots: int | None = 1024, *, seed: int = 0, device: Any = None
+) -> dict[str, float]:
+    """Counts by bit string, bit 0 rightmost; with `shots=None`, exact probabilities.
+
+    With a `device`, the circuit is compiled for it if need be, and suffers its errors.
+    """
+    described = None if device is None else resolve(device)
+    report, notes = _read(circuit)[0].simulate(shots, seed, described)
+    warn(notes, stacklevel=3)
+    return dict(json.loads(report)["probabilities" if shots is None else "counts"])
+
+
+def results(
+    circuit: Any,
+    counts: Any,
+    *,
+    observable: str | Sequence[str] = (),
+    bit_order: str | None = None,
+) -> dict[str, Any]:
+    """Decode counts and compare them with the ideal distribution, as `qgibbs results` does.
+
+    `counts` is a mapping, an object that has `get_counts`, or the path of a file of counts.
+    `observable` is one string of I and Z or several, with bit 0 rightmost.
+    """
+    observables = [observable] if isinstance(observable, str) else list(observable)
+    measured: dict[str, Any] = {"observables": observables, "bit_order": bit_order, "path": ""}
+    counts = counts.get_counts() if hasattr(counts, "get_counts") else counts
+    if isinstance(counts, str | os.PathLike):
+        measured["path"] = os.fspath(counts)
+    elif isinstance(counts, Mapping):
+        # pytket's outcomes are tuples of NumPy's integers.
+        plain = {k if isinstance(k, str) else _as_tuple_text(k): n for k, n in counts.items()}
+        measured["counts"] = json.dumps(plain, default=lambda array: array.tolist())
+    else:
+        raise TypeError(f"counts must be a mapping or a path, not {type(counts).__name__}")
+    report, notes = _read(circuit)[0].results(measured)
+    warn(notes, stacklevel=3)
+    return dict(json.loads(report))
+
+
+def _as_tuple_text(outcome: Any) -> str:
+    if not isinstance(outcome, tuple):
+        raise TypeError(f"an outcome must be a string or a tuple of bits, not {outcome!r}")
+    return str(tuple(map(int, outcome)))

@@ -1,4 +1,4 @@
-//! The calls behind `compile`, `optimize`, `count` and `simulate`.
+//! The calls behind `compile`, `optimize`, `count`, `simulate` and `results`.
 
 #[pyo3::pymodule(submodule)]
 pub(crate) mod circuits {
@@ -30,6 +30,16 @@ pub(crate) mod circuits {
         fn from_listing(py: Python, listing: &Bound<PyAny>) -> PyResult<Self> {
             let listing = depythonize(listing)?;
             detached(py, move |_| job::Circuit::from_listing(&listing)).map(Self)
+        }
+
+        #[staticmethod]
+        fn restored(py: Python, text: String, dialect: String) -> PyResult<Self> {
+            detached(py, move |_| job::Circuit::restored(&text, &dialect)).map(Self)
+        }
+
+        fn stored(&self, py: Python) -> PyResult<(String, &'static str)> {
+            let circuit = self.0.clone();
+            detached(py, move |_| circuit.stored())
         }
 
         fn listing<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -64,9 +74,20 @@ pub(crate) mod circuits {
             detached(py, move |_| job::count(&circuit))
         }
 
-        fn simulate(&self, py: Python, shots: Option<u64>, seed: u64) -> PyResult<String> {
+        fn simulate(
+            &self,
+            py: Python,
+            shots: Option<u64>,
+            seed: u64,
+            device: Option<String>,
+        ) -> PyResult<Noted<String>> {
             let circuit = self.0.clone();
-            detached(py, move |progress| job::simulate(&circuit, shots, seed, progress))
+            detached(py, move |progress| job::simulate(&circuit, shots, seed, device.as_deref(), progress)).map(noted)
+        }
+
+        fn results(&self, py: Python, measured: &Bound<PyAny>) -> PyResult<Noted<String>> {
+            let (circuit, measured) = (self.0.clone(), options(measured)?);
+            detached(py, move |_| job::results(&circuit, measured)).map(noted)
         }
     }
 

@@ -40,7 +40,7 @@ impl DeviceArgs {
 
 #[derive(clap::Args)]
 pub(super) struct CircuitArgs {
-    /// The dialect of OpenQASM to write [default: the device's own, or else qasm3]
+    /// The dialect of OpenQASM to write, or QIR [default: the device's own, or else qasm3]
     #[arg(long, value_name = "DIALECT", value_parser = named::<Dialect>())]
     format: Option<Dialect>,
     #[command(flatten)]

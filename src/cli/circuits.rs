@@ -81,7 +81,7 @@ pub(super) struct BindArgs {
     /// Write the circuit to this file, and not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The dialect of OpenQASM to write [default: the file's own]
+    /// The dialect of OpenQASM to write, or QIR [default: the file's own]
     #[arg(long, value_name = "DIALECT", value_parser = named::<Dialect>())]
     format: Option<Dialect>,
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use qgibbs_compile::device::{self, Device, Summary};
-use qgibbs_compile::export::{BitOrder, Results, read_results};
+use qgibbs_compile::export::{BitOrder, Expectation, Results, read_results};
 use qgibbs_support::error::Result;
 use qgibbs_support::files;
 use serde::Serialize;
@@ -31,13 +31,16 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  qgibbs results fixtures/devices/coin.qasm \
                             fixtures/devices/coin_counts.json")]
     Results {
-        /// The OpenQASM file that was run
+        /// The OpenQASM or QIR file that was run
         circuit: PathBuf,
         /// Its counts or its whole result, as Qiskit, Braket or pytket saves them in JSON
         counts: PathBuf,
         /// How to read plain bit strings [default: by the circuit's dialect]
         #[arg(long, value_name = "ORDER", value_parser = named::<BitOrder>())]
         bit_order: Option<BitOrder>,
+        /// Report the mean of a product of Z: an I or a Z for each bit, bit 0 rightmost
+        #[arg(long, value_name = "ZZI,..", value_delimiter = ',')]
+        observable: Vec<String>,
     },
 }
 
@@ -55,8 +58,8 @@ impl Command {
                 let summary = device.summary();
                 Output::new(description(&summary), &summary)
             }
-            Self::Results { circuit, counts, bit_order } => {
-                let results = read_results(&circuit, &counts, bit_order)?;
+            Self::Results { circuit, counts, bit_order, observable } => {
+                let results = read_results(&circuit, &counts, bit_order, &observable)?;
                 session.warn_all(&results.warnings);
                 Output::new(results_report(&results), &results)
             }
@@ -136,6 +139,12 @@ fn results_report(results: &Results) -> Report {
             )
             .row("  of random bits", format!("{:.3}", comparison.total_variation_of_noise))
             .row("Hellinger fidelity", format!("{:.3}", comparison.hellinger_fidelity));
+    }
+    for Expectation { observable, value, standard_error, ideal } in &results.expectations {
+        let ideal = ideal.map_or(String::new(), |ideal| format!(", ideally {ideal:.4}"));
+        if let (Some(value), Some(error)) = (value, standard_error) {
+            report.row(format!("mean of {observable}"), format!("{value:.4} ± {error:.4}{ideal}"));
+        }
     }
     let rows = results.samples.iter().take(OUTCOMES_SHOWN).map(|sample| {
         let values: Vec<_> = sample.values.iter().map(|(name, n)| format!("{name}={n}")).collect();

@@ -8,15 +8,16 @@ from math import pi
 from typing import Any
 
 from qiskit import ClassicalRegister, QuantumCircuit, QuantumRegister
-from qiskit.circuit import CircuitInstruction, Gate, Parameter
+from qiskit.circuit import AncillaRegister, CircuitInstruction, Gate, Parameter
 from qiskit.circuit.classical import expr, types
 from qiskit.circuit.library import get_standard_gate_name_mapping
 from qiskit.transpiler import Layout, TranspileLayout
 
 from .._layouts import Origin
-from ._walking import OPERATORS, Instruction, block_name
+from ._blocks import Block, Margolus
+from ._walking import OPERATORS, Instruction
 
-_STANDARD = get_standard_gate_name_mapping()
+_STANDARD = get_standard_gate_name_mapping() | {"margolus": Margolus()}
 _OPERATORS = {sign: getattr(expr, name.lower()) for name, sign in OPERATORS.items()}
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "sum": operator.add,
@@ -47,6 +48,17 @@ def build(listing: dict[str, Any], origin: Origin) -> QuantumCircuit:
     elif listing["physical"]:
         circuit._layout = unmoved_layout(circuit)
     return circuit
+
+
+def build_gate(listing: dict[str, Any], origin: Origin) -> Block:
+    if origin.device_qubits is not None or origin.starts != origin.ends or listing["physical"]:
+        raise ValueError("a circuit with a layout cannot be a gate")
+    if listing["parameters"]:
+        raise ValueError("a circuit with parameters cannot be a gate: bind them first")
+    if any(step.keys().isdisjoint(["gate", "call", "phase"]) for step in listing["body"]):
+        raise ValueError("a circuit that measures, resets, waits or has barriers cannot be a gate")
+    whole = {"name": "main", "role": None, "registers": listing["qubits"], "body": listing["body"]}
+    return _Builder(listing, Origin()).block(whole)
 
 
 def unmoved_layout(circuit: QuantumCircuit) -> TranspileLayout:
@@ -95,13 +107,8 @@ def _free_name(name: str, circuit: QuantumCircuit) -> str:
 
 def _device_gate(name: str, angles: list[Any]) -> Gate:
     """A gate that Qiskit lacks."""
-    body = QuantumCircuit({"margolus": 3, "ms": 2}.get(name, 1))
-    if name == "margolus":
-        for turn, control in [(pi / 4, 1), (pi / 4, 0), (-pi / 4, 1)]:
-            body.ry(turn, 2)
-            body.cx(control, 2)
-        body.ry(-pi / 4, 2)
-    elif name == "ms":
+    body = QuantumCircuit(2 if name == "ms" else 1, global_phase=pi / 2 if name == "gpi" else 0)
+    if name == "ms":
         body.rz(-angles[0], 0)
         body.rz(-angles[1], 1)
         body.rxx(angles[2], 0, 1)
@@ -125,12 +132,17 @@ class _Builder:
             places = tuple(self.circuit.find_bit(bit).index for bit in register)
             self.words[places] = expr.lift(register)
         self.declare_bits(listing)
-        self.gates: list[Gate] = []
-        for name, width, body in listing["definitions"]:
-            gate, definition = Gate(block_name(name), width, []), QuantumCircuit(width)
-            self.add(body, definition)
-            gate.definition = definition
-            self.gates.append(gate)
+        self.blocks: list[Block] = []
+        for definition in listing["definitions"]:
+            self.blocks.append(self.block(definition))
+
+    def block(self, definition: dict[str, Any]) -> Block:
+        body = QuantumCircuit()
+        for name, size, clean in definition["registers"]:
+            kind = AncillaRegister if clean else QuantumRegister
+            body.add_register(kind(size, _free_name(name, body)))
+        self.add(definition["body"], body)
+        return Block(definition["name"], body, definition["role"])
 
     def declare_bits(self, listing: dict[str, Any]) -> None:
         """Adds the registers that the input did not have. Qiskit cannot measure into a variable."""
@@ -151,7 +163,7 @@ class _Builder:
             self.words[places] = word
 
     def add(self, body: list[Instruction], circuit: QuantumCircuit, nested: bool = False) -> None:
-        wires = circuit.qubits
+        wires, phases = circuit.qubits, []
         # The quick way to append skips the checks, and the scopes of control flow with them.
         append = circuit.append if nested else circuit._append
         for step in body:
@@ -161,7 +173,11 @@ class _Builder:
                     name, qubits, angles = fields
                     append(CircuitInstruction(self.gate(name, angles), [wires[q] for q in qubits]))
                 case "call":
-                    append(CircuitInstruction(self.gates[fields[0]], [wires[q] for q in fields[1]]))
+                    block = self.blocks[fields["definition"]]
+                    block = block.inverse() if fields["inverse"] else block
+                    append(CircuitInstruction(block, [wires[q] for q in fields["qubits"]]))
+                case "phase":
+                    phases.append(self.real(fields))
                 case "measure":
                     circuit.measure(fields[0], self.bits[fields[1]].var)
                 case "reset":
@@ -182,6 +198,8 @@ class _Builder:
                     if fields[2]:
                         with otherwise:
                             self.add(fields[2], circuit, nested=True)
+        if phases:
+            circuit.global_phase += _sum(phases)
 
     def gate(self, name: str, angles: list[Any]) -> Any:
         standard = _STANDARD.get(name)
@@ -257,6 +275,12 @@ class _Builder:
         return _OPERATORS[sign](_as(left, common), _as(right, common))
 
 
+def _sum(terms: list[Any]) -> Any:
+    """Halves are added apart, since each addition copies an expression."""
+    half = len(terms) // 2
+    return _sum(terms[:half]) + _sum(terms[half:]) if half else terms[0]
+
+
 def _is_signed(tree: dict[str, Any]) -> bool:
     """Whether its value may be negative."""
     if "binary" not in tree:
@@ -279,7 +303,9 @@ def _empty(listing: dict[str, Any], origin: Origin) -> QuantumCircuit:
         circuit = template.copy_empty_like()
         circuit.global_phase = 0
         return circuit
-    sizes = listing["qubits"] if origin.device_qubits is None else [("q", origin.device_qubits)]
+    sizes = [(name, size) for name, size, _ in listing["qubits"]]
+    if origin.device_qubits is not None:
+        sizes = [("q", origin.device_qubits)]
     circuit = QuantumCircuit()
     if template is not None:
         circuit = QuantumCircuit(template.clbits, *template.cregs, name=template.name)

@@ -5,21 +5,25 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from qiskit import QuantumCircuit
+from qiskit import circuit as kinds
 from qiskit.circuit import (
     CASE_DEFAULT,
+    AncillaRegister,
     AnnotatedOperation,
     Clbit,
     ControlledGate,
     ControlModifier,
     Gate,
+    InverseModifier,
     Parameter,
     ParameterExpression,
 )
 from qiskit.circuit.classical import expr, types
-from qiskit.circuit.library import get_standard_gate_name_mapping
+from qiskit.circuit.library import UGate, get_standard_gate_name_mapping
 from qiskit.circuit.parameterexpression import op_code_to_method
 
 from ..circuits import optimize
+from ._blocks import Block, Margolus, block_name
 from ._definitions import definition
 
 Instruction = dict[str, Any]
@@ -33,6 +37,21 @@ _SAME_NAMES = """
 """
 _KNOWN = {name: name for name in _SAME_NAMES.split()} | {"rcccx": "rc3x", "c3sx": "c3sqrtx"}
 _CLASSES = {name: gate.base_class for name, gate in get_standard_gate_name_mapping().items()}
+# An instruction is known by its type, since a user's own may have any name.
+_INSTRUCTIONS = {
+    kinds.Measure: "measure",
+    kinds.Reset: "reset",
+    kinds.Barrier: "barrier",
+    kinds.Delay: "delay",
+    kinds.Store: "store",
+    kinds.IfElseOp: "if_else",
+    kinds.SwitchCaseOp: "switch_case",
+    kinds.ForLoopOp: "for_loop",
+    kinds.BoxOp: "box",
+    kinds.WhileLoopOp: "while_loop",
+    kinds.BreakLoopOp: "break_loop",
+    kinds.ContinueLoopOp: "continue_loop",
+}
 # IBM's instructions that differ from plain ones in their calibration alone.
 _IBM_VARIANTS = {"MidCircuitMeasure": "measure", "MidCircuitReset": "reset"}
 
@@ -66,18 +85,13 @@ def walk(circuit: QuantumCircuit) -> dict[str, Any]:
     body = walker.block(circuit, places)
     bits = _registers(circuit.cregs, circuit.clbits, "c")
     return {
-        "qubits": _registers(circuit.qregs, circuit.qubits, "q"),
+        "qubits": [(*each, False) for each in _registers(circuit.qregs, circuit.qubits, "q")],
         "bits": [(name, size, False) for name, size in bits] + walker.variables,
         "parameters": [parameter.name for parameter in circuit.parameters],
         "physical": circuit.layout is not None,
         "definitions": walker.definitions,
         "body": body,
     }
-
-
-def block_name(name: str) -> str:
-    """Qiskit and Aer know gates by name, and would take a block for one that has parameters."""
-    return "qgibbs_" + name.removeprefix("qgibbs_")
 
 
 def _registers(registers: Sequence[Any], bits: Sequence[Any], name: str) -> list[tuple[str, int]]:
@@ -89,6 +103,8 @@ def _registers(registers: Sequence[Any], bits: Sequence[Any], name: str) -> list
 
 def _native_name(operation: Any) -> str | None:
     """A user's gate may have a standard gate's name, so its class decides."""
+    if type(operation) is Margolus:
+        return "margolus"
     name = operation.name
     return (
         _KNOWN.get(name) if getattr(operation, "base_class", None) is _CLASSES.get(name) else None
@@ -105,14 +121,15 @@ class _Walker:
         self.qubit_count, self.bit_count = circuit.num_qubits, circuit.num_clbits
         self.variables: list[tuple[str, int, bool]] = []
         self.variable_bits: dict[Any, list[int]] = {}
-        self.definitions: list[tuple[str, int, list[Instruction]]] = []
-        # Each gate that has a definition, by its id. Holding the gate keeps that id its own.
+        self.definitions: list[dict[str, Any]] = []
+        # Each gate, or block's body, by its id. Holding the object keeps that id its own.
         self.defined: dict[int, tuple[int, Any]] = {}
 
     def block(self, circuit: QuantumCircuit, places: Places) -> list[Instruction]:
         for variable in circuit.iter_declared_vars():
             self.declare(variable)
-        out: list[Instruction] = []
+        phase = self.real(circuit.global_phase)
+        out: list[Instruction] = [{"phase": phase}] if phase else []
         for step in circuit.data:
             qubits = [places[qubit] for qubit in step.qubits]
             if step.is_standard_gate() and (name := _KNOWN.get(step.name)):
@@ -139,9 +156,10 @@ class _Walker:
     ) -> list[Instruction]:
         if isinstance(operation, Gate | AnnotatedOperation):
             return self.gate(operation, qubits)
-        kind = _IBM_VARIANTS.get(type(operation).__name__, operation.name)
-        if kind != operation.name:
+        if kind := _IBM_VARIANTS.get(type(operation).__name__):
             warnings.warn(f"'{operation.name}' is read as a plain {kind}", stacklevel=2)
+        else:
+            kind = next(filter(None, map(_INSTRUCTIONS.get, type(operation).__mro__)), None)
         match kind:
             case "measure":
                 return [{"measure": (qubits[0], bits[0])}]
@@ -173,17 +191,37 @@ class _Walker:
 
     def gate(self, gate: Any, qubits: list[int]) -> list[Instruction]:
         if not qubits:
-            return []
-        base, controls = _without_controls(gate)
-        if name := _native_name(base):
+            body = getattr(gate, "definition", None)
+            return [] if body is None else self.inner(body, [], [])
+        base, controls, inverse = _unwrapped(gate)
+        if not inverse and (name := _native_name(base)):
             angles = [self.real(angle) for angle in base.params]
             return [{"controlled": (controls, name, qubits, angles)}]
-        if id(gate) not in self.defined:
-            body = self.inner(definition(gate, self.cost), list(range(len(qubits))), [])
-            self.defined[id(gate)] = (len(self.definitions), gate)
-            name = gate.name if type(gate) is Gate and not gate.params else block_name(gate.name)
-            self.definitions.append((name, len(qubits), body))
-        return [{"call": (self.defined[id(gate)][0], qubits)}]
+        # Qiskit's own controlled form has lost the blocks, so qgibbs adds the controls to those.
+        if base is gate or not _holds_block(base):
+            base, controls, inverse = gate, [], False
+        inverse ^= _is_block(base) and base.inverted
+        call = {"qubits": qubits, "inverse": inverse, "controls": controls}
+        return [{"call": call | {"definition": self.define(base)}}]
+
+    def define(self, gate: Any) -> int:
+        key = gate.body if _is_block(gate) else gate
+        if id(key) not in self.defined:
+            if _is_block(gate):
+                name, role, body = gate.title, gate.role, gate.body
+                clean = {each.name for each in body.qregs if isinstance(each, AncillaRegister)}
+                named = _registers(body.qregs, body.qubits, "")
+                registers = [(each, size, each in clean) for each, size in named]
+            else:
+                name = (
+                    gate.name if type(gate) is Gate and not gate.params else block_name(gate.name)
+                )
+                role, body = None, definition(gate, self.cost)
+                registers = [("q", gate.num_qubits, False)]
+            steps = self.inner(body, list(range(gate.num_qubits)), [])
+            self.defined[id(key)] = (len(self.definitions), key)
+            self.definitions.append(dict(name=name, role=role, registers=registers, body=steps))
+        return self.defined[id(key)][0]
 
     def cost(self, form: QuantumCircuit) -> int:
         """Two-qubit gates once optimized, beside the other qubits, which the optimizer borrows."""
@@ -286,8 +324,17 @@ class _Walker:
                 name, left, right = name.removeprefix("r"), right, left
             if name == "sub":
                 right = ("product", [-1.0, right])
-            stack.append((_ARITHMETIC[name], [left, right]))
+            stack.append(_applied(_ARITHMETIC[name], left, right))
         return stack.pop() if stack else self.real(next(iter(value.parameters)))
+
+
+def _applied(function: str, left: Any, right: Any) -> tuple[str, list[Any]]:
+    """A long sum, as a transpiled circuit's phase is, stays one list and does not nest."""
+    for longer, other in [(left, right), (right, left)] if function == "sum" else []:
+        if isinstance(longer, tuple) and longer[0] == "sum":
+            longer[1].append(other)
+            return longer
+    return function, [left, right]
 
 
 def _delay(delay: Any, qubit: int) -> Instruction:
@@ -299,21 +346,36 @@ def _delay(delay: Any, qubit: int) -> Instruction:
     }
 
 
-def _without_controls(gate: Any) -> tuple[Any, list[bool]]:
-    """The gate that `gate` controls, and the value that each control must have."""
+def _is_block(gate: Any) -> bool:
+    return isinstance(gate, Block) and gate.body is not None
+
+
+def _holds_block(gate: Any) -> bool:
+    """Whether it is a block, or a circuit without parameters that has one in it."""
+    if type(gate) is not Gate or gate.params or gate.definition is None:
+        return _is_block(gate)
+    inner = (step.operation for step in gate.definition.data if not step.is_standard_gate())
+    return any(_holds_block(_unwrapped(each)[0]) for each in inner)
+
+
+def _unwrapped(gate: Any) -> tuple[Any, list[bool], bool]:
+    """The gate that `gate` controls, the value that each control needs, and if it is inverted."""
     if isinstance(gate, AnnotatedOperation):
-        if all(isinstance(modifier, ControlModifier) for modifier in gate.modifiers):
-            base, controls = _without_controls(gate.base_op)
+        if all(isinstance(each, ControlModifier | InverseModifier) for each in gate.modifiers):
+            base, controls, inverse = _unwrapped(gate.base_op)
             for modifier in gate.modifiers:
-                controls = _control_values(modifier) + controls
-            return base, controls
+                if isinstance(modifier, InverseModifier):
+                    inverse = not inverse
+                else:
+                    controls = _control_values(modifier) + controls
+            return base, controls, inverse
     elif isinstance(gate, ControlledGate):
         # Some have ancillas, and `cu` has a phase that its base gate lacks.
         base = gate.base_gate
         is_bare = gate.num_qubits == gate.num_ctrl_qubits + base.num_qubits
-        if is_bare and base.name != "u":
-            return base, _control_values(gate)
-    return gate, []
+        if is_bare and not isinstance(base, UGate):
+            return base, _control_values(gate), False
+    return gate, [], False
 
 
 def _control_values(controlled: Any) -> list[bool]:

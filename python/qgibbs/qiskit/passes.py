@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 from qiskit import QuantumCircuit
+from qiskit.circuit import Barrier
 from qiskit.converters import circuit_to_dag, dag_to_circuit
 from qiskit.dagcircuit import DAGCircuit
 from qiskit.transpiler import (
@@ -41,7 +42,8 @@ def pass_manager(backend: Any, level: int = 2, **options: Any) -> StagedPassMana
 def _optimized(circuit: QuantumCircuit, **options: Any) -> QuantumCircuit:
     if (layout := options.get("initial_layout")) is not None and options.get("device"):
         options["initial_layout"] = layout = places(layout, circuit.qubits)
-        busy = {qubit for step in circuit.data if step.name != "barrier" for qubit in step.qubits}
+        acting = (step for step in circuit.data if not isinstance(step.operation, Barrier))
+        busy = {qubit for step in acting for qubit in step.qubits}
         needed = [at for qubit, at in zip(circuit.qubits, layout, strict=False) if qubit in busy]
         options["device"] = options["device"].reaching(needed)
     with warnings.catch_warnings():
@@ -112,11 +114,11 @@ class Route(TransformationPass):
 def _on_qubits(whole: QuantumCircuit, qubits: list[Any]) -> QuantumCircuit:
     """`whole` without its other qubits, which only barriers name."""
     circuit, kept = QuantumCircuit(qubits, whole.clbits, *whole.cregs, name=whole.name), set(qubits)
-    circuit.metadata = whole.metadata
+    circuit.metadata, circuit.global_phase = whole.metadata, whole.global_phase
     for variable in whole.iter_declared_vars():
         circuit.add_uninitialized_var(variable)
     for step in whole.data:
-        if step.name != "barrier":
+        if not isinstance(step.operation, Barrier):
             circuit.append(step)
         elif spanned := [qubit for qubit in step.qubits if qubit in kept]:
             circuit.barrier(spanned)

@@ -81,7 +81,9 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
 }
 
 fn is_circuit_file(name: &str) -> bool {
-    let number = name.strip_prefix("circuit_").and_then(|rest| rest.strip_suffix(".qasm"));
+    let number = name.strip_prefix("circuit_").and_then(|rest| {
+        rest.strip_suffix(".qasm").or(rest.strip_suffix(".ll"))
+    });
     number.is_some_and(|number| number.len() == 6 && number.bytes().all(|b| b.is_ascii_digit()))
 }
 
@@ -101,7 +103,7 @@ impl Emitter {
 
     /// Writes a circuit that has run `runs` times, and returns its number.
     pub(crate) fn write(&mut self, circuit: &Prepared, runs: u64) -> Result<usize> {
-        let file = format!("circuit_{:06}.qasm", self.circuits.len());
+        let file = format!("circuit_{:06}.{}", self.circuits.len(), circuit.dialect.extension());
         fs::write(self.staging.path().join(&file), circuit.text()?)
             .map_err(|cause| Error::io("write", &self.folder.join(&file), cause))?;
         let (two_qubit_gates, placement) =

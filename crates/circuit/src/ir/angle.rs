@@ -83,3 +83,9 @@ impl Mul<f64> for Angle {
         Self(self.0 * factor)
     }
 }
+
+/// The shortest form of `value` with digits on both sides of the point, as strict readers demand.
+pub(crate) fn decimal(value: f64) -> String {
+    let text = format!("{value:?}");
+    if text.contains('.') { text } else { text.replace('e', ".0e") }
+}

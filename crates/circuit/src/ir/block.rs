@@ -26,6 +26,24 @@ pub enum Role {
     MultiControlled(Controlled),
 }
 
+impl Role {
+    const NAMED: [(Self, &str); 4] = [
+        (Self::Lookup, "lookup"),
+        (Self::Addressing, "addressing"),
+        (Self::Arithmetic, "arithmetic"),
+        (Self::Reflection, "reflection"),
+    ];
+
+    /// What files and other toolkits call it, if it has a part of its own in the gate count.
+    pub fn name(self) -> Option<&'static str> {
+        Self::NAMED.into_iter().find(|(role, _)| *role == self).map(|(_, name)| name)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.into_iter().find(|(_, known)| *known == name).map(|(role, _)| role)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Controlled {
     X,

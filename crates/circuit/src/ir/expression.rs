@@ -117,6 +117,11 @@ impl Expression {
         &self.terms
     }
 
+    /// Each multiple of a term, as an expression of its own.
+    pub fn each_term(&self) -> impl Iterator<Item = Self> {
+        self.terms.iter().map(|term| Self { constant: Angle::ZERO, terms: vec![term.clone()] })
+    }
+
     /// Its value, if no parameter is left in it.
     pub fn as_constant(&self) -> Option<Angle> {
         self.terms.is_empty().then_some(self.constant)

@@ -194,6 +194,13 @@ pub fn touched_qubits(ops: &[Op]) -> Vec<Qubit> {
     qubits
 }
 
+/// Whether any of `ops`, or of the operations nested in them, passes `test`.
+pub(crate) fn any_op(ops: &[Op], test: impl Fn(&Op) -> bool) -> bool {
+    let mut found = false;
+    ops.iter().for_each(|op| op.for_each_nested(&mut |op| found |= test(op)));
+    found
+}
+
 /// The operations that undo `ops`, which the verifier requires to be unitary.
 pub fn inverse_ops(ops: &[Op]) -> Vec<Op> {
     let mut inverse = Vec::with_capacity(ops.len());

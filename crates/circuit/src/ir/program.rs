@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Block, BlockRef, Expression, Gate, Op, Register, Role};
+use super::{Bit, Block, BlockRef, Dialect, Expression, Gate, Op, Qubit, Register, Role, Step, walk};
+
+/// The most qubits, and the most bits, that a file may declare.
+pub(crate) const MOST_WIRES: u32 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BitRegister {
@@ -34,29 +37,6 @@ impl BitRegister {
 
     pub fn scratch(name: impl Into<String>, size: u32) -> Self {
         Self { name: name.into(), size, role: BitRole::Scratch }
-    }
-}
-
-/// A form of OpenQASM.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "kebab-case")]
-#[serde(rename_all = "lowercase")]
-pub enum Dialect {
-    /// OpenQASM 3 as Qiskit reads it; on physical qubits for a device
-    #[default]
-    Qasm3,
-    /// OpenQASM 2 with the gates of the original qelib1.inc only
-    Qasm2,
-    /// Amazon Braket's OpenQASM 3; in a verbatim box for a device
-    Braket,
-    /// OpenQASM 2 with Quantinuum's hqslib1.inc
-    Quantinuum,
-}
-
-impl Dialect {
-    pub fn is_version_2(self) -> bool {
-        matches!(self, Self::Qasm2 | Self::Quantinuum)
     }
 }
 
@@ -128,6 +108,28 @@ impl Program {
         let shown = |bits: &BitRegister| vec![bits.role != BitRole::Variable; bits.size as usize];
         self.bits.iter().flat_map(shown).collect()
     }
+
+/// The measurements in the order of their bits, if they can all wait until the circuit's end.
+pub(crate) fn final_measurements(&self) -> Option<Vec<(Bit, Qubit)>> {
+    let mut measured = vec![false; self.qubits() as usize];
+    let mut measurements = Vec::new();
+    let binding: Vec<Qubit> = (0..self.qubits()).collect();
+    let walked = walk(self.main.ops(), &binding, &mut |step| match step {
+        Step::Gate(gate) if !gate.qubits().iter().any(|&qubit| measured[qubit as usize]) => Ok(()),
+        Step::Measure { qubit, bit } if !measured[qubit as usize] => {
+            measured[qubit as usize] = true;
+            measurements.push((bit, qubit));
+            Ok(())
+        }
+        Step::Unbound(turn) if !turn.qubits().iter().any(|&qubit| measured[qubit as usize]) => {
+            Ok(())
+        }
+        Step::Barrier(_) | Step::Delay { .. } => Ok(()),
+        _ => Err(()),
+    });
+    measurements.sort_unstable();
+    (walked.is_ok() && measurements.is_sorted_by(|a, b| a.0 < b.0)).then_some(measurements)
+}
 
     /// Every block in use, once, callees before their callers and the main block last.
     pub fn blocks(&self) -> Vec<&BlockRef> {

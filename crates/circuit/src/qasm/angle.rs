@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::ir::Angle;
+use crate::ir::{Angle, decimal};
 
 /// The most bytes that an angle prints as.
 pub(super) const LONGEST: usize = 31;
@@ -36,12 +36,6 @@ fn convergent_denominators(value: f64) -> impl Iterator<Item = f64> {
     })
     .map(|(_, _, denominator)| denominator)
     .take_while(|&denominator| denominator <= LARGEST_DENOMINATOR)
-}
-
-/// The shortest form of `value` with digits on both sides of the point, as strict readers demand.
-pub(super) fn decimal(value: f64) -> String {
-    let text = format!("{value:?}");
-    if text.contains('.') { text } else { text.replace('e', ".0e") }
 }
 
 /// Displays an angle as an OpenQASM expression.

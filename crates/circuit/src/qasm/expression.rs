@@ -1,7 +1,7 @@
 //! Expressions of parameters as OpenQASM 3 text.
 
-use super::angle::{Literal, decimal};
-use crate::ir::{Angle, Expression, Function, Term};
+use super::angle::Literal;
+use crate::ir::{Angle, Expression, Function, Term, decimal};
 
 impl Expression {
     /// The expression as OpenQASM 3, where parameter `i` is called `names[i]`.

@@ -1,17 +1,10 @@
 //! What each dialect calls each gate, and the definitions that supply those it lacks.
 
 use super::Dialect;
-use crate::ir::{Kind, Role};
+use crate::ir::Kind;
 
 /// Starts the comments that carry what OpenQASM cannot say, such as a block's part of the bill.
 pub(super) const NOTE: &str = "// qgibbs: ";
-
-pub(super) const ROLES: [(Role, &str); 4] = [
-    (Role::Lookup, "lookup"),
-    (Role::Addressing, "addressing"),
-    (Role::Arithmetic, "arithmetic"),
-    (Role::Reflection, "reflection"),
-];
 
 /// A gate that an exported file defines for itself.
 pub(super) struct Helper {
@@ -20,6 +13,17 @@ pub(super) struct Helper {
     /// The definition after the name, valid in both versions but for `sx`. Its parameters are in
     /// alphabetical order, because Qiskit's version 3 reader binds them in that order.
     pub(super) text: &'static str,
+}
+
+impl Helper {
+    pub(super) fn text_in(&self, dialect: Dialect) -> String {
+        match dialect {
+            Dialect::Qasm2 => self.text.replace(" sx ", " rx(pi/2) "),
+            // The one definition that is off by a phase, which only this dialect can put right.
+            Dialect::Qasm3 if self.kind == Kind::Ecr => self.text.replace('{', "{ gphase(-pi/4);"),
+            _ => self.text.into(),
+        }
+    }
 }
 
 pub(super) const HELPERS: [Helper; 9] = [

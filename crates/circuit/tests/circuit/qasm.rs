@@ -3,8 +3,8 @@
 use num_complex::Complex64;
 use proptest::prelude::*;
 use qgibbs_circuit::count::count;
-use qgibbs_circuit::ir::model::{gates_of, same_up_to_phase, state_after, unitary};
-use qgibbs_circuit::ir::{Angle, Builder, Gate, Kind, Op, Program, Role};
+use qgibbs_circuit::ir::model::{gates_of, same, same_up_to_phase, state_after, unitary_of};
+use qgibbs_circuit::ir::{Angle, Builder, Call, Gate, Kind, Op, Program, Role};
 use qgibbs_circuit::qasm::*;
 use qgibbs_testing::any_gate;
 use qgibbs_testing::cases;
@@ -13,7 +13,7 @@ const DIALECTS: [Dialect; 4] =
     [Dialect::Qasm3, Dialect::Qasm2, Dialect::Braket, Dialect::Quantinuum];
 
 fn matrix(program: &Program) -> Vec<Complex64> {
-    unitary(program.qubits(), &gates_of(&program.main))
+    unitary_of(&program.main)
 }
 
 fn round_trip(program: &Program, dialect: Dialect) -> Program {
@@ -92,6 +92,15 @@ fn fuzz_cases() -> ProptestConfig {
     cases(std::env::var("QGIBBS_FUZZ_CASES").map_or(400, |count| count.parse().unwrap()))
 }
 
+#[test]
+fn the_phase_is_read_from_loops_subroutines_and_modifiers() {
+    let text = "qubit[2] q; bit c; gate g a { gphase(pi/8); } def turn() { gphase(pi/64); }
+        g q; for int k in [1:3] { pow(2) @ inv @ g q[0]; } turn(); if (true) gphase(pi/32);
+        c = measure q[0]; if (c) gphase(1);";
+    let expected = Angle::PI * (2.0 / 8.0 - 6.0 / 8.0 + 1.0 / 64.0 + 1.0 / 32.0);
+    assert_eq!(parse("test", text).unwrap().phase().as_constant(), Some(expected));
+}
+
 proptest! {
     #![proptest_config(cases(48))]
 
@@ -102,8 +111,18 @@ proptest! {
         times in 0..7u64,
         name in "x|index|q_1|Gate|[ -~é\n]{0,6}",
         physical: bool,
+        phase in -4.0..4.0,
     ) {
+        let phase = Angle::from_radians(phase);
         let program = Program { physical, ..nested(&inner, &outer, times, &name) };
+        let part = program.main.with_added_phase(phase);
+        let undone = Op::Call(Call { block: part.clone(), qubits: [1, 0, 2, 3].into(), inverse: true });
+        let idle = Op::call(&part.with_ops(Vec::new()), [0, 1, 2, 3]);
+        let ops = vec![undone, Op::Repeat { times, body: vec![idle] }, Op::phase(phase)];
+        let phased = program.with_main(part.with_ops(ops));
+        prop_assert!(same(&matrix(&round_trip(&phased, Dialect::Qasm3)), &matrix(&phased)));
+        prop_assert!(same(&matrix(&adapted(&phased, Dialect::Qir)), &matrix(&phased)));
+        prop_assert!(same_up_to_phase(&matrix(&round_trip(&phased, Dialect::Qir)), &matrix(&phased)));
         for dialect in DIALECTS {
             let again = round_trip(&program, dialect);
             prop_assert_eq!(count(&again).unwrap(), count(&adapted(&program, dialect)).unwrap());
@@ -132,8 +151,6 @@ proptest! {
         builder.register("q", 3);
         builder.call(&Program::from_gates(3, gates.iter().copied()).main, &[&[0, 1, 2]]);
         let text = write(&Program::new(builder.finish("", Role::Plain), vec![]), Dialect::Qasm3);
-        // The file's `ecr` has a phase of π/4 over the primitive.
-        let ecrs = gates.iter().filter(|gate| gate.kind == Kind::Ecr).count();
         let operands: Vec<String> = (0..controls).map(|at| format!("c[{at}]")).collect();
         let call = format!("qubit[{controls}] c; ctrl({controls}) @ main {},", operands.join(", "));
         let program = parse("test", &text.unwrap().replace("\nmain", &call)).unwrap();
@@ -141,10 +158,9 @@ proptest! {
         for pattern in [all, start >> 3 & all, all ^ 1 << (start % controls as usize)] {
             let start = start & 7 | pattern << 3;
             let acts = pattern == all;
-            let phase = Complex64::cis(Angle::QUARTER_PI.radians() * if acts { ecrs as f64 } else { 0.0 });
             let expected = state_after(width, if acts { gates } else { &[] }, start);
             let found = state_after(width, &gates_of(&program.main), start);
-            prop_assert!(found.iter().zip(expected).all(|(a, b)| (a - b * phase).norm() < 1e-9));
+            prop_assert!(found.iter().zip(expected).all(|(a, b)| (a - b).norm() < 1e-9));
         }
     }
 }

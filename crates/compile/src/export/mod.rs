@@ -9,7 +9,7 @@ mod projection;
 mod results;
 mod rules;
 
-pub use counts::{BitOrder, Readout};
+pub use counts::{BitOrder, Counts, Readout};
 pub use fit::Fit;
 use qgibbs_circuit::count::{Cost, count};
 use qgibbs_circuit::ir::{Program, Qubit};
@@ -17,7 +17,7 @@ use qgibbs_circuit::qasm::{self, Dialect};
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
-pub use results::{Results, read_results};
+pub use results::{Expectation, Results, read_results};
 use serde::Serialize;
 
 use crate::device::{Device, Vendor};
@@ -54,7 +54,7 @@ pub struct Prepared {
     pub trail: Trail,
     /// With [`Pipeline::explain`], each pass that ran.
     pub passes: Option<Vec<PassReport>>,
-    dialect: Dialect,
+    pub dialect: Dialect,
 }
 
 /// Where a circuit lies on a device. Position `i` of a layout holds the device's qubit for the

@@ -7,11 +7,12 @@ use std::path::Path;
 use qgibbs_circuit::ir::{BitRegister, BitRole, Program};
 use qgibbs_circuit::qasm;
 use qgibbs_simulate as sim;
-use qgibbs_support::error::{ErrorKind, Result};
-use qgibbs_support::message;
+use qgibbs_support::error::{Error, ErrorKind, Result, ensure};
 use qgibbs_support::warning::Warnings;
+use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
+use super::counts::Counts;
 use super::{BitOrder, Readout};
 
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +26,8 @@ pub struct Results {
     /// `None` if the circuit is too large to simulate, or no shot counts.
     #[serde(flatten)]
     pub comparison: Option<Comparison>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<Expectation>,
     #[serde(skip)]
     pub warnings: Warnings,
 }
@@ -40,6 +43,16 @@ pub struct Sample {
     pub ideal: Option<f64>,
 }
 
+/// The mean of a product of Z over the shots that count; `None` if none does.
+#[derive(Clone, Debug, Serialize)]
+pub struct Expectation {
+    pub observable: String,
+    pub value: Option<f64>,
+    /// From sampling alone.
+    pub standard_error: Option<f64>,
+    pub ideal: Option<f64>,
+}
+
 /// Total variation distances from the ideal distribution of the shots that count.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
@@ -52,16 +65,59 @@ pub struct Comparison {
     pub ideal_acceptance: Option<f64>,
 }
 
-/// Decodes the file `counts` by the OpenQASM file `circuit` that was run. Without `order`, plain
-/// bit strings are read as the vendor of the circuit's dialect writes them.
-pub fn read_results(circuit: &Path, counts: &Path, order: Option<BitOrder>) -> Result<Results> {
+/// Decodes the file `counts` by the file `circuit` that was run. Without `order`, plain bit strings
+/// are read as the vendor of the circuit's dialect writes them.
+pub fn read_results(
+    circuit: &Path,
+    counts: &Path,
+    order: Option<BitOrder>,
+    observables: &[String],
+) -> Result<Results> {
     let program = qasm::read(circuit)?;
     let readout = Readout::of(&program, order).map_err(|error| error.within(circuit.display()))?;
-    let (found, bit_order) = readout.read_file(counts)?;
-    let text_of =
-        |bits: &[bool]| bits.iter().rev().map(|&bit| if bit { '1' } else { '0' }).collect();
-    let found: Vec<(String, u64)> = found.iter().map(|(bits, &n)| (text_of(bits), n)).collect();
-    decode(&program, found, readout.measured_bits(), bit_order)
+    Results::of(&program, &readout, readout.read_file(counts)?, observables)
+}
+
+impl Results {
+    /// Decodes the counts that `readout` has read. An observable has an I or a Z for each bit.
+    pub fn of(
+        program: &Program,
+        readout: &Readout,
+        (found, bit_order): (Counts, BitOrder),
+        observables: &[String],
+    ) -> Result<Self> {
+        ensure!(found.values().any(|&count| count > 0), "the counts hold no shots");
+        let with_places = |text: &String| Ok((text.to_uppercase(), z_places(program, text)?));
+        let observables = observables.iter().map(with_places).collect::<Result<_>>()?;
+        let found = found.iter().map(|(bits, &count)| (sim::bit_string(bits), count)).collect();
+        decode(program, found, readout.measured_bits(), bit_order, observables)
+    }
+}
+
+/// The places of an outcome's text at which `observable` has a Z. It may leave `accept` out.
+fn z_places(program: &Program, observable: &str) -> Result<Vec<usize>> {
+    let fault = |what: String| Error::input(message!(parameter("observable"), " '", observable, "' ", what));
+    if !observable.chars().all(|letter| "IZiz".contains(letter)) {
+        return Err(fault("has letters other than I and Z".into())
+            .with_help("counts are in the Z basis; for X or Y, turn the qubit before measuring it"));
+    }
+    let flags = program.outcome_registers().flat_map(|r| vec![is_flag(r); r.size as usize]);
+    let flags = Vec::from_iter(flags);
+    let with_flag = observable.len() == flags.len();
+    let places = flags.iter().rev().enumerate().filter(|(_, is_flag)| with_flag || !**is_flag);
+    let places = Vec::from_iter(places.map(|(place, _)| place));
+    if places.len() != observable.len() {
+        let (letters, bits) = (observable.len(), places.len());
+        return Err(fault(format!("has {letters} letters, and the circuit has {bits} bits")));
+    }
+    let letters = places.into_iter().zip(observable.chars());
+    Ok(letters.filter(|(_, letter)| "Zz".contains(*letter)).map(|(place, _)| place).collect())
+}
+
+/// The mean of (−1)^(the bits at `places`) over outcomes with these probabilities.
+fn mean_sign<'a>(places: &[usize], outcomes: impl Iterator<Item = (&'a String, f64)>) -> f64 {
+    let ones = |bits: &str| places.iter().filter(|&&place| bits.as_bytes()[place] == b'1').count();
+    outcomes.map(|(bits, share)| if ones(bits) % 2 == 0 { share } else { -share }).sum::<f64>().clamp(-1.0, 1.0)
 }
 
 /// Each register with its part of `bits`, in which bit 0 is rightmost.
@@ -85,6 +141,7 @@ fn decode(
     mut counts: Vec<(String, u64)>,
     measured_bits: usize,
     bit_order: BitOrder,
+    observables: Vec<(String, Vec<usize>)>,
 ) -> Result<Results> {
     let has_flag = program.bits.iter().any(is_flag);
     let is_kept = |bits: &str| fields(program, bits).all(|(r, value)| !is_flag(r) || value == "1");
@@ -140,6 +197,17 @@ fn decode(
             ideal_acceptance: has_flag.then_some(acceptance),
         }
     });
+    let expectation = |(observable, places): (String, Vec<usize>)| {
+        let seen = samples.iter().map(|sample| (&sample.bits, sample.frequency));
+        let value = (kept > 0).then(|| mean_sign(&places, seen));
+        Expectation {
+            observable,
+            value,
+            standard_error: value.map(|mean| ((1.0 - mean * mean) / kept as f64).sqrt()),
+            ideal: is_known.then(|| mean_sign(&places, ideal.iter().map(|(bits, &p)| (bits, p)))),
+        }
+    };
+    let expectations = observables.into_iter().map(expectation).collect();
     let accepted_shots = has_flag.then_some(kept);
-    Ok(Results { bit_order, shots, accepted_shots, samples, comparison, warnings })
+    Ok(Results { bit_order, shots, accepted_shots, samples, comparison, expectations, warnings })
 }

@@ -1,13 +1,13 @@
 //! A program as a listing. Blocks and loops stay short wherever a gate's definition can hold them.
 
 use qgibbs_circuit::ir::{
-    Angle, BitRole, Block, Expression, Formula, Gate, Kind, Op, Program, Qubit, Tally, Term,
-    inverse_ops, touched_qubits,
+    Angle, BitRole, Block, Expression, Formula, Gate, Kind, Op, Program, Qubit, Register, Tally, Term,
+    inverse_ops, phase_of, touched_qubits,
 };
 use qgibbs_support::error::{Error, Result};
 use rustc_hash::FxHashMap;
 
-use super::listing::{Definition, Instruction, Integer, Listing, Real};
+use super::listing::{Definition, Instruction, Integer, Listing, QubitRegister, Real};
 
 const MOST_INSTRUCTIONS: usize = 1 << 24;
 /// Loops of at most this many steps in all are written out.
@@ -16,14 +16,14 @@ const SHORT_LOOP: u128 = 64;
 impl Listing {
     pub(super) fn of(program: &Program) -> Result<Self> {
         let mut exporter = Exporter::default();
-        let body = exporter.list(program.main.ops())?;
-        let qubits =
-            program.main.registers().iter().map(|register| (register.name.clone(), register.size));
+        let mut body = exporter.body(&program.main)?;
+        // A definition has no parameters, so those of every block's phase are gathered here.
+        body.extend(program.phase().each_term().map(|term| Instruction::Phase(real(&term))));
         let bits = program.bits.iter().map(|register| {
             (register.name.clone(), register.size, register.role == BitRole::Variable)
         });
         Ok(Self {
-            qubits: qubits.collect(),
+            qubits: registers(program.main.registers()),
             bits: bits.collect(),
             parameters: program.parameters.to_vec(),
             physical: program.physical,
@@ -36,8 +36,8 @@ impl Listing {
 #[derive(Default)]
 struct Exporter {
     definitions: Vec<Definition>,
-    /// The definition of each block, by its id and whether it is inverted.
-    defined: FxHashMap<(u64, bool), usize>,
+    /// The definition of each block, by its id.
+    defined: FxHashMap<u64, usize>,
     listed: usize,
 }
 
@@ -45,7 +45,26 @@ fn fits_a_gate(tally: &Tally) -> bool {
     tally.is_unitary() && tally.unbound == 0
 }
 
+fn registers(registers: &[Register]) -> Vec<QubitRegister> {
+    registers.iter().map(|Register { name, size, clean }| (name.clone(), *size, *clean)).collect()
+}
+
+fn constant_phase(phase: &Expression, inverse: bool) -> Option<Instruction> {
+    let angle = if inverse { -phase.constant() } else { phase.constant() }.tidied();
+    (!angle.is_zero()).then(|| Instruction::Phase(Real::Number(angle.radians())))
+}
+
+fn plain_call(definition: usize, qubits: &[Qubit], inverse: bool) -> Instruction {
+    Instruction::Call { definition, qubits: qubits.to_vec(), inverse, controls: Vec::new() }
+}
+
 impl Exporter {
+    fn body(&mut self, block: &Block) -> Result<Vec<Instruction>> {
+        let mut body = self.list(block.ops())?;
+        body.extend(constant_phase(block.phase(), false));
+        Ok(body)
+    }
+
     fn list(&mut self, ops: &[Op]) -> Result<Vec<Instruction>> {
         let mut out = Vec::with_capacity(ops.len());
         self.add(ops, &mut out).map(|()| out)
@@ -65,10 +84,7 @@ impl Exporter {
                     out.push(instruction(&unbound.at(Angle::ZERO), Some(&unbound.angle)))
                 }
                 Op::Call(call) if fits_a_gate(call.block.tally()) && !call.qubits.is_empty() => {
-                    out.push(Instruction::Call(
-                        self.definition(&call.block, call.inverse)?,
-                        call.qubits.to_vec(),
-                    ));
+                    out.push(plain_call(self.definition(&call.block)?, &call.qubits, call.inverse));
                 }
                 Op::Call(call) => {
                     let mut body = if call.inverse {
@@ -79,6 +95,7 @@ impl Exporter {
                     body.iter_mut()
                         .for_each(|op| op.rename(&mut |qubit| call.qubits[qubit as usize]));
                     self.add(&body, out)?;
+                    out.extend(constant_phase(call.block.phase(), call.inverse));
                 }
                 Op::Within(within) => {
                     for part in [&within.compute, &within.act, &inverse_ops(&within.compute)] {
@@ -117,16 +134,14 @@ impl Exporter {
         self.definitions.len() - 1
     }
 
-    fn definition(&mut self, block: &Block, inverse: bool) -> Result<usize> {
-        if let Some(&known) = self.defined.get(&(block.id(), inverse)) {
+    fn definition(&mut self, block: &Block) -> Result<usize> {
+        if let Some(&known) = self.defined.get(&block.id()) {
             return Ok(known);
         }
-        let (name, body) = match inverse {
-            true => (format!("{}_dg", block.name()), self.list(&inverse_ops(block.ops()))?),
-            false => (block.name().to_owned(), self.list(block.ops())?),
-        };
-        let index = self.define((name, block.width(), body));
-        self.defined.insert((block.id(), inverse), index);
+        let (name, role) = (block.name().into(), block.role().name().map(Into::into));
+        let (registers, body) = (registers(block.registers()), self.body(block)?);
+        let index = self.define(Definition { name, role, registers, body });
+        self.defined.insert(block.id(), index);
         Ok(index)
     }
 
@@ -134,6 +149,7 @@ impl Exporter {
     fn repeat(&mut self, times: u64, body: &[Op], out: &mut Vec<Instruction>) -> Result<()> {
         let tally = Tally::of_ops(body);
         if tally.steps == 0 {
+            out.extend(constant_phase(&phase_of(body).repeated(times), false));
             return Ok(());
         } else if tally.steps.saturating_mul(times.into()) <= SHORT_LOOP {
             return (0..times).try_for_each(|_| self.add(body, out));
@@ -146,12 +162,12 @@ impl Exporter {
         let place = |qubit| qubits.partition_point(|&other| other < qubit) as Qubit;
         let mut once = self.list(&Vec::from_iter(body.iter().map(|op| op.renamed(place))))?;
         for power in 0..=times.ilog2() {
-            let index = self.define((format!("loop_x{}", 1u64 << power), width, once));
+            let (name, registers) = (format!("loop_x{}", 1u64 << power), vec![("q".into(), width, false)]);
+            let index = self.define(Definition { name, role: None, registers, body: once });
             if times >> power & 1 == 1 {
-                out.push(Instruction::Call(index, qubits.clone()));
+                out.push(plain_call(index, &qubits, false));
             }
-            once =
-                vec![Instruction::Call(index, own.clone()), Instruction::Call(index, own.clone())];
+            once = vec![plain_call(index, &own, false), plain_call(index, &own, false)];
         }
         Ok(())
     }

@@ -1,16 +1,16 @@
 //! A listing as a program.
 
 use qgibbs_circuit::ir::{
-    Angle, BitRegister, BitRole, Block, BlockRef, Duration, Expression, Formula, Function, Op,
+    Angle, BitRegister, BitRole, Block, BlockRef, Call, Duration, Expression, Formula, Function, Op,
     Program, Register, Role, WIDEST_NUMBER,
 };
 use qgibbs_circuit::qasm::StandardGates;
 use qgibbs_support::error::{Error, Result, ensure};
 
-use super::listing::{Instruction, Integer, Listing, Real};
+use super::listing::{Definition, Instruction, Integer, Listing, QubitRegister, Real};
 
-fn register((name, size): &(String, u32)) -> Register {
-    Register { name: name.clone(), size: *size, clean: false }
+fn register((name, size, clean): &QubitRegister) -> Register {
+    Register { name: name.clone(), size: *size, clean: *clean }
 }
 
 fn named<T: std::str::FromStr>(name: &str, what: &str) -> Result<T> {
@@ -20,9 +20,10 @@ fn named<T: std::str::FromStr>(name: &str, what: &str) -> Result<T> {
 impl Listing {
     pub(super) fn program(&self) -> Result<Program> {
         let mut importer = Importer { gates: StandardGates::new()?, blocks: Vec::new() };
-        for (name, width, body) in &self.definitions {
-            let (registers, ops) = (vec![register(&("q".into(), *width))], importer.ops(body)?);
-            importer.blocks.push(Block::new(name, Role::Plain, registers, ops));
+        for Definition { name, role, registers, body } in &self.definitions {
+            let role = role.as_deref().and_then(Role::named).unwrap_or_default();
+            let (registers, ops) = (registers.iter().map(register).collect(), importer.ops(body)?);
+            importer.blocks.push(Block::new(name, role, registers, ops));
         }
         let bits =
             self.bits.iter().map(|(name, size, is_variable)| match BitRegister::new(name, *size) {
@@ -54,12 +55,16 @@ impl<'a> Importer<'a> {
                 Instruction::Controlled(controls, name, qubits, angles) => {
                     self.gates.apply(name, expressions(angles)?, controls, qubits, &mut ops)?;
                 }
-                Instruction::Call(index, qubits) => {
+                Instruction::Call { definition, qubits, inverse, controls } => {
                     let block = self
                         .blocks
-                        .get(*index)
+                        .get(*definition)
                         .ok_or_else(|| Error::internal("a call comes before its definition"))?;
-                    ops.push(Op::call(block, &qubits[..]));
+                    let call = Call { block: block.clone(), qubits: qubits[..].into(), inverse: *inverse };
+                    self.gates.call(call, controls, &mut ops)?;
+                }
+                Instruction::Phase(phase) => {
+                    ops.extend(expressions(std::slice::from_ref(phase))?.into_iter().map(Op::phase));
                 }
                 &Instruction::Measure(qubit, bit) => ops.push(Op::Measure { qubit, bit }),
                 Instruction::Reset(qubit) => ops.push(Op::Reset(*qubit)),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Qubits, bits and parameters are counted through their registers and names in order.
 #[derive(Serialize, Deserialize)]
 pub struct Listing {
-    pub(super) qubits: Vec<(String, u32)>,
+    pub(super) qubits: Vec<QubitRegister>,
     /// Each register's name and size, and whether it is a variable.
     pub(super) bits: Vec<(String, u32, bool)>,
     pub(super) parameters: Vec<String>,
@@ -15,8 +15,17 @@ pub struct Listing {
     pub(super) body: Vec<Instruction>,
 }
 
-/// A gate's name, width and body.
-pub(super) type Definition = (String, u32, Vec<Instruction>);
+/// A register's name and size, and whether it starts and ends at 0.
+pub(super) type QubitRegister = (String, u32, bool);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Definition {
+    pub(super) name: String,
+    /// As [`qgibbs_circuit::ir::Role::name`] gives it.
+    pub(super) role: Option<String>,
+    pub(super) registers: Vec<QubitRegister>,
+    pub(super) body: Vec<Instruction>,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,7 +34,15 @@ pub(super) enum Instruction {
     Gate(String, Vec<u32>, Vec<Real>),
     /// A gate that acts where its first qubits have these values.
     Controlled(Vec<bool>, String, Vec<u32>, Vec<Real>),
-    Call(usize, Vec<u32>),
+    /// A definition or its inverse, which acts where the first qubits have the values `controls`.
+    Call {
+        definition: usize,
+        qubits: Vec<u32>,
+        inverse: bool,
+        controls: Vec<bool>,
+    },
+    /// A global phase.
+    Phase(Real),
     Measure(u32, u32),
     Reset(u32),
     Barrier(Vec<u32>),

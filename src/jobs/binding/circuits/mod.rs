@@ -4,17 +4,20 @@ mod export;
 mod import;
 mod listing;
 
+use std::path::PathBuf;
+
 pub use listing::Listing;
 use qgibbs_anneal::bqm::Bqm;
 use qgibbs_circuit::count::Cost;
 use qgibbs_circuit::ir::{Program, Qubit};
 use qgibbs_circuit::qasm::{self, Dialect};
 use qgibbs_compile::device::Device;
-use qgibbs_compile::export::{Pipeline, Placement, Prepared};
+use qgibbs_compile::export::{Pipeline, Placement, Prepared, Readout, Results};
 use qgibbs_simulate as sim;
-use qgibbs_support::error::{Error, Result, bail};
+use qgibbs_support::error::{Error, Result, bail, ensure};
 use qgibbs_support::named::Named;
 use qgibbs_support::progress::Progress;
+use qgibbs_support::{message, parameter};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -66,9 +69,18 @@ impl Circuit {
         self.program.parameters.to_vec()
     }
 
-    /// Version 2 has no parameters, so until they are bound the text is in version 3.
+    /// The circuit in the dialect that loses least, and the name of its own.
+    pub fn stored(&self) -> Result<(String, &'static str)> {
+        Ok((qasm::write(&self.program, Dialect::Qasm3)?, self.dialect.name()))
+    }
+
+    pub fn restored(text: &str, dialect: &str) -> Result<Self> {
+        Ok(Self { dialect: Named::from_name("format", dialect)?, ..Self::parse(text)? })
+    }
+
+    /// If the dialect has no parameters, the text is in OpenQASM 3 until they are bound.
     pub fn text(&self) -> Result<String> {
-        let is_open = self.dialect.is_version_2() && !self.program.parameters.is_empty();
+        let is_open = !self.dialect.has_parameters() && !self.program.parameters.is_empty();
         qasm::write(&self.program, if is_open { Dialect::Qasm3 } else { self.dialect })
     }
 
@@ -187,8 +199,36 @@ pub fn simulate(
     circuit: &Circuit,
     shots: Option<u64>,
     seed: u64,
+    device: Option<&str>,
     progress: &dyn Progress,
-) -> Result<String> {
+) -> Result<Warned<String>> {
+    ensure!(
+        shots.is_some() || device.is_none(),
+        message!("the errors of a ", parameter("device"), " are sampled, so it needs ", parameter("shots"))
+    );
+    let device = device.map(Device::load).transpose()?;
     let options = sim::SimulateOptions { shots, seed, ..sim::SimulateOptions::default() };
-    json(&sim::simulate(&circuit.program, &options, progress)?)
+    let found = crate::jobs::simulate::simulate(&circuit.program, device.as_ref(), &options, progress)?;
+    Ok((json(&found)?, found.warnings.to_vec()))
+}
+
+#[derive(Deserialize)]
+pub struct Measured {
+    /// As JSON, or in a file of JSON.
+    counts: Option<String>,
+    path: PathBuf,
+    bit_order: Option<String>,
+    observables: Vec<String>,
+}
+
+pub fn results(circuit: &Circuit, measured: Measured) -> Result<Warned<String>> {
+    let order = measured.bit_order.map(|name| Named::from_name("bit_order", &name)).transpose()?;
+    let program = Program { source: Some(circuit.dialect), ..circuit.program.clone() };
+    let readout = Readout::of(&program, order)?;
+    let counts = match measured.counts {
+        Some(text) => readout.read(&serde_json::from_str(&text).map_err(|cause| Error::input(format!("the counts are not JSON: {cause}")))?)?,
+        None => readout.read_file(&measured.path)?,
+    };
+    let results = Results::of(&program, &readout, counts, &measured.observables)?;
+    Ok((json(&results)?, results.warnings.to_vec()))
 }

@@ -140,10 +140,7 @@ impl<'a> Reader<'a> {
                 for op in &mut out.ops[start..] {
                     op.rename(&mut |slot| qubits[slot as usize]);
                 }
-                // Only a gate can be controlled, so elsewhere the phase is never seen.
-                if self.symbols.frame.arguments.is_some() {
-                    out.turn(body.phase.clone());
-                }
+                out.turn(body.phase.clone());
                 out.deepen(body.depth, name)?;
             }
         }

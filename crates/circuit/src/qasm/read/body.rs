@@ -1,10 +1,11 @@
-//! Operations as they are read, with what the IR leaves out: their global phase and their depth.
+//! Operations as they are read, with their global phase and their depth.
 
-use super::DEEPEST_CALL;
 use super::fault::{Fault, Located};
-use crate::ir::{Expression, Gate, Kind, Op, Role};
+use crate::ir::{Angle, Expression, Gate, Kind, Op, Role};
 use crate::qasm::extract::extract;
-use crate::qasm::spelling::ROLES;
+
+/// The deepest that calls, loops and branches nest, so that recursive walks fit a thread's stack.
+pub(super) const DEEPEST_CALL: usize = 256;
 
 #[derive(Clone, Default)]
 pub(super) struct Body {
@@ -19,14 +20,9 @@ pub(super) struct Body {
 /// Where an inlined block with a role began.
 #[derive(Clone)]
 struct Region {
-    name: &'static str,
     role: Role,
     start: usize,
     depth: usize,
-}
-
-pub(super) fn role_named(name: &str) -> Option<(Role, &'static str)> {
-    ROLES.into_iter().find(|(_, known)| *known == name)
 }
 
 pub(super) fn too_deep(at: &str) -> Fault<'_> {
@@ -38,6 +34,11 @@ pub(super) fn too_deep(at: &str) -> Fault<'_> {
 impl Body {
     pub(super) fn of(op: impl Into<Op>) -> Self {
         Self { ops: vec![op.into()], ..Self::default() }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.ops.is_empty() && self.phase.as_constant() == Some(Angle::ZERO)
     }
 
     /// Records that an operation of this depth has been added.
@@ -73,15 +74,15 @@ impl Body {
     }
 
     pub(super) fn begin_region(&mut self, role: &str) {
-        if let Some((role, name)) = role_named(role) {
-            self.regions.push(Region { name, role, start: self.ops.len(), depth: 0 });
+        if let Some(role) = Role::named(role) {
+            self.regions.push(Region { role, start: self.ops.len(), depth: 0 });
         }
     }
 
     pub(super) fn end_region<'a>(&mut self, at: &'a str) -> Located<'a> {
         let Some(region) = self.regions.pop() else { return Ok(()) };
         let ops = self.ops.split_off(region.start.min(self.ops.len()));
-        self.ops.push(Op::Call(extract(region.name, region.role, ops)));
+        self.ops.push(Op::Call(extract(region.role.name().unwrap_or_default(), region.role, ops)));
         self.deepen(region.depth + 1, at)
     }
 

@@ -107,7 +107,10 @@ impl<'a> Reader<'a> {
         let register =
             Register { name: "control".into(), size: controls.len() as u32, clean: false };
         let registers = [&[register], block.registers()].concat();
-        let ops = self.controlled_ops(block.ops(), controls, at)?;
+        let mut body = Body::default();
+        (body.ops, body.phase) = (block.ops().to_vec(), block.phase().clone());
+        let Body { mut ops, phase, .. } = self.controlled(&body, controls.len() as u32, at)?;
+        ops.push(Op::phase(phase));
         let controlled = Block::new(format!("ctrl_{}", block.name()), block.role(), registers, ops);
         self.controlled_blocks.insert(key, controlled.clone());
         Ok(controlled)
@@ -194,6 +197,13 @@ impl Synthesis<'_> {
                 self.push(Kind::Cx, &[target, others[0]]);
                 self.x(&all, target);
                 self.push(Kind::Cx, &[target, others[0]]);
+            }
+            // The gates around its middle CX undo each other.
+            Kind::Margolus | Kind::And | Kind::Unand => {
+                let parts = gate.definition().unwrap_or_default();
+                self.ops.extend(parts[..3].iter().copied().map(Op::Gate));
+                self.gate(controls, parts[3]);
+                self.ops.extend(parts[4..].iter().copied().map(Op::Gate));
             }
             Kind::Phase => self.phase(&[controls, &[target]].concat(), gate.angles()[0].into()),
             Kind::Rz => self.rz(controls, target, gate.angles()[0].into()),

@@ -1,13 +1,13 @@
 //! Evaluating expressions.
 
-use super::body::too_deep;
+use super::Reader;
+use super::body::{DEEPEST_CALL, too_deep};
 use super::fault::{Fault, Located, refuse};
 use super::number::Number;
 use super::symbols::{Symbol, Wires};
 use super::syntax::{Expression, Operand, Operator, Term};
 use super::types::{Scalar, Type};
 use super::value::{MOST_DIGITS, Value, finite};
-use super::{DEEPEST_CALL, Reader};
 use crate::ir::{self, Angle, Function};
 
 impl<'a> Reader<'a> {

@@ -1,12 +1,12 @@
 //! Running statements: declarations, measurements, barriers and delays.
 
-use super::body::{Body, too_deep};
+use super::Reader;
+use super::body::{Body, DEEPEST_CALL, too_deep};
 use super::fault::{Located, refuse};
 use super::loops::Jump;
 use super::symbols::{Symbol, Wires};
 use super::syntax::{Expression, Form, Operand, Statement};
 use super::value::Value;
-use super::{DEEPEST_CALL, Reader};
 use crate::ir::{BitRegister, Op, Qubit};
 
 /// Reads a note such as `b[0:2] is index`.
@@ -30,7 +30,7 @@ impl<'a> Reader<'a> {
         self.spend(1 + statements.len(), at)?;
         let (mark, mut body) = (self.symbols.frame.mark(), Body::default());
         let outer_effects =
-            (!self.effects.ops.is_empty()).then(|| Box::new(std::mem::take(&mut self.effects)));
+            (!self.effects.is_empty()).then(|| Box::new(std::mem::take(&mut self.effects)));
         self.nesting += 1;
         self.run_all(statements, &mut body)?;
         self.nesting -= 1;
@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
             Form::Apply(application) => self.apply(application, out)?,
             _ => self.run_other(statement, out)?,
         }
-        if self.effects.ops.is_empty() {
+        if self.effects.is_empty() {
             Ok(())
         } else {
             self.insert_effects(start, statement.at, out)
@@ -73,6 +73,7 @@ impl<'a> Reader<'a> {
         }
         let effects = std::mem::take(&mut self.effects);
         out.ops.splice(start..start, effects.ops);
+        out.turn(effects.phase);
         out.deepen(effects.depth, at)
     }
 

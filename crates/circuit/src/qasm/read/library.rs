@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use qgibbs_support::error::Result;
+use qgibbs_support::error::{Result, ensure};
 
 use super::Reader;
 use super::apply::has_repeats;
@@ -12,7 +12,7 @@ use super::gates::{Meaning, Template, primitive};
 use super::syntax::{Definition, Form, Grammar};
 use super::value::Value;
 use crate::ir::Kind::{self, *};
-use crate::ir::{Expression, Op, Qubit, TimeUnit};
+use crate::ir::{Call, Expression, Op, Qubit, TimeUnit};
 use crate::qasm::spelling::HELPERS;
 
 /// Who knows a gate. Vendors' names are read only in their own dialects: elsewhere the same name
@@ -111,6 +111,7 @@ impl<'a> StandardGates<'a> {
     pub fn new() -> Result<Self> {
         let mut reader = Reader { steps_left: usize::MAX, ..Reader::default() };
         reader.load_library().map_err(|fault| fault.locate([]))?;
+        reader.gates.add("margolus", Family::Qiskit, (0, 3), Meaning::Primitive(Margolus));
         reader.gates.vendor = Some(Family::Qiskit);
         Ok(Self(reader))
     }
@@ -143,12 +144,38 @@ impl<'a> StandardGates<'a> {
                 }
                 _ => {
                     let body = self.0.instance(id, &values, name)?;
-                    let body = self.0.under(body, controls, name)?;
-                    out.extend(body.ops.iter().map(|op| op.renamed(|slot| qubits[slot as usize])));
+                    self.place(body, controls, qubits, name, out)?;
                 }
             }
             Ok(())
         };
         apply().map_err(|fault| fault.locate([]))
+    }
+
+    /// Adds `call` to `out`, to act where the first of its qubits have the values `controls`. Its
+    /// block, which has no `within`, keeps its role and its registers.
+    pub fn call(&mut self, call: Call, controls: &[bool], out: &mut Vec<Op>) -> Result<()> {
+        let width = call.block.width();
+        ensure!(
+            call.qubits.len() == controls.len() + width as usize,
+            "`{}` is given the wrong qubits",
+            call.block.name()
+        );
+        let body = Body::of(Op::Call(Call { qubits: (0..width).collect(), ..call }));
+        self.place(body.into(), controls, &call.qubits, "", out).map_err(|fault| fault.locate([]))
+    }
+
+    fn place(
+        &mut self,
+        body: Rc<Body>,
+        controls: &[bool],
+        qubits: &[Qubit],
+        name: &'a str,
+        out: &mut Vec<Op>,
+    ) -> Located<'a> {
+        let body = self.0.under(body, controls, name)?;
+        out.extend(body.ops.iter().map(|op| op.renamed(|slot| qubits[slot as usize])));
+        out.extend((body.phase != Expression::default()).then(|| Op::phase(body.phase.clone())));
+        Ok(())
     }
 }

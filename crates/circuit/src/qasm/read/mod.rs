@@ -24,7 +24,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use body::{Body, role_named};
+use body::Body;
 use fault::{Fault, Located, refuse};
 use indexmap::IndexMap;
 pub use library::StandardGates;
@@ -34,18 +34,15 @@ use qgibbs_support::files;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{Form, Grammar};
 
-use crate::ir::{Bit, BitRegister, Block, BlockRef, Dialect, Op, Program, Qubit, Register, Role};
+use crate::ir::{Bit, BitRegister, Block, BlockRef, Dialect, MOST_WIRES, Op, Program, Qubit, Register, Role};
+use crate::qir;
 
-/// The most qubits, and the most bits.
-const MOST_WIRES: u32 = 1 << 20;
-/// The deepest that calls, loops and branches nest, so that recursive walks fit a thread's stack.
-const DEEPEST_CALL: usize = 256;
 const MOST_INCLUDES: usize = 64;
 /// A file may take this many steps to expand, and `STEPS_PER_BYTE` more for each of its bytes.
 const FREE_STEPS: usize = 1 << 22;
 const STEPS_PER_BYTE: usize = 4;
 
-/// Reads OpenQASM 2 or 3 in any dialect. `name` is for messages; includes are sought in the
+/// Reads OpenQASM 2 or 3 in any dialect, or our own QIR. `name` is for messages; includes are sought in the
 /// working folder.
 pub fn parse(name: &str, text: &str) -> Result<Program> {
     Ok(parse_in(Path::new(""), name, text)?.0)
@@ -66,6 +63,9 @@ pub fn read_with_includes(path: &Path) -> Result<(Program, Vec<PathBuf>)> {
 fn parse_in(folder: &Path, name: &str, text: &str) -> Result<(Program, Vec<PathBuf>)> {
     let included: [OnceCell<Source>; MOST_INCLUDES] = std::array::from_fn(|_| OnceCell::new());
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if qir::is_qir(text) {
+        return Ok((qir::parse(name, text)?, Vec::new()));
+    }
     if syntax::skip_blank(text).is_empty() {
         return Err(Error::input(format!("{name} holds no OpenQASM statement")));
     }
@@ -179,8 +179,8 @@ impl<'a> Reader<'a> {
                 Form::Gate(definition) => self.define(*definition, std::mem::take(&mut role))?,
                 Form::Subroutine(definition) => self.define_subroutine(*definition)?,
                 Form::Note if statement.at.starts_with("role ") => {
-                    let named = role_named(statement.at["role ".len()..].trim());
-                    role = named.map_or(Role::Plain, |(role, _)| role);
+                    let named = Role::named(statement.at["role ".len()..].trim());
+                    role = named.unwrap_or_default();
                 }
                 _ => self.run(&statement, main)?,
             }

@@ -10,7 +10,8 @@ use super::fault::{Fault, Located, refuse};
 use super::syntax::{Expression, Index, Operand, Selection};
 use super::value::Value;
 use super::variables::VariableId;
-use super::{MOST_WIRES, Reader};
+use super::Reader;
+use crate::ir::MOST_WIRES;
 use crate::ir::{BitRegister, BitRole, Register, WIDEST_NUMBER};
 
 /// Qubits or bits, by number.

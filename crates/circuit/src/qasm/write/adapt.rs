@@ -10,7 +10,7 @@ use super::conditions::{Restater, unnested};
 use super::latch::latched;
 use super::logic::as_logic;
 use super::names::Names;
-use crate::ir::{BlockRef, Call, Duration, Kind, Op, Program, TimeUnit};
+use crate::ir::{BlockRef, Call, Duration, Gate, Kind, Op, Program, TimeUnit, any_op};
 use crate::qasm::Dialect;
 
 /// Into how many `if`s one may turn, where the reader has no other way to take its condition.
@@ -21,10 +21,8 @@ const MOST_QUANTINUUM_COPIES: usize = 2;
 /// The circuit as [`write`](super::write) spells it in `dialect`. Adapting twice changes nothing.
 pub fn adapted(program: &Program, dialect: Dialect) -> Program {
     let mut program = program.clone();
-    if dialect == Dialect::Braket {
-        program.main = without_u(&program);
-    }
-    if any_op(program.main.ops(), |op| matches!(op, Op::If(_))) {
+    program.main = without(&program, dialect.lacks());
+    if dialect != Dialect::Qir && any_op(program.main.ops(), |op| matches!(op, Op::If(_))) {
         let is_strict = program.physical || dialect.is_version_2();
         let ops = program.main.ops().to_vec();
         let most_copies = match dialect {
@@ -80,45 +78,64 @@ pub fn require_plain_conditions(program: &Program) -> Result<()> {
     ))
 }
 
-pub(super) fn any_op(ops: &[Op], test: impl Fn(&Op) -> bool) -> bool {
-    let mut found = false;
-    ops.iter().for_each(|op| op.for_each_nested(&mut |op| found |= test(op)));
-    found
+/// `gate` in rotations about X, Y, Z and ZZ and in CX, phase included.
+fn in_plain_gates(gate: Gate) -> Vec<Op> {
+    let turn = |kind, angle| Op::Gate(Gate::rotation(kind, angle, gate.target()));
+    match (gate.kind, gate.angles()) {
+        (Kind::Prx, &[theta, phi]) if phi.is_zero() => vec![turn(Kind::Rx, theta)],
+        (Kind::Gpi, &[phi]) => vec![Gate::fixed(Kind::X, gate.qubits()).into(), turn(Kind::Rz, phi * 2.0)],
+        (_, []) => gate.definition().into_iter().flatten().map(Op::Gate).collect(),
+        (kind, angles) => {
+            let angles = Vec::from_iter(angles.iter().map(|&angle| angle.into()));
+            let (ops, phase) = kind.with_expressions(gate.qubits(), &angles);
+            [ops, vec![Op::phase(phase)]].concat()
+        }
+    }
 }
 
-/// No machine on Braket lists `U`.
-fn without_u(program: &Program) -> BlockRef {
-    fn rewritten(ops: Vec<Op>, done: &FxHashMap<u64, BlockRef>) -> Vec<Op> {
+/// The main block with no gate of these kinds.
+fn without(program: &Program, kinds: &[Kind]) -> BlockRef {
+    fn rewritten(ops: Vec<Op>, kinds: &[Kind], done: &FxHashMap<u64, BlockRef>) -> Vec<Op> {
         let mut out = Vec::with_capacity(ops.len());
         for op in ops {
             match op {
-                Op::Gate(gate) if gate.kind == Kind::U => {
-                    let angles = Vec::from_iter(gate.angles().iter().map(|&angle| angle.into()));
-                    out.extend(Kind::U.with_expressions(gate.qubits(), &angles).0);
-                }
+                Op::Gate(gate) if kinds.contains(&gate.kind) => out.extend(in_plain_gates(gate)),
                 Op::Call(call) => {
                     let block = done.get(&call.block.id()).unwrap_or(&call.block).clone();
                     out.push(Op::Call(Call { block, ..call }));
                 }
-                op => out.push(op.map_bodies(|body| rewritten(body, done))),
+                op => out.push(op.map_bodies(|body| rewritten(body, kinds, done))),
             }
         }
         out
+    }
+    if kinds.is_empty() {
+        return program.main.clone();
     }
     let mut done = FxHashMap::default();
     for block in program.blocks() {
         let changes = |op: &Op| match op {
             Op::Call(call) => done.contains_key(&call.block.id()),
-            op => matches!(op, Op::Gate(gate) if gate.kind == Kind::U),
+            op => matches!(op, Op::Gate(gate) if kinds.contains(&gate.kind)),
         };
         if any_op(block.ops(), changes) {
-            done.insert(block.id(), block.with_ops(rewritten(block.ops().to_vec(), &done)));
+            done.insert(block.id(), block.with_ops(rewritten(block.ops().to_vec(), kinds, &done)));
         }
     }
     done.remove(&program.main.id()).unwrap_or_else(|| program.main.clone())
 }
 
 impl Dialect {
+    /// The gates that are rewritten for it, which changes the count. No machine on Braket lists `U`.
+    fn lacks(self) -> &'static [Kind] {
+        use Kind::*;
+        match self {
+            Self::Braket => &[U],
+            Self::Qir => &[U, Prx, Gpi, Gpi2, Ms, Ecr, ISwap],
+            _ => &[],
+        }
+    }
+
     /// Qiskit's version 2 has a gate `delay`, which counts samples.
     pub(super) fn holds(self, duration: Duration) -> bool {
         self == Self::Qasm3 || self == Self::Qasm2 && duration.unit == TimeUnit::Dt
@@ -138,6 +155,9 @@ pub fn remarks(program: &Program, dialect: Dialect) -> Warnings {
             setting("format", "qasm3"),
             " keeps them"
         ));
+    }
+    if dialect == Dialect::Qir {
+        return remarks;
     }
     let mut names = Names::default();
     let registers = program.bits.iter().filter(|register| register.size > 0);

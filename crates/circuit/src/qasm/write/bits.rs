@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::adapt::any_op;
 use super::names::{Names, legal};
-use crate::ir::{Bit, BitRegister, BitRole, Op, Program, Qubit, Step, walk};
+use crate::ir::{Bit, BitRegister, BitRole, Op, Program, any_op};
 use crate::qasm::Dialect;
 use crate::qasm::spelling::NOTE;
 
@@ -170,26 +169,4 @@ fn decimal(binary: impl Iterator<Item = bool>) -> String {
         digits.extend((carry > 0).then_some(carry));
     }
     digits.iter().rev().map(|digit| char::from(b'0' + digit)).collect()
-}
-
-/// The measurements in the order of their bits, if they can all wait until the circuit's end.
-pub(super) fn final_measurements(program: &Program) -> Option<Vec<(Bit, Qubit)>> {
-    let mut measured = vec![false; program.qubits() as usize];
-    let mut measurements = Vec::new();
-    let binding: Vec<Qubit> = (0..program.qubits()).collect();
-    let walked = walk(program.main.ops(), &binding, &mut |step| match step {
-        Step::Gate(gate) if !gate.qubits().iter().any(|&qubit| measured[qubit as usize]) => Ok(()),
-        Step::Measure { qubit, bit } if !measured[qubit as usize] => {
-            measured[qubit as usize] = true;
-            measurements.push((bit, qubit));
-            Ok(())
-        }
-        Step::Unbound(turn) if !turn.qubits().iter().any(|&qubit| measured[qubit as usize]) => {
-            Ok(())
-        }
-        Step::Barrier(_) | Step::Delay { .. } => Ok(()),
-        _ => Err(()),
-    });
-    measurements.sort_unstable();
-    (walked.is_ok() && measurements.is_sorted_by(|a, b| a.0 < b.0)).then_some(measurements)
 }

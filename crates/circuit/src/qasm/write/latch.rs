@@ -1,12 +1,11 @@
 //! Quantinuum's `if` covers one statement and compares one register with a number. Any other
 //! condition is first stored in a scratch bit, as pytket does.
 
-use super::adapt::any_op;
 use super::bits::Bits;
 use super::conditions::writes_any;
 use super::logic::as_logic;
 use super::names::Names;
-use crate::ir::{Bit, BitRegister, Branch, Formula, Op, Operator, Program};
+use crate::ir::{Bit, BitRegister, Branch, Formula, Op, Operator, Program, any_op};
 use crate::qasm::Dialect;
 
 /// The program with only such `if`s as Quantinuum takes, and a last register if that needs one.

@@ -9,27 +9,31 @@ mod logic;
 mod names;
 mod ops;
 mod size;
+mod style;
 
 pub use adapt::{adapted, remarks, require_plain_conditions};
-use bits::{Bits, final_measurements};
+use bits::Bits;
 use names::Names;
 use ops::Scope;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, setting};
 use rustc_hash::FxHashMap;
 pub use size::size_bound;
+use style::Style;
 
 use super::Dialect;
-use super::spelling::{HELPERS, NOTE, ROLES};
-use crate::ir::{Block, BlockRef, Call, Op, Program, Role, Tally};
+use super::spelling::{HELPERS, NOTE};
+use crate::ir::{Block, BlockRef, Call, Op, Program, Role};
+use crate::qir;
 
 /// No file is written whose [`size_bound`] is larger.
 const LARGEST_FILE: u128 = 8 << 30;
 
 /// `program` as the text of a file.
 pub fn write(program: &Program, dialect: Dialect) -> Result<String> {
-    if dialect.is_version_2() && program.main.tally().unbound > 0 {
-        return Err(Error::input("OpenQASM 2 cannot express parameters without values").with_help(
+    if !dialect.has_parameters() && program.main.tally().unbound > 0 {
+        let language = if dialect == Dialect::Qir { "QIR" } else { "OpenQASM 2" };
+        return Err(Error::input(format!("{language} cannot express parameters without values")).with_help(
             message!(
                 "use ",
                 setting("format", "qasm3"),
@@ -42,14 +46,17 @@ pub fn write(program: &Program, dialect: Dialect) -> Result<String> {
     let bound = size::of_adapted(program, dialect);
     if bound > LARGEST_FILE {
         let help = if style.flat {
-            "files for Braket and for devices spell out every gate; plain qasm3 keeps loops short"
+            "QIR and files for Braket and for devices spell out every gate; plain qasm3 keeps loops short"
         } else {
             "`qgibbs count` and the reported cost need no file"
         };
         return Err(Error::limit(format!(
-            "the OpenQASM file would take up to {bound} bytes, and the limit is 8 GiB"
+            "the file would take up to {bound} bytes, and the limit is 8 GiB"
         ))
         .with_help(help));
+    }
+    if dialect == Dialect::Qir {
+        return qir::write(program);
     }
     let mut names = Names::default();
     let bits = Bits::new(program, dialect, &mut names);
@@ -72,57 +79,6 @@ pub fn write(program: &Program, dialect: Dialect) -> Result<String> {
     writer.file(program)
 }
 
-/// What a dialect does with the structure of a program.
-#[derive(Clone, Copy)]
-struct Style {
-    dialect: Dialect,
-    /// Whether every call and loop is spelled out, as hardware requires.
-    flat: bool,
-    physical: bool,
-}
-
-impl Style {
-    /// Loops of at most this many steps in all read better spelled out.
-    const SHORT_LOOP: u128 = 8;
-
-    fn new(program: &Program, dialect: Dialect) -> Self {
-        Self {
-            dialect,
-            flat: program.physical || dialect == Dialect::Braket,
-            physical: program.physical,
-        }
-    }
-
-    fn inlines(self, block: &Block) -> bool {
-        self.flat || !fits_a_gate(block.tally()) || block.width() == 0
-    }
-
-    fn loop_form(self, times: u64, body: &[Op]) -> LoopForm {
-        let tally = Tally::of_ops(body);
-        let plain = body.iter().all(|op| matches!(op, Op::Gate(_)));
-        let short = plain && tally.steps * u128::from(times) <= Self::SHORT_LOOP;
-        match () {
-            () if tally.steps == 0 || times == 0 => LoopForm::Unrolled(0),
-            () if self.flat || short || times == 1 => LoopForm::Unrolled(times),
-            () if fits_a_gate(&tally) => LoopForm::Doubled,
-            () if self.dialect == Dialect::Qasm3 => LoopForm::For,
-            () => LoopForm::Unrolled(times),
-        }
-    }
-}
-
-/// A gate's body can neither measure nor see the file's inputs.
-fn fits_a_gate(tally: &Tally) -> bool {
-    tally.is_unitary() && tally.unbound == 0 && tally.delays == 0
-}
-
-enum LoopForm {
-    Unrolled(u64),
-    /// Calls to definitions that run the body once, twice, four times and so on.
-    Doubled,
-    For,
-}
-
 struct Writer {
     style: Style,
     names: Names,
@@ -142,10 +98,6 @@ struct Writer {
     condition_changed: bool,
 }
 
-fn role_name(role: Role) -> Option<&'static str> {
-    ROLES.iter().find(|(known, _)| *known == role).map(|(_, name)| *name)
-}
-
 impl Writer {
     fn file(mut self, program: &Program) -> Result<String> {
         let mut declarations = String::new();
@@ -156,6 +108,7 @@ impl Writer {
         if self.style.dialect == Dialect::Braket {
             self.braket_body(program, scope, &mut body)?;
         } else {
+            self.outermost_phase(program, &mut body);
             self.inline(&program.main, scope, &mut body)?;
         }
 
@@ -164,15 +117,28 @@ impl Writer {
             Dialect::Qasm2 => "OPENQASM 2.0;\ninclude \"qelib1.inc\";\n",
             Dialect::Braket => "OPENQASM 3.0;\n",
             Dialect::Quantinuum => "OPENQASM 2.0;\ninclude \"hqslib1.inc\";\n",
+            Dialect::Qir => unreachable!("QIR has a writer of its own"),
         });
-        let sx = if self.style.dialect == Dialect::Qasm2 { " rx(pi/2) " } else { " sx " };
         for (helper, _) in HELPERS.iter().zip(self.helpers_used).filter(|(_, used)| *used) {
-            head += &format!("gate {}{}\n", helper.name, helper.text.replace(" sx ", sx));
+            head += &format!("gate {}{}\n", helper.name, helper.text_in(self.style.dialect));
         }
         if self.uses_delay_gate {
             head += "opaque delay(samples) a;\n";
         }
         Ok([head, self.definitions, declarations, body].concat())
+    }
+
+    /// Writes the part of the global phase that no block does: all of it in a flat file, and its
+    /// parameters in any. Each term stands alone, since readers limit an expression's length.
+    fn outermost_phase(&self, program: &Program, out: &mut String) {
+        if self.style.dialect != Dialect::Qasm3 {
+            return;
+        }
+        let constant = program.phase().constant().tidied();
+        let constant = (self.style.flat && !constant.is_zero()).then(|| constant.into());
+        for part in constant.into_iter().chain(program.phase().each_term()) {
+            *out += &format!("gphase({});\n", part.text(&self.parameters));
+        }
     }
 
     /// Declares the registers and returns the name of each qubit.
@@ -216,7 +182,7 @@ impl Writer {
 
     /// Braket wants measurements last, and a device's gates in a box that it leaves as they are.
     fn braket_body(&mut self, program: &Program, scope: Scope, out: &mut String) -> Result<()> {
-        let measurements = final_measurements(program);
+        let measurements = program.final_measurements();
         self.defers_measurements = measurements.is_some();
         if !program.physical {
             self.inline(&program.main, scope, out)?;
@@ -244,11 +210,13 @@ impl Writer {
             let arguments = self.names.arguments(block);
             let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
             let mut text = String::new();
-            if let Some(role) = role_name(block.role()) {
+            if let Some(role) = block.role().name() {
                 text += &format!("{NOTE}role {role}\n");
             }
             text += &format!("gate {name} {} {{\n", arguments.join(", "));
-            self.ops(block.ops(), Scope { inverse, ..Scope::new(&arguments, "  ") }, &mut text)?;
+            let scope = Scope { inverse, ..Scope::new(&arguments, "  ") };
+            self.local_phase(block.phase(), scope, &mut text);
+            self.ops(block.ops(), scope, &mut text)?;
             self.definitions.extend([&text, "}\n"]);
             self.defined.insert(key, name);
         }

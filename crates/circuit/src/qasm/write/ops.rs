@@ -5,9 +5,10 @@ use std::fmt::Write;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, setting};
 
-use super::{LoopForm, Writer, role_name};
+use super::Writer;
+use super::style::LoopForm;
 use crate::ir::{
-    Angle, Assignment, Bit, Block, Branch, Call, Duration, Gate, Op, Qubit, Role, Unbound,
+    Angle, Assignment, Bit, Block, Branch, Call, Duration, Expression, Gate, Op, Qubit, Role, Unbound, phase_of,
 };
 use crate::qasm::Dialect;
 use crate::qasm::angle::Literal;
@@ -98,6 +99,14 @@ impl Writer {
             }
         }
         Ok(())
+    }
+
+    /// Writes the constant part of a block's phase where the block is, unless the file is flat.
+    pub(super) fn local_phase(&self, phase: &Expression, scope: Scope, out: &mut String) {
+        let angle = if scope.inverse { -phase.constant() } else { phase.constant() }.tidied();
+        if self.style.dialect == Dialect::Qasm3 && !self.style.flat && !angle.is_zero() {
+            scope.statement(&format!("gphase({})", Literal(angle)), &[], out);
+        }
     }
 
     fn barrier(&self, qubits: &[Qubit], scope: Scope, out: &mut String) {
@@ -192,13 +201,16 @@ impl Writer {
             let qubits: Vec<&str> =
                 call.qubits.iter().map(|&at| scope.qubits[at as usize]).collect();
             self.inline(&call.block, Scope { qubits: &qubits, inverse, ..scope }, out)?;
+        } else {
+            self.local_phase(call.block.total_phase(), Scope { inverse, ..scope }, out);
         }
         Ok(())
     }
 
     /// Writes `block` in place, between notes that keep its part of the bill.
     pub(super) fn inline(&mut self, block: &Block, scope: Scope, out: &mut String) -> Result<()> {
-        let Some(role) = role_name(block.role()) else { return self.ops(block.ops(), scope, out) };
+        self.local_phase(block.phase(), scope, out);
+        let Some(role) = block.role().name() else { return self.ops(block.ops(), scope, out) };
         scope.note(&["begin", role], out);
         self.ops(block.ops(), scope, out)?;
         scope.note(&["end"], out);
@@ -207,6 +219,10 @@ impl Writer {
 
     fn repeat(&mut self, times: u64, body: &[Op], scope: Scope, out: &mut String) -> Result<()> {
         match self.style.loop_form(times, body) {
+            LoopForm::Unrolled(0) => {
+                self.local_phase(&phase_of(body).repeated(times), scope, out);
+                Ok(())
+            }
             LoopForm::Unrolled(times) => (0..times).try_for_each(|_| self.ops(body, scope, out)),
             LoopForm::Doubled => {
                 let once = match body {

@@ -4,11 +4,13 @@ use std::num::Saturating;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::adapt::adapted;
 use super::names::legal;
-use super::{LoopForm, Style};
-use crate::ir::{Block, Formula, Gate, Kind, Op, Program, Role};
+use super::style::{LoopForm, Style};
+use crate::ir::{Angle, Block, Expression, Formula, Gate, Kind, Op, Program, Role};
 use crate::qasm::spelling::{HELPERS, Spelling, spelling};
 use crate::qasm::{Dialect, angle};
+use crate::qir;
 
 type Count = Saturating<u128>;
 
@@ -26,10 +28,13 @@ const OPERAND_MARKS: usize = 8;
 /// An upper bound on the bytes that [`write`](super::write) makes of `program`, usually two to
 /// three times the real size. The time it takes follows the program's blocks, not its gates.
 pub fn size_bound(program: &Program, dialect: Dialect) -> u128 {
-    of_adapted(&super::adapted(program, dialect), dialect)
+    of_adapted(&adapted(program, dialect), dialect)
 }
 
 pub(super) fn of_adapted(program: &Program, dialect: Dialect) -> u128 {
+    if dialect == Dialect::Qir {
+        return qir::size_bound(program);
+    }
     let mut sizer = Sizer {
         style: Style::new(program, dialect),
         definitions: count(HEADER),
@@ -39,7 +44,8 @@ pub(super) fn of_adapted(program: &Program, dialect: Dialect) -> u128 {
     let body = sizer.ops(program.main.ops(), FORWARD).bytes(operand_length(&program.main));
     let registers =
         program.main.registers().len() + program.bit_count() as usize + program.parameters.len();
-    (sizer.definitions + body + count(registers) * count(2 * LONG_LINE)).0
+    let phase = count(2 * LONG_LINE) * count(1 + program.phase().size());
+    (sizer.definitions + body + phase + count(registers) * count(2 * LONG_LINE)).0
 }
 
 /// The names, numbers and operators in `formula`.
@@ -166,15 +172,21 @@ impl Sizer {
         text
     }
 
+    fn phase(&self, phase: &Expression) -> Text {
+        let is_written = !self.style.flat && phase.constant() != Angle::ZERO;
+        if is_written { Text::line("gphase()".len() + angle::LONGEST, 0) } else { Text::default() }
+    }
+
     fn inline(&mut self, block: &Block) -> Text {
         if block.tally().steps == 0 {
-            return Text::default();
+            return self.phase(block.total_phase());
         }
         if let Some(&text) = self.inlined.get(&block.id()) {
             return text;
         }
         // An inlined block calls definitions only if it is not unitary, and so never inverted.
         let mut text = self.ops(block.ops(), FORWARD);
+        text.add(self.phase(block.phase()), 1);
         if block.role() != Role::Plain {
             text.add(Text::line(LONG_LINE / 4, 0), 2);
         }
@@ -186,6 +198,7 @@ impl Sizer {
         if self.defined.insert((block.id(), inverse)) {
             let mut text = self.ops(block.ops(), [!inverse, inverse]);
             text.add(Text::line(LONG_LINE, block.width() as usize), 1);
+            text.add(self.phase(block.phase()), 1);
             self.definitions += text.bytes(operand_length(block));
         }
     }
@@ -194,6 +207,7 @@ impl Sizer {
         let once = self.ops(body, directions);
         let mut text = Text::default();
         match self.style.loop_form(times, body) {
+            LoopForm::Unrolled(0) => text.add(Text::line(LONG_LINE, 0), 1),
             LoopForm::Unrolled(times) => text.add(once, times),
             LoopForm::For => {
                 text.add(once.prefixed(2), 1);

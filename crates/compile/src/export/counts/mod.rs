@@ -28,7 +28,7 @@ pub enum BitOrder {
 }
 
 /// How often each outcome came up. An outcome lists the circuit's bits, bit 0 first.
-pub(super) type Counts = BTreeMap<Vec<bool>, u64>;
+pub type Counts = BTreeMap<Vec<bool>, u64>;
 
 /// What a file's outcomes are matched with.
 pub struct Readout<'a> {
