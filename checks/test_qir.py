@@ -69,11 +69,12 @@ def test_the_runner_gives_our_simulators_outcomes(name, tmp_path):
     assert_quantinuum_takes(path)
 
 
-@pytest.mark.parametrize("device", ["quantinuum-h2", "ionq-forte", "line:4:ibm-ecr"])
+@pytest.mark.parametrize("device", ["quantinuum-helios", "ionq-forte", "line:4:ibm-ecr"])
 def test_a_file_for_a_device_has_the_gates_that_are_reported(device, tmp_path):
     source, path, counts = tmp_path / "in.qasm", tmp_path / "out.ll", tmp_path / "counts.json"
     source.write_text(HEAD + SOURCES["base"])
-    cost = qgibbs("optimize", source, "--device", device, "--format", "qir", "-o", path)["after"]
+    as_qir = [] if "helios" in device else ["--format", "qir"]
+    cost = qgibbs("optimize", source, "--device", device, *as_qir, "-o", path)["after"]
     calls = [line for line in path.read_text().splitlines() if line.startswith("  call")]
     assert sum(line.count("%Qubit* inttoptr") == 2 for line in calls) == cost["two_qubit_gates"]
     counts.write_text(json.dumps(assert_runs_like(path, source, {"c": 3, "d": 3})))

@@ -20,7 +20,7 @@ use qgibbs_support::{message, parameter};
 pub use results::{Expectation, Results, read_results};
 use serde::Serialize;
 
-use crate::device::{Device, Vendor};
+use crate::device::{Device, GateSet, Vendor};
 use crate::opt;
 use crate::pipeline::{Form, Job, PassReport, Trail, optimize};
 
@@ -75,6 +75,7 @@ impl Device {
         match self.gates.vendor() {
             Vendor::Ibm => Dialect::Qasm3,
             Vendor::Iqm | Vendor::Rigetti | Vendor::Ionq => Dialect::Braket,
+            Vendor::Quantinuum if self.gates == GateSet::QuantinuumQir => Dialect::Qir,
             Vendor::Quantinuum => Dialect::Quantinuum,
         }
     }
