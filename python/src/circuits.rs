@@ -82,7 +82,10 @@ pub(crate) mod circuits {
             device: Option<String>,
         ) -> PyResult<Noted<String>> {
             let circuit = self.0.clone();
-            detached(py, move |progress| job::simulate(&circuit, shots, seed, device.as_deref(), progress)).map(noted)
+            detached(py, move |progress| {
+                job::simulate(&circuit, shots, seed, device.as_deref(), progress)
+            })
+            .map(noted)
         }
 
         fn results(&self, py: Python, measured: &Bound<PyAny>) -> PyResult<Noted<String>> {

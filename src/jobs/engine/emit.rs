@@ -81,9 +81,9 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
 }
 
 fn is_circuit_file(name: &str) -> bool {
-    let number = name.strip_prefix("circuit_").and_then(|rest| {
-        rest.strip_suffix(".qasm").or(rest.strip_suffix(".ll"))
-    });
+    let number = name
+        .strip_prefix("circuit_")
+        .and_then(|rest| rest.strip_suffix(".qasm").or(rest.strip_suffix(".ll")));
     number.is_some_and(|number| number.len() == 6 && number.bytes().all(|b| b.is_ascii_digit()))
 }
 

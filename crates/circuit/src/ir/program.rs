@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Bit, Block, BlockRef, Dialect, Expression, Gate, Op, Qubit, Register, Role, Step, walk};
+use super::{
+    Bit, Block, BlockRef, Dialect, Expression, Gate, Op, Qubit, Register, Role, Step, walk,
+};
 
 /// The most qubits, and the most bits, that a file may declare.
 pub(crate) const MOST_WIRES: u32 = 1 << 20;
@@ -109,27 +111,29 @@ impl Program {
         self.bits.iter().flat_map(shown).collect()
     }
 
-/// The measurements in the order of their bits, if they can all wait until the circuit's end.
-pub(crate) fn final_measurements(&self) -> Option<Vec<(Bit, Qubit)>> {
-    let mut measured = vec![false; self.qubits() as usize];
-    let mut measurements = Vec::new();
-    let binding: Vec<Qubit> = (0..self.qubits()).collect();
-    let walked = walk(self.main.ops(), &binding, &mut |step| match step {
-        Step::Gate(gate) if !gate.qubits().iter().any(|&qubit| measured[qubit as usize]) => Ok(()),
-        Step::Measure { qubit, bit } if !measured[qubit as usize] => {
-            measured[qubit as usize] = true;
-            measurements.push((bit, qubit));
-            Ok(())
-        }
-        Step::Unbound(turn) if !turn.qubits().iter().any(|&qubit| measured[qubit as usize]) => {
-            Ok(())
-        }
-        Step::Barrier(_) | Step::Delay { .. } => Ok(()),
-        _ => Err(()),
-    });
-    measurements.sort_unstable();
-    (walked.is_ok() && measurements.is_sorted_by(|a, b| a.0 < b.0)).then_some(measurements)
-}
+    /// The measurements in the order of their bits, if they can all wait until the circuit's end.
+    pub(crate) fn final_measurements(&self) -> Option<Vec<(Bit, Qubit)>> {
+        let mut measured = vec![false; self.qubits() as usize];
+        let mut measurements = Vec::new();
+        let binding: Vec<Qubit> = (0..self.qubits()).collect();
+        let walked = walk(self.main.ops(), &binding, &mut |step| match step {
+            Step::Gate(gate) if !gate.qubits().iter().any(|&qubit| measured[qubit as usize]) => {
+                Ok(())
+            }
+            Step::Measure { qubit, bit } if !measured[qubit as usize] => {
+                measured[qubit as usize] = true;
+                measurements.push((bit, qubit));
+                Ok(())
+            }
+            Step::Unbound(turn) if !turn.qubits().iter().any(|&qubit| measured[qubit as usize]) => {
+                Ok(())
+            }
+            Step::Barrier(_) | Step::Delay { .. } => Ok(()),
+            _ => Err(()),
+        });
+        measurements.sort_unstable();
+        (walked.is_ok() && measurements.is_sorted_by(|a, b| a.0 < b.0)).then_some(measurements)
+    }
 
     /// Every block in use, once, callees before their callers and the main block last.
     pub fn blocks(&self) -> Vec<&BlockRef> {

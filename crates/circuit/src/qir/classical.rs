@@ -98,7 +98,8 @@ impl Function {
         let number = self.number(value)?;
         let number = if bits.len() > 64 { exact(number)? } else { number }.name;
         for (place, &bit) in (0..).zip(bits) {
-            let moved = self.compute(format_args!("ashr i64 {number}, {}", MAGNITUDE_BITS.min(place)));
+            let moved =
+                self.compute(format_args!("ashr i64 {number}, {}", MAGNITUDE_BITS.min(place)));
             let lowest = self.compute(format_args!("trunc i64 {moved} to i1"));
             self.bits[bit as usize] = Held::InValue(lowest);
         }
@@ -111,7 +112,8 @@ impl Function {
         Ok(match formula {
             Formula::AllOf(tests) => tests.iter().fold("true".into(), |all, &(bit, set)| {
                 let value = self.bit(bit);
-                let value = if set { value } else { self.compute(format_args!("xor i1 {value}, true")) };
+                let value =
+                    if set { value } else { self.compute(format_args!("xor i1 {value}, true")) };
                 self.compute(format_args!("and i1 {all}, {value}"))
             }),
             Formula::Not(operand) => {
@@ -167,12 +169,15 @@ impl Function {
     /// As [`Operator::at`], which gives 0 where LLVM gives no value.
     fn arithmetic(&mut self, operator: Operator, left: Number, right: Number) -> Result<Number> {
         use Operator::*;
-        let (widest, signed) = (left.bits.max(right.bits), left.may_be_negative || right.may_be_negative);
+        let (widest, signed) =
+            (left.bits.max(right.bits), left.may_be_negative || right.may_be_negative);
         let mask = [&left, &right].into_iter().filter(|side| !side.may_be_negative);
         let (bits, may_be_negative) = match (operator, mask.map(|side| side.bits).min()) {
             (BitAnd, Some(bits)) => (bits, false),
             (Add | Subtract, _) => (widest.saturating_add(1), signed || operator == Subtract),
-            (Multiply, _) => (left.bits.saturating_add(right.bits).saturating_add(signed.into()), signed),
+            (Multiply, _) => {
+                (left.bits.saturating_add(right.bits).saturating_add(signed.into()), signed)
+            }
             (ShiftLeft, _) => (left.bits.saturating_add((1 << right.bits.min(16)) - 1), signed),
             (Divide, _) => (left.bits.saturating_add(signed.into()), signed),
             (ShiftRight | Remainder, _) => (left.bits, signed),

@@ -40,7 +40,9 @@ pub(crate) fn parse(name: &str, text: &str) -> Result<Program> {
 
 fn control_flow(text: &str) -> impl Iterator<Item = &str> {
     let steers = |line: &&str| ["br ", "ret ", "define ", "%v"].iter().any(|s| line.starts_with(s));
-    text.lines().map(str::trim).filter(move |line| steers(line) || line.ends_with(':') || line.contains("mz__body(%Qubit* "))
+    text.lines().map(str::trim).filter(move |line| {
+        steers(line) || line.ends_with(':') || line.contains("mz__body(%Qubit* ")
+    })
 }
 
 #[derive(Default)]
@@ -60,7 +62,8 @@ struct Reader {
 impl Reader {
     fn program(self) -> Option<Program> {
         let bits: u64 = self.bits.iter().map(|register| u64::from(register.size)).sum();
-        let qubits = self.qubits.filter(|&count| u64::from(count).max(bits) <= MOST_WIRES.into())?;
+        let qubits =
+            self.qubits.filter(|&count| u64::from(count).max(bits) <= MOST_WIRES.into())?;
         let main = Program::from_gates(qubits, []).main.with_ops(self.ops);
         let (physical, source) = (self.physical, Some(Dialect::Qir));
         Some(Program { physical, source, ..Program::new(main, self.bits) })

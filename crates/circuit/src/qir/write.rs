@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classical::{Function, Held};
 use super::names::{GATES, NOTE, Pointer, QIS, RUNTIME};
-use crate::ir::{Angle, Bit, BitRole, Branch, Gate, Kind, Op, Program, Qubit, Step, Tally, decimal, walk};
+use crate::ir::{
+    Angle, Bit, BitRole, Branch, Gate, Kind, Op, Program, Qubit, Step, Tally, decimal, walk,
+};
 
 /// The most bytes that a gate's line takes, and that the rest of a measurement or an `if` usually does.
 const LINE_BYTES: u128 = 160;
@@ -67,7 +69,9 @@ pub(crate) fn write(program: &Program) -> Result<String> {
          \"required_num_results\"=\"{results}\" }}\n\
          attributes #1 = {{ \"irreversible\" }}\n\n!llvm.module.flags = !{{{numbers}}}\n"
     );
-    text.extend(flags.iter().enumerate().map(|(number, flag)| format!("!{number} = !{{{flag}}}\n")));
+    text.extend(
+        flags.iter().enumerate().map(|(number, flag)| format!("!{number} = !{{{flag}}}\n")),
+    );
     Ok(text)
 }
 
@@ -77,7 +81,8 @@ fn needed_bits(program: &Program) -> Vec<bool> {
     for op in program.blocks().into_iter().flat_map(|block| block.ops()) {
         op.for_each_nested(&mut |op| {
             op.bits_read().into_iter().for_each(|bit| needed[bit as usize] = true);
-            arms_write |= matches!(op, Op::If(_)) && op.bodies().iter().any(|arm| !Tally::of_ops(arm).is_unitary());
+            arms_write |= matches!(op, Op::If(_))
+                && op.bodies().iter().any(|arm| !Tally::of_ops(arm).is_unitary());
         });
     }
     needed.into_iter().map(|is_read| is_read || arms_write).collect()
@@ -177,7 +182,8 @@ impl Writer {
             };
             return parts.into_iter().for_each(|part| self.gate(part));
         };
-        let angles = gate.angles().iter().map(|angle| format!("double {}", decimal(angle.radians())));
+        let angles =
+            gate.angles().iter().map(|angle| format!("double {}", decimal(angle.radians())));
         let qubits = gate.qubits().iter().map(|&qubit| Pointer("Qubit", qubit).to_string());
         self.function.call(QIS, name, &Vec::from_iter(angles.chain(qubits)));
     }
@@ -206,7 +212,8 @@ impl Writer {
             return Ok(());
         };
         for (number, &(bit, set)) in (1..).zip(tests) {
-            let next = if number == tests.len() { then.into() } else { format!("test{number}_{then}") };
+            let next =
+                if number == tests.len() { then.into() } else { format!("test{number}_{then}") };
             let (one, zero) = if set { (&*next, otherwise) } else { (otherwise, &*next) };
             let value = function.bit(bit);
             function.line(format_args!("br i1 {value}, label %{one}, label %{zero}"));
@@ -217,7 +224,8 @@ impl Writer {
 
     fn branch(&mut self, branch: &Branch, binding: &[Qubit]) -> Result<()> {
         self.branches += 1;
-        let [then, otherwise, end] = ["then", "else", "end"].map(|word| format!("{word}{}", self.branches));
+        let [then, otherwise, end] =
+            ["then", "else", "end"].map(|word| format!("{word}{}", self.branches));
         self.choose(branch, &then, &otherwise)?;
         let first = self.arm(&branch.then, binding, &end)?;
         self.function.begin(&otherwise);

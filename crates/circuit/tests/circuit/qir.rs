@@ -5,7 +5,8 @@ use qgibbs_circuit::ir::{BitRegister, Program};
 use qgibbs_circuit::qasm::{Dialect, parse, write};
 
 fn as_qir(statements: &str) -> String {
-    let program = parse("source", &format!("qubit[3] q; bit[2] c; bit[2] d; {statements}")).unwrap();
+    let program =
+        parse("source", &format!("qubit[3] q; bit[2] c; bit[2] d; {statements}")).unwrap();
     write(&program, Dialect::Qir).unwrap()
 }
 
@@ -24,7 +25,11 @@ fn branches_read_back_and_other_jumps_are_refused() {
     let again = parse("file", &text.replace('\n', "\r\n")).unwrap();
     assert_eq!(write(&again, Dialect::Qir).unwrap(), text);
     assert_eq!(count(&again).unwrap().conditional_two_qubit_gates, 1);
-    let edits = [("br label %end2", "br label %end1"), ("i64 2 to %Qubit", "i64 3 to %Qubit"), ("h__body", "sx__body")];
+    let edits = [
+        ("br label %end2", "br label %end1"),
+        ("i64 2 to %Qubit", "i64 3 to %Qubit"),
+        ("h__body", "sx__body"),
+    ];
     let edited = edits.map(|(old, new)| text.replace(old, new));
     for text in edited.into_iter().chain([as_qir("c = measure q[0:1]; if (c > 1) x q[2];")]) {
         assert!(parse("file", &text).unwrap_err().to_string().contains("only as it writes it"));

@@ -96,10 +96,13 @@ impl Results {
 
 /// The places of an outcome's text at which `observable` has a Z. It may leave `accept` out.
 fn z_places(program: &Program, observable: &str) -> Result<Vec<usize>> {
-    let fault = |what: String| Error::input(message!(parameter("observable"), " '", observable, "' ", what));
+    let fault = |what: String| {
+        Error::input(message!(parameter("observable"), " '", observable, "' ", what))
+    };
     if !observable.chars().all(|letter| "IZiz".contains(letter)) {
-        return Err(fault("has letters other than I and Z".into())
-            .with_help("counts are in the Z basis; for X or Y, turn the qubit before measuring it"));
+        return Err(fault("has letters other than I and Z".into()).with_help(
+            "counts are in the Z basis; for X or Y, turn the qubit before measuring it",
+        ));
     }
     let flags = program.outcome_registers().flat_map(|r| vec![is_flag(r); r.size as usize]);
     let flags = Vec::from_iter(flags);
@@ -117,7 +120,10 @@ fn z_places(program: &Program, observable: &str) -> Result<Vec<usize>> {
 /// The mean of (−1)^(the bits at `places`) over outcomes with these probabilities.
 fn mean_sign<'a>(places: &[usize], outcomes: impl Iterator<Item = (&'a String, f64)>) -> f64 {
     let ones = |bits: &str| places.iter().filter(|&&place| bits.as_bytes()[place] == b'1').count();
-    outcomes.map(|(bits, share)| if ones(bits) % 2 == 0 { share } else { -share }).sum::<f64>().clamp(-1.0, 1.0)
+    outcomes
+        .map(|(bits, share)| if ones(bits) % 2 == 0 { share } else { -share })
+        .sum::<f64>()
+        .clamp(-1.0, 1.0)
 }
 
 /// Each register with its part of `bits`, in which bit 0 is rightmost.

@@ -1,8 +1,8 @@
 //! A program as a listing. Blocks and loops stay short wherever a gate's definition can hold them.
 
 use qgibbs_circuit::ir::{
-    Angle, BitRole, Block, Expression, Formula, Gate, Kind, Op, Program, Qubit, Register, Tally, Term,
-    inverse_ops, phase_of, touched_qubits,
+    Angle, BitRole, Block, Expression, Formula, Gate, Kind, Op, Program, Qubit, Register, Tally,
+    Term, inverse_ops, phase_of, touched_qubits,
 };
 use qgibbs_support::error::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -162,7 +162,8 @@ impl Exporter {
         let place = |qubit| qubits.partition_point(|&other| other < qubit) as Qubit;
         let mut once = self.list(&Vec::from_iter(body.iter().map(|op| op.renamed(place))))?;
         for power in 0..=times.ilog2() {
-            let (name, registers) = (format!("loop_x{}", 1u64 << power), vec![("q".into(), width, false)]);
+            let (name, registers) =
+                (format!("loop_x{}", 1u64 << power), vec![("q".into(), width, false)]);
             let index = self.define(Definition { name, role: None, registers, body: once });
             if times >> power & 1 == 1 {
                 out.push(plain_call(index, &qubits, false));

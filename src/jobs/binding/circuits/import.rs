@@ -1,8 +1,8 @@
 //! A listing as a program.
 
 use qgibbs_circuit::ir::{
-    Angle, BitRegister, BitRole, Block, BlockRef, Call, Duration, Expression, Formula, Function, Op,
-    Program, Register, Role, WIDEST_NUMBER,
+    Angle, BitRegister, BitRole, Block, BlockRef, Call, Duration, Expression, Formula, Function,
+    Op, Program, Register, Role, WIDEST_NUMBER,
 };
 use qgibbs_circuit::qasm::StandardGates;
 use qgibbs_support::error::{Error, Result, ensure};
@@ -60,11 +60,14 @@ impl<'a> Importer<'a> {
                         .blocks
                         .get(*definition)
                         .ok_or_else(|| Error::internal("a call comes before its definition"))?;
-                    let call = Call { block: block.clone(), qubits: qubits[..].into(), inverse: *inverse };
+                    let call =
+                        Call { block: block.clone(), qubits: qubits[..].into(), inverse: *inverse };
                     self.gates.call(call, controls, &mut ops)?;
                 }
                 Instruction::Phase(phase) => {
-                    ops.extend(expressions(std::slice::from_ref(phase))?.into_iter().map(Op::phase));
+                    ops.extend(
+                        expressions(std::slice::from_ref(phase))?.into_iter().map(Op::phase),
+                    );
                 }
                 &Instruction::Measure(qubit, bit) => ops.push(Op::Measure { qubit, bit }),
                 Instruction::Reset(qubit) => ops.push(Op::Reset(*qubit)),

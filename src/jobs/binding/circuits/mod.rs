@@ -204,11 +204,17 @@ pub fn simulate(
 ) -> Result<Warned<String>> {
     ensure!(
         shots.is_some() || device.is_none(),
-        message!("the errors of a ", parameter("device"), " are sampled, so it needs ", parameter("shots"))
+        message!(
+            "the errors of a ",
+            parameter("device"),
+            " are sampled, so it needs ",
+            parameter("shots")
+        )
     );
     let device = device.map(Device::load).transpose()?;
     let options = sim::SimulateOptions { shots, seed, ..sim::SimulateOptions::default() };
-    let found = crate::jobs::simulate::simulate(&circuit.program, device.as_ref(), &options, progress)?;
+    let found =
+        crate::jobs::simulate::simulate(&circuit.program, device.as_ref(), &options, progress)?;
     Ok((json(&found)?, found.warnings.to_vec()))
 }
 
@@ -226,7 +232,10 @@ pub fn results(circuit: &Circuit, measured: Measured) -> Result<Warned<String>> 
     let program = Program { source: Some(circuit.dialect), ..circuit.program.clone() };
     let readout = Readout::of(&program, order)?;
     let counts = match measured.counts {
-        Some(text) => readout.read(&serde_json::from_str(&text).map_err(|cause| Error::input(format!("the counts are not JSON: {cause}")))?)?,
+        Some(text) => readout.read(
+            &serde_json::from_str(&text)
+                .map_err(|cause| Error::input(format!("the counts are not JSON: {cause}")))?,
+        )?,
         None => readout.read_file(&measured.path)?,
     };
     let results = Results::of(&program, &readout, counts, &measured.observables)?;

@@ -58,11 +58,7 @@ impl<'a> Reader<'a> {
             Form::Apply(application) => self.apply(application, out)?,
             _ => self.run_other(statement, out)?,
         }
-        if self.effects.is_empty() {
-            Ok(())
-        } else {
-            self.insert_effects(start, statement.at, out)
-        }
+        if self.effects.is_empty() { Ok(()) } else { self.insert_effects(start, statement.at, out) }
     }
 
     /// Puts what the calls in a statement's expressions do before the statement's own operations.

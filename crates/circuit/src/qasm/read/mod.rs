@@ -34,7 +34,9 @@ use qgibbs_support::files;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::{Form, Grammar};
 
-use crate::ir::{Bit, BitRegister, Block, BlockRef, Dialect, MOST_WIRES, Op, Program, Qubit, Register, Role};
+use crate::ir::{
+    Bit, BitRegister, Block, BlockRef, Dialect, MOST_WIRES, Op, Program, Qubit, Register, Role,
+};
 use crate::qir;
 
 const MOST_INCLUDES: usize = 64;

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use qgibbs_support::error::{Error, nearest_name};
 use rustc_hash::FxHashMap;
 
+use super::Reader;
 use super::fault::{Fault, Located, refuse};
 use super::syntax::{Expression, Index, Operand, Selection};
 use super::value::Value;
 use super::variables::VariableId;
-use super::Reader;
 use crate::ir::MOST_WIRES;
 use crate::ir::{BitRegister, BitRole, Register, WIDEST_NUMBER};
 

@@ -83,7 +83,9 @@ fn in_plain_gates(gate: Gate) -> Vec<Op> {
     let turn = |kind, angle| Op::Gate(Gate::rotation(kind, angle, gate.target()));
     match (gate.kind, gate.angles()) {
         (Kind::Prx, &[theta, phi]) if phi.is_zero() => vec![turn(Kind::Rx, theta)],
-        (Kind::Gpi, &[phi]) => vec![Gate::fixed(Kind::X, gate.qubits()).into(), turn(Kind::Rz, phi * 2.0)],
+        (Kind::Gpi, &[phi]) => {
+            vec![Gate::fixed(Kind::X, gate.qubits()).into(), turn(Kind::Rz, phi * 2.0)]
+        }
         (_, []) => gate.definition().into_iter().flatten().map(Op::Gate).collect(),
         (kind, angles) => {
             let angles = Vec::from_iter(angles.iter().map(|&angle| angle.into()));

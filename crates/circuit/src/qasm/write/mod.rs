@@ -33,13 +33,12 @@ const LARGEST_FILE: u128 = 8 << 30;
 pub fn write(program: &Program, dialect: Dialect) -> Result<String> {
     if !dialect.has_parameters() && program.main.tally().unbound > 0 {
         let language = if dialect == Dialect::Qir { "QIR" } else { "OpenQASM 2" };
-        return Err(Error::input(format!("{language} cannot express parameters without values")).with_help(
-            message!(
+        return Err(Error::input(format!("{language} cannot express parameters without values"))
+            .with_help(message!(
                 "use ",
                 setting("format", "qasm3"),
                 ", and `qgibbs bind` to write each set of values in this dialect"
-            ),
-        ));
+            )));
     }
     let program = &adapted(program, dialect);
     let style = Style::new(program, dialect);

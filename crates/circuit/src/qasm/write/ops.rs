@@ -8,7 +8,8 @@ use qgibbs_support::{message, setting};
 use super::Writer;
 use super::style::LoopForm;
 use crate::ir::{
-    Angle, Assignment, Bit, Block, Branch, Call, Duration, Expression, Gate, Op, Qubit, Role, Unbound, phase_of,
+    Angle, Assignment, Bit, Block, Branch, Call, Duration, Expression, Gate, Op, Qubit, Role,
+    Unbound, phase_of,
 };
 use crate::qasm::Dialect;
 use crate::qasm::angle::Literal;
