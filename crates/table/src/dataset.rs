@@ -3,10 +3,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use qgibbs_support::error::{Result, ensure};
-use qgibbs_support::random;
-use rand::seq::SliceRandom;
-
 use super::features::pick;
 use super::refit::{FilledCells, filled_among};
 use super::{Encoding, Features, Target};
@@ -134,47 +130,5 @@ impl Dataset {
         let narrow = Self::new(values, self.target.clone(), encoding, filled.collect());
         let (groups, order) = (self.groups.clone(), self.order.clone());
         Self { weights: self.weights.clone(), groups, order, ..narrow }
-    }
-
-    /// Each row's stratum, and the rows in random order within ascending strata.
-    fn shuffled_by_stratum(&self, seed: u64) -> (Vec<usize>, Vec<usize>) {
-        let (strata, mut order) = (self.target.strata(), (0..self.rows()).collect::<Vec<_>>());
-        order.shuffle(&mut random::stream(seed, 0));
-        order.sort_by_key(|&row| strata[row]);
-        (strata, order)
-    }
-
-    /// The training rows and test rows of `count` folds, or of one for each row if those are fewer.
-    pub fn stratified_folds(&self, count: usize, seed: u64) -> Vec<(Vec<usize>, Vec<usize>)> {
-        let (count, mut folds) = (count.min(self.rows()), vec![0; self.rows()]);
-        let (_, order) = self.shuffled_by_stratum(seed);
-        order.into_iter().enumerate().for_each(|(place, row)| folds[row] = place % count);
-        (0..count).map(|fold| (0..self.rows()).partition(|&row| folds[row] != fold)).collect()
-    }
-
-    /// Training rows and test rows, each class or range of the target shared in proportion.
-    pub fn split(&self, test_size: f64, seed: u64) -> Result<(Self, Self)> {
-        ensure!(
-            test_size > 0.0 && test_size < 1.0,
-            "the test size must lie between 0 and 1, not {test_size}"
-        );
-        let (strata, order) = self.shuffled_by_stratum(seed);
-        let (mut train, mut test) = (Vec::new(), Vec::new());
-        for stratum in order.chunk_by(|&a, &b| strata[a] == strata[b]) {
-            // Rounding the running total keeps the whole test set at its size.
-            let seen = train.len() + test.len() + stratum.len();
-            let due = ((seen as f64 * test_size).round() as usize).saturating_sub(test.len());
-            let (held_out, kept) = stratum.split_at(due.min(stratum.len() - 1));
-            test.extend(held_out);
-            train.extend(kept);
-        }
-        ensure!(
-            !test.is_empty(),
-            "a test size of {test_size} holds out none of the {} rows",
-            self.rows()
-        );
-        train.sort_unstable();
-        test.sort_unstable();
-        Ok(self.split_rows(&train, &test))
     }
 }

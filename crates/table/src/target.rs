@@ -165,15 +165,4 @@ impl Target {
             numbers: self.numbers().map(|numbers| pick(numbers, rows)),
         }
     }
-
-    /// A group for each row that a split should share evenly: its class, or its range of values.
-    pub(super) fn strata(&self) -> Vec<usize> {
-        let Classes { labels, indices } = &self.classes;
-        if self.is_continuous() || 2 * labels.len() > indices.len() && self.numbers.is_some() {
-            let ranges = (indices.len() / 10).clamp(1, 10);
-            indices.iter().map(|rank| rank * ranges / labels.len()).collect()
-        } else {
-            indices.clone()
-        }
-    }
 }

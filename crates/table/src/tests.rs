@@ -287,19 +287,6 @@ proptest! {
         prop_assert!((weights[0] * column[0] + intercept - (weight * varied[0] + 2.0)).abs() < 1e-9);
     }
 
-    #[test]
-    fn a_split_shares_each_class(classes in prop::collection::vec(0..3_u8, 30..90), seed in 0..9_u64) {
-        let rows: String = classes.iter().enumerate().map(|(row, class)| format!("{row},{class}\n")).collect();
-        let (train, test) = load(&format!("a,y\n{rows}")).unwrap().0.split(0.25, seed).unwrap();
-        let mut rows = [train.column(0), test.column(0)].concat();
-        rows.sort_by(f64::total_cmp);
-        prop_assert!(rows.iter().zip(0..).all(|(&row, place)| row == f64::from(place)) && rows.len() == classes.len());
-        for class in 0..3 {
-            let all = classes.iter().filter(|&&other| other == class).count() as f64;
-            let held_out = test.target().numbers().unwrap().iter().filter(|&&y| y == f64::from(class)).count();
-            prop_assert!((held_out as f64 - all / 4.0).abs() <= 1.0);
-        }
-    }
 }
 
 #[test]
