@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use qgibbs_anneal::bqm::Bqm;
-use qgibbs_compile::export::Pipeline;
+use qgibbs_compile::export::{Pipeline, Proof};
 use qgibbs_compile::pipeline::PassReport;
 use qgibbs_support::error::Result;
 use qgibbs_support::files;
@@ -136,6 +136,8 @@ struct Delivered<'a> {
     error_bound: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     passes: Option<&'a [PassReport]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<&'a Proof>,
 }
 
 impl OutputArgs {
@@ -146,23 +148,20 @@ impl OutputArgs {
         build: impl FnOnce(&Pipeline) -> Result<Compiled>,
     ) -> Result<Output> {
         files::check_outputs(
-            &[&self.output],
+            &[&self.output, &self.passes.certificate],
             [vec![input.into()], self.export.device.files()].concat(),
         )?;
         let pipeline = self.optimizer.applied(self.export.request(session)).pipeline()?;
         let pipeline = self.passes.applied(pipeline);
         let compiled = build(&pipeline)?;
         session.warn_all(&compiled.circuit.warnings);
-        if let Some(path) = &self.output {
-            let text = compiled.circuit.text()?;
-            session.catch_interrupts();
-            files::write(path, text)?;
-        }
+        self.passes.save(&compiled.circuit, self.output.as_ref(), session)?;
         let error_bound = Some(compiled.circuit.error_bound)
             .filter(|&bound| bound > 0.0 || pipeline.optimize.approximate > 0.0);
         let (mut report, passes) = (report(&compiled), compiled.circuit.passes.as_deref());
-        report.passes(passes);
-        Output::new(report, &Delivered { compiled: &compiled, error_bound, passes })
+        let proof = compiled.circuit.proof.as_ref();
+        report.proof(proof).passes(passes);
+        Output::new(report, &Delivered { compiled: &compiled, error_bound, passes, proof })
     }
 }
 

@@ -1,8 +1,12 @@
-//! The flags that show and choose the optimizer's passes.
+//! The flags that show, choose and prove the optimizer's passes.
+
+use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use qgibbs_compile::export::Pipeline;
+use qgibbs_compile::export::{Pipeline, Prepared, Proof};
 use qgibbs_compile::pipeline::{PassReport, optional_passes};
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::files;
 
 use super::output::{Report, grouped};
 
@@ -15,15 +19,47 @@ pub(super) struct PassArgs {
     #[arg(long, value_name = "PASS,..", value_delimiter = ',', hide_possible_values = true)]
     #[arg(value_parser = PossibleValuesParser::new(optional_passes()))]
     skip: Vec<String>,
+    /// Save the proof, which `qgibbs verify --certificate` checks against the files
+    #[arg(long, value_name = "FILE")]
+    pub(super) certificate: Option<PathBuf>,
+    /// Do not prove that the result does what the input does
+    #[arg(long, conflicts_with = "certificate")]
+    no_proof: bool,
 }
 
 impl PassArgs {
-    pub(super) fn applied(self, pipeline: Pipeline) -> Pipeline {
-        Pipeline { explain: self.explain, skip: self.skip, ..pipeline }
+    pub(super) fn applied(&self, pipeline: Pipeline) -> Pipeline {
+        let Self { explain, no_proof, .. } = *self;
+        Pipeline { explain, skip: self.skip.clone(), no_proof, ..pipeline }
+    }
+
+    /// Writes the circuit and its certificate where they are asked for, or neither.
+    pub(super) fn save(
+        &self,
+        prepared: &Prepared,
+        output: Option<&PathBuf>,
+        session: &super::Session,
+    ) -> Result<()> {
+        let certificate =
+            self.certificate.as_ref().zip(prepared.proof.as_ref()).map(|(path, proof)| {
+                let lacking =
+                    || Error::limit(format!("there is no certificate: the result is {proof}"));
+                Ok((path, proof.certificate().ok_or_else(lacking)?.text()))
+            });
+        let circuit = output.map(|path| Ok((path, prepared.text()?)));
+        let texts = circuit.into_iter().chain(certificate).collect::<Result<Vec<_>>>()?;
+        if !texts.is_empty() {
+            session.catch_interrupts();
+        }
+        texts.into_iter().try_for_each(|(path, text)| files::write(path, text))
     }
 }
 
 impl Report {
+    pub(super) fn proof(&mut self, proof: Option<&Proof>) -> &mut Self {
+        self.row("proof", proof.map_or("left out".into(), Proof::to_string))
+    }
+
     /// The table of `--explain`. A pass that changed nothing, or was taken back, shows only its time.
     pub(super) fn passes(&mut self, passes: Option<&[PassReport]>) -> &mut Self {
         let Some(passes) = passes else { return self };

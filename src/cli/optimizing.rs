@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use qgibbs_circuit::count::{Cost, count};
 use qgibbs_circuit::ir::Qubit;
 use qgibbs_circuit::qasm;
-use qgibbs_compile::export::Placement;
+use qgibbs_compile::export::{Placement, Proof};
 use qgibbs_compile::pipeline::PassReport;
 use qgibbs_support::error::Result;
 use qgibbs_support::files;
@@ -54,6 +54,8 @@ struct Comparison<'a> {
     placement: Option<&'a Placement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     passes: Option<&'a [PassReport]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<&'a Proof>,
 }
 
 impl Command {
@@ -63,10 +65,12 @@ impl Command {
         request.allow_permutation = arguments.allow_permutation;
         let pipeline = arguments.passes.applied(request.pipeline()?);
         let (program, includes) = qasm::read_with_includes(&arguments.file)?;
-        // The circuit's own file may be replaced.
+        // The circuit's own file may be replaced, unless a certificate is to be checked against it.
+        let certificate = &arguments.passes.certificate;
+        let own = Vec::from_iter(certificate.is_some().then(|| arguments.file.clone()));
         files::check_outputs(
-            &[&arguments.output],
-            [includes, arguments.circuit.device.files()].concat(),
+            &[&arguments.output, certificate],
+            [own, includes, arguments.circuit.device.files()].concat(),
         )?;
         let before = count(&program)?;
         let prepared = pipeline.prepare(&program)?;
@@ -74,18 +78,21 @@ impl Command {
         if pipeline.optimize.dynamic && prepared.program.bit_count() == program.bit_count() {
             session.warn("--dynamic found nothing to measure: in a file, a qubit is known to be 0 only after a `reset`");
         }
-        if let Some(path) = &arguments.output {
-            let text = prepared.text()?;
-            session.catch_interrupts();
-            files::write(path, text)?;
-        }
+        arguments.passes.save(&prepared, arguments.output.as_ref(), session)?;
         let placement = prepared.placement.as_ref();
         let permuted = arguments.allow_permutation && placement.is_none();
         let permutation = permuted.then_some(&prepared.permutation[..]);
         let (after, error_bound) = (&prepared.cost, prepared.error_bound);
-        let passes = prepared.passes.as_deref();
-        let comparison =
-            Comparison { before: &before, after, error_bound, permutation, placement, passes };
+        let (passes, proof) = (prepared.passes.as_deref(), prepared.proof.as_ref());
+        let comparison = Comparison {
+            before: &before,
+            after,
+            error_bound,
+            permutation,
+            placement,
+            passes,
+            proof,
+        };
         let mut report = comparison.report();
         match &arguments.output {
             Some(path) => report.row("written to", path.display()),
@@ -137,7 +144,7 @@ impl Comparison<'_> {
                 if moves.is_empty() { "none".into() } else { moves.join(" ") },
             );
         }
-        report.placement(self.placement).passes(self.passes);
+        report.proof(self.proof).placement(self.placement).passes(self.passes);
         report
     }
 }

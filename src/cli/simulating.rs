@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use qgibbs_circuit::qasm;
-use qgibbs_prove::{self as verify, Layout, Verdict};
+use qgibbs_prove::{self as verify, Certificate, Layout, Verdict};
 use qgibbs_simulate::{self as sim, Distribution, Method};
 use qgibbs_support::error::Result;
 
@@ -108,6 +108,9 @@ pub(super) struct Verify {
     /// The circuit to compare it with
     #[arg(value_name = "B")]
     second: PathBuf,
+    /// What `optimize A -o B --certificate` saved; it holds the layouts, and nothing of it is trusted
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["layout", "initial_layout", "final_layout"])]
+    certificate: Option<PathBuf>,
     /// What `optimize A -o B --json` printed, for its layouts or permutation
     #[arg(long, value_name = "FILE", conflicts_with_all = ["initial_layout", "final_layout"])]
     layout: Option<PathBuf>,
@@ -141,12 +144,21 @@ impl Verify {
         let Self { inputs, tolerance, effort, max_memory: memory_gib, .. } = self;
         let seed = session.seed;
         let options = verify::VerifyOptions { layout, inputs, tolerance, effort, memory_gib, seed };
-        let found = verify::verify(&first, &second, &options)?;
+        let found = match &self.certificate {
+            Some(path) => {
+                verify::verify_certificate(&first, &second, &Certificate::read(path)?, &options)?
+            }
+            None => verify::verify(&first, &second, &options)?,
+        };
         session.warn_all(&found.warnings);
         let mut report = Report::default();
         report.row("verdict", found.verdict_in_words()).row("method", found.method_in_words());
         if let Some(counterexample) = &found.counterexample {
             report.row("counter-example", counterexample);
+        }
+        if let Some(Layout { initial, r#final }) = &found.layout {
+            let listed = |wires: &[u32]| Vec::from_iter(wires.iter().map(u32::to_string)).join(",");
+            report.row("initial layout", listed(initial)).row("final layout", listed(r#final));
         }
         for note in &found.notes {
             report.row("note", note);

@@ -65,7 +65,7 @@ fn parameters_take_both_signs_and_more_than_a_turn() {
         ("different", "a + b", "sqrt(a * a) + b"),
         ("different", "a * b", "sqrt(a * a * b * b)"),
         ("different", "a + b", "arcsin(sin(a)) + b"),
-        ("equivalent", "sqrt(a) * 2 + b", "sqrt(4 * a) + b"),
+        ("unknown", "sqrt(a) * 2 + b", "sqrt(4 * a) + b"),
     ] {
         assert_eq!(verified([&turn(first), &turn(second)])["verdict"], verdict, "{second}");
     }

@@ -139,6 +139,17 @@ impl State {
         Ok(state)
     }
 
+    /// The dense state with these amplitudes, by their indices, and no others.
+    pub fn dense(
+        qubits: u32,
+        amplitudes: impl Iterator<Item = (usize, Complex64)>,
+        limits: Limits,
+    ) -> Result<Self> {
+        let dense = limits.allow_dense(qubits).then(|| Dense::new(qubits, amplitudes)).flatten();
+        let form = Form::Dense(dense.ok_or_else(|| limits.refusal(qubits))?);
+        Ok(Self { form, ..Self::zero(qubits, Limits { method: Method::Sparse, ..limits })? })
+    }
+
     fn of(sparse: Sparse, limits: Limits) -> Self {
         let (qubits, form) = (sparse.qubits(), Form::Sparse(Box::new(sparse)));
         let (backlog, drift) = (Vec::new(), Drift::default());

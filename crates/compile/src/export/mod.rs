@@ -6,15 +6,18 @@ mod lending;
 mod parking;
 mod place;
 mod projection;
+mod proof;
 mod results;
 mod rules;
 
 pub use counts::{BitOrder, Counts, Readout};
 pub use fit::Fit;
+use proof::Framing;
 use qgibbs_circuit::count::{Cost, count};
 use qgibbs_circuit::ir::{Program, Qubit};
 use qgibbs_circuit::qasm::{self, Dialect};
-use qgibbs_support::error::{Result, ensure};
+pub use qgibbs_prove::Proof;
+use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 pub use results::{Expectation, Results, read_results};
@@ -22,7 +25,7 @@ use serde::Serialize;
 
 use crate::device::{Device, GateSet, Vendor};
 use crate::opt;
-use crate::pipeline::{Form, Job, PassReport, Trail, optimize};
+use crate::pipeline::{Form, Job, PassReport, Trail, optimize, optional_passes};
 
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
@@ -37,6 +40,8 @@ pub struct Pipeline {
     pub skip: Vec<String>,
     /// Whether to report each pass with the cost after it.
     pub explain: bool,
+    /// Whether to leave out the proof that the result does what the input does.
+    pub no_proof: bool,
 }
 
 /// A program in the form in which it is written.
@@ -50,8 +55,11 @@ pub struct Prepared {
     /// As in [`Form::error_bound`].
     pub error_bound: f64,
     pub placement: Option<Placement>,
-    /// Empty unless the pipeline has a use for it.
+    /// Absent with [`Pipeline::no_proof`].
+    pub proof: Option<Proof>,
+    /// Empty unless the pipeline explains.
     pub trail: Trail,
+    framing: Framing,
     /// With [`Pipeline::explain`], each pass that ran.
     pub passes: Option<Vec<PassReport>>,
     pub dialect: Dialect,
@@ -107,20 +115,44 @@ impl Pipeline {
         Ok(())
     }
 
+    /// A pass that the proof refutes is left out, with a warning.
     pub fn prepare(&self, program: &Program) -> Result<Prepared> {
         self.check()?;
         let mut prepared = match &self.device {
             Some(device) => place::place(self, device, program)?,
             None => Prepared::of(optimize(program, &self.job())?, self.dialect)?,
         };
+        if !self.no_proof {
+            let proof = prepared.proof_from(program, self.optimize.zero_input);
+            if let Some(pass) = &proof.refuted {
+                return self.without(pass, program);
+            }
+            let doubt = |reason| format!("the result is not proved to equal the input: {reason}");
+            prepared.warnings.extend(proof.reason.iter().map(doubt));
+            prepared.proof = Some(proof);
+        }
         prepared.warnings.extend(qasm::remarks(&prepared.program, self.dialect));
         prepared.passes = self.explain.then(|| prepared.trail.explain(program)).transpose()?;
+        if !self.explain {
+            prepared.trail = Trail::default();
+        }
+        Ok(prepared)
+    }
+
+    fn without(&self, pass: &str, program: &Program) -> Result<Prepared> {
+        let fault = format!("the pass `{pass}` changes what this circuit does");
+        if !optional_passes().contains(&pass) || self.skip.iter().any(|skipped| skipped == pass) {
+            return Err(Error::internal(format!("{fault}, and it cannot be left out")));
+        }
+        let skip = [&self.skip[..], &[pass.into()]].concat();
+        let mut prepared = Self { skip, ..self.clone() }.prepare(program)?;
+        prepared.warnings.push(format!("{fault}, so it is left out; please report this bug"));
         Ok(prepared)
     }
 
     fn job(&self) -> Job<'_> {
         let options = opt::OptimizeOptions { seed: self.seed, ..self.optimize };
-        Job { options, skip: &self.skip, keeps_trail: self.explain }
+        Job { options, skip: &self.skip, keeps_trail: self.explain || !self.no_proof }
     }
 
     /// The device's two-qubit gates for each of those of `program`, which may be far too long to
@@ -142,7 +174,9 @@ impl Prepared {
             error_bound: form.error_bound(),
             permutation: form.permutation,
             placement: None,
+            proof: None,
             trail: form.trail,
+            framing: Framing::default(),
             passes: None,
             dialect,
         })

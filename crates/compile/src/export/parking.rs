@@ -11,6 +11,8 @@ pub(super) struct Parking {
     /// The program, and the layout if one is given, without the parked qubits.
     pub(super) program: Program,
     pub(super) initial_layout: Option<Vec<Qubit>>,
+    /// How many of its qubits are the input's.
+    pub(super) own: Qubit,
     /// Each parked qubit, in order, with the dead or cut-off qubit of the device that stands for it.
     parked: Vec<(Qubit, Qubit)>,
 }
@@ -28,7 +30,12 @@ impl Parking {
             given.map(|layout| layout.iter().copied().filter(is_usable).collect::<Vec<_>>());
         let room = initial_layout.as_ref().map_or(usable.len(), Vec::len);
         if width as usize <= room {
-            return Ok(Self { program: program.clone(), initial_layout, parked: Vec::new() });
+            return Ok(Self {
+                program: program.clone(),
+                initial_layout,
+                own: width,
+                parked: Vec::new(),
+            });
         }
         let mut ops = flatten(program.main.ops(), width, MAX_STEPS)?;
         let busy: Vec<Op> =
@@ -70,7 +77,19 @@ impl Parking {
         }
         ops.retain(|op| !matches!(op, Op::Barrier(qubits) if qubits.is_empty()));
         let main = Program::from_gates(room as u32, []).main.with_ops(ops);
-        Ok(Self { program: program.with_main(main), initial_layout, parked })
+        Ok(Self { program: program.with_main(main), initial_layout, own: room as Qubit, parked })
+    }
+
+    /// If any qubit is parked, two layouts: of the whole program in the narrower one, with the parked
+    /// qubits on wires past the device's last, and from there to their places on the device.
+    pub(super) fn moves(&self, device: &Device) -> Option<[Vec<Qubit>; 2]> {
+        let (all, count) = (device.qubits(), self.parked.len() as Qubit);
+        let (mut away, mut back) = (Vec::from_iter(0..self.own), Vec::from_iter(0..all + count));
+        for (&(qubit, spare), wire) in self.parked.iter().zip(all..) {
+            away.insert(qubit as usize, wire);
+            back.swap(wire as usize, spare as usize);
+        }
+        (count > 0).then_some([away, back])
     }
 
     /// A layout of the narrower program as one of the whole.

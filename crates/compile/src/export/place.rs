@@ -8,6 +8,7 @@ use qgibbs_support::{message, parameter};
 
 use super::lending::{lend_ancillas, without_opening_resets};
 use super::parking::Parking;
+use super::proof::Framing;
 use super::{Fit, Pipeline, Placement, Prepared, rules};
 use crate::device::{Device, Instruction};
 use crate::pipeline::onto_device;
@@ -41,7 +42,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
     let program = fresh.as_ref().unwrap_or(program);
     let device = &*rules::able_part(program, device, pipeline.optimize.dynamic)?;
     let mut parking = Parking::of(program, device, pipeline.initial_layout.as_deref())?;
-    let own = parking.program.qubits() as usize;
+    let own = parking.own as usize;
     if pipeline.optimize.level > 0 {
         lend_ancillas(&mut parking, device);
     }
@@ -73,5 +74,7 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
         parts_apportioned: logical.by_part.other < logical.two_qubit_gates,
     };
     let (permutation, placement) = (final_layout, Some(placement));
-    Ok(Prepared { cost, warnings, permutation, placement, ..prepared })
+    let parked = parking.moves(device).map(|moves| (parking.program, moves));
+    let framing = Framing { fresh, parked };
+    Ok(Prepared { cost, warnings, permutation, placement, framing, ..prepared })
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use qgibbs_circuit::count::count;
 use qgibbs_circuit::ir::{Program, Qubit};
+use qgibbs_prove::{self as prove, Layout, Link};
 use qgibbs_support::error::Result;
 use serde::Serialize;
 
@@ -78,7 +79,36 @@ pub struct PassReport {
     pub seconds: f64,
 }
 
+/// Which rule the prover tries first. A wrong answer here costs time, and never a proof.
+fn change_of(pass: &str) -> prove::Change {
+    match pass {
+        "parities" | "borrow" | "flatten" | "inline" => prove::Change::Structure,
+        "zero-input" | "uncompute" | "pair-toffolis" => prove::Change::Values,
+        "three-qubit-runs" => prove::Change::Runs,
+        "approximate" => prove::Change::Approximation,
+        _ => prove::Change::Gates,
+    }
+}
+
 impl Trail {
+    /// The steps as the prover takes them.
+    pub(crate) fn links(&self) -> impl Iterator<Item = Link<'_>> {
+        self.steps().map(|step| {
+            let (initial, r#final) = match step.moves.clone() {
+                Moves::None => Default::default(),
+                Moves::Permuted(ends) => (Vec::new(), ends),
+                Moves::Placed { starts, ends } => (starts, ends),
+            };
+            let (pass, layout) = (step.pass, Layout { initial, r#final });
+            Link {
+                pass,
+                change: change_of(pass),
+                layout,
+                circuit: Box::new(move || step.program()),
+            }
+        })
+    }
+
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
         self.0.iter().filter_map(|record| {
             record.change.as_ref().map(|change| Step {

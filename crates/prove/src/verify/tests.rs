@@ -98,11 +98,11 @@ proptest! {
 }
 
 #[test]
-fn wide_circuits_are_tested_on_random_basis_states_phases_included() {
+fn wide_circuits_are_proved_and_a_wrong_phase_is_found() {
     let first = ladder(120);
     let found = compare(120, &first, &lowered(&first), &quick());
-    assert_eq!((found.verdict, found.method), (Verdict::Equivalent, Evidence::RandomBasisStates));
-    assert!(!found.exact);
+    assert_eq!((found.verdict, found.method), (Verdict::Equivalent, Evidence::Proof));
+    assert!(found.exact && found.distance.is_some_and(|distance| distance < 1e-11));
 
     let mut wrong = first.clone();
     wrong[60].kind = Kind::Margolus;
@@ -131,9 +131,15 @@ fn a_local_change_in_a_wide_dense_circuit_is_decided_exactly() {
 fn a_dense_circuit_takes_a_random_state() {
     let turns = (0..15).map(|qubit| Gate::rotation(Kind::Ry, Angle::from_radians(1.0), qubit));
     let first: Vec<Gate> = ladder(15).into_iter().chain(turns).chain(ladder(15)).collect();
+    // A rotation that is too large for a rule to drop, and still within the tolerance.
     let mut second = lowered(&first);
-    let found = compare(15, &first, &second, &quick());
+    second.insert(200, Gate::rotation(Kind::Rz, Angle::from_radians(5e-9), 7));
+    let options = VerifyOptions { tolerance: 1e-4, effort: 0.1, ..quick() };
+    let found = compare(15, &first, &second, &options);
     assert_eq!((found.verdict, found.method), (Verdict::Equivalent, Evidence::RandomState));
+    assert!(!found.exact && found.miss_chance.is_some_and(|chance| chance < 1e-9));
+    let strict = compare(15, &first, &second, &VerifyOptions { tolerance: 1e-8, ..options });
+    assert_eq!(strict.verdict, Verdict::Unknown);
     second.insert(200, Gate::rotation(Kind::Rz, Angle::from_radians(1e-5), 7));
     assert_eq!(compare(15, &first, &second, &quick()).verdict, Verdict::Different);
 }
@@ -171,4 +177,68 @@ fn uncomputing_by_measurement_needs_its_correction() {
     };
     assert_eq!(verdict(&[Gate::fixed(Kind::Cz, &[0, 1])]), [Verdict::Equivalent; 2]);
     assert_eq!(verdict(&[]), [Verdict::Different; 2]);
+}
+
+fn verified(sources: [&str; 2], inputs: Option<u32>) -> Verification {
+    let [a, b] = sources.map(|source| {
+        let source = format!("OPENQASM 3; include \"stdgates.inc\"; {source}");
+        qgibbs_circuit::qasm::parse("test", &source).unwrap()
+    });
+    verify(&a, &b, &VerifyOptions { inputs, effort: 0.3, ..quick() }).unwrap()
+}
+
+/// Negates one item of 24 bits, with the qubits from 24 on as ancillas.
+fn oracle(item: u32) -> Vec<Gate> {
+    let flips = (0..24).filter(|bit| item >> bit & 1 == 0).map(|bit| Gate::fixed(Kind::X, &[bit]));
+    let and =
+        |bit: u32| Gate::fixed(Kind::Ccx, &[bit, if bit == 1 { 0 } else { 22 + bit }, 23 + bit]);
+    let compute: Vec<Gate> = flips.chain((1..24).map(and)).collect();
+    let undo = compute.iter().rev().copied();
+    compute.iter().copied().chain([Gate::fixed(Kind::Z, &[46])]).chain(undo).collect()
+}
+
+#[test]
+fn oracles_that_mark_different_items_differ() {
+    let options = VerifyOptions { inputs: Some(24), effort: 0.1, ..quick() };
+    let found = compare(47, &oracle(0xAA_AAAA), &lowered(&oracle(0xAA_AAAB)), &options);
+    let Some(Counterexample::Superposition { inputs, .. }) = found.counterexample else {
+        panic!("{found:?}");
+    };
+    let items = inputs.map(|input| u64::from_str_radix(&input.to_string(), 2).unwrap());
+    assert_eq!(items.iter().filter(|&&item| item | 1 == 0xAA_AAAB).count(), 1);
+}
+
+#[test]
+fn a_gate_under_many_controls_is_not_the_identity() {
+    let qubits = Vec::from_iter((0..25).map(|qubit| format!("q[{qubit}]"))).join(", ");
+    for gate in ["x", "p(1e-4)"] {
+        let gate = format!("qubit[25] q; negctrl(12) @ ctrl(12) @ {gate} {qubits};");
+        assert_eq!(verified([&gate, "qubit[25] q;"], None).verdict, Verdict::Different);
+    }
+}
+
+#[test]
+fn every_measurement_record_is_listed() {
+    let draws =
+        Vec::from_iter((0..6).map(|bit| format!("h q[1]; m[{bit}] = measure q[1]; reset q[1];")));
+    for (last, verdict) in [("x q[0];", Verdict::Different), ("gphase(1);", Verdict::Equivalent)] {
+        let second =
+            format!("qubit[2] q; bit[6] m; {} t q[0]; if (m == 21) {last}", draws.concat());
+        assert_eq!(verified(["qubit[1] q; t q[0];", &second], None).verdict, verdict);
+    }
+}
+
+#[test]
+fn parameters_are_proved_for_all_values_or_not_at_all() {
+    let first = "input float a; input float b; qubit[2] q; rz(a) q[0]; cx q[0], q[1]; rz(b) q[0];";
+    let second = |angle: &str| {
+        format!("input float b; input float a; qubit[2] q; cx q[0], q[1]; rz({angle}) q[0];")
+    };
+    for (angle, verdict) in [
+        ("a + b", Verdict::Equivalent),
+        ("2 * a", Verdict::Different),
+        ("arcsin(sin(a / 99)) * 99 + b", Verdict::Unknown),
+    ] {
+        assert_eq!(verified([first, &second(angle)], None).verdict, verdict, "{angle}");
+    }
 }

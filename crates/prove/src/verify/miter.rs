@@ -13,9 +13,13 @@ use qgibbs_simulate::state::{Limits, State};
 use qgibbs_support::error::Result;
 use qgibbs_support::random::Rng;
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
-use super::Layout;
 use super::result::{BitString, Counterexample, Input};
+use crate::layout::Layout;
+
+/// The most wires that the simulator takes, less some for the tags of a batch.
+const MOST_WIRES: u32 = 60_000;
 
 /// A circuit on the miter's wires.
 struct Side {
@@ -39,6 +43,13 @@ pub(super) struct Miter {
 /// For each input, the θ and φ of the U(θ, φ, 0) that prepares it.
 pub(super) type Preparation = Vec<[f64; 2]>;
 
+#[derive(Clone, Copy)]
+pub(super) enum Start<'a> {
+    Product(&'a Preparation),
+    /// These basis states at once, each with its number on further wires.
+    Tagged(&'a [Vec<bool>]),
+}
+
 /// A state near the equator, which overlaps 0 and 1 about equally.
 pub(super) fn random_turn(rng: &mut Rng) -> [f64; 2] {
     [rng.random_range(1.3..1.85), rng.random_range(-PI..PI)]
@@ -56,7 +67,9 @@ pub(super) struct Returned {
 
 /// Holds distances to the tolerance, given that each is known only up to an error.
 pub(super) struct Judge {
-    tolerance: f64,
+    pub(super) tolerance: f64,
+    /// The sum of the squares of all that inputs have lost, and the widest gap between phases.
+    total: [f64; 2],
     /// An input, the global phase that it was returned with, and the error of that.
     reference: Option<(Vec<bool>, Complex64, f64)>,
     /// The largest error that has left a distance on neither side of the tolerance.
@@ -65,7 +78,19 @@ pub(super) struct Judge {
 
 impl Judge {
     pub(super) fn new(tolerance: f64) -> Self {
-        Self { tolerance, reference: None, blur: None }
+        Self { tolerance, total: [0.0; 2], reference: None, blur: None }
+    }
+
+    pub(super) fn start_adding_up(&mut self) {
+        self.total = [0.0; 2];
+    }
+
+    /// What the basis states lose can add up in a superposition of them.
+    pub(super) fn check_total(&mut self) {
+        let bound = self.total[0].sqrt() + self.total[1];
+        if bound > self.tolerance {
+            self.blur = Some(bound.max(self.blur.unwrap_or(0.0)));
+        }
     }
 
     fn is_too_far(&mut self, distance: f64, error: f64) -> bool {
@@ -107,6 +132,11 @@ impl Miter {
         self.sides[0].block.tally().steps.saturating_add(self.sides[1].block.tally().steps)
     }
 
+    /// Whether even one run would take more than this work.
+    pub(super) fn is_past(&self, work: f64) -> bool {
+        self.wires > MOST_WIRES || 10.0 * self.steps() as f64 > work
+    }
+
     pub(super) fn is_unitary(&self) -> bool {
         self.sides[self.forward].block.tally().is_unitary()
     }
@@ -138,13 +168,19 @@ impl Miter {
     pub(super) fn run_side(
         &self,
         side: usize,
-        input: &Preparation,
+        input: Start,
         bits: &[Bit],
         limits: Limits,
         choose: &mut Choose,
     ) -> Result<(State, Vec<Reading>)> {
-        let mut state = State::zero(self.wires, limits)?;
-        self.preparing(side, input).try_for_each(|gate| state.gate(&gate))?;
+        let state = match input {
+            Start::Product(input) => {
+                let mut state = State::zero(self.wires, limits)?;
+                self.preparing(side, input).try_for_each(|gate| state.gate(&gate))?;
+                state
+            }
+            Start::Tagged(batch) => self.tagged(side, batch, limits)?,
+        };
         let (Side { block, binding, .. }, mut caches) = (&self.sides[side], Caches::default());
         let mut machine = self.machine(state, &mut caches, choose);
         machine.run_ops(block, block.ops(), binding, false)?;
@@ -242,6 +278,8 @@ impl Miter {
         limits: Limits,
     ) -> Option<Counterexample> {
         let entries = || batch.iter().zip(&returned.entries);
+        let lost: f64 = returned.entries.iter().map(|entry| entry.1 * entry.1).sum();
+        judge.total[0] += (lost.sqrt() + returned.error * (batch.len() as f64).sqrt()).powi(2);
         let strayed = entries().find(|(_, entry)| judge.is_too_far(entry.1, returned.error));
         if let Some((input, (kept, lost))) = strayed {
             let outputs = self.output(0, input, limits).zip(self.output(1, input, limits));
@@ -258,7 +296,9 @@ impl Miter {
         }
         let (first, phase, error) = judge.reference.clone()?;
         let (input, (own, _)) = entries().find(|(_, entry)| {
-            judge.is_too_far((entry.0 - phase).norm(), error + returned.error)
+            let gap = (entry.0 - phase).norm();
+            judge.total[1] = judge.total[1].max(gap + returned.error);
+            judge.is_too_far(gap, error + returned.error)
         })?;
         let turn = if self.forward == 1 { own / phase } else { (own / phase).conj() };
         Some(Counterexample::Superposition {
@@ -286,6 +326,43 @@ impl Miter {
         let (only, _) = states.next().filter(|_| states.next().is_none())?;
         let value = |&wire: &Qubit| wire != IDLE && listing.bit(only, wire as usize);
         Some(BitString(binding.iter().map(value).collect()))
+    }
+
+    /// Runs a state drawn evenly from all that the inputs can be in, and bounds how far it comes
+    /// back from itself times `phase`. Where that is not given, it is set to the best one.
+    pub(super) fn try_any_state(
+        &self,
+        phase: &mut Option<Complex64>,
+        limits: Limits,
+        rng: &mut Rng,
+    ) -> Result<f64> {
+        let mut normal = || rng.sample::<f64, _>(StandardNormal);
+        let mut input: Vec<Complex64> =
+            (0..1usize << self.inputs.len()).map(|_| Complex64::new(normal(), normal())).collect();
+        let norm = input.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt();
+        input.iter_mut().for_each(|amplitude| *amplitude /= norm);
+        let [entry, exit] = [self.forward, 1 - self.forward].map(|side| &self.sides[side].entry);
+        let spread = |at: usize| entry.iter().enumerate().map(|(k, w)| (at >> k & 1) << w).sum();
+        let amplitudes = input.iter().enumerate().map(|(at, &amplitude)| (spread(at), amplitude));
+        let mut state = self.run(State::dense(self.wires, amplitudes, limits)?, rng)?;
+
+        let spare = (0..self.wires).filter(|wire| !exit.contains(wire));
+        let order: Vec<Qubit> = exit.iter().copied().chain(spare).collect();
+        let listing = state.listing(&order)?;
+        let (mut output, mut strayed) = (vec![Complex64::ZERO; input.len()], 0.0);
+        for at in (0..listing.len()).filter(|&at| listing.amplitude(at) != Complex64::ZERO) {
+            let index: usize = (0..order.len()).map(|k| usize::from(listing.bit(at, k)) << k).sum();
+            match output.get_mut(index) {
+                Some(amplitude) => *amplitude += listing.amplitude(at),
+                None => strayed += listing.amplitude(at).norm_sqr(),
+            }
+        }
+        let pairs = || input.iter().zip(&output);
+        let overlap: Complex64 = pairs().map(|(before, after)| before.conj() * after).sum();
+        let phase = *phase.get_or_insert(Complex64::cis(overlap.arg()));
+        let moved: f64 = pairs().map(|(before, after)| (after - before * phase).norm_sqr()).sum();
+        let drift = state.drift();
+        Ok((moved + strayed).sqrt() + 2.0 * drift.rounded + drift.dropped + f64::EPSILON)
     }
 
     /// Runs a random product state. It overlaps every basis state about equally, so a difference

@@ -13,6 +13,12 @@ use super::result::{Counterexample, Evidence, Verdict, Verification};
 
 /// The work that one test may take at effort 1, in units of roughly a nanosecond.
 const BUDGET: f64 = 2e9;
+/// The bytes that a state may take at effort 1.
+const MEMORY: f64 = (1u64 << 28) as f64;
+/// A test gives `equivalent` only if it misses a difference with less than this chance.
+const MISS_CHANCE: f64 = 1e-10;
+/// The most random states that it runs to get there, beside the one that sets the phase.
+const MOST_ROUNDS: u32 = 6;
 /// The inputs of the first batch, which shows what an input costs.
 const PROBE: usize = 64;
 const MOST_RANDOM_INPUTS: f64 = 262_144.0;
@@ -34,11 +40,13 @@ pub(super) struct Allowance {
 impl Allowance {
     pub(super) fn of(miter: &Miter, options: &VerifyOptions) -> Result<Self> {
         let budget = BUDGET * options.effort;
-        let (wires, steps) = (miter.wires as usize, miter.steps());
-        let limits = plan::limits(wires, steps, Method::Auto, options.memory_gib)?;
-        let any = Limits { work: 20.0 * budget, ..limits };
+        // A circuit past the simulator's own limits is past these too.
+        let limits = plan::limits(0, 0, Method::Auto, options.memory_gib)?;
+        let limits = Limits { steps: miter.steps(), ..limits };
+        let bytes = limits.bytes.min(options.effort.max(0.1) * MEMORY);
+        let any = Limits { work: 2.0 * budget, bytes, ..limits };
         let bytes = (any.bytes / WAVE as f64).min(options.effort * f64::from(1 << 28));
-        let sparse = Limits { method: Method::Sparse, bytes, work: 2.0 * budget, ..any };
+        let sparse = Limits { method: Method::Sparse, bytes, work: budget, ..any };
         Ok(Self { budget, any, sparse })
     }
 }
@@ -56,12 +64,16 @@ struct Search<'a> {
 
 pub(super) fn search(miter: &Miter, options: &VerifyOptions) -> Result<Verification> {
     let Allowance { budget, any, sparse } = Allowance::of(miter, options)?;
+    if miter.is_past(budget) {
+        return Ok(Verification::unknown("the circuits are too large to simulate".into()));
+    }
     let attempt = |method| -> Result<(Verification, Option<f64>)> {
         let (limits, judge) = (Limits { method, ..any }, Judge::new(options.tolerance));
         let mut search =
             Search { miter, limits, sparse, budget, seed: options.seed, judge, tried: 0 };
         let found = search.run()?;
-        let blur = search.judge.blur.filter(|_| found.verdict == Verdict::Equivalent);
+        let is_clear = found.verdict == Verdict::Different || found.miss_chance.is_some();
+        let blur = search.judge.blur.filter(|_| !is_clear);
         Ok((found, blur))
     };
     let blur = match attempt(Method::Auto)? {
@@ -134,12 +146,39 @@ impl Search<'_> {
             return Ok(Verification::of(Evidence::RandomBasisStates, self.tried, Some(found)));
         }
         Ok(match (product, self.tried) {
+            (Some(None), _) if unitary => self.random_states(&mut rng)?,
+            (Some(None), _) => Verification::sampled(Evidence::RandomState, 1),
             (Some(found), _) => Verification::of(Evidence::RandomState, 1, found),
             (None, 0) => Verification::unknown(format!(
                 "on {wires} qubits, the circuits' states are too large to simulate"
             )),
-            (None, tried) => Verification::of(Evidence::RandomBasisStates, tried, None),
+            (None, tried) => Verification::sampled(Evidence::RandomBasisStates, tried),
         })
+    }
+
+    /// Runs states drawn evenly from the sphere. In N dimensions, such a state has a share below t
+    /// of its weight on the one that is moved most with a chance of at most N·t. So if that one is
+    /// moved by more than the tolerance, N·(moved / tolerance)² is a p-value, and so is what
+    /// Fisher's method makes of the product of several.
+    fn random_states(&self, rng: &mut Rng) -> Result<Verification> {
+        let dimensions = (self.miter.inputs.len() as f64).exp2();
+        let (mut phase, mut surprise, mut states) = (None, 0.0, 1);
+        // The first round sets the phase, which must not depend on those that count.
+        for round in 0..=MOST_ROUNDS {
+            let moved = within_limits(self.miter.try_any_state(&mut phase, self.limits, rng))?;
+            let chance = moved.map(|moved| dimensions * (moved / self.judge.tolerance).powi(2));
+            states += u64::from(moved.is_some());
+            let Some(chance) = chance.filter(|&chance| chance < 0.5) else { break };
+            surprise -= if round > 0 { chance.max(1e-100).ln() } else { 0.0 };
+            let series = (1..round).rev().fold(1.0, |sum, k| 1.0 + sum * surprise / f64::from(k));
+            // Any round may end the test, so each gets its share of the chance.
+            if (-surprise).exp() * series * f64::from(MOST_ROUNDS) < MISS_CHANCE {
+                let tested = Verification::of(Evidence::RandomState, states, None);
+                let (verdict, miss_chance) = (Verdict::Equivalent, Some(MISS_CHANCE));
+                return Ok(Verification { verdict, miss_chance, ..tested });
+            }
+        }
+        Ok(Verification::sampled(Evidence::RandomState, states))
     }
 
     /// Tries a few random inputs, if the state stays sparse on them. Returns what it found, the
@@ -194,10 +233,12 @@ impl Search<'_> {
         let qubits = self.miter.inputs.len();
         let size = size.min(1 << qubits) as u64;
         let random_inputs = std::mem::take(&mut self.tried);
+        self.judge.start_adding_up();
         let found = self.run_batches((1 << qubits) / size, limits, |_, number, _| {
             let bits = |value: u64| (0..qubits).map(|qubit| value >> qubit & 1 == 1).collect();
             (number * size..(number + 1) * size).map(bits).collect()
         });
+        self.judge.check_total();
         found.inspect_err(|_| self.tried = random_inputs)
     }
 

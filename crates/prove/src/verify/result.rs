@@ -7,6 +7,8 @@ use qgibbs_simulate::bit_string;
 use qgibbs_support::warning::Warnings;
 use serde::{Serialize, Serializer};
 
+use crate::layout::Layout;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -19,6 +21,12 @@ pub enum Verdict {
 #[serde(rename_all = "kebab-case")]
 pub enum Evidence {
     SameGates,
+    /// Exact rules turn one circuit into the other.
+    Proof,
+    /// So they do by way of the circuits of a certificate.
+    Certificate,
+    /// Decision diagrams found the input.
+    Logic,
     AllBasisStates,
     RandomState,
     RandomBasisStates,
@@ -94,15 +102,24 @@ pub struct Verification {
     pub method: Evidence,
     /// Whether the verdict is certain, up to the tolerance.
     pub exact: bool,
+    /// For a proof, a bound on the distance between the circuits that rounding leaves room for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<f64>,
+    /// For an `equivalent` from random states, a bound on the chance that it is wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub miss_chance: Option<f64>,
     pub states_tested: u64,
     pub counterexample: Option<Counterexample>,
     pub notes: Vec<String>,
+    /// Where a certificate puts the first circuit's qubits, if it moves any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout: Option<Layout>,
     /// The values that unbound parameters were given.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub parameters: BTreeMap<String, f64>,
     /// Whether an `unknown` stands for a difference that no outcome shows, and not for a lack of effort.
     #[serde(skip)]
-    pub(super) differs_unseen: bool,
+    pub(crate) differs_unseen: bool,
     #[serde(skip)]
     pub warnings: Warnings,
 }
@@ -114,17 +131,36 @@ impl Verification {
         counterexample: Option<Counterexample>,
     ) -> Self {
         let differ = counterexample.is_some();
+        let is_sampled =
+            matches!(method, Evidence::RandomState | Evidence::RandomBasisStates | Evidence::None);
         Self {
-            verdict: if differ { Verdict::Different } else { Verdict::Equivalent },
+            verdict: match differ {
+                true => Verdict::Different,
+                false if is_sampled => Verdict::Unknown,
+                false => Verdict::Equivalent,
+            },
             method,
-            exact: differ || matches!(method, Evidence::SameGates | Evidence::AllBasisStates),
+            exact: differ || !is_sampled,
+            distance: None,
+            miss_chance: None,
             states_tested: states,
             counterexample,
             notes: Vec::new(),
+            layout: None,
             parameters: BTreeMap::new(),
             differs_unseen: false,
             warnings: Warnings::default(),
         }
+    }
+
+    pub(super) fn proved(method: Evidence, distance: f64) -> Self {
+        Self { distance: Some(distance), ..Self::of(method, 0, None) }
+    }
+
+    /// Unknown, after a test that found no difference and may have missed one.
+    pub(super) fn sampled(method: Evidence, states: u64) -> Self {
+        let note = "no difference showed on the inputs tried, but they do not cover all inputs";
+        Self { notes: vec![note.into()], ..Self::of(method, states, None) }
     }
 
     pub(super) fn unknown(reason: String) -> Self {
@@ -171,14 +207,25 @@ impl Verification {
         let states = self.states_tested;
         match self.method {
             Evidence::SameGates => "the circuits have the same gates".into(),
+            Evidence::Proof | Evidence::Certificate => format!(
+                "a proof{}, to a distance of {:.1e}",
+                if self.method == Evidence::Proof { "" } else { " by way of the certificate" },
+                self.distance.unwrap_or_default()
+            ),
             Evidence::AllBasisStates if self.counterexample.is_some() => {
                 format!("the first {states} basis states, with their phases")
             }
             Evidence::AllBasisStates => format!("all {states} basis states, with their phases"),
-            Evidence::RandomState => "a random superposition of all basis states".into(),
+            Evidence::RandomState => match self.miss_chance {
+                Some(chance) => format!(
+                    "{states} random states, which miss a difference with a chance below {chance:.0e}"
+                ),
+                None => "random superpositions of all basis states".into(),
+            },
             Evidence::RandomBasisStates => {
                 format!("{states} random basis states, with their phases")
             }
+            Evidence::Logic => "decision diagrams of the wires, confirmed by simulation".into(),
             Evidence::Measurements => "the final measurements".into(),
             Evidence::Distribution => "the outcomes, and the states that come with them".into(),
             Evidence::UnitariesOnly => "the unitaries only, without the measurements".into(),

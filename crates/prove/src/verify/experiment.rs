@@ -1,8 +1,7 @@
 //! Runs each circuit on the same inputs, along every way through its measurements, and compares
 //! the outcomes and the states that come with them. It needs no inverse.
 
-use std::f64::consts::{PI, TAU};
-use std::hash::BuildHasher;
+use std::f64::consts::PI;
 
 use num_complex::Complex64;
 use qgibbs_circuit::ir::Bit;
@@ -12,10 +11,10 @@ use qgibbs_simulate::state::Limits;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::VerifyOptions;
-use super::miter::{Miter, Preparation, random_turn};
+use super::miter::{Miter, Preparation, Start, random_turn};
 use super::result::{BitString, Counterexample};
 use super::search::{Allowance, within_limits};
 
@@ -23,6 +22,8 @@ use super::search::{Allowance, within_limits};
 const MOST_AMPLITUDES: usize = 1 << 16;
 /// Those are the outcomes in which all but this many bits are 0.
 const FREE_BITS: usize = 14;
+/// The most inputs that are all run at once.
+const MOST_EXHAUSTED_INPUTS: usize = 12;
 /// For each of the quick inputs, how many of its qubits are in superposition.
 const QUICK_INPUTS: [usize; 10] = [0, 0, 0, 0, 0, 0, 4, 4, 8, 8];
 
@@ -30,16 +31,16 @@ pub(super) enum Finding {
     OutcomesDiffer(Counterexample),
     /// The outcomes agreed on every input.
     StatesDiffer(Counterexample),
-    /// Outcomes and states agree on a random product state. Such states span all operators.
+    /// Outcomes and states agree on all inputs at once, and so on any.
     Same,
     Undecided,
 }
 
-/// An outcome's probability, and its unnormalized density matrix times one fixed random vector.
+/// An outcome's probability, and the unnormalized states whose mixture comes with it.
 #[derive(Default)]
 struct Branch {
     probability: f64,
-    image: FxHashMap<Vec<bool>, Complex64>,
+    states: Vec<Vec<(Vec<bool>, Complex64)>>,
 }
 
 /// What one circuit makes of one input.
@@ -81,28 +82,57 @@ impl Record {
             let qubits = outcome.split_off(bits);
             parts.entry(outcome).or_default().push((qubits, amplitude));
         }
-        let random = |qubits: &Vec<bool>| {
-            Complex64::cis(TAU * stream(FxBuildHasher.hash_one(qubits), 0).random::<f64>())
-        };
-        for (outcome, part) in parts {
-            let overlap: Complex64 = part.iter().map(|(at, value)| value.conj() * random(at)).sum();
+        for (outcome, mut part) in parts {
             let branch = self.branches.entry(outcome).or_default();
-            for (qubits, amplitude) in part {
-                branch.probability += weight * amplitude.norm_sqr();
-                *branch.image.entry(qubits).or_default() += weight * amplitude * overlap;
-            }
+            part.iter_mut().for_each(|(_, amplitude)| *amplitude *= weight.sqrt());
+            branch.probability += part.iter().map(|(_, value)| value.norm_sqr()).sum::<f64>();
+            branch.states.push(part);
         }
     }
 }
 
 impl Branch {
-    fn state_distance(&self, other: &Self) -> f64 {
-        let apart = |(at, value): (&Vec<bool>, &Complex64)| {
-            (value - other.image.get(at).copied().unwrap_or_default()).norm_sqr()
-        };
-        let only_there = other.image.iter().filter(|(at, _)| !self.image.contains_key(*at));
-        let squares = self.image.iter().map(apart).chain(only_there.map(|(_, v)| v.norm_sqr()));
-        squares.sum::<f64>().sqrt()
+    /// Bounds from below and above on the trace distance between the two density matrices, which
+    /// are written in a basis of the space that their states span. `None` once `work` runs out.
+    fn state_distance(&self, other: &Self, work: &mut f64) -> Option<[f64; 2]> {
+        /// A part of a state that is this much smaller than the whole adds no dimension.
+        const NOISE: f64 = 1e-14;
+        let mut places: FxHashMap<&[bool], usize> = FxHashMap::default();
+        for (qubits, _) in self.states.iter().chain(&other.states).flatten() {
+            let next = places.len();
+            places.entry(qubits).or_insert(next);
+        }
+        let norm = |state: &[Complex64]| state.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt();
+        let (mut basis, mut left_out) = (Vec::<Vec<Complex64>>::new(), 0.0);
+        let mut difference: FxHashMap<[usize; 2], Complex64> = FxHashMap::default();
+        let signed = self.states.iter().map(|state| (state, 1.0));
+        for (sparse, sign) in signed.chain(other.states.iter().map(|state| (state, -1.0))) {
+            *work -= (16 * (basis.len() + 1) * (places.len() + basis.len())) as f64;
+            (*work >= 0.0).then_some(())?;
+            let mut state = vec![Complex64::ZERO; places.len()];
+            sparse.iter().for_each(|(qubits, value)| state[places[&qubits[..]]] = *value);
+            let (whole, mut parts) = (norm(&state), vec![Complex64::ZERO; basis.len()]);
+            // A second sweep removes what rounding left of the first.
+            for (at, axis) in basis.iter().enumerate().chain(basis.iter().enumerate()) {
+                let part: Complex64 = axis.iter().zip(&state).map(|(a, b)| a.conj() * b).sum();
+                state.iter_mut().zip(axis).for_each(|(value, axis)| *value -= part * axis);
+                parts[at] += part;
+            }
+            match norm(&state) {
+                rest if rest <= NOISE * whole => left_out += 2.0 * rest * whole,
+                rest => {
+                    basis.push(state.iter().map(|value| value / rest).collect());
+                    parts.push(rest.into());
+                }
+            }
+            for (row, a) in parts.iter().enumerate() {
+                for (column, b) in parts.iter().enumerate() {
+                    *difference.entry([row, column]).or_default() += sign * a * b.conj();
+                }
+            }
+        }
+        let half = difference.values().map(Complex64::norm_sqr).sum::<f64>().sqrt() / 2.0;
+        Some([half - left_out, half * (basis.len() as f64).sqrt() + left_out])
     }
 }
 
@@ -147,6 +177,9 @@ impl<'a> Experiment<'a> {
             inputs.push(self.basis_state(|qubit| input.0[qubit]));
         }
         inputs.extend(QUICK_INPUTS.map(|open| self.random_input(open, &mut rng)));
+        if self.miter.is_past(budget) {
+            return Ok((Finding::Undecided, 0));
+        }
         let quick = Limits { bytes: sparse.bytes, work: budget / 4.0, ..any };
         let (mut finding, mut tried) = (Finding::Undecided, 0);
         let product = self.random_input(self.free.len(), &mut rng);
@@ -157,7 +190,7 @@ impl<'a> Experiment<'a> {
             if !is_last && self.spent > budget {
                 continue;
             }
-            let Some(found) = self.compare(input, limits)? else {
+            let Some(found) = self.compare(Start::Product(input), limits)? else {
                 self.spent += budget / 4.0;
                 continue;
             };
@@ -165,8 +198,18 @@ impl<'a> Experiment<'a> {
             match (found, &finding) {
                 (found @ Finding::OutcomesDiffer(_), _) => return Ok((found, tried)),
                 (found @ Finding::StatesDiffer(_), Finding::Undecided) => finding = found,
-                (Finding::Same, Finding::Undecided) if is_last => finding = Finding::Same,
                 _ => {}
+            }
+        }
+        if matches!(finding, Finding::Undecided) && self.free.len() <= MOST_EXHAUSTED_INPUTS {
+            let input = |number: usize| {
+                let mut input = vec![false; self.miter.inputs.len()];
+                self.free.iter().enumerate().for_each(|(k, &at)| input[at] = number >> k & 1 == 1);
+                input
+            };
+            let all: Vec<Vec<bool>> = (0..1 << self.free.len()).map(input).collect();
+            if let Some(Finding::Same) = self.compare(Start::Tagged(&all), any)? {
+                return Ok((Finding::Same, all.len() as u64));
             }
         }
         Ok((finding, tried))
@@ -192,7 +235,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// `None` if a circuit is too costly on this input.
-    fn compare(&mut self, input: &Preparation, limits: Limits) -> Result<Option<Finding>> {
+    fn compare(&mut self, input: Start, limits: Limits) -> Result<Option<Finding>> {
         let Some(first) = self.record(0, input, limits)? else { return Ok(None) };
         let Some(second) = self.record(1, input, limits)? else { return Ok(None) };
         let (partial, error) =
@@ -211,6 +254,7 @@ impl<'a> Experiment<'a> {
         let variation = outcomes.iter().map(apart).sum::<f64>() / 2.0;
         let tolerance = self.options.tolerance;
         if variation > tolerance + error
+            && let Start::Product(input) = input
             && let Some(outcome) = outcomes.iter().min_by(|a, b| apart(b).total_cmp(&apart(a)))
         {
             let mut bits = vec![false; self.miter.bits as usize];
@@ -221,33 +265,28 @@ impl<'a> Experiment<'a> {
                 probabilities: probabilities(outcome),
             })));
         }
-        let state_distance = |outcome: &&Vec<bool>| {
-            let [first, second] = branches(outcome);
-            first.state_distance(second)
-        };
-        // Two pure states at a distance d have density matrices √2·d apart.
-        let distance = outcomes.iter().map(state_distance).sum::<f64>() / 2f64.sqrt();
-        Ok(Some(match distance {
-            _ if partial => Finding::Undecided,
-            // The random vector can stretch a difference, so a narrow excess proves nothing.
-            _ if distance > 4.0 * (tolerance + error) => {
-                let angles = self.miter.all_angles(input);
+        let (mut least, mut most, mut work) = (0.0, 0.0, self.allowance.budget / 4.0);
+        for [first, second] in outcomes.iter().map(|outcome| branches(outcome)) {
+            let bounds = (!partial).then(|| first.state_distance(second, &mut work)).flatten();
+            let Some([low, high]) = bounds else { return Ok(Some(Finding::Undecided)) };
+            (least, most) = (least + low, most + high);
+        }
+        self.spent += self.allowance.budget / 4.0 - work;
+        Ok(Some(match input {
+            Start::Product(input) if least > tolerance + error => {
+                let (angles, distance) = (self.miter.all_angles(input), most.min(1.0));
                 Finding::StatesDiffer(Counterexample::ProductState { angles, distance })
             }
-            _ if distance.max(variation) + error <= tolerance => Finding::Same,
+            // No input is moved more than all at once are, times their number.
+            Start::Tagged(all) if (most + error) * all.len() as f64 <= tolerance => Finding::Same,
             _ => Finding::Undecided,
         }))
     }
 
     /// Follows every way through one circuit's measurements, unless those take too long.
-    fn record(
-        &mut self,
-        side: usize,
-        input: &Preparation,
-        limits: Limits,
-    ) -> Result<Option<Record>> {
+    fn record(&mut self, side: usize, input: Start, limits: Limits) -> Result<Option<Record>> {
         let (mut record, mut ways) = (Record::default(), vec![Vec::new()]);
-        let (wires, deadline) = (self.miter.wires, self.spent + self.allowance.budget / 4.0);
+        let deadline = self.spent + self.allowance.budget / 4.0;
         while let Some(mut way) = ways.pop() {
             let (mut fork, mut weight) = (0, 1.0);
             let mut choose = |one: f64| {
@@ -265,18 +304,18 @@ impl<'a> Experiment<'a> {
             };
             let run = self.miter.run_side(side, input, &self.bits, limits, &mut choose);
             let Some((mut state, mut read)) = within_limits(run)? else { return Ok(None) };
-            read.extend((0..wires).map(Reading::Awaits));
+            read.extend((0..state.qubits()).map(Reading::Awaits));
             let added = outcomes::read(&mut state, &read, |all| {
                 record.add(all, self.bits.len(), weight);
                 all.non_zero().count()
             });
             let Some(amplitudes) = within_limits(added)? else { return Ok(None) };
-            let drift = state.drift();
+            let (drift, qubits) = (state.drift(), state.qubits());
             record.error += weight * (drift.rounded + drift.dropped);
             let steps = self.miter.steps() as f64;
             let simulated = state
                 .sparse()
-                .map_or(steps * f64::from(wires).exp2() / 16.0, |sparse| sparse.work as f64);
+                .map_or(steps * f64::from(qubits).exp2() / 16.0, |sparse| sparse.work as f64);
             let listed = amplitudes as f64 * (300 + 4 * read.len()) as f64;
             self.spent += 5e3 + 20.0 * steps + simulated + listed;
             if self.spent > deadline && !ways.is_empty() {

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use qgibbs_circuit::ir::{Bit, BlockRef, Gate, Kind, Op, Program, Qubit, flatten};
 use rustc_hash::FxHashSet;
 
-/// Larger programs keep their blocks, and are not searched for shared gates.
-const MOST_FLAT_STEPS: usize = 1 << 22;
+use crate::chain::opening_resets;
 
 pub(super) struct Body {
     pub(super) block: BlockRef,
@@ -66,23 +65,11 @@ fn changed_qubits(op: &Op) -> &[Qubit] {
     }
 }
 
-fn opening_resets(ops: &[Op], qubits: u32) -> BTreeSet<Qubit> {
-    let (mut used, mut resets) = (vec![false; qubits as usize], BTreeSet::new());
-    for op in ops {
-        if let Op::Reset(qubit) = *op
-            && !used[qubit as usize]
-        {
-            resets.insert(qubit);
-        }
-        op.for_each_nested(&mut |op| op.own_qubits().iter().for_each(|&q| used[q as usize] = true));
-    }
-    resets
-}
-
 impl Body {
     /// A measurement counts as final if it can be put off to the end, or if a final one repeats it.
-    pub(super) fn of(program: &Program) -> Self {
-        let mut ops = flatten(program.main.ops(), program.qubits(), MOST_FLAT_STEPS)
+    /// A program of more than `most_flat_steps` keeps its blocks.
+    pub(super) fn of(program: &Program, most_flat_steps: usize) -> Self {
+        let mut ops = flatten(program.main.ops(), program.qubits(), most_flat_steps)
             .unwrap_or_else(|_| program.main.ops().to_vec());
         let mut later = Later {
             changed: vec![false; program.qubits() as usize],
@@ -125,35 +112,6 @@ impl Body {
         let gate = |op: &Op| if let Op::Gate(gate) = op { Some(*gate) } else { None };
         self.block.ops().iter().map(gate).collect()
     }
-}
-
-/// Whether two lists hold the same operations in the same order. `same_blocks` keeps the pairs of
-/// blocks that were found to.
-pub(super) fn same_ops(first: &[Op], second: &[Op], same_blocks: &mut FxHashSet<[u64; 2]>) -> bool {
-    first.len() == second.len()
-        && first.iter().zip(second).all(|(first, second)| {
-            let same_head = match (first, second) {
-                (Op::Gate(a), Op::Gate(b)) => a == b,
-                (Op::Assign(a), Op::Assign(b)) => a == b,
-                (Op::Delay { .. }, Op::Delay { .. }) => true,
-                (Op::Reset(a), Op::Reset(b)) => a == b,
-                (Op::Measure { qubit, bit }, Op::Measure { qubit: other, bit: other_bit }) => {
-                    (qubit, bit) == (other, other_bit)
-                }
-                (Op::If(a), Op::If(b)) => a.condition == b.condition,
-                (Op::Repeat { times, .. }, Op::Repeat { times: other, .. }) => times == other,
-                (Op::Within(_), Op::Within(_)) | (Op::Barrier(_), Op::Barrier(_)) => true,
-                // A pair that differs ends the whole comparison, so it can be noted beforehand.
-                (Op::Call(a), Op::Call(b)) => {
-                    (&a.qubits, a.inverse) == (&b.qubits, b.inverse)
-                        && (!same_blocks.insert([a.block.id(), b.block.id()])
-                            || same_ops(a.block.ops(), b.block.ops(), same_blocks))
-                }
-                _ => false,
-            };
-            let mut bodies = first.bodies().into_iter().zip(second.bodies());
-            same_head && bodies.all(|(a, b)| same_ops(a, b, same_blocks))
-        })
 }
 
 /// Removes the gates that both `lists` can start with, and returns how many those are.

@@ -1,0 +1,49 @@
+//! Hands the trail of a run to the prover.
+
+use qgibbs_circuit::ir::{Program, Qubit};
+use qgibbs_prove::{Change, Inputs, Layout, Link, Proof, prove};
+
+use super::Prepared;
+
+/// What is done to a program on its way to a device, outside the pipeline.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Framing {
+    /// The program without its opening resets.
+    pub(super) fresh: Option<Program>,
+    /// The program without its parked qubits, where each qubit lies in that, and how the parked
+    /// ones get to their places at the end.
+    pub(super) parked: Option<(Program, [Vec<Qubit>; 2])>,
+}
+
+impl Prepared {
+    /// The steps from the input to the program.
+    pub(crate) fn links(&self) -> Vec<Link<'_>> {
+        fn link<'a>(pass: &'a str, program: &'a Program, wires: &[Qubit]) -> Link<'a> {
+            let layout = Layout { initial: wires.to_vec(), r#final: Vec::new() };
+            Link { pass, change: Change::Structure, layout, circuit: Box::new(|| program.clone()) }
+        }
+        let Framing { fresh, parked } = &self.framing;
+        let mut links =
+            Vec::from_iter(fresh.iter().map(|fresh| link("opening-resets", fresh, &[])));
+        links.extend(parked.iter().map(|(program, [wires, _])| link("park", program, wires)));
+        links.extend(self.trail.links());
+        let wires = parked.as_ref().map_or(&[][..], |(_, [_, wires])| wires);
+        links.push(link("dialect", &self.program, wires));
+        links
+    }
+
+    /// Where the input's qubits start and end, as the user is told.
+    pub(crate) fn layout(&self) -> Layout {
+        let initial = self.placement.as_ref().map(|placement| placement.initial_layout.clone());
+        Layout { initial: initial.unwrap_or_default(), r#final: self.permutation.clone() }
+    }
+
+    pub(super) fn proof_from(&self, input: &Program, zero_input: bool) -> Proof {
+        let inputs = match self.framing.fresh {
+            _ if zero_input => Inputs::AllZero,
+            Some(_) => Inputs::ResetAtZero,
+            None => Inputs::Any,
+        };
+        prove(input, inputs, &self.links(), &self.layout())
+    }
+}

@@ -1,0 +1,114 @@
+//! The proof that comes with each compiled circuit, or the pass that stands in its way.
+
+use qgibbs_circuit::ir::{Program, Qubit};
+use serde::Serialize;
+
+use crate::certificate::Certificate;
+use crate::chain::{Chain, Failure, Inputs, Link, Proved};
+use crate::layout::{Layout, Moves};
+use crate::rules::Change;
+use crate::verify::{Verdict, VerifyOptions, verify};
+
+/// The effort with which a step that no rule proves is searched for a difference.
+const REFUTING_EFFORT: f64 = 0.3;
+
+/// Whether a compiled circuit is proved to do what its input does.
+#[derive(Clone, Debug, Serialize)]
+pub struct Proof {
+    pub proved: bool,
+    /// A bound on how far rounding and approximation have moved any output state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<f64>,
+    /// Why it is not proved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The pass that was shown to change what the circuit does.
+    #[serde(skip)]
+    pub refuted: Option<String>,
+    #[serde(skip)]
+    steps: Option<(Inputs, Vec<Proved>)>,
+}
+
+impl Proof {
+    pub fn not_proved(reason: String) -> Self {
+        Self { proved: false, distance: None, reason: Some(reason), refuted: None, steps: None }
+    }
+
+    /// The circuits and layouts that the proof went through, if there is one.
+    pub fn certificate(&self) -> Option<Certificate> {
+        self.steps.as_ref().map(|(inputs, steps)| Certificate::of(*inputs, steps))
+    }
+}
+
+impl std::fmt::Display for Proof {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.distance {
+            Some(0.0) => formatter.write_str("proved, exactly"),
+            Some(..1e-12) => formatter.write_str("proved, to a distance below 1e-12"),
+            // Rounded up, so that it stays a bound.
+            Some(bound) => write!(formatter, "proved, to a distance of {:.1e}", bound * 1.05),
+            None => write!(formatter, "not proved: {}", self.reason.as_deref().unwrap_or_default()),
+        }
+    }
+}
+
+/// Proves that the last circuit of `links` does what `input` does, with its qubits where `layout`
+/// says. It takes the input at its word: that clean registers start at 0, and that `And` and `Unand`
+/// gates keep their promises.
+pub fn prove(input: &Program, inputs: Inputs, links: &[Link], layout: &Layout) -> Proof {
+    let mut zero = inputs.zeros(input);
+    input.main.ancillas().for_each(|ancilla| zero[ancilla as usize] = true);
+    let mut chain = Chain::new(input, zero, true, 1.0);
+    if input.source.is_none() {
+        // A circuit that was built here reaches a file only by way of the writer.
+        let (pass, layout, circuit) = ("build".into(), Layout::default(), input.clone());
+        chain.steps.push(Proved { pass, change: Change::Structure, layout, circuit });
+    }
+    let can_skip = |a: &Link, b: &Link| a.change == Change::Gates && b.change == Change::Gates;
+    if let Err(failure) = links.chunk_by(can_skip).try_for_each(|links| chain.follow(links)) {
+        let is_refuted = match &failure.after {
+            None => true,
+            Some(_) if failure.change == Change::Approximation => false,
+            Some((after, moves)) => refutes(&chain.circuit, &chain.zero, after, moves),
+        };
+        let Failure { reason, pass, .. } = *failure;
+        return match is_refuted {
+            true => {
+                let reason = format!("the step `{pass}` changes what the circuit does");
+                Proof { refuted: Some(pass), ..Proof::not_proved(reason) }
+            }
+            false => Proof::not_proved(reason),
+        };
+    }
+    let qubits: Qubit = input.qubits();
+    if layout.completed(qubits).ok() != Some(chain.layout(qubits)) {
+        return Proof::not_proved("the layouts are not those that the steps add up to".into());
+    }
+    let (distance, steps) = (Some(chain.distance), Some((inputs, chain.steps)));
+    Proof { proved: true, distance, reason: None, refuted: None, steps }
+}
+
+/// Whether an input is found on which the circuits differ.
+fn refutes(before: &Program, zero: &[bool], after: &Program, moves: &Moves) -> bool {
+    // `verify` takes the qubits that start at 0 last.
+    let mut order: Vec<usize> = (0..zero.len()).collect();
+    order.sort_by_key(|&qubit| zero[qubit]);
+    let mut places = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(place, &qubit)| places[qubit] = place);
+    let on_wires = |program: &Program, width: usize, ops| {
+        program.with_main(Program::from_gates(width as Qubit, []).main.with_ops(ops))
+    };
+    let ops = before.main.ops().iter().map(|op| op.renamed(|qubit| places[qubit as usize]));
+    let width = (after.qubits() as usize).max(moves.len()).max(zero.len());
+    let [initial, r#final] =
+        moves.widened(width).map(|wires| order.iter().map(|&qubit| wires[qubit]).collect());
+    let options = VerifyOptions {
+        layout: Layout { initial, r#final },
+        inputs: Some(zero.iter().filter(|&&zero| !zero).count() as u32),
+        effort: REFUTING_EFFORT,
+        ..VerifyOptions::default()
+    };
+    let first = on_wires(before, zero.len(), ops.collect());
+    verify(&first, &on_wires(after, width, after.main.ops().to_vec()), &options)
+        .is_ok_and(|found| found.verdict == Verdict::Different || found.differs_unseen)
+}
