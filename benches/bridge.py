@@ -19,7 +19,7 @@ from qiskit.quantum_info import Clifford, SparsePauliOp
 from qiskit.transpiler import generate_preset_pass_manager
 from qiskit_aer import AerSimulator
 from qiskit_ibm_runtime import EstimatorV2
-from qiskit_ibm_runtime.fake_provider import FakeTorino
+from qiskit_ibm_runtime.fake_provider import FakeFez
 
 GATES = 10_000
 
@@ -58,7 +58,7 @@ def convert() -> None:
 
 def estimate() -> None:
     """At Clifford angles, the stabilizers of the input have the value 1 without noise."""
-    backend, ansatz = FakeTorino(), efficient_su2(24)
+    backend, ansatz = FakeFez(), efficient_su2(24)
     ours = pass_manager(backend).run(ansatz)
     theirs = generate_preset_pass_manager(3, backend, seed_transpiler=1).run(ansatz)
     print(f"CZ: qgibbs {ours.count_ops()['cz']}, Qiskit level 3 {theirs.count_ops()['cz']}")
@@ -66,7 +66,7 @@ def estimate() -> None:
     label = Clifford(ansatz.assign_parameters(values)).to_labels(mode="S")[12]
     pub = (ours, SparsePauliOp(label).apply_layout(ours.layout), values)
     noisy = AerSimulator.from_backend(backend, method="matrix_product_state")
-    for name, mode in [("no", AerSimulator(method="matrix_product_state")), ("Torino's", noisy)]:
+    for name, mode in [("no", AerSimulator(method="matrix_product_state")), ("Fez's", noisy)]:
         found = EstimatorV2(mode).run([pub], precision=0.1).result()[0].data.evs
         print(f"a stabilizer under EstimatorV2 with {name} noise: {found:.2f}")
 

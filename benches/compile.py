@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from harness import ROOT, SHARED, qgibbs
 from qiskit import qasm2, transpile
-from qiskit_ibm_runtime.fake_provider import FakeTorino
+from qiskit_ibm_runtime.fake_provider import FakeFez
 
 METHODS = ["auto", "unary", "walsh", "select-swap", "bucket-brigade"]
 
@@ -39,14 +39,14 @@ def qaoa(folder: Path) -> None:
     qgibbs("select", folder / "table.csv", "--target", "diagnosis", "-k", 4, "-o", folder / "m")
     build = ["compile", "qaoa", folder / "m", "-k", 4, "--layers", 3]
     plain = qgibbs(*build, "--format", "qasm2", "-o", folder / "qaoa.qasm")
-    backend = FakeTorino()
+    backend = FakeFez()
     ours = qgibbs(*build, "--device", Path(backend.dirname))
     circuit = qasm2.load(folder / "qaoa.qasm")
     theirs = transpile(circuit, backend, optimization_level=3, seed_transpiler=0).count_ops()["cz"]
     print(
         f"\nQAOA, 4 of 12, 3 layers: {plain['cost']['two_qubit_gates']} CX; optimum with chance "
         f"{plain['optimum_probability']:.4f} against {plain['guessing_probability']:.4f}; on "
-        f"Torino {ours['cost']['two_qubit_gates']} CZ (swap network: {ours['swap_network']}) "
+        f"Fez {ours['cost']['two_qubit_gates']} CZ (swap network: {ours['swap_network']}) "
         f"against Qiskit's {theirs}"
     )
 

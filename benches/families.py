@@ -1,8 +1,8 @@
 """The circuit families beside Qiskit's level 3: two-qubit gates, their depth and CPU time.
 
-`torino` routes on FakeTorino's live couplers, `full` optimizes all-to-all, `greedy` sets the
+`fez` routes on FakeFez's live couplers, `full` optimizes all-to-all, `greedy` sets the
 Clifford and Pauli circuits against pytket's GreedyPauliSimp, and `home` adds up the public Toffoli
-circuits. The peers' counts are the recorded ones unless --peers runs them again.
+circuits. The peers' all-to-all counts are the recorded ones unless --peers runs them again.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from harness import SHARED, qgibbs
 os.environ |= {"RAYON_NUM_THREADS": "1", "QISKIT_PARALLEL": "FALSE"}
 
 FAMILIES = SHARED / "families"
-TARGETS = ["torino", "full", "greedy", "home"]
+TARGETS = ["fez", "full", "greedy", "home"]
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ def ours(path: Path, *flags: object) -> Result:
     return Result(cost["two_qubit_gates"], cost["two_qubit_depth"], child_seconds() - start)
 
 
-def torino_flags() -> list[object]:
+def fez_flags() -> list[object]:
     from ibm_files import folder_of
 
-    return ["--device", folder_of("torino")]
+    return ["--device", folder_of("fez")]
 
 
 def level_3(target: str) -> Any:
@@ -62,7 +62,7 @@ def level_3(target: str) -> Any:
 
     if target == "full":
         return generate_preset_pass_manager(3, basis_gates=["u", "cx"], seed_transpiler=0)
-    whole = fake_backend("torino").target
+    whole = fake_backend("fez").target
     live = Target(num_qubits=whole.num_qubits, dt=whole.dt, qubit_properties=whole.qubit_properties)
     for name in ["cz", "rz", "sx", "x", "measure"]:
         working = {qubits: p for qubits, p in whole[name].items() if name != "cz" or p.error < 1}
@@ -98,15 +98,15 @@ def recorded(prefixes: list[str]) -> list[dict[str, str]]:
 
 
 def families(target: str, arguments: argparse.Namespace, flags: list[str], folder: Path) -> None:
-    manager = level_3(target) if arguments.peers else None
-    common = [*flags, *(torino_flags() if target == "torino" else [])]
+    manager = level_3(target) if arguments.peers or target == "fez" else None
+    common = [*flags, *(fez_flags() if target == "fez" else [])]
     row(target, "gates", "Qiskit", "ratio", "depth", "Qiskit", "ratio", "CPU s", "Qiskit")
     row("---", *["--:"] * 8)
     races = []
     for line in recorded(arguments.only):
         name = line["circuit"]
         path = FAMILIES / f"{name}.qasm"
-        path = measured(path, folder) if target == "torino" else path
+        path = measured(path, folder) if target == "fez" else path
         # Qiskit drops rotations of about this size unasked.
         we = ours(path, *common, *(["--approximate", "1e-4"] if name.startswith("qft") else []))
         if manager is None:
@@ -170,10 +170,10 @@ def home(flags: list[str], folder: Path) -> None:
     public = [known for known in baselines() if known.path.stem != "mod_adder_1024"]
     paths = {known: known.write_unitary_part(folder) for known in public}
     plain = [ours(paths[known], *flags) for known in public if known.in_feynman_20]
-    routed = [ours(path, *flags, *torino_flags()) for path in paths.values()]
+    routed = [ours(path, *flags, *fez_flags()) for path in paths.values()]
     row("public circuits", "gates", "CPU s")
     row("---", "--:", "--:")
-    for title, results in [("Feynman, all-to-all", plain), ("on Torino", routed)]:
+    for title, results in [("Feynman, all-to-all", plain), ("on Fez", routed)]:
         row(f"{len(results)} {title}", sum(r.gates for r in results), seconds_of(results))
     print()
 

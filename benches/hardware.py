@@ -13,15 +13,15 @@ from ibm_files import folder_of
 from sparse_svm import table_arguments
 
 SEEDS = 3
-DEVICES = {"H2": "quantinuum-h2", "Torino": folder_of("torino")}
+DEVICES = {"H2": "quantinuum-h2", "Fez": folder_of("fez")}
 RUNS = [
     ("irises", "oracle", 0.05, "H2"),
-    ("irises", "oracle", 0.05, "Torino"),
-    ("irises", "oracle", 0.001, "Torino"),
+    ("irises", "oracle", 0.05, "Fez"),
+    ("irises", "oracle", 0.001, "Fez"),
     ("heart_scale", "oracle", 0.001, "H2"),
-    ("heart_scale", "oracle", 0.001, "Torino"),
-    ("breast_cancer.csv", "direct", 0.001, "Torino"),
-    ("colon_alon.csv", "direct", 0.001, "Torino"),
+    ("heart_scale", "oracle", 0.001, "Fez"),
+    ("breast_cancer.csv", "direct", 0.001, "Fez"),
+    ("colon_alon.csv", "direct", 0.001, "Fez"),
 ]
 
 

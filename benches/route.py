@@ -1,4 +1,4 @@
-"""Routing on IBM's Torino, beside Qiskit's level 3: CZ and time."""
+"""Routing on IBM's Fez, beside Qiskit's level 3: CZ and time."""
 
 import csv
 import tempfile
@@ -12,8 +12,8 @@ from qiskit import QuantumCircuit, qasm2
 from qiskit.transpiler import generate_preset_pass_manager
 from qiskit.transpiler.passes import RemoveBarriers
 
-TORINO = folder_of("torino")
-LEVEL_3 = generate_preset_pass_manager(3, fake_backend("torino"), seed_transpiler=0)
+FEZ = folder_of("fez")
+LEVEL_3 = generate_preset_pass_manager(3, fake_backend("fez"), seed_transpiler=0)
 SPECS = ["lookup_16x4", "lookup_64x4", "lookup_64x8", "lookup_256x1", "lookup_256x8", "gibbs_small"]
 
 Race = tuple[int, float, int, float]
@@ -26,7 +26,7 @@ def row(*cells: object) -> None:
 def race(circuit: Any, *arguments: object) -> Race:
     """CZ and seconds for our command, start-up and files included, and for Qiskit on `circuit`."""
     start = time.perf_counter()
-    report = qgibbs(*arguments, "--device", TORINO)
+    report = qgibbs(*arguments, "--device", FEZ)
     middle = time.perf_counter()
     theirs = LEVEL_3.run(circuit).count_ops().get("cz", 0)
     ours = report.get("after", report.get("cost"))["two_qubit_gates"]

@@ -26,8 +26,7 @@ class Device:
         return replace(self, source=reaching(self.source, needed))
 
 
-def describe(device: Any, *, translated: bool = False) -> Device:
-    """`translated` says that Qiskit will bring the result to each coupler's own gate."""
+def describe(device: Any) -> Device:
     if isinstance(device, Device):
         return device
     if isinstance(device, str | os.PathLike):
@@ -37,7 +36,7 @@ def describe(device: Any, *, translated: bool = False) -> Device:
     target = getattr(device, "target", device)
     if hasattr(target, "operation_names"):
         name = getattr(device, "name", None) or "the target"
-        file = device_file(target, name, translated=translated)
+        file = device_file(target, name)
         return Device(file, None if "if_else" in target.operation_names else name)
     if hasattr(capabilities := braket_capabilities(device), "paradigm"):
         return Device(str(capabilities.json()))

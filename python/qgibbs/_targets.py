@@ -1,71 +1,68 @@
-"""A Qiskit Target as a device file of version 1."""
+"""A Qiskit Target as a device file."""
 
+import math
 import statistics
 import warnings
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
-_ENTANGLERS = ("cz", "ecr", "cx")
+_ENTANGLERS = ("cz", "ecr", "cx", "rzz")
+_ON_ONE_QUBIT = ("rz", "sx", "x", "rx", "measure", "reset", "delay")
+# The angles that qgibbs writes. A rotation that does not take them all is not used.
+_RANGES = {"rz": (-math.pi, math.pi), "rx": (1e-9, math.pi), "rzz": (1e-9, math.pi / 2)}
 # The error given to a dead part that must be used: the router still avoids it where it can.
 _NEARLY_DEAD = 0.9
 
 
 def has_our_gates(target: Any) -> bool:
-    offered = set(target.operation_names)
-    return {"rz", "sx", "x"} <= offered and not offered.isdisjoint(_ENTANGLERS)
+    def offers(*names: str) -> bool:
+        return any(_is_usable(target, name) for name in names)
+
+    return offers("rz") and offers("sx", "rx") and offers(*_ENTANGLERS)
 
 
-def mixes_gates(target: Any) -> bool:
-    """Whether no one two-qubit gate reaches all the qubits that they reach together."""
-    joined = _couplers(target)
-    together = [pair for pairs in joined.values() for pair in pairs]
-    reach = max((len(_largest_group(target, pairs)) for pairs in joined.values()), default=0)
-    return len(joined) > 1 and reach < len(_largest_group(target, together))
-
-
-def device_file(target: Any, name: str, *, translated: bool) -> dict[str, Any]:
-    """If Qiskit has the result `translated`, one gate stands for those of every coupler."""
+def device_file(target: Any, name: str) -> dict[str, Any]:
     offered = set(target.operation_names)
     if not has_our_gates(target):
         raise ValueError(
-            f"{name} has the gates {', '.join(sorted(offered))}, and qgibbs needs rz, sx, x and "
-            "one of cz, ecr and cx"
+            f"{name} has the gates {', '.join(sorted(offered))}, and qgibbs needs rz, one of sx "
+            "and rx, and one of cz, ecr, cx and rzz"
         )
     if not target.num_qubits:
         raise ValueError(f"{name} does not say how many qubits it has")
-    joined = _couplers(target)
-    entangler = max(joined, key=lambda gate: len(_largest_group(target, joined[gate])))
-    is_mixed = mixes_gates(target)
-    gates = list(joined) if is_mixed and translated else [entangler]
-    pairs = [pair for gate in gates for pair in joined[gate]]
+    links = [(gate, pair) for gate in _ENTANGLERS for pair in _places(target, gate, 2)]
+    pairs, gates = [pair for _, pair in links], [gate for gate, _ in links]
+    usual = max(_ENTANGLERS[:-1], key=gates.count)
     reached = _largest_group(target, pairs)
-    if is_mixed and not translated:
-        warnings.warn(
-            f"{name} mixes {' and '.join(joined)}, and {entangler} alone joins {len(reached)} of "
-            f"its {target.num_qubits} qubits; qgibbs.qiskit.pass_manager uses them all",
-            stacklevel=5,
-        )
 
     def of_couplers(figure: str) -> list[float | None]:
-        return [each for gate in gates for each in _figures(target, gate, joined[gate], figure)]
+        own = [_figure(target, [gate], pair, figure) for gate, pair in links]
+        # A gate with no figure of its own is as good, or as dead, as another on its pair.
+        known = {frozenset(p): each for p, each in zip(pairs, own, strict=True) if each is not None}
+        shared = [known.get(frozenset(pair)) for pair in pairs]
+        return [b if a is None else a for a, b in zip(own, shared, strict=True)]
 
-    qubits = [(qubit,) for qubit in range(target.num_qubits)]
+    def of_qubits(figure: str, *names: str) -> list[float | None]:
+        return [_figure(target, list(names), (q,), figure) for q in range(target.num_qubits)]
+
     coherence = [getattr(each, "t2", None) for each in target.qubit_properties or []]
     figures = {
-        "couplers": pairs or None,
-        "one_qubit_error": _filled(_figures(target, "sx", qubits, "error")),
+        "one_qubit_error": _filled(of_qubits("error", "sx", "rx")),
         "two_qubit_error": _filled(of_couplers("error")),
-        "readout_error": _filled(_figures(target, "measure", qubits, "error")),
+        "readout_error": _filled(of_qubits("error", "measure")),
         "t2_seconds": _filled([seconds or None for seconds in coherence]),
-        "one_qubit_seconds": _median(_figures(target, "sx", qubits, "duration")) or None,
+        "one_qubit_seconds": _median(of_qubits("duration", "sx", "rx")) or None,
         "two_qubit_seconds": _median(of_couplers("duration")) or None,
-        "readout_seconds": _median(_figures(target, "measure", qubits, "duration")) or None,
+        "readout_seconds": _median(of_qubits("duration", "measure")) or None,
     }
     return {
-        "version": 1,
+        "version": 2,
         "name": name,
-        "gates": f"ibm-{entangler}",
+        "gates": f"ibm-{usual}",
         "qubits": target.num_qubits,
+        "couplers": pairs,
+        "coupler_gates": gates,
+        "qubits_with": {each: [q for (q,) in _places(target, each, 1)] for each in _ON_ONE_QUBIT},
         # A live Target omits faulty couplers, which can cut qubits off.
         "dead_qubits": [qubit for qubit in range(target.num_qubits) if qubit not in reached],
         "dynamic": not offered.isdisjoint(["if_else", "reset"]),
@@ -114,27 +111,38 @@ def reaching(file: dict[str, Any], needed: list[int]) -> dict[str, Any]:
     return file | {"one_qubit_error": sites, "two_qubit_error": links}
 
 
-def _couplers(target: Any) -> dict[str, list[tuple[int, int]]]:
-    """The pairs of each two-qubit gate. One that is listed for none in particular runs on any."""
-    gates = [gate for gate in _ENTANGLERS if gate in target.operation_names]
-    return {gate: [pair for pair in target[gate] if pair is not None] for gate in gates}
+def _is_usable(target: Any, name: str) -> bool:
+    if name not in target.operation_names:
+        return False
+    return all(
+        target.instruction_supported(name, parameters=[angle]) for angle in _RANGES.get(name, ())
+    )
 
 
-def _largest_group(target: Any, pairs: list[tuple[int, int]]) -> set[int]:
+def _places(target: Any, name: str, width: int) -> list[tuple[int, ...]]:
+    """Where an instruction runs. One that is listed for no qubits in particular runs on any."""
+    if not _is_usable(target, name):
+        return []
+    if None in target[name]:
+        return list(combinations(range(target.num_qubits), width))
+    return list(target[name])
+
+
+def _largest_group(target: Any, pairs: list[tuple[int, ...]]) -> set[int]:
     import rustworkx
 
-    if not pairs:
-        return set(range(target.num_qubits or 0))
     graph = rustworkx.PyGraph()
     graph.add_nodes_from(range(target.num_qubits))
-    graph.extend_from_edge_list(pairs)
+    graph.extend_from_edge_list([(a, b) for a, b in pairs])
     groups: list[set[int]] = rustworkx.connected_components(graph)
     return max(groups, key=len)
 
 
-def _figures(target: Any, gate: str, places: list[Any], figure: str) -> list[float | None]:
-    properties = target[gate] if gate in target.operation_names else {}
-    return [getattr(properties.get(place), figure, None) for place in places]
+def _figure(target: Any, names: list[str], place: tuple[int, ...], figure: str) -> float | None:
+    """That of the first of the instructions `names` that has one at `place`."""
+    properties = (target[name].get(place) for name in names if name in target)
+    values = (getattr(each, figure, None) for each in properties)
+    return next((value for value in values if value is not None), None)
 
 
 def _median(values: list[float | None]) -> float | None:

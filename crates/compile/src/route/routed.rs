@@ -5,6 +5,7 @@ use std::sync::Arc;
 use qgibbs_circuit::ir::{Block, Expression, Op, Program, Qubit, Register, Role};
 
 use super::dag::Dag;
+use super::dynamic::split_final_measurements;
 use super::prices::Size;
 use super::replay::{Written, spell_out};
 use crate::device::Entangler;
@@ -49,8 +50,8 @@ struct Routing {
     merged: Arc<Scheduled>,
     /// By the wires of the form's graph.
     layouts: [Vec<Qubit>; 2],
-    /// The main block that `merged` spells, which tells whether the program was changed since.
-    block: u64,
+    /// The program that `merged` spells.
+    result: Program,
 }
 
 /// One way to write the circuit, ready to be routed.
@@ -109,12 +110,12 @@ impl Routed {
         size: u32,
     ) -> Self {
         let (initial_layout, final_layout) = (layouts[0].clone(), form.ends(&layouts[1]));
-        let mut written = spell_out(&merged.dag, Some(&merged.order), merged.entangler);
+        let mut written = merged.spelt_out();
         written.residue.add(swapped.residue);
         let (error_bound, last) = (written.residue.error, form.measured_on(&final_layout));
         let program = physical(&form.program, written, &last, form.program.phase(), size);
-        let (size, block, merged) = (merged.size, program.main.id(), Arc::new(merged));
-        let routing = Routing { form: form.clone(), swapped, merged, layouts, block };
+        let (size, result, merged) = (merged.size, program.clone(), Arc::new(merged));
+        let routing = Routing { form: form.clone(), swapped, merged, layouts, result };
         let origin = Origin::Routing(Arc::new(routing));
         Self { program, form: form.index, initial_layout, final_layout, error_bound, size, origin }
     }
@@ -131,7 +132,7 @@ impl Routed {
 
     fn unchanged_routing(&self) -> Option<&Routing> {
         match &self.origin {
-            Origin::Routing(routing) if routing.block == self.program.main.id() => Some(routing),
+            Origin::Routing(routing) if routing.result.main.id() == self.program.main.id() => Some(routing),
             _ => None,
         }
     }
@@ -177,50 +178,61 @@ impl Routed {
 
     /// The steps from the input of the router's call that gave this, up to its program then.
     pub fn steps(&self) -> Vec<Step> {
-        let step = |pass, program, [initial_layout, final_layout]: [Vec<Qubit>; 2]| Step {
-            pass,
-            program,
-            initial_layout,
-            final_layout,
-        };
-        let unmoved = |size: u32| [(); 2].map(|()| (0..size).collect::<Vec<_>>());
-        let merging = |old: &Program, merged: &Scheduled, last: &[Op]| {
-            let result = spell_out(&merged.dag, Some(&merged.order), merged.entangler);
-            let size = merged.dag.width() as u32;
-            let rounds = merged.rounds.iter().cloned().chain([result]);
-            let programs = rounds.map(|written| physical(old, written, last, old.phase(), size));
-            programs.map(|program| step("merge-swaps", program, unmoved(size))).collect::<Vec<_>>()
-        };
         match &self.origin {
-            Origin::Routing(routing) => {
-                let Routing { form, swapped, merged, layouts, .. } = &**routing;
-                let (old, width) = (&form.program, form.dag.width() as u32);
-                let spelt = spell_out(&form.dag, None, merged.entangler);
-                let last = form.measured_on(&form.dag.exits);
-                let gathered = physical(old, spelt, &last, old.phase(), width);
-                let gathered = Program { physical: old.physical, ..gathered };
-                let last = form.measured_on(&form.ends(&layouts[1]));
-                let size = merged.dag.width() as u32;
-                let swapped = physical(old, swapped.clone(), &last, old.phase(), size);
-                let merging = merging(&swapped, merged, &last);
-                let mut steps = vec![
-                    step("gather", gathered, [(0..width).collect(), form.dag.exits.clone()]),
-                    step("route", swapped, layouts.clone()),
-                ];
-                steps.extend(merging);
-                steps
-            }
+            Origin::Routing(routing) => routing.steps(),
             Origin::Translation(before, merged, places) => {
-                let last = super::dynamic::split_final_measurements(before.main.ops()).1;
-                let mut steps =
-                    merged.as_ref().map_or_else(Vec::new, |merged| merging(before, merged, &last));
-                steps.push(step(
-                    "translate",
-                    self.program.clone(),
-                    [places.clone(), places.clone()],
-                ));
+                let mut steps = Vec::new();
+                if let Some(merged) = merged {
+                    let last = split_final_measurements(before.main.ops()).1;
+                    let result = physical(before, merged.spelt_out(), &last, before.phase(), merged.width());
+                    steps = merged.steps(before, &last, result);
+                }
+                steps.push(Step::new("translate", self.program.clone(), [places.clone(), places.clone()]));
                 steps
             }
         }
+    }
+}
+
+impl Step {
+    fn new(pass: &'static str, program: Program, [initial_layout, final_layout]: [Vec<Qubit>; 2]) -> Self {
+        Self { pass, program, initial_layout, final_layout }
+    }
+}
+
+impl Routing {
+    fn steps(&self) -> Vec<Step> {
+        let Self { form, swapped, merged, layouts, result } = self;
+        let (old, width, exits) = (&form.program, form.dag.width() as u32, &form.dag.exits);
+        let spelt = spell_out(&form.dag, None, merged.entangler);
+        let gathered = physical(old, spelt, &form.measured_on(exits), old.phase(), width);
+        let gathered = Program { physical: old.physical, ..gathered };
+        let last = form.measured_on(&form.ends(&layouts[1]));
+        let swapped = physical(old, swapped.clone(), &last, old.phase(), merged.width());
+        let merging = merged.steps(&swapped, &last, result.clone());
+        let mut steps = vec![
+            Step::new("gather", gathered, [(0..width).collect(), exits.clone()]),
+            Step::new("route", swapped, layouts.clone()),
+        ];
+        steps.extend(merging);
+        steps
+    }
+}
+
+impl Scheduled {
+    fn width(&self) -> u32 {
+        self.dag.width() as u32
+    }
+
+    fn spelt_out(&self) -> Written {
+        spell_out(&self.dag, Some(&self.order), self.entangler)
+    }
+
+    /// The rounds from `old`, whose final measurements are `last`, to `result`.
+    fn steps(&self, old: &Program, last: &[Op], result: Program) -> Vec<Step> {
+        let round = |written: &Written| physical(old, written.clone(), last, old.phase(), self.width());
+        let unmoved = [(); 2].map(|()| Vec::from_iter(0..self.width()));
+        let programs = self.rounds.iter().map(round).chain([result]);
+        programs.map(|program| Step::new("merge-swaps", program, unmoved.clone())).collect()
     }
 }

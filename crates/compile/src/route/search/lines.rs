@@ -6,6 +6,9 @@ use rand::RngExt;
 use super::graph::CouplingGraph;
 use super::qubits::{Layout, Numbered, PerQubit, Physical, Virtual};
 
+/// The walk finds heavy-hex's longest lines in about this many steps for each qubit.
+const STEPS_PER_QUBIT: usize = 1_500;
+
 /// The longest line that a walk found, up to the length wanted, and the ring nearest that length.
 pub(super) struct Lines {
     pub line: Vec<Physical>,
@@ -15,13 +18,7 @@ pub(super) struct Lines {
 impl Lines {
     /// A self-avoiding walk by Pósa's rotations: an end that runs into the walk joins it there,
     /// and the qubit after the joint becomes the end. Each such joint also closes a ring.
-    pub(super) fn find(
-        graph: &CouplingGraph,
-        wanted: usize,
-        with_ring: bool,
-        steps: usize,
-        rng: &mut Rng,
-    ) -> Self {
+    pub(super) fn find(graph: &CouplingGraph, wanted: usize, with_ring: bool, rng: &mut Rng) -> Self {
         let first = Physical::at(rng.random_range(0..graph.len()));
         let (mut walk, mut positions) = (vec![first], PerQubit::filled(graph.len(), None));
         positions[first] = Some(0);
@@ -29,7 +26,7 @@ impl Lines {
         // A vacant qubit in a ring costs less than a qubit beside it.
         let misfit =
             |length: usize| 2 * length.saturating_sub(wanted) + 3 * wanted.saturating_sub(length);
-        for _ in 0..steps {
+        for _ in 0..STEPS_PER_QUBIT * wanted {
             if found.line.len() >= wanted && (!with_ring || misfit(found.ring.len()) == 0) {
                 break;
             }

@@ -168,6 +168,18 @@ impl Problem {
         3 * self.gates > 5 * self.depth && !self.has_triples()
     }
 
+    /// Whether a typical job commutes with several that come just before it on a lane.
+    pub(crate) fn commutes_widely(&self) -> bool {
+        let passed: u64 = self.turns.iter().map(|turn| u64::from(turn.position - turn.era_start)).sum();
+        passed > 3 * self.turns.len() as u64
+    }
+
+    /// What no plan for the jobs in their order costs less than.
+    pub(crate) fn least_loss(&self, layer_price: f32) -> f32 {
+        // With iSWAP, a CZ and a swap together are half the price of the CZ alone.
+        (self.gates as f32 + layer_price * self.depth as f32) / self.prices.cz as f32
+    }
+
     pub(crate) fn has_triples(&self) -> bool {
         self.jobs.iter().any(|job| job.adjacency == Adjacency::Triple)
     }

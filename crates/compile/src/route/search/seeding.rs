@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use petgraph::unionfind::UnionFind;
 use qgibbs_support::random::Rng;
 use rand::RngExt;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::SliceRandom;
 use rustc_hash::FxHashMap;
 
 use super::graph::CouplingGraph;
@@ -13,9 +13,14 @@ use super::problem::Problem;
 use super::qubits::{Layout, Numbered, PerQubit, Physical, Virtual};
 
 /// The most that a step of annealing may lengthen the ties at first, in a qubit's typical pull.
-const HEAT: f32 = 7.0;
+/// Below half of this, chains freeze with folds in them.
+const HEAT: f32 = 4.0;
 /// How many regions an annealed layout chooses its first from.
 const REGIONS: usize = 6;
+/// A qubit with this many times the partners of another travels to it, and not the other way round.
+const HUB: usize = 3;
+/// Over the number of qubits, this damps a chain's second mode critically, so only its first lasts.
+const FRICTION: f32 = 20.0;
 
 /// The most compact of `tries` balls of `count` qubits. It is connected.
 fn compact_region(
@@ -41,6 +46,7 @@ fn compact_region(
 
 /// A layout with no gaps on the most compact part of the device, with partners close.
 pub(crate) fn compact_layout(graph: &CouplingGraph, problem: &Problem, rng: &mut Rng) -> Layout {
+    /// Enough to find the best centre on a lattice, and to settle a layout within it.
     const TRIES: usize = 64;
     const STEPS_PER_QUBIT: usize = 300;
     let region = Layout::new(graph.len(), compact_region(graph, problem.width, TRIES, rng));
@@ -48,7 +54,7 @@ pub(crate) fn compact_layout(graph: &CouplingGraph, problem: &Problem, rng: &mut
     let couplers = couplers.into_iter().map(|pair| pair.map(|qubit| Physical(qubit.0))).collect();
     let (part, steps) =
         (CouplingGraph::new(problem.width, couplers), STEPS_PER_QUBIT * problem.width);
-    let within = InteractionGraph::of(problem, 1.0).annealed(&part, steps, rng);
+    let within = InteractionGraph::of(problem).annealed(&part, steps, rng);
     Layout::new(graph.len(), within.places().iter().map(|place| region.place(Virtual(place.0))))
 }
 
@@ -62,6 +68,7 @@ pub(crate) fn couplers_within(graph: &CouplingGraph, layout: &Layout) -> Option<
 }
 
 /// For each qubit, its partners and how much it matters to start near each.
+#[derive(Clone)]
 pub(super) struct InteractionGraph {
     partners: PerQubit<Virtual, Vec<(Virtual, f32)>>,
     /// The qubits that have partners, in the order in which they first meet one.
@@ -69,19 +76,58 @@ pub(super) struct InteractionGraph {
 }
 
 impl InteractionGraph {
-    /// Each gate counts `fading` times as much as the one before it on its qubits.
-    pub(super) fn of(problem: &Problem, fading: f32) -> Self {
-        let mut weights = PerQubit::filled(problem.width, 1.0f32);
-        let mut sums = PerQubit::filled(problem.width, FxHashMap::<Virtual, f32>::default());
+    pub(super) fn of(problem: &Problem) -> Self {
+        Self::of_meetings(problem.width, problem.jobs.iter().map(|job| job.meeting()))
+    }
+
+    /// The same for a circuit in which a qubit with far more partners than they have travels to
+    /// them. Each of those is then tied to the one before it, and not to the traveller.
+    pub(super) fn with_travellers(&self, problem: &Problem) -> Self {
+        let mut stand_ins: PerQubit<Virtual, Virtual> = Virtual::all(problem.width).collect();
+        let degree = |qubit: Virtual| self.partners[qubit].len();
+        let meetings = problem.jobs.iter().filter_map(|job| {
+            let &host = job.meeting().iter().min_by_key(|&&qubit| degree(qubit))?;
+            let visit = |&qubit: &Virtual| match degree(qubit) > HUB * degree(host).max(2) {
+                true => std::mem::replace(&mut stand_ins[qubit], host),
+                false => qubit,
+            };
+            let mut qubits: Vec<Virtual> = job.meeting().iter().map(visit).collect();
+            qubits.sort_unstable();
+            qubits.dedup();
+            Some(qubits).filter(|qubits| qubits.len() > 1)
+        });
+        Self::of_meetings(problem.width, meetings)
+    }
+
+    /// The qubits that have partners, in their order along the graph's longest extent: the
+    /// Fiedler vector, by averaging over neighbours with momentum.
+    pub(super) fn by_position(&self) -> Vec<Virtual> {
+        let (count, size) = (self.arrivals.len(), self.partners.values().len());
+        let (mut positions, mut speeds) = (PerQubit::filled(size, 0.0f32), PerQubit::filled(size, 0.0f32));
+        self.arrivals.iter().enumerate().for_each(|(rank, &qubit)| positions[qubit] = rank as f32);
+        let masses: PerQubit<Virtual, f32> = self.partners.values().iter().map(|ties| ties.iter().map(|tie| tie.1).sum()).collect();
+        let momentum = 1.0 - FRICTION / (count as f32 + FRICTION);
+        for _ in 0..3 * count {
+            for &qubit in &self.arrivals {
+                let pull: f32 = self.partners[qubit].iter().map(|&(other, weight)| weight * positions[other]).sum();
+                speeds[qubit] = momentum * speeds[qubit] + 0.5 * (pull / masses[qubit] - positions[qubit]);
+            }
+            self.arrivals.iter().for_each(|&qubit| positions[qubit] += speeds[qubit]);
+        }
+        let mut order = self.arrivals.clone();
+        order.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));
+        order
+    }
+
+    fn of_meetings(width: usize, meetings: impl Iterator<Item = impl AsRef<[Virtual]>>) -> Self {
+        let mut sums = PerQubit::filled(width, FxHashMap::<Virtual, f32>::default());
         let mut arrivals = Vec::new();
-        for job in &problem.jobs {
-            let qubits = job.meeting();
-            let weight = qubits.iter().map(|&qubit| weights[qubit]).fold(1.0, f32::min);
+        for meeting in meetings {
+            let qubits = meeting.as_ref();
             for &qubit in qubits {
-                weights[qubit] = (weight * fading).max(1e-6);
                 arrivals.extend(sums[qubit].is_empty().then_some(qubit));
                 for &other in qubits.iter().filter(|&&other| other != qubit) {
-                    *sums[qubit].entry(other).or_default() += weight;
+                    *sums[qubit].entry(other).or_default() += 1.0;
                 }
             }
         }
@@ -152,14 +198,16 @@ impl InteractionGraph {
             self.partners.values().iter().flatten().map(|partner| partner.1.powi(2)).sum();
         let heat = HEAT * (squares / self.arrivals.len().max(1) as f32).sqrt();
         for step in 0..steps {
-            let Some(&qubit) = self.arrivals.choose(rng) else { break };
+            // One draw serves the step's four choices.
+            let draw: u64 = rng.random();
+            let pick = |slot: u32, count: usize| (usize::from((draw >> (16 * slot)) as u16) * count) >> 16;
+            let Some(&qubit) = self.arrivals.get(pick(0, self.arrivals.len())) else { break };
             let partners = &self.partners[qubit];
-            let near = graph.links(layout.place(partners[rng.random_range(0..partners.len())].0));
-            let (from, to) = (layout.place(qubit), near[rng.random_range(0..near.len())].to);
+            let near = graph.links(layout.place(partners[pick(1, partners.len())].0));
+            let (from, to) = (layout.place(qubit), near[pick(2, near.len())].to);
             let temperature = heat * (1.0 - step as f32 / steps as f32);
-            if rise(&layout, from, to) + rise(&layout, to, from)
-                <= temperature * rng.random::<f32>()
-            {
+            let allowed = temperature * f32::from((draw >> 48) as u16) / f32::from(u16::MAX);
+            if from != to && rise(&layout, from, to) + rise(&layout, to, from) <= allowed {
                 layout.exchange([from, to]);
             }
         }

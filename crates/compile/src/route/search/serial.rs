@@ -12,25 +12,33 @@ use super::qubits::{Layout, PerQubit, Physical, Virtual, hash_of_job};
 use super::state::{State, bridge_price};
 use super::triple;
 
-/// How many of the coming gates a choice is scored by.
-const LOOKAHEAD: usize = 20;
-/// What each swap that the next gate on a qubit still needs counts for, in two-qubit gates.
-const FIRST_WEIGHT: f32 = 1.3;
-/// Each later gate on the qubit counts this share of the one before.
-const DECAY: f32 = 0.75;
-/// How many equally near gates are tried as the next.
-const CHOICES: usize = 2;
+/// How many of the coming gates a choice is scored by. Twice as many gain nothing.
+const LOOKAHEAD: usize = 16;
+/// What each swap that the next gate on a qubit still needs counts for, in two-qubit gates: a
+/// swap takes three, or one if it merges with a gate.
+const FIRST_WEIGHT: f32 = 2.0;
+/// Each later gate on the qubit counts this share of the one before, as other swaps come between.
+const DECAY: f32 = 0.55;
 /// Farther than this, one shortest path stands for all: a grid has too many.
 const FORK_DISTANCE: u16 = 3;
 /// The most that all layers count for, as a share of all gates. Depth tells little until a choice
 /// is long past, so gates must lead the way.
-const MOST_FOR_DEPTH: f32 = 0.5;
+const MOST_FOR_DEPTH: f32 = 0.3;
+
+/// Which of the jobs that can run is run next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Order {
+    /// The one that needs the fewest swaps.
+    Nearest,
+    Written,
+}
 
 /// Routes `problem` from the layout `start`, keeping the `width` best states at each step.
 pub(super) fn sweep(
     graph: &CouplingGraph,
     problem: &Problem,
     start: &Layout,
+    order: Order,
     width: usize,
     layer_price: f32,
 ) -> Plan {
@@ -42,7 +50,7 @@ pub(super) fn sweep(
         search.origin = (beam[0].added, beam[0].depth);
         for (parent, state) in beam.iter_mut().enumerate() {
             search.parent = parent;
-            search.expand(state);
+            search.expand(state, order);
         }
         let successors = search.shortlist.drain();
         next.resize_with(successors.len(), || beam[0].clone());
@@ -114,9 +122,10 @@ struct Search<'a> {
     /// The coming gates and how much their distances count.
     pairs: Vec<([Virtual; 2], f32)>,
     triples: Vec<([Virtual; 3], f32)>,
+    /// The jobs that were done, and the one tried, when those were listed.
+    listed: Option<((u32, u64), u32)>,
     /// For each qubit, the weight of the next gate on it.
     weights: PerQubit<Virtual, f32>,
-    ready: Vec<(u16, u32)>,
 }
 
 impl<'a> Search<'a> {
@@ -137,8 +146,8 @@ impl<'a> Search<'a> {
             moves: Vec::new(),
             pairs: Vec::new(),
             triples: Vec::new(),
+            listed: None,
             weights: PerQubit::filled(problem.width, 1.0),
-            ready: Vec::new(),
         }
     }
 
@@ -146,9 +155,9 @@ impl<'a> Search<'a> {
         &self.problem.jobs[self.job as usize]
     }
 
-    /// Offers the ways to run each of the first few ready jobs that need the fewest swaps.
-    fn expand(&mut self, state: &mut State) {
-        self.ready.clear();
+    /// The job to run next: the first of those that need the fewest swaps, or just the first.
+    fn next_job(&self, state: &State, order: Order) -> u32 {
+        let mut best = (u16::MAX, 0);
         for index in state.pending(self.problem) {
             let job = &self.problem.jobs[index as usize];
             if state.is_ready(index, job) {
@@ -158,29 +167,29 @@ impl<'a> Search<'a> {
                     Adjacency::Pair { .. } => self.gap(state, [a, b]),
                     Adjacency::Triple => self.spread(state, [a, b, c]),
                 };
-                self.ready.push((swaps, index));
+                best = best.min((swaps, index));
+                if swaps == 0 || order == Order::Written {
+                    break;
+                }
             }
         }
-        self.ready.sort_unstable();
-        let fewest = self.ready[0].0;
-        for choice in 0..self.ready.len().min(CHOICES) {
-            let (swaps, index) = self.ready[choice];
-            if swaps > fewest {
-                break;
-            }
-            self.job = index;
-            self.look_ahead(state);
-            let [a, b, c] = self.job().qubits;
-            match self.job().adjacency {
-                Adjacency::Anywhere => return self.offer(state, Move::Run(index), 0, &[]),
-                Adjacency::Pair { .. } => self.approach(state, [a, b], None, true),
-                Adjacency::Triple if swaps == 0 => self.run_triple(state),
-                Adjacency::Triple => {
-                    for [x, y, z] in [[a, b, c], [b, c, a], [c, a, b]] {
-                        let others = self.gap(state, [x, z]).max(self.gap(state, [y, z]));
-                        if self.gap(state, [x, y]) <= others {
-                            self.approach(state, [x, y], Some(z), true);
-                        }
+        best.1
+    }
+
+    /// Offers the ways to run the next job.
+    fn expand(&mut self, state: &mut State, order: Order) {
+        self.job = self.next_job(state, order);
+        self.look_ahead(state);
+        let [a, b, c] = self.job().qubits;
+        match self.job().adjacency {
+            Adjacency::Anywhere => self.offer(state, Move::Run(self.job), 0, &[]),
+            Adjacency::Pair { .. } => self.approach(state, [a, b], None, true),
+            Adjacency::Triple if self.spread(state, [a, b, c]) == 0 => self.run_triple(state),
+            Adjacency::Triple => {
+                for [x, y, z] in [[a, b, c], [b, c, a], [c, a, b]] {
+                    let others = self.gap(state, [x, z]).max(self.gap(state, [y, z]));
+                    if self.gap(state, [x, y]) <= others {
+                        self.approach(state, [x, y], Some(z), true);
                     }
                 }
             }
@@ -189,6 +198,11 @@ impl<'a> Search<'a> {
 
     /// Lists the gates after this job, each counting less than those before it on its qubits.
     fn look_ahead(&mut self, state: &State) {
+        // The states of a beam have mostly done the same jobs.
+        let progress = Some((state.progress(), self.job));
+        if std::mem::replace(&mut self.listed, progress) == progress {
+            return;
+        }
         self.pairs.clear();
         self.triples.clear();
         self.weights.fill(FIRST_WEIGHT);

@@ -52,6 +52,11 @@ impl State {
         (self.added, self.depth, self.last_move) = (other.added, other.depth, other.last_move);
     }
 
+    /// Identifies the set of jobs done.
+    pub(super) fn progress(&self) -> (u32, u64) {
+        (self.first, self.done)
+    }
+
     /// The jobs of the window that are not done, in order.
     #[inline]
     pub(super) fn pending(&self, problem: &Problem) -> impl Iterator<Item = u32> + use<> {

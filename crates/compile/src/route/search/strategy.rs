@@ -1,10 +1,11 @@
-//! The choice of a layout and a route: a tournament of seeded starts.
+//! The choice of a layout and a route.
 //!
-//! Each kind of start and sweep is tried once on each form of the circuit, and the kinds that do
-//! best get the remaining starts. Each round then drops the worse half and sweeps the rest with a
-//! search twice as wide. As in SABRE, a sweep backwards from the end often gives a better start.
+//! The circuit's features name a few kinds of start and sweep. Each is tried once, and the best get
+//! the remaining starts. Each round then drops the worse half and sweeps the rest with a wider
+//! search. As in SABRE, a sweep backwards from the end often gives a better start.
 
 use qgibbs_support::random::{Rng, stream};
+use rand::RngExt;
 use rayon::prelude::*;
 
 use super::embed::{self, Pattern};
@@ -13,27 +14,21 @@ use super::lines::{Lines, threaded};
 use super::network::{self, Reversal};
 use super::plan::Plan;
 use super::problem::Problem;
-use super::qubits::{Layout, Numbered};
+use super::qubits::{Layout, Numbered, Virtual};
 use super::seeding::InteractionGraph;
+use super::serial::Order;
 use super::{parallel, serial};
-
-/// How many of the first tries get more starts, if they lose at most this share more than the best.
-const FAVOURITES: usize = 4;
-const MARGIN: f32 = 0.3;
-/// Each gate counts this much of the one before, in a layout that suits the circuit's beginning.
-const FADING: f32 = 0.8;
-/// A circuit with more jobs gets only the likeliest kinds of start.
-const LONG: usize = 20_000;
-const WALK_STEPS_PER_QUBIT: usize = 1_500;
-
-/// Long circuits have fewer finalists, with about this many gates in all.
-const FINALIST_GATES: usize = 40_000;
 
 /// How long a level searches.
 #[derive(Clone, Copy)]
 pub(crate) struct Effort {
+    /// How many starts go into the rounds, if they have at most `jobs` jobs in all.
     starts: usize,
-    steps: usize,
+    jobs: usize,
+    /// How many times as wide each round's search is as the one before.
+    growth: usize,
+    /// The search ends once swaps add no more than this share to the gates.
+    enough: f32,
     /// How many plans are written out, merged and compared.
     finalists: usize,
     /// The width of the search for the quietest qubits.
@@ -43,12 +38,29 @@ pub(crate) struct Effort {
 impl Effort {
     pub(crate) fn of_level(level: u8) -> Self {
         match level {
-            0 | 1 => Self { starts: 4, steps: 20_000, finalists: 1, embeddings: 128 },
-            2 => Self { starts: 24, steps: 16_000, finalists: 4, embeddings: 1024 },
-            _ => Self { starts: 256, steps: 1_000_000, finalists: 4, embeddings: 8192 },
+            0 | 1 => Self { starts: 2, jobs: 0, growth: 2, enough: 0.15, finalists: 1, embeddings: 128 },
+            2 => Self { starts: 12, jobs: 8_000, growth: 3, enough: 0.02, finalists: 2, embeddings: 1024 },
+            _ => Self { starts: 256, jobs: 1_000_000, growth: 2, enough: 0.0, finalists: 6, embeddings: 8192 },
         }
     }
 }
+
+/// How many of the first tries get more starts, if they lose at most this share more than the best.
+/// One try is a noisy measure of its kind, by about that much.
+const FAVOURITES: usize = 4;
+const MARGIN: f32 = 0.3;
+/// A circuit with more jobs forgets its start early, so it gets only the likeliest kinds.
+const LONG: usize = 20_000;
+/// Long circuits have fewer finalists, with about this many gates in all: their plans differ by
+/// more than merging changes.
+const FINALIST_GATES: usize = 40_000;
+/// The steps of annealing for each qubit and job, over the partners that a step looks at. It then
+/// takes about as long as two sweeps, of which the parallel one is the dearer.
+const ANNEALING: f32 = 6.0;
+const WIDE_ANNEALING: f32 = 15.0;
+const ANNEALING_STEPS_PER_QUBIT: [usize; 2] = [60, 2000];
+/// Heavy-hex has a spare qubit beside every other one of a line, so a strip can be this short.
+const SHORTEST_STRIP: f32 = 0.6;
 
 /// A way to route one of several equivalent problems.
 #[derive(Clone)]
@@ -58,20 +70,20 @@ pub(crate) struct Entry {
     recipe: Option<Recipe>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Start {
     /// Each qubit beside its strongest partner, along a line or ring.
     Chain,
     /// Along a line, in the order of first use.
     Arrival,
+    /// Along a line and beside it, in the order of the interaction graph's longest extent.
+    Strip,
     Annealed,
-    /// Annealed for the circuit's beginning.
-    Opening,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Sweep {
-    Serial,
+    Serial(Order),
     Parallel,
 }
 
@@ -88,66 +100,16 @@ pub(crate) struct Search<'a> {
 }
 
 /// A problem with what its starts and sweeps need.
-struct Contestant<'a> {
+struct Subject<'a> {
     index: usize,
     forwards: &'a Problem,
     backwards: Problem,
-    whole: InteractionGraph,
-    opening: InteractionGraph,
+    ties: InteractionGraph,
+    /// The same with its hubs travelling, if the circuit is narrow enough for them to.
+    travel: InteractionGraph,
 }
 
 impl Search<'_> {
-    /// The best plans found for `problems`, best first. A problem that cannot cost less than `bound`
-    /// is not tried.
-    pub(crate) fn run(&self, problems: &[Problem], bound: f32) -> Vec<Entry> {
-        let mut done = Vec::new();
-        let mut order: Vec<usize> = (0..problems.len()).collect();
-        order.sort_by_key(|&index| problems[index].gates);
-        order.dedup_by_key(|&mut index| {
-            (problems[index].jobs.len(), problems[index].gates, problems[index].depth)
-        });
-        let (mut contestants, mut field) = (Vec::new(), Vec::<Entry>::new());
-        for index in order {
-            let forwards = &problems[index];
-            let best =
-                done.iter().chain(&field).map(|entry| self.loss(entry)).fold(bound, f32::min);
-            // With iSWAP, a CZ and a swap together are cheaper than the CZ alone.
-            let swaps_pay = forwards.prices.cz > 1 && forwards.gates > 0;
-            let least = forwards.gates as f32 + self.layer_price * forwards.depth as f32;
-            if swaps_pay || least < best {
-                let contestant = Contestant::new(index, forwards);
-                self.rank(&mut field);
-                let mut recipes = self.recipes(forwards);
-                // Later forms get the two likeliest kinds, and the one that leads.
-                if let Some(leading) = field.first().map(|entry| entry.recipe) {
-                    let likeliest = recipes.drain(..recipes.len().min(2)).collect::<Vec<_>>();
-                    recipes.retain(|&recipe| Some(recipe) == leading);
-                    recipes.extend(likeliest);
-                }
-                let recipes = recipes.into_par_iter().enumerate();
-                field.par_extend(
-                    recipes.map(|(trial, recipe)| self.begin(&contestant, recipe, trial)),
-                );
-                done.extend(self.networks(&contestant));
-                contestants.push(contestant);
-            }
-        }
-        done.extend(self.rounds(&contestants, field));
-        self.rank(&mut done);
-        done.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
-        let gates = done.first().map_or(0, |best| best.plan.gates as usize);
-        done.truncate((FINALIST_GATES / (gates + 1)).clamp(1, self.effort.finalists));
-        done
-    }
-
-    fn loss(&self, entry: &Entry) -> f32 {
-        entry.plan.loss(self.layer_price)
-    }
-
-    fn rank(&self, entries: &mut [Entry]) {
-        entries.sort_by(|a, b| self.loss(a).total_cmp(&self.loss(b)));
-    }
-
     /// A plan without swaps, if one is found.
     pub(crate) fn embed(&self, problem: &Problem) -> Option<Plan> {
         if problem.has_triples() {
@@ -166,150 +128,190 @@ impl Search<'_> {
         Some(Plan::without_swaps(problem, start))
     }
 
-    fn recipes(&self, problem: &Problem) -> Vec<Recipe> {
-        let suited = if problem.is_wide() { Sweep::Parallel } else { Sweep::Serial };
-        let mut recipes = vec![(Start::Annealed, suited)];
-        if self.pinned.is_none() || problem.is_wide() {
-            recipes.push((Start::Chain, Sweep::Serial));
-        }
-        if self.pinned.is_none() && problem.jobs.len() <= LONG {
-            recipes.extend([(Start::Opening, Sweep::Serial), (Start::Arrival, Sweep::Serial)]);
-            if problem.is_wide() {
-                recipes.extend([(Start::Annealed, Sweep::Serial), (Start::Chain, Sweep::Parallel)]);
+    /// The best plans found for `problems`, best first. A problem that cannot cost less than `bound`
+    /// is not tried.
+    pub(crate) fn run(&self, problems: &[Problem], bound: f32) -> Vec<Entry> {
+        let mut order: Vec<usize> = (0..problems.len()).collect();
+        order.sort_by_key(|&index| problems[index].gates);
+        let (mut subjects, mut field) = (Vec::new(), Vec::<Entry>::new());
+        for index in order {
+            let problem = &problems[index];
+            let best = field.iter().map(|entry| self.loss(entry)).fold(bound, f32::min);
+            if problem.least_loss(self.layer_price) < best {
+                let subject = Subject::new(index, problem);
+                field.extend(self.first_tries(&subject));
+                subjects.push(subject);
             }
+        }
+        let mut done = self.rounds(&subjects, field);
+        self.rank(&mut done);
+        done.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
+        let gates = done.first().map_or(0, |best| best.plan.gates as usize);
+        done.truncate((FINALIST_GATES / (gates + 1)).clamp(1, self.effort.finalists));
+        done
+    }
+
+    fn loss(&self, entry: &Entry) -> f32 {
+        entry.plan.loss(self.layer_price)
+    }
+
+    fn rank(&self, entries: &mut [Entry]) {
+        entries.sort_by(|a, b| self.loss(a).total_cmp(&self.loss(b)));
+    }
+
+    /// Whether `entry` is so near the lower bound that more search would not pay.
+    fn suffices(&self, subject: &Subject, entry: &Entry) -> bool {
+        self.loss(entry) <= subject.forwards.least_loss(self.layer_price) * (1.0 + self.effort.enough)
+    }
+
+    /// The kinds that suit a circuit, the likeliest first.
+    fn recipes(&self, problem: &Problem) -> Vec<Recipe> {
+        use Start::*;
+        let [nearest, written] = [Order::Nearest, Order::Written].map(Sweep::Serial);
+        let suited = if problem.is_wide() { Sweep::Parallel } else { nearest };
+        let mut recipes = vec![(Chain, nearest), (Annealed, suited)];
+        // Where most gates commute, the order in which they were written often has a pattern that
+        // a choice of the nearest gate destroys.
+        recipes.extend(problem.commutes_widely().then_some((Arrival, written)));
+        if problem.jobs.len() <= LONG {
+            recipes.push((Arrival, nearest));
+            match problem.is_wide() {
+                true => recipes.extend([(Chain, suited), (Annealed, nearest)]),
+                false => recipes.push((Strip, nearest)),
+            }
+        }
+        if self.pinned.is_some() {
+            let sweeps = [nearest, written, Sweep::Parallel].into_iter();
+            let is_used = |sweep: &Sweep| recipes.iter().any(|recipe| recipe.1 == *sweep);
+            return sweeps.filter(is_used).map(|sweep| (Chain, sweep)).collect();
         }
         recipes
     }
 
-    /// How many starts go into the rounds.
-    fn starts(&self, jobs: usize) -> usize {
-        let (most, steps) = (self.effort.starts, self.effort.steps);
-        (steps / (jobs + 1)).min(most).min(jobs * most / 64 + 4).max(2)
+    fn first_tries(&self, subject: &Subject) -> Vec<Entry> {
+        let recipes = self.recipes(subject.forwards);
+        let mut tries = vec![self.begin(subject, recipes[0], 0)];
+        if !self.suffices(subject, &tries[0]) {
+            let others = recipes.into_par_iter().enumerate().skip(1);
+            tries.par_extend(others.map(|(trial, recipe)| self.begin(subject, recipe, trial)));
+            tries.extend(self.networks(subject));
+        }
+        tries
     }
 
-    fn rounds(&self, contestants: &[Contestant], mut field: Vec<Entry>) -> Vec<Entry> {
-        let contestant =
-            |entry: &Entry| contestants.iter().find(|known| known.index == entry.problem);
-        self.rank(&mut field);
-        let Some(leader) = field.first() else { return field };
-        let starts = self.starts(contestant(leader).map_or(0, |leader| leader.forwards.jobs.len()));
-        let close = field
-            .iter()
-            .take(FAVOURITES)
-            .filter(|entry| self.loss(entry) <= self.loss(leader) * (1.0 + MARGIN));
-        let again: Vec<(usize, &Entry)> =
-            (field.len()..).zip(close.cycle().take(starts.saturating_sub(FAVOURITES))).collect();
-        let begin = |(trial, entry): (usize, &Entry)| {
-            Some(self.begin(contestant(entry)?, entry.recipe?, trial))
+    fn rounds(&self, subjects: &[Subject], mut field: Vec<Entry>) -> Vec<Entry> {
+        let subject = |entry: &Entry| {
+            subjects.iter().find(|known| known.index == entry.problem).expect("it was tried")
         };
+        self.rank(&mut field);
+        let Some(leader) = field.first().filter(|&best| !self.suffices(subject(best), best)) else {
+            return field;
+        };
+        let starts = (self.effort.jobs / subject(leader).forwards.jobs.len()).clamp(2, self.effort.starts);
+        let reach = self.loss(leader) * (1.0 + MARGIN);
+        let (mut all, mut field): (Vec<_>, Vec<_>) =
+            field.into_iter().partition(|entry| entry.recipe.is_none() || self.loss(entry) > reach);
+        let favourites = field.iter().take(FAVOURITES).cycle().take(starts.saturating_sub(FAVOURITES));
+        let again: Vec<(usize, &Entry)> = (all.len() + field.len()..).zip(favourites).collect();
+        let begin = |(trial, entry): (usize, &Entry)| Some(self.begin(subject(entry), entry.recipe?, trial));
         let more: Vec<Entry> = again.into_par_iter().filter_map(begin).collect();
         field.extend(more);
-        let (mut all, mut width) = (Vec::new(), 2);
-        while !field.is_empty() {
+        let (mut width, mut kept) = (2, starts / 2);
+        loop {
             self.rank(&mut field);
-            let improve = |(rank, entry)| self.improve(contestant(entry)?, entry, width, rank);
-            let next =
-                field.par_iter().take(starts / width).enumerate().filter_map(improve).collect();
+            field.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
+            if kept == 0 || field.first().is_none_or(|best| self.suffices(subject(best), best)) {
+                return [all, field].concat();
+            }
+            let improve = |(rank, entry)| self.improve(subject(entry), entry, width, rank);
+            let next = field.par_iter().take(kept).enumerate().filter_map(improve).collect();
             all.extend(std::mem::replace(&mut field, next));
-            width *= 2;
+            (width, kept) = (width * self.effort.growth, kept / 2);
         }
-        all
     }
 
-    fn begin(&self, contestant: &Contestant, recipe: Recipe, trial: usize) -> Entry {
+    fn begin(&self, subject: &Subject, recipe: Recipe, trial: usize) -> Entry {
         let rng = &mut stream(self.seed, trial as u64);
-        let start = self.pinned.cloned().unwrap_or_else(|| self.layout(contestant, recipe.0, rng));
-        let plan = self.sweep(recipe.1, contestant.forwards, &start, 1, 0, rng);
-        Entry { problem: contestant.index, plan, recipe: Some(recipe) }
+        let start = self.pinned.cloned().unwrap_or_else(|| self.layout(subject, recipe.0, rng));
+        let plan = self.sweep(recipe.1, subject.forwards, &start, 1, 0, rng);
+        Entry { problem: subject.index, plan, recipe: Some(recipe) }
     }
 
-    fn improve(
-        &self,
-        contestant: &Contestant,
-        entry: &Entry,
-        width: usize,
-        rank: usize,
-    ) -> Option<Entry> {
-        let (kind, added) = (entry.recipe?.1, entry.plan.gates - contestant.forwards.gates);
+    fn improve(&self, subject: &Subject, entry: &Entry, width: usize, rank: usize) -> Option<Entry> {
+        let (kind, added) = (entry.recipe?.1, entry.plan.gates - subject.forwards.gates);
         let rng = &mut stream(self.seed, (width << 16 | rank) as u64);
         let mut sweep =
             |problem, start: &Layout| self.sweep(kind, problem, start, width, added, rng);
         let mut plans = vec![entry.plan.clone()];
         if self.pinned.is_none() {
-            let start = sweep(&contestant.backwards, &entry.plan.end).end;
-            plans.insert(0, sweep(contestant.forwards, &start));
+            let start = sweep(&subject.backwards, &entry.plan.end).end;
+            plans.insert(0, sweep(subject.forwards, &start));
         }
         if plans[0].loss(self.layer_price) >= self.loss(entry) {
-            plans.insert(0, sweep(contestant.forwards, &entry.plan.start));
+            plans.insert(0, sweep(subject.forwards, &entry.plan.start));
         }
         let loss = |plan: &Plan| plan.loss(self.layer_price);
         let plan = plans.into_iter().min_by(|a, b| loss(a).total_cmp(&loss(b)))?;
         Some(Entry { problem: entry.problem, plan, recipe: entry.recipe })
     }
 
-    fn sweep(
-        &self,
-        kind: Sweep,
-        problem: &Problem,
-        start: &Layout,
-        width: usize,
-        added: i32,
-        rng: &mut Rng,
-    ) -> Plan {
+    fn sweep(&self, kind: Sweep, problem: &Problem, start: &Layout, width: usize, added: i32, rng: &mut Rng) -> Plan {
+        let (graph, layer_price) = (self.graph, self.layer_price);
         match kind {
-            Sweep::Serial => serial::sweep(self.graph, problem, start, width, self.layer_price),
-            Sweep::Parallel => {
-                parallel::sweep(self.graph, problem, start, width, self.layer_price, added, rng)
+            Sweep::Serial(order) => serial::sweep(graph, problem, start, order, width, layer_price),
+            Sweep::Parallel => parallel::sweep(graph, problem, start, width, layer_price, added, rng),
+        }
+    }
+
+    fn layout(&self, subject: &Subject, start: Start, rng: &mut Rng) -> Layout {
+        let Subject { forwards: problem, ties, travel, .. } = subject;
+        let along = |order: &[Virtual], length: usize, is_ring: bool, rng: &mut Rng| {
+            let lines = Lines::find(self.graph, length, is_ring, rng);
+            // A ring that is off by over a quarter is no better than a line.
+            let fits = is_ring && 4 * lines.ring.len().abs_diff(length) <= length;
+            threaded(self.graph, if fits { &lines.ring } else { &lines.line }, order, problem.width)
+        };
+        let count = ties.arrivals().len();
+        match start {
+            Start::Chain => {
+                let (order, is_ring) = ties.chain();
+                along(&order, count, is_ring, rng)
+            }
+            Start::Arrival => along(ties.arrivals(), count, false, rng),
+            Start::Strip => {
+                let length = (count as f32 * rng.random_range(SHORTEST_STRIP..1.0)).ceil();
+                along(&travel.by_position(), length as usize, false, rng)
+            }
+            Start::Annealed => {
+                let [fewest, most] = ANNEALING_STEPS_PER_QUBIT;
+                let per_job = if problem.is_wide() { WIDE_ANNEALING } else { ANNEALING };
+ let steps = (problem.jobs.len() as f32 * per_job / ties.mean_degree().max(4.0)) as usize;
+travel.annealed(self.graph, steps.clamp(fewest, most) * count, rng)
             }
         }
     }
 
-    fn layout(&self, contestant: &Contestant, start: Start, rng: &mut Rng) -> Layout {
-        let (problem, whole) = (contestant.forwards, &contestant.whole);
-        let (order, is_ring) = match start {
-            Start::Chain => whole.chain(),
-            Start::Arrival => (whole.arrivals().to_vec(), false),
-            Start::Annealed | Start::Opening => {
-                // About as long as two sweeps take. A step looks at all of a qubit's partners.
-                let per_qubit =
-                    (problem.jobs.len() as f32 * 6.0 / whole.mean_degree().max(4.0)) as usize;
-                let ties =
-                    if matches!(start, Start::Opening) { &contestant.opening } else { whole };
-                return ties.annealed(
-                    self.graph,
-                    per_qubit.clamp(60, 2000) * whole.arrivals().len(),
-                    rng,
-                );
-            }
-        };
-        let lines =
-            Lines::find(self.graph, order.len(), is_ring, WALK_STEPS_PER_QUBIT * order.len(), rng);
-        // A ring far from the right size is no better than a line.
-        let fits = is_ring && 4 * lines.ring.len().abs_diff(order.len()) <= order.len();
-        threaded(self.graph, if fits { &lines.ring } else { &lines.line }, &order, problem.width)
-    }
-
-    fn networks(&self, contestant: &Contestant) -> Vec<Entry> {
-        let (problem, order) = (contestant.forwards, contestant.whole.arrivals());
-        let is_dense =
-            order.len() > 3 && 3.0 * contestant.whole.mean_degree() >= order.len() as f32;
+    /// Swap networks, if each qubit meets a third of the others.
+    fn networks(&self, subject: &Subject) -> Vec<Entry> {
+        let (problem, order) = (subject.forwards, subject.ties.arrivals());
+        let is_dense = order.len() > 3 && 3.0 * subject.ties.mean_degree() >= order.len() as f32;
         if !is_dense || self.pinned.is_some() || problem.has_triples() {
             return Vec::new();
         }
-        let (steps, rng) = (WALK_STEPS_PER_QUBIT * order.len(), &mut stream(self.seed, 0));
-        let line = Lines::find(self.graph, order.len(), false, steps, rng).line;
+        let line = Lines::find(self.graph, order.len(), false, &mut stream(self.seed, 0)).line;
         let start = threaded(self.graph, &line, order, problem.width);
         let reversals =
             [Reversal::Brick, Reversal::Bubble].into_iter().filter(|_| line.len() == order.len());
         let plans =
             reversals.filter_map(|reversal| network::sweep(problem, &start, &line, reversal));
-        plans.map(|plan| Entry { problem: contestant.index, plan, recipe: None }).collect()
+        plans.map(|plan| Entry { problem: subject.index, plan, recipe: None }).collect()
     }
 }
 
-impl<'a> Contestant<'a> {
+impl<'a> Subject<'a> {
     fn new(index: usize, forwards: &'a Problem) -> Self {
-        let [whole, opening] = [1.0, FADING].map(|fading| InteractionGraph::of(forwards, fading));
-        Self { index, forwards, backwards: forwards.reversed(), whole, opening }
+        let ties = InteractionGraph::of(forwards);
+        let travel = if forwards.is_wide() { ties.clone() } else { ties.with_travellers(forwards) };
+        Self { index, forwards, backwards: forwards.reversed(), ties, travel }
     }
 }

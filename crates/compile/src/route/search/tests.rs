@@ -81,10 +81,11 @@ proptest! {
     ) {
         let (graph, mut problem, rng) = (grid(rows, 12 / rows), problem(9, &gates), &mut stream(0, 0));
         problem.is_pinned = is_pinned;
-        let line = Lines::find(&graph, 9, false, 10_000, rng).line;
+        let line = Lines::find(&graph, 9, false, rng).line;
         let start = Layout::new(graph.len(), line.iter().copied());
         let mut plans = vec![
-            serial::sweep(&graph, &problem, &start, 2, 0.5),
+            serial::sweep(&graph, &problem, &start, serial::Order::Nearest, 2, 0.5),
+            serial::sweep(&graph, &problem, &start, serial::Order::Written, 3, 0.5),
             parallel::sweep(&graph, &problem, &start, 3, 0.5, 50, rng),
         ];
         plans.extend([Reversal::Brick, Reversal::Bubble].into_iter().filter_map(|reversal| network::sweep(&problem, &start, &line, reversal)));
@@ -96,6 +97,15 @@ proptest! {
         check_order(&problem, &order);
         prop_assert!(depth <= problem.depth);
     }
+}
+
+#[test]
+fn a_ladder_is_ordered_rung_by_rung_whichever_side_comes_first() {
+    let sides = [0, 20].into_iter().flat_map(|first| (first + 1..first + 20).map(|k| (k - 1, k, true)));
+    let gates: Vec<_> = sides.chain((0..20).map(|k| (k, k + 20, true))).collect();
+    let order = seeding::InteractionGraph::of(&problem(40, &gates)).by_position();
+    let rungs: Vec<usize> = order.iter().map(|qubit| qubit.index() % 20).collect();
+    assert!(rungs.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 1), "{rungs:?}");
 }
 
 #[test]
