@@ -352,9 +352,7 @@ def test_a_backend_that_mixes_gates_keeps_all_its_qubits():
     routed = pass_manager(cairo).run(chain)
     assert is_isa_circuit(routed, cairo.target) == ""
     assert qgibbs.simulate(routed, shots=None) == pytest.approx({"0" * 12: 0.5, "1" * 12: 0.5})
-    with pytest.warns(UserWarning, match="mixes ecr and cx.*pass_manager"):
-        small = qgibbs.optimize(tangle(), device=cairo).to_qiskit()
-    assert is_isa_circuit(small, cairo.target) == ""
+    assert is_isa_circuit(qgibbs.optimize(chain, device=cairo).to_qiskit(), cairo.target) == ""
 
 
 def test_an_emulator_without_capabilities_says_what_to_give():
@@ -449,7 +447,7 @@ def test_efficient_su2_is_compiled_once_for_the_estimator(torino):
 
 def test_each_device_gets_its_own_dialect():
     marks = {"iqm-garnet": "verbatim", "ionq-forte": "verbatim", "quantinuum-h2": "hqslib1"}
-    for device, mark in (marks | {"ibm-torino": "stdgates.inc"}).items():
+    for device, mark in (marks | {"ibm-fez": "stdgates.inc"}).items():
         search = qgibbs.compile("grover", {"size": 4, "marked": [1]}, device=device)
         assert [
             known for known in ["verbatim", "hqslib1", "stdgates.inc"] if known in search.qasm

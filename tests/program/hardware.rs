@@ -80,7 +80,7 @@ fn assert_bounds_hold(run: &Value, table: &[&str]) {
 fn classes_share_jobs_and_the_bill_is_the_files_times_their_shots() {
     let scratch = Scratch::new();
     let (folder, model) = (scratch.path("run"), scratch.path("model.json"));
-    let command = external(&IRIS, &folder, &["--device", "torino", "--model", &model]);
+    let command = external(&IRIS, &folder, &["--device", "fez", "--model", &model]);
     let (mut gates, mut shots) = (0, 0);
     let (done, warnings) = finished(&command, |entry| {
         assert!(!Path::new(&model).exists());

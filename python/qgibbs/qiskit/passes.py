@@ -9,18 +9,15 @@ from qiskit.converters import circuit_to_dag, dag_to_circuit
 from qiskit.dagcircuit import DAGCircuit
 from qiskit.transpiler import (
     PassManager,
-    PassManagerConfig,
     StagedPassManager,
     Target,
     TransformationPass,
 )
-from qiskit.transpiler.passes import Optimize1qGatesDecomposition, TimeUnitConversion
-from qiskit.transpiler.preset_passmanagers.plugin import PassManagerStagePluginManager
+from qiskit.transpiler.passes import TimeUnitConversion
 
 from .._devices import describe
 from .._layouts import places
 from .._messages import RenamedWarning
-from .._targets import mixes_gates
 from ..circuits import optimize
 from ._building import unmoved_layout
 
@@ -31,11 +28,6 @@ def pass_manager(backend: Any, level: int = 2, **options: Any) -> StagedPassMana
     stages = {"layout": PassManager([PlaceAndRoute(backend, level, **options)])}
     if isinstance(target, Target):
         stages["scheduling"] = PassManager([TimeUnitConversion(target=target)])
-        if mixes_gates(target):
-            stages["translation"] = PassManagerStagePluginManager().get_passmanager_stage(
-                "translation", "default", PassManagerConfig(target=target), 1
-            )
-            stages["optimization"] = PassManager([Optimize1qGatesDecomposition(target=target)])
     return StagedPassManager(**stages)
 
 
@@ -72,7 +64,7 @@ class PlaceAndRoute(TransformationPass):
 
     def __init__(self, backend: Any, level: int = 2, **options: Any) -> None:
         super().__init__()
-        device = describe(backend, translated=True)
+        device = describe(backend)
         self.options: dict[str, Any] = options | {"level": level, "device": device}
 
     def run(self, dag: DAGCircuit) -> DAGCircuit:
@@ -88,7 +80,7 @@ class Route(TransformationPass):
 
     def __init__(self, backend: Any, level: int = 2, **options: Any) -> None:
         super().__init__()
-        device = describe(backend, translated=True)
+        device = describe(backend)
         self.options: dict[str, Any] = options | {"level": level, "device": device}
 
     def run(self, dag: DAGCircuit) -> DAGCircuit:

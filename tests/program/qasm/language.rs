@@ -138,7 +138,7 @@ fn a_circuit_is_compiled_once_and_bound_later() {
         negctrl(2) @ gphase(b) q[0], q[2]; ry(a - b) q; c = measure q;";
     let open = scratch.file("open.qasm", format!("input float a; input angle b; {gates}"));
     let expected = outcomes(&format!("const float a = -0.7; const float b = 1.3; {gates}"));
-    let devices = ["ibm-torino", "iqm-garnet", "ionq-forte", "rigetti-cepheus", "quantinuum-h2"];
+    let devices = ["ibm-fez", "iqm-garnet", "ionq-forte", "rigetti-cepheus", "quantinuum-h2"];
     let targets = devices.map(|device| vec!["--device", device, "--level", "1"]);
     for mut options in targets.into_iter().chain([vec![], vec!["--format", "braket"]]) {
         if options.contains(&"quantinuum-h2") {
@@ -186,8 +186,7 @@ fn delays_are_kept() {
 fn files_have_only_the_gates_and_names_that_their_vendor_takes() {
     let braket = optimized(&fixture("braket_u"), &["--format", "braket"]);
     assert!(!braket.contains("U(") && braket.contains("ry(") && braket.contains("rz("), "{braket}");
-    let version_2 =
-        optimized(&fixture("braket_u"), &["--device", "ibm-torino", "--format", "qasm2"]);
+    let version_2 = optimized(&fixture("braket_u"), &["--device", "ibm-fez", "--format", "qasm2"]);
     assert!(version_2.contains("\nsx ") && !version_2.contains("\nrx"), "{version_2}");
     let renamed = optimized(&fixture("keyword_reg"), &["--device", "ibm-fez"]);
     assert!(renamed.contains("bit[1] class_;") && renamed.contains("bit[1] shape_;"), "{renamed}");

@@ -132,7 +132,9 @@ impl Routed {
 
     fn unchanged_routing(&self) -> Option<&Routing> {
         match &self.origin {
-            Origin::Routing(routing) if routing.result.main.id() == self.program.main.id() => Some(routing),
+            Origin::Routing(routing) if routing.result.main.id() == self.program.main.id() => {
+                Some(routing)
+            }
             _ => None,
         }
     }
@@ -184,10 +186,15 @@ impl Routed {
                 let mut steps = Vec::new();
                 if let Some(merged) = merged {
                     let last = split_final_measurements(before.main.ops()).1;
-                    let result = physical(before, merged.spelt_out(), &last, before.phase(), merged.width());
+                    let result =
+                        physical(before, merged.spelt_out(), &last, before.phase(), merged.width());
                     steps = merged.steps(before, &last, result);
                 }
-                steps.push(Step::new("translate", self.program.clone(), [places.clone(), places.clone()]));
+                steps.push(Step::new(
+                    "translate",
+                    self.program.clone(),
+                    [places.clone(), places.clone()],
+                ));
                 steps
             }
         }
@@ -195,7 +202,11 @@ impl Routed {
 }
 
 impl Step {
-    fn new(pass: &'static str, program: Program, [initial_layout, final_layout]: [Vec<Qubit>; 2]) -> Self {
+    fn new(
+        pass: &'static str,
+        program: Program,
+        [initial_layout, final_layout]: [Vec<Qubit>; 2],
+    ) -> Self {
         Self { pass, program, initial_layout, final_layout }
     }
 }
@@ -230,7 +241,8 @@ impl Scheduled {
 
     /// The rounds from `old`, whose final measurements are `last`, to `result`.
     fn steps(&self, old: &Program, last: &[Op], result: Program) -> Vec<Step> {
-        let round = |written: &Written| physical(old, written.clone(), last, old.phase(), self.width());
+        let round =
+            |written: &Written| physical(old, written.clone(), last, old.phase(), self.width());
         let unmoved = [(); 2].map(|()| Vec::from_iter(0..self.width()));
         let programs = self.rounds.iter().map(round).chain([result]);
         programs.map(|program| Step::new("merge-swaps", program, unmoved.clone())).collect()

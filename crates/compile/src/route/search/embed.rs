@@ -18,7 +18,7 @@ pub(crate) struct Pattern(pub(super) Vec<Usage>);
 
 #[derive(Clone, Default)]
 pub(super) struct Usage {
-    present: bool,
+    pub(super) present: bool,
     pub(super) pulses: f64,
     pub(super) readouts: f64,
     /// Each partner, and the gates with it.
@@ -47,6 +47,19 @@ impl Pattern {
         let entry = &mut self.0[node];
         (entry.present, entry.pulses, entry.readouts) =
             (true, entry.pulses + pulses, entry.readouts + readouts);
+    }
+
+    /// The qubits that have partners from end to end, if they form one chain.
+    pub(super) fn chain(&self) -> Option<Vec<usize>> {
+        self.0.iter().all(|usage| usage.edges.len() <= 2).then_some(())?;
+        let end = self.0.iter().position(|usage| usage.edges.len() == 1)?;
+        let step = |&(before, at): &(usize, usize)| {
+            self.0[at].edges.iter().find(|edge| edge.0 != before).map(|edge| (at, edge.0))
+        };
+        let chain: Vec<usize> =
+            std::iter::successors(Some((end, end)), step).map(|(_, at)| at).collect();
+        let joined = self.0.iter().filter(|usage| !usage.edges.is_empty()).count();
+        (chain.len() == joined).then_some(chain)
     }
 
     /// The qubits in the order of placing: each as tied as can be to those before it.

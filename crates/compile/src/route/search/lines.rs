@@ -18,7 +18,12 @@ pub(super) struct Lines {
 impl Lines {
     /// A self-avoiding walk by Pósa's rotations: an end that runs into the walk joins it there,
     /// and the qubit after the joint becomes the end. Each such joint also closes a ring.
-    pub(super) fn find(graph: &CouplingGraph, wanted: usize, with_ring: bool, rng: &mut Rng) -> Self {
+    pub(super) fn find(
+        graph: &CouplingGraph,
+        wanted: usize,
+        with_ring: bool,
+        rng: &mut Rng,
+    ) -> Self {
         let first = Physical::at(rng.random_range(0..graph.len()));
         let (mut walk, mut positions) = (vec![first], PerQubit::filled(graph.len(), None));
         positions[first] = Some(0);

@@ -13,6 +13,7 @@ mod quietest;
 mod schedule;
 mod seeding;
 mod serial;
+mod snake;
 mod state;
 mod strategy;
 #[cfg(test)]

@@ -170,7 +170,8 @@ impl Problem {
 
     /// Whether a typical job commutes with several that come just before it on a lane.
     pub(crate) fn commutes_widely(&self) -> bool {
-        let passed: u64 = self.turns.iter().map(|turn| u64::from(turn.position - turn.era_start)).sum();
+        let passed: u64 =
+            self.turns.iter().map(|turn| u64::from(turn.position - turn.era_start)).sum();
         passed > 3 * self.turns.len() as u64
     }
 

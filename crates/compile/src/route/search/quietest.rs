@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::embed::{Partial, Pattern, Usage};
 use super::graph::CouplingGraph;
 use super::qubits::{Numbered, PerQubit, Physical, scatter};
+use super::snake::quietest_line;
 
 /// The places that each state tries for a qubit that starts a further piece of the pattern.
 const PLACES_FOR_A_PIECE: usize = 8;
@@ -17,12 +18,68 @@ const LATTICE_DEGREE: usize = 4;
 /// At most this share of the beam puts the newest qubit on one place. Without the limit the beam
 /// gathers in the best corner, and runs out of room there.
 const CROWD: usize = 32;
+/// The beam alone finds the best line for a chain of up to this many qubits.
+const SHORT_CHAIN: usize = 24;
+/// The steps of annealing a chain for each state of the beam. On a Heron, more seldom find a better line.
+const STEPS_PER_STATE: usize = 12;
 
 /// For each part of the device, −ln of the chance that one use of it goes right.
 pub(crate) struct Losses {
     pub pulse: PerQubit<Physical, f64>,
     pub readout: PerQubit<Physical, f64>,
     pub coupler: Vec<f64>,
+}
+
+impl Losses {
+    fn on_site(&self, usage: &Usage, place: Physical) -> f64 {
+        usage.pulses * self.pulse[place] + usage.readouts * self.readout[place]
+    }
+
+    /// What a qubit loses on `place`, with its gates to the partners that `partial` has placed.
+    fn added(
+        &self,
+        partial: &Partial,
+        usage: &Usage,
+        place: Physical,
+        graph: &CouplingGraph,
+    ) -> f64 {
+        let on_coupler = |&(partner, gates): &(usize, f64)| {
+            let other = partial.places[partner]?;
+            let link = graph.links(place).iter().find(|link| link.to == other)?;
+            Some(gates * self.coupler[link.coupler as usize])
+        };
+        self.on_site(usage, place) + usage.edges.iter().filter_map(on_coupler).sum::<f64>()
+    }
+}
+
+/// If the qubits that have partners form one chain, their places on a quiet line, either way round.
+fn annealed_chains(
+    pattern: &Pattern,
+    present: &[Option<Physical>],
+    graph: &CouplingGraph,
+    losses: &Losses,
+    width: usize,
+) -> Vec<Vec<Option<Physical>>> {
+    let Some(chain) = pattern.chain().filter(|chain| chain.len() > SHORT_CHAIN) else {
+        return Vec::new();
+    };
+    let mean = |part: fn(&Usage) -> f64| {
+        chain.iter().map(|&node| part(&pattern.0[node])).sum::<f64>() / chain.len() as f64
+    };
+    let gates = mean(|usage| usage.edges.iter().map(|edge| edge.1).sum()) / 2.0;
+    let (pulses, readouts) = (mean(|usage| usage.pulses), mean(|usage| usage.readouts));
+    let usual = Usage { pulses, readouts, ..Usage::default() };
+    let on_site = graph.qubits().map(|place| losses.on_site(&usual, place)).collect();
+    let on_coupler: Vec<f64> = losses.coupler.iter().map(|loss| gates * loss).collect();
+    let start: Vec<Physical> = chain.iter().filter_map(|&node| present[node]).collect();
+    let steps = STEPS_PER_STATE * width * chain.len();
+    let line = quietest_line(&start, graph, &on_site, &on_coupler, steps);
+    let laid = |line: Vec<Physical>| {
+        let mut places = vec![None; present.len()];
+        chain.iter().zip(line).for_each(|(&node, place)| places[node] = Some(place));
+        places
+    };
+    vec![laid(line.iter().rev().copied().collect()), laid(line)]
 }
 
 #[derive(Clone)]
@@ -41,23 +98,29 @@ pub(crate) fn quietest(
     losses: &Losses,
     width: usize,
 ) -> Vec<Option<Physical>> {
-    let added = |partial: &Partial, usage: &Usage, place: Physical| {
-        let on_coupler = |&(partner, gates): &(usize, f64)| {
-            let other = partial.places[partner]?;
-            let link = graph.links(place).iter().find(|link| link.to == other)?;
-            Some(gates * losses.coupler[link.coupler as usize])
-        };
-        usage.pulses * losses.pulse[place]
-            + usage.readouts * losses.readout[place]
-            + usage.edges.iter().filter_map(on_coupler).sum::<f64>()
-    };
+    let added =
+        |partial: &Partial, usage: &Usage, place| losses.added(partial, usage, place, graph);
     let (order, empty) = (pattern.order(), Partial::new(pattern, graph));
     let start = State { partial: empty.clone(), loss: 0.0, hash: 0 };
-    let mut unmoved = start.clone();
-    for (node, place) in order.iter().filter_map(|&node| Some((node, present[node]?))) {
-        unmoved.loss += added(&unmoved.partial, &pattern.0[node], place);
-        unmoved.partial.put(node, place);
-    }
+    // A qubit without a place takes the best that is left.
+    let state_of = |places: &[Option<Physical>]| {
+        let mut state = start.clone();
+        for &node in &order {
+            let loss = |place| added(&state.partial, &pattern.0[node], place);
+            let free = graph
+                .qubits()
+                .filter(|&place| state.partial.admits(&pattern.0[node], place, graph));
+            let place =
+                places[node].or_else(|| free.min_by(|&a, &b| loss(a).total_cmp(&loss(b))))?;
+            state.loss += loss(place);
+            state.partial.put(node, place);
+        }
+        Some(state)
+    };
+    let chains = annealed_chains(pattern, present, graph, losses, width);
+    let known = [present].into_iter().chain(chains.iter().map(Vec::as_slice)).filter_map(state_of);
+    let known =
+        known.min_by(|a, b| a.loss.total_cmp(&b.loss)).expect("the pattern fits where it is");
     let degree = (2 * graph.couplers().len() / graph.len()).max(LATTICE_DEGREE);
     let width = (width * LATTICE_DEGREE.pow(2)).div_ceil(degree.pow(2));
     let (mut beam, mut next, mut offers) = (vec![start.clone()], Vec::<State>::new(), Vec::new());
@@ -89,7 +152,7 @@ pub(crate) fn quietest(
                 }
             }
         }
-        offers.retain(|offer| offer.0 < unmoved.loss);
+        offers.retain(|offer| offer.0 < known.loss);
         offers.sort_by(|a, b| a.0.total_cmp(&b.0));
         open.push(node);
         let is_waiting = |other: usize| other != node && beam[0].partial.places[other].is_none();
@@ -111,7 +174,7 @@ pub(crate) fn quietest(
             (crowds[place], kept) = (crowds[place] + 1, kept + 1);
         }
         if kept == 0 {
-            return unmoved.partial.places;
+            return known.partial.places;
         }
         next.truncate(kept);
         std::mem::swap(&mut beam, &mut next);

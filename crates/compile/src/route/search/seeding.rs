@@ -103,14 +103,20 @@ impl InteractionGraph {
     /// Fiedler vector, by averaging over neighbours with momentum.
     pub(super) fn by_position(&self) -> Vec<Virtual> {
         let (count, size) = (self.arrivals.len(), self.partners.values().len());
-        let (mut positions, mut speeds) = (PerQubit::filled(size, 0.0f32), PerQubit::filled(size, 0.0f32));
+        let (mut positions, mut speeds) =
+            (PerQubit::filled(size, 0.0f32), PerQubit::filled(size, 0.0f32));
         self.arrivals.iter().enumerate().for_each(|(rank, &qubit)| positions[qubit] = rank as f32);
-        let masses: PerQubit<Virtual, f32> = self.partners.values().iter().map(|ties| ties.iter().map(|tie| tie.1).sum()).collect();
+        let masses: PerQubit<Virtual, f32> =
+            self.partners.values().iter().map(|ties| ties.iter().map(|tie| tie.1).sum()).collect();
         let momentum = 1.0 - FRICTION / (count as f32 + FRICTION);
         for _ in 0..3 * count {
             for &qubit in &self.arrivals {
-                let pull: f32 = self.partners[qubit].iter().map(|&(other, weight)| weight * positions[other]).sum();
-                speeds[qubit] = momentum * speeds[qubit] + 0.5 * (pull / masses[qubit] - positions[qubit]);
+                let pull: f32 = self.partners[qubit]
+                    .iter()
+                    .map(|&(other, weight)| weight * positions[other])
+                    .sum();
+                speeds[qubit] =
+                    momentum * speeds[qubit] + 0.5 * (pull / masses[qubit] - positions[qubit]);
             }
             self.arrivals.iter().for_each(|&qubit| positions[qubit] += speeds[qubit]);
         }
@@ -200,7 +206,8 @@ impl InteractionGraph {
         for step in 0..steps {
             // One draw serves the step's four choices.
             let draw: u64 = rng.random();
-            let pick = |slot: u32, count: usize| (usize::from((draw >> (16 * slot)) as u16) * count) >> 16;
+            let pick =
+                |slot: u32, count: usize| (usize::from((draw >> (16 * slot)) as u16) * count) >> 16;
             let Some(&qubit) = self.arrivals.get(pick(0, self.arrivals.len())) else { break };
             let partners = &self.partners[qubit];
             let near = graph.links(layout.place(partners[pick(1, partners.len())].0));

@@ -38,9 +38,25 @@ pub(crate) struct Effort {
 impl Effort {
     pub(crate) fn of_level(level: u8) -> Self {
         match level {
-            0 | 1 => Self { starts: 2, jobs: 0, growth: 2, enough: 0.15, finalists: 1, embeddings: 128 },
-            2 => Self { starts: 12, jobs: 8_000, growth: 3, enough: 0.02, finalists: 2, embeddings: 1024 },
-            _ => Self { starts: 256, jobs: 1_000_000, growth: 2, enough: 0.0, finalists: 6, embeddings: 8192 },
+            0 | 1 => {
+                Self { starts: 2, jobs: 0, growth: 2, enough: 0.15, finalists: 1, embeddings: 128 }
+            }
+            2 => Self {
+                starts: 12,
+                jobs: 8_000,
+                growth: 3,
+                enough: 0.02,
+                finalists: 2,
+                embeddings: 512,
+            },
+            _ => Self {
+                starts: 256,
+                jobs: 1_000_000,
+                growth: 2,
+                enough: 0.0,
+                finalists: 6,
+                embeddings: 8192,
+            },
         }
     }
 }
@@ -161,7 +177,8 @@ impl Search<'_> {
 
     /// Whether `entry` is so near the lower bound that more search would not pay.
     fn suffices(&self, subject: &Subject, entry: &Entry) -> bool {
-        self.loss(entry) <= subject.forwards.least_loss(self.layer_price) * (1.0 + self.effort.enough)
+        self.loss(entry)
+            <= subject.forwards.least_loss(self.layer_price) * (1.0 + self.effort.enough)
     }
 
     /// The kinds that suit a circuit, the likeliest first.
@@ -207,13 +224,17 @@ impl Search<'_> {
         let Some(leader) = field.first().filter(|&best| !self.suffices(subject(best), best)) else {
             return field;
         };
-        let starts = (self.effort.jobs / subject(leader).forwards.jobs.len()).clamp(2, self.effort.starts);
+        let starts =
+            (self.effort.jobs / subject(leader).forwards.jobs.len()).clamp(2, self.effort.starts);
         let reach = self.loss(leader) * (1.0 + MARGIN);
         let (mut all, mut field): (Vec<_>, Vec<_>) =
             field.into_iter().partition(|entry| entry.recipe.is_none() || self.loss(entry) > reach);
-        let favourites = field.iter().take(FAVOURITES).cycle().take(starts.saturating_sub(FAVOURITES));
+        let favourites =
+            field.iter().take(FAVOURITES).cycle().take(starts.saturating_sub(FAVOURITES));
         let again: Vec<(usize, &Entry)> = (all.len() + field.len()..).zip(favourites).collect();
-        let begin = |(trial, entry): (usize, &Entry)| Some(self.begin(subject(entry), entry.recipe?, trial));
+        let begin = |(trial, entry): (usize, &Entry)| {
+            Some(self.begin(subject(entry), entry.recipe?, trial))
+        };
         let more: Vec<Entry> = again.into_par_iter().filter_map(begin).collect();
         field.extend(more);
         let (mut width, mut kept) = (2, starts / 2);
@@ -237,7 +258,13 @@ impl Search<'_> {
         Entry { problem: subject.index, plan, recipe: Some(recipe) }
     }
 
-    fn improve(&self, subject: &Subject, entry: &Entry, width: usize, rank: usize) -> Option<Entry> {
+    fn improve(
+        &self,
+        subject: &Subject,
+        entry: &Entry,
+        width: usize,
+        rank: usize,
+    ) -> Option<Entry> {
         let (kind, added) = (entry.recipe?.1, entry.plan.gates - subject.forwards.gates);
         let rng = &mut stream(self.seed, (width << 16 | rank) as u64);
         let mut sweep =
@@ -255,11 +282,21 @@ impl Search<'_> {
         Some(Entry { problem: entry.problem, plan, recipe: entry.recipe })
     }
 
-    fn sweep(&self, kind: Sweep, problem: &Problem, start: &Layout, width: usize, added: i32, rng: &mut Rng) -> Plan {
+    fn sweep(
+        &self,
+        kind: Sweep,
+        problem: &Problem,
+        start: &Layout,
+        width: usize,
+        added: i32,
+        rng: &mut Rng,
+    ) -> Plan {
         let (graph, layer_price) = (self.graph, self.layer_price);
         match kind {
             Sweep::Serial(order) => serial::sweep(graph, problem, start, order, width, layer_price),
-            Sweep::Parallel => parallel::sweep(graph, problem, start, width, layer_price, added, rng),
+            Sweep::Parallel => {
+                parallel::sweep(graph, problem, start, width, layer_price, added, rng)
+            }
         }
     }
 
@@ -285,8 +322,9 @@ impl Search<'_> {
             Start::Annealed => {
                 let [fewest, most] = ANNEALING_STEPS_PER_QUBIT;
                 let per_job = if problem.is_wide() { WIDE_ANNEALING } else { ANNEALING };
- let steps = (problem.jobs.len() as f32 * per_job / ties.mean_degree().max(4.0)) as usize;
-travel.annealed(self.graph, steps.clamp(fewest, most) * count, rng)
+                let steps =
+                    (problem.jobs.len() as f32 * per_job / ties.mean_degree().max(4.0)) as usize;
+                travel.annealed(self.graph, steps.clamp(fewest, most) * count, rng)
             }
         }
     }

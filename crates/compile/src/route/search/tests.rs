@@ -101,7 +101,8 @@ proptest! {
 
 #[test]
 fn a_ladder_is_ordered_rung_by_rung_whichever_side_comes_first() {
-    let sides = [0, 20].into_iter().flat_map(|first| (first + 1..first + 20).map(|k| (k - 1, k, true)));
+    let sides =
+        [0, 20].into_iter().flat_map(|first| (first + 1..first + 20).map(|k| (k - 1, k, true)));
     let gates: Vec<_> = sides.chain((0..20).map(|k| (k, k + 20, true))).collect();
     let order = seeding::InteractionGraph::of(&problem(40, &gates)).by_position();
     let rungs: Vec<usize> = order.iter().map(|qubit| qubit.index() % 20).collect();
@@ -112,4 +113,27 @@ fn a_ladder_is_ordered_rung_by_rung_whichever_side_comes_first() {
 fn a_commuting_chain_takes_two_layers_of_gates() {
     let chain = problem(30, &(1..30).map(|k| (k - 1, k, false)).collect::<Vec<_>>());
     assert_eq!((chain.depth, shallow_order(&chain).1), (58, 4));
+}
+
+#[test]
+fn a_chain_moves_onto_the_one_quiet_line() {
+    let (graph, rng) = (grid(8, 8), &mut stream(0, 0));
+    let [start, quiet] = [(); 2].map(|()| Lines::find(&graph, 30, false, rng).line);
+    let is_quiet = |&[p, q]: &[Physical; 2]| quiet.windows(2).any(|w| w == [p, q] || w == [q, p]);
+    let coupler: Vec<f64> =
+        graph.couplers().iter().map(|pair| if is_quiet(pair) { 1.0 } else { 50.0 }).collect();
+    let nothing = qubits::PerQubit::filled(graph.len(), 0.0);
+    let loss = |line: &[Physical]| -> f64 {
+        assert!(line.iter().enumerate().all(|(rank, qubit)| !line[..rank].contains(qubit)));
+        assert!(line.len() == 30 && line.windows(2).all(|w| graph.distance(w[0], w[1]) == 1));
+        line.windows(2).map(|w| coupler[graph.step(w[0], w[1]).coupler as usize]).sum()
+    };
+    assert!(loss(&snake::quietest_line(&start, &graph, &nothing, &coupler, 20_000)) < loss(&start));
+
+    let mut pattern = Pattern::new(30, 0..30);
+    (1..30).for_each(|k| pattern.join(k - 1, k, 1.0));
+    let losses = Losses { pulse: nothing.clone(), readout: nothing, coupler: coupler.clone() };
+    let found =
+        quietest(&pattern, &Vec::from_iter(start.into_iter().map(Some)), &graph, &losses, 128);
+    assert_eq!(loss(&Vec::from_iter(found.into_iter().flatten())), 29.0);
 }
