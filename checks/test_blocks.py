@@ -5,6 +5,7 @@ import json
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import qgibbs
 from harness import ROOT
@@ -162,3 +163,30 @@ def test_simulate_on_a_device_is_the_commands():
     assert counts == command("simulate", file, *options)["counts"] and len(counts) > 2
     with pytest.raises(ValueError, match="shots"):
         qgibbs.simulate(file, None, device="iqm-garnet")
+
+
+def test_verify_follows_layouts_and_is_the_commands():
+    files = [ROOT / "fixtures/simulate" / name for name in ("toffoli.qasm", "toffoli_lowered.qasm")]
+    assert qgibbs.verify(*files, effort=0.5) == command("verify", *files, "--effort", 0.5)
+    circuit = holding(library.QFTGate(4))
+    routed = qgibbs.optimize(circuit, device="line:5", level=1)
+    for form in (routed, routed.to_qiskit()):
+        assert qgibbs.verify(circuit, form)["verdict"] == "equivalent"
+    again = qgibbs.optimize(routed, device="grid:2x3", level=1)
+    assert qgibbs.verify(routed, again)["verdict"] == "equivalent"
+    circuit.t(0)
+    assert qgibbs.verify(circuit, routed)["verdict"] != "equivalent"
+    with pytest.raises(TypeError, match="'efort'.*effort"):
+        qgibbs.verify(*files, efort=2)
+
+
+def test_estimate_is_the_commands(lookup, tmp_path):
+    (file := tmp_path / "lookup.qasm").write_text(lookup.qasm)
+    printed = command("estimate", file, "--error-rate", 1e-4)
+    for form in (file, str(file), lookup, lookup.qasm, lookup.to_qiskit()):
+        assert qgibbs.estimate(form, error_rate=1e-4) == printed
+    table = ROOT / "circuits/search.csv"
+    printed = command("estimate", table, "--target", "y", "--lambda", 0.1, "--seed", 2)
+    assert qgibbs.estimate(pd.read_csv(table), target="y", alpha=0.1, seed=2) == printed
+    with pytest.raises(TypeError, match="features"):
+        qgibbs.estimate(rows=100)

@@ -16,7 +16,7 @@ mod jobs;
 mod quantum;
 
 #[doc(hidden)]
-pub use cli::run_command_line;
+pub use cli::{Call, run_command_line};
 pub use jobs::api::{
     BqmFormat, Compiled, Compiler, Criterion, Device, DeviceCircuit, DeviceRun, Dialect, Engine,
     FeatureSelector, Objective, Program, Sampler, SelectedFeatures, Solver, SparseSvm, Table,

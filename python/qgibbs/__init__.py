@@ -8,6 +8,7 @@ from importlib import import_module
 from types import ModuleType
 
 from .circuits import Compiled, compile, count, optimize, results, simulate
+from .commands import estimate, verify
 from .estimators import MIQUBOSelector, SparseSVC, SparseSVCCV
 
 __all__ = [
@@ -17,9 +18,11 @@ __all__ = [
     "SparseSVCCV",
     "compile",
     "count",
+    "estimate",
     "optimize",
     "results",
     "simulate",
+    "verify",
 ]
 
 

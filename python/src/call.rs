@@ -33,11 +33,19 @@ pub(crate) fn detached<T: Send + 'static>(
     py: Python,
     job: impl FnOnce(&dyn Progress) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
+    detached_sharing(py, |progress| job(progress.as_ref()))
+}
+
+/// As [`detached`], for a job that keeps its [`Progress`].
+pub(crate) fn detached_sharing<T: Send + 'static>(
+    py: Python,
+    job: impl FnOnce(Arc<dyn Progress + Send>) -> Result<T> + Send + 'static,
+) -> PyResult<T> {
     let (stop, (sender, receiver)) = (Arc::new(Stop::default()), mpsc::channel());
     let (watched, receiver) = (stop.clone(), Mutex::new(receiver));
     std::thread::Builder::new()
         .stack_size(8 << 20)
-        .spawn(move || drop(sender.send(job(watched.as_ref()))))?;
+        .spawn(move || drop(sender.send(job(watched))))?;
     loop {
         match py
             .detach(|| receiver.lock().expect("one reader").recv_timeout(Duration::from_millis(50)))

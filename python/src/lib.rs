@@ -3,6 +3,7 @@
 
 mod call;
 mod circuits;
+mod commands;
 mod messages;
 mod selection;
 mod tables;
@@ -11,5 +12,5 @@ mod training;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{circuits::circuits, selection::selection, training::training};
+    use super::{circuits::circuits, commands::commands, selection::selection, training::training};
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments in, a report or one JSON object out.
 
 mod annealing;
+mod call;
 mod circuit_args;
 mod circuits;
 mod compiling;
@@ -26,6 +27,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
+pub use call::Call;
 use clap::{Parser, Subcommand};
 use output::Output;
 use qgibbs_support::error::{Error, Result};

@@ -29,6 +29,10 @@ impl Output {
         Ok(Self { report: report.into(), json, is_data: false, code: ExitCode::SUCCESS })
     }
 
+    pub(super) fn into_json(self) -> String {
+        self.json
+    }
+
     /// Marks the report as a file's content, which reaches a pipe or a file unchanged.
     pub(super) fn data(self) -> Self {
         Self { is_data: true, ..self }

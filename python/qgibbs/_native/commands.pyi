@@ -1,0 +1,5 @@
+from collections.abc import Sequence
+
+from .._messages import Notes
+
+def run(arguments: Sequence[str]) -> tuple[str, Notes]: ...
