@@ -49,6 +49,18 @@ def test_the_phase_crosses_in_objects_text_and_pickles():
     assert Operator(pickle.loads(pickle.dumps(in_version_2)).to_qiskit()) == expected
 
 
+@pytest.mark.parametrize("device", [None, "line:3:ibm-ecr", "full:3:ionq-ms"])
+def test_the_phase_survives_compiling(device):
+    compiled = qgibbs.optimize(phased(), device=device)
+    assert Operator.from_circuit(compiled.to_qiskit()) == Operator(phased())
+
+
+@pytest.mark.parametrize("method", ["unary", "walsh"])
+def test_a_compiled_lookup_has_no_phase(method):
+    lookup = qgibbs.compile("lookup", {"bits": 3, "values": VALUES}, method=method)
+    assert Statevector(lookup.to_qiskit())[0] == pytest.approx(1)
+
+
 def test_a_phase_may_have_parameters():
     a, b = Parameter("a"), Parameter("b")
     circuit = QuantumCircuit(2, global_phase=2 * b)
