@@ -11,7 +11,7 @@ import qgibbs
 from harness import ROOT
 from harness import qgibbs as command
 from qiskit import QuantumCircuit, qasm3, transpile
-from qiskit.circuit import Gate, Parameter, library
+from qiskit.circuit import Gate, Parameter, ParameterVector, library
 from qiskit.quantum_info import Operator, SparsePauliOp, Statevector, random_unitary
 
 VALUES = [0, 5, 3, 6, 1, 7, 2, 4]
@@ -71,6 +71,15 @@ def test_a_phase_may_have_parameters():
     for back in (result.to_qiskit(), qasm3.loads(result.qasm)):
         assert Operator(back.assign_parameters([0.7, -2.1])) == expected
     assert Operator(result.bind([0.7, -2.1]).to_qiskit()) == expected
+
+
+def test_a_phase_of_many_parameters_crosses_both_ways():
+    angles, circuit = ParameterVector("t", 1500), QuantumCircuit(1)
+    for angle in angles:
+        circuit.p(angle, 0)
+    back = unchanged(unchanged(unchanged(circuit).to_qiskit()).qasm)
+    found = Operator(back.bind([0.001] * len(angles)).to_qiskit())
+    assert found == Operator(library.PhaseGate(1.5))
 
 
 def test_native_gates_have_their_phases():

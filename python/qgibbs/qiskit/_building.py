@@ -199,7 +199,8 @@ class _Builder:
                         with otherwise:
                             self.add(fields[2], circuit, nested=True)
         if phases:
-            circuit.global_phase += _sum(phases)
+            # Term by term: Qiskit takes minutes to add two long expressions.
+            circuit.global_phase += sum(phases)
 
     def gate(self, name: str, angles: list[Any]) -> Any:
         standard = _STANDARD.get(name)
@@ -273,12 +274,6 @@ class _Builder:
         else:
             common = types.Uint(max(getattr(side.type, "width", 1) for side in (left, right)))
         return _OPERATORS[sign](_as(left, common), _as(right, common))
-
-
-def _sum(terms: list[Any]) -> Any:
-    """Halves are added apart, since each addition copies an expression."""
-    half = len(terms) // 2
-    return _sum(terms[:half]) + _sum(terms[half:]) if half else terms[0]
 
 
 def _is_signed(tree: dict[str, Any]) -> bool:
