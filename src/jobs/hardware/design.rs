@@ -124,7 +124,7 @@ impl Designer {
 
     fn circuit(&self, number: usize, class: &str, draft: Draft, prepared: Prepared) -> JobCircuit {
         let record = CircuitRecord {
-            file: circuit_name(number),
+            file: circuit_name(number, prepared.dialect.extension()),
             class: class.into(),
             shots: self.shots,
             rows: draft.rows,

@@ -140,8 +140,10 @@ impl RunFolder {
     pub(super) fn answer(&self, record: &JobRecord, automated: bool) -> Result<Answer> {
         let job = self.state.counts.len();
         let (mut saved, mut pending) = (Vec::<(usize, Counts)>::new(), Vec::new());
-        for (number, shots) in record.circuits.iter().map(|circuit| circuit.shots).enumerate() {
-            let circuit = self.job_folder(job).join(circuit_name(number));
+        for (number, stored) in record.circuits.iter().enumerate() {
+            let (shots, extension) =
+                (stored.shots, if stored.file.ends_with(".ll") { "ll" } else { "qasm" });
+            let circuit = self.job_folder(job).join(circuit_name(number, extension));
             let entry = PendingCircuit { circuit, shots, counts: self.counts_file(job, number) };
             if !entry.circuit.exists() {
                 return Err(Error::input(format!("{} is missing", entry.circuit.display()))

@@ -62,8 +62,8 @@ impl Sign {
 }
 
 /// The file of a job's circuit, whose `number` counts from 0.
-pub(super) fn circuit_name(number: usize) -> String {
-    format!("circuit_{:03}.qasm", number + 1)
+pub(super) fn circuit_name(number: usize, extension: &str) -> String {
+    format!("circuit_{:03}.{extension}", number + 1)
 }
 
 impl CircuitRecord {
