@@ -34,17 +34,24 @@ impl Angle {
     }
 
     /// The same angle in (−π, π]. For `rx`, `ry` and `rz` this may change the global phase.
+    #[inline]
     pub fn wrapped(self) -> Self {
+        if -1.0 < self.0 && self.0 <= 1.0 {
+            return self;
+        }
         Self(self.0 - 2.0 * ((self.0 - 1.0) / 2.0).ceil())
     }
 
     /// The angle as 0 to 7 eighths of a turn (multiples of π/4), if it is one.
+    #[inline]
     pub fn eighths(self) -> Option<u8> {
-        let nearest = (self.0 * 4.0).round();
-        ((self.0 - nearest / 4.0).abs() < NOISE).then(|| nearest.rem_euclid(8.0) as u8)
+        // Casting rounds without a call into the maths library, on which every pass would wait.
+        let nearest = (self.0 * 4.0 + 0.5f64.copysign(self.0)) as i64;
+        ((self.0 - nearest as f64 / 4.0).abs() < NOISE).then_some(nearest as u8 & 7)
     }
 
     /// The angle in (−π, π], and exactly a multiple of π/4 if it is within rounding noise of one.
+    #[inline]
     pub fn tidied(self) -> Self {
         self.eighths().map_or(self, |eighths| Self::QUARTER_PI * eighths.into()).wrapped()
     }

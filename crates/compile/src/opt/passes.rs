@@ -63,7 +63,7 @@ impl Pass {
             }
             Self::SwapsLast if cost.free_swaps => changed(swaps_last(gates)),
             Self::CliffordBlocks if !keeps_pairs => clifford_blocks(gates, settings),
-            Self::PauliRotations if !keeps_pairs => pauli_rotations(gates, size, settings),
+            Self::PauliRotations if !keeps_pairs => pauli_rotations(gates, settings),
             Self::OnCouplers => on_couplers(gates, settings),
             Self::Search => search_pieces(gates, settings),
             Self::SearchOnPairs => {

@@ -4,7 +4,7 @@ use qgibbs_circuit::ir::Qubit;
 use qgibbs_support::random::stream;
 use rayon::prelude::*;
 
-use super::cost::{Objective, Size};
+use super::cost::Objective;
 use super::couplers::Couplers;
 use super::flat::{Flat, compacted, lower, two_qubit_count, width};
 use super::fold::fold;
@@ -12,7 +12,7 @@ use super::greedy::{Goal, Trials, synthesize};
 use super::permute::swaps_last;
 use super::pieces::{cut, picked};
 use super::rewrite::Rewrite;
-use super::search::{Patience, search};
+use super::search::search;
 use super::settings::Settings;
 use super::stabilizer::phase_between;
 
@@ -27,10 +27,6 @@ struct Limits {
 /// length at worst.
 const FOLDED: Limits = Limits { qubits: 1024, weight: 8192, weigh: links_and_rotations };
 const SEARCHED: Limits = Limits { qubits: 512, weight: 4096, weigh: links_and_rotations };
-
-/// A second search has other cuts, to mend the first's, if that one saved this share of the gates.
-const SEARCHED_AGAIN: Limits = Limits { weight: 2816, ..SEARCHED };
-const WORTH_MENDING: f64 = 0.01;
 
 /// Synthesis keeps a table of the rotations by the qubits.
 const SYNTHESIZED: Limits = Limits { qubits: 2048, weight: 16_384, weigh: Flat::hard_rotations };
@@ -78,20 +74,13 @@ pub(super) fn fold_pieces(gates: &[Flat]) -> Option<Rewrite> {
 pub(super) fn search_pieces(gates: &[Flat], settings: &Settings) -> Option<Rewrite> {
     let gates = lower(gates, None);
     let couplers = settings.keeps_pairs.then(|| Couplers::used_by(&gates));
-    let round = |gates: &[Flat], limits: &Limits, round: usize| {
-        by_pieces(gates, limits, |number, piece, used| {
-            let mut rng = stream(settings.seed, (2 * number + round) as u64);
-            let couplers = couplers.as_ref().map(|all| all.among(used));
-            let patience = Patience::new(settings, two_qubit_count(piece));
-            with_phase(piece, search(piece, settings.cost, patience, couplers.as_ref(), &mut rng)?)
-        })
-    };
-    let first = round(&gates, &SEARCHED, 0)?;
-    let is_cut = gates.iter().map(SEARCHED.weigh).sum::<usize>() > SEARCHED.weight;
-    let share = two_qubit_count(&first.gates) as f64 / two_qubit_count(&gates) as f64;
-    let second =
-        (is_cut && share <= 1.0 - WORTH_MENDING).then(|| round(&first.gates, &SEARCHED_AGAIN, 1));
-    Some(second.flatten().map(|second| second.after(&first)).unwrap_or(first))
+    by_pieces(&gates, &SEARCHED, |number, piece, used| {
+        let couplers = couplers.as_ref().map(|all| all.among(used));
+        with_phase(
+            piece,
+            search(piece, settings, couplers.as_ref(), &mut stream(settings.seed, number as u64))?,
+        )
+    })
 }
 
 /// The piece synthesized anew, if that gains what is wanted.
@@ -122,12 +111,22 @@ fn with_swaps_last(rewrite: Rewrite) -> Rewrite {
     Rewrite { gates: swaps_last(&rewrite.gates), ..rewrite }
 }
 
-pub(super) fn pauli_rotations(gates: &[Flat], size: Size, settings: &Settings) -> Option<Rewrite> {
-    /// Where each CX already serves this many rotations, no new circuit can do with fewer.
-    const CROWDED: usize = 2;
+/// Synthesis spends about a gate on each rotation, and so cannot win where the circuit spends less.
+/// T gates count double: the seven of a Toffoli lie close together, and synthesis scatters them.
+fn has_gates_to_spare(gates: &[Flat], settings: &Settings) -> bool {
+    let weight = |gate: &Flat| {
+        let is_exact = gate
+            .fixed()
+            .is_some_and(|gate| gate.angles().iter().all(|angle| angle.eighths().is_some()));
+        usize::from(gate.hard_rotations() > 0) << usize::from(is_exact)
+    };
+    two_qubit_count(gates) as f64
+        >= settings.effort.gates_per_rotation * gates.iter().map(weight).sum::<usize>() as f64
+}
+
+pub(super) fn pauli_rotations(gates: &[Flat], settings: &Settings) -> Option<Rewrite> {
     let gates = lower(gates, None);
-    let rotations = gates.iter().filter(|gate| gate.hard_rotations() > 0).count();
-    (rotations <= CROWDED * size.two_qubit).then_some(())?;
+    (settings.from_zero || has_gates_to_spare(&gates, settings)).then_some(())?;
     let is_whole = width(&gates) <= SYNTHESIZED.qubits
         && gates.iter().map(SYNTHESIZED.weigh).sum::<usize>() <= SYNTHESIZED.weight;
     let goal = if settings.from_zero && is_whole { Goal::State } else { goal(settings) };
@@ -138,7 +137,8 @@ pub(super) fn pauli_rotations(gates: &[Flat], size: Size, settings: &Settings) -
 /// The gates synthesized anew on the couplers of the region, with swaps at the end.
 pub(super) fn on_couplers(gates: &[Flat], settings: &Settings) -> Option<Rewrite> {
     let ((couplers, bound), gates) = (settings.region?, lower(gates, None));
-    (gates.iter().map(SYNTHESIZED.weigh).sum::<usize>() <= SYNTHESIZED.weight).then_some(())?;
+    let fits = gates.iter().map(SYNTHESIZED.weigh).sum::<usize>() <= SYNTHESIZED.weight;
+    (fits && has_gates_to_spare(&gates, settings)).then_some(())?;
     with_phase(
         &gates,
         synthesize(&gates, Goal::Coupled(couplers), bound, Trials::new(settings, 0))?,

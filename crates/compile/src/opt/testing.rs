@@ -6,8 +6,17 @@ use qgibbs_circuit::ir::model::{same, unitary};
 use qgibbs_circuit::ir::{Gate, Kind};
 use qgibbs_testing::any_gate;
 
+use super::cost::{Cost, Objective};
 use super::flat::Flat;
 use super::rewrite::Rewrite;
+use super::settings::{Effort, Settings};
+
+/// Little work is enough to make every kind of move.
+pub(crate) const BRIEF: Effort = Effort { sweeps: [24.0; 2], work: 0.1, gates_per_rotation: 0.0 };
+
+pub(super) fn settings() -> Settings<'static> {
+    Settings::new(Cost::new(Objective::Gates), BRIEF)
+}
 
 pub(crate) const QUBITS: u32 = 4;
 

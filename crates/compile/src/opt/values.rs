@@ -13,6 +13,13 @@ use super::synth::Axis;
 /// The lowest bit is the constant term, so 0 and 1 are themselves.
 pub(super) type Value = u128;
 
+/// Whether a gate is neither diagonal nor one of those that permute basis states.
+pub(super) fn branches(gate: &Gate) -> bool {
+    use Kind::*;
+    !matches!(gate.kind, X | Y | Cx | Ccx | Margolus | And | Unand | Swap | ISwap | Cz | Rzz)
+        && !matches!(Axis::of(gate), Some((Axis::Z, _)))
+}
+
 pub(super) struct Values {
     wires: Vec<Value>,
     products: FxHashMap<[Value; 2], Value>,
@@ -55,9 +62,8 @@ impl Values {
             Cx => self.of(qubits[0]),
             Ccx | Margolus | And | Unand => self.product(self.of(qubits[0]), self.of(qubits[1])),
             Swap | ISwap => return self.wires.swap(qubits[0] as usize, target as usize),
-            Cz | Rzz => return,
-            _ if matches!(Axis::of(gate), Some((Axis::Z, _))) => return,
-            _ => return qubits.iter().for_each(|&qubit| self.forget(qubit)),
+            _ if branches(gate) => return qubits.iter().for_each(|&qubit| self.forget(qubit)),
+            _ => return,
         };
         self.wires[target as usize] ^= flip;
     }

@@ -28,14 +28,18 @@ const INLINED_STEPS: u128 = 48;
 const PIECE_GATES: usize = 32_768;
 
 /// How a list is applied.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
-    /// To each stretch as it stands, and whatever comes of it is kept.
-    Always,
-    /// After inlining, and a block is kept only if it is no worse.
-    Whole,
-    /// The same, with long stretches cut into pieces that run in parallel.
-    Pieces,
+#[derive(Clone, Copy)]
+pub(super) struct Mode {
+    /// Whether small calls are written out first, and a block is then kept only if it is no worse.
+    pub(super) is_guarded: bool,
+    /// Whether long stretches are cut into pieces, which run in parallel.
+    pub(super) in_pieces: bool,
+}
+
+impl Mode {
+    pub(super) const ALWAYS: Self = Self { is_guarded: false, in_pieces: false };
+    pub(super) const WHOLE: Self = Self { is_guarded: true, in_pieces: false };
+    pub(super) const PIECES: Self = Self { is_guarded: true, in_pieces: true };
 }
 
 struct Part {
@@ -92,9 +96,9 @@ impl Outline {
         let blocks = program.blocks();
         let unbound =
             blocks.iter().filter(|block| block.tally().unbound > 0).flat_map(|block| block.ops());
-        let longest = if mode == Mode::Pieces { PIECE_GATES } else { usize::MAX };
+        let longest = if mode.in_pieces { PIECE_GATES } else { usize::MAX };
         let mut stretches = Stretches::new(Terms::of(unbound), longest);
-        let inlines = mode != Mode::Always && !job.skips("inline");
+        let inlines = mode.is_guarded && !job.skips("inline");
         let part = |block: &BlockRef| {
             let inlined =
                 if inlines { inline(block, Role::Plain, INLINED_STEPS) } else { block.clone() };
@@ -137,7 +141,7 @@ impl Outline {
             });
             let mut chain = Chain::of(&stretch.gates, list, own, &skipped);
             let gains = own.cost.score(chain.size()) < own.cost.score(chain.input_size);
-            if job.options.keep_blocks && mode != Mode::Always && !gains {
+            if job.options.keep_blocks && mode.is_guarded && !gains {
                 chain.links.clear();
             }
             if !job.keeps_trail {
@@ -181,7 +185,7 @@ impl Outline {
             let is_touched = own().next().is_some() || part.inlined.id() != part.original.id();
             let kept = relinked(&part.original, &done);
             let rewritten = is_touched.then(|| self.block(part, usize::MAX, &done)).filter(|new| {
-                mode == Mode::Always || {
+                !mode.is_guarded || {
                     let (before, after) = (cost(&kept), cost(new));
                     after < before || (after == before && !job.options.keep_blocks)
                 }

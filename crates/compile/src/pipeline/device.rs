@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::blocks::{Mode, rewrite};
 use super::form::{Form, Job};
-use super::levels::{LEVELS, Level};
+use super::levels::{LEVELS, Level, NOTHING, Stage};
 use super::list::Entry;
 use super::stages::{ProgramPass, is_flat, simplify};
 use super::trail::{Change, Moves, Record};
@@ -49,18 +49,20 @@ pub(crate) fn onto_device(
     let (job, level) = (&Job { options, ..*job }, &LEVELS[usize::from(options.level)]);
     let mut simple = simplify(program, job)?;
     if options.level == 0 {
-        let settings = job.settings(program, level.work);
-        simple = rewrite(simple, &[Entry::Run(Pass::Round)], Mode::Always, job, settings);
+        simple = simple.gates(&[Entry::Run(Pass::Round)], Mode::ALWAYS, job);
     }
     let routing =
         RouteOptions { objective, effort: options.level, seed: options.seed, initial_layout };
     let router = Router::new(device, program.qubits(), routing);
-    let (mut placed, unrouted) = route(&simple, &router, level, job)?;
+    // Where every pair is coupled, the device's own gates may suit a form that is less optimized.
+    let free = [NOTHING, LEVELS[usize::from(options.level.min(1))].all_to_all, level.all_to_all];
+    let stages = if device.is_all_to_all() { &free } else { level.forms };
+    let (mut placed, unrouted) = route(&simple, stages, &router, job)?;
     let overhead = placed.routed.two_qubit_gates() as f64 / unrouted as f64;
     if overhead > ROUTING_OVERHEAD {
         placed = placed.or_on_couplers(simple, &router, level, job)?;
     }
-    if overhead > 1.0 && !device.is_all_to_all() {
+    if !device.is_all_to_all() {
         placed = placed.polished(&router, level, job);
     }
     let start = Instant::now();
@@ -72,16 +74,31 @@ pub(crate) fn onto_device(
 }
 
 /// The best route of any of the level's forms, and the fewest two-qubit gates that any has unrouted.
-fn route(simple: &Form, router: &Router, level: &Level, job: &Job) -> Result<(Placed, u128)> {
-    let improved =
-        level.forms.par_iter().map(|list| flattened(simple.clone().improved(list, job), job));
-    let mut forms = improved.collect::<Result<Vec<_>>>()?;
+fn route(simple: &Form, stages: &[Stage], router: &Router, job: &Job) -> Result<(Placed, u128)> {
+    let mut forms: Vec<Form> =
+        stages.par_iter().map(|&stage| simple.clone().improved(stage, job)).collect();
+    let shape = |form: &Form| *form.program.main.tally();
+    let mut dropped = Vec::new();
+    for later in (1..forms.len()).rev() {
+        if forms[..later]
+            .iter()
+            .chain([simple])
+            .any(|earlier| shape(earlier) == shape(&forms[later]))
+        {
+            dropped.push(forms.remove(later));
+        }
+    }
+    let mut forms =
+        forms.into_iter().map(|form| flattened(form, job)).collect::<Result<Vec<_>>>()?;
     let programs = Vec::from_iter(forms.iter().map(|form| form.program.clone()));
     let fewest = programs.iter().map(|program| program.main.tally().two_qubit).min().unwrap_or(0);
     let start = Instant::now();
     let routed = router.route(&programs)?;
     let mut form = forms.swap_remove(routed.form);
-    forms.iter().for_each(|other| form.trail.add_dropped(&other.trail, &simple.trail));
+    forms
+        .iter()
+        .chain(&dropped)
+        .for_each(|other| form.trail.add_dropped(&other.trail, &simple.trail));
     Ok((Placed::new(form, routed, "route", start, job), fewest))
 }
 
@@ -133,7 +150,7 @@ impl Placed {
         job: &Job,
     ) -> Result<Self> {
         let may_move =
-            !level.on_couplers.is_empty() && is_flat(&simple.program) && !simple.program.physical;
+            !level.on_couplers.0.is_empty() && is_flat(&simple.program) && !simple.program.physical;
         let Some(region) = may_move.then(|| router.region(&simple.program)).flatten() else {
             return Ok(self);
         };
@@ -151,8 +168,14 @@ impl Placed {
 
     /// This, or better, after the level's passes on routed circuits.
     fn polished(self, router: &Router, level: &Level, job: &Job) -> Self {
-        let settings = job.settings(&self.form.program, level.work);
-        let form = rewrite(self.form.clone(), level.routed, Mode::Pieces, job, settings);
+        let settings = job.settings(&self.form.program, level.routed.1);
+        let form = rewrite(
+            self.form.clone(),
+            level.routed.0,
+            Mode { is_guarded: false, in_pieces: true },
+            job,
+            settings,
+        );
         let (routed, common) = (self.routed.with_program(form.program.clone()), self.form.clone());
         self.or(Self { form, routed }, &common, router)
     }
@@ -169,8 +192,8 @@ pub(super) fn on_couplers(
     let settings = Settings {
         keeps_pairs: true,
         region: Some((couplers, bound)),
-        ..job.settings(&form.program, level.work)
+        ..job.settings(&form.program, level.on_couplers.1)
     };
-    rewrite(form, level.on_couplers, Mode::Always, job, settings)
+    rewrite(form, level.on_couplers.0, Mode::ALWAYS, job, settings)
         .then(ProgramPass::RenameSwaps, job)
 }

@@ -6,7 +6,7 @@ use qgibbs_circuit::ir::{Program, Qubit};
 
 use super::trail::{Change, Moves, Record, Trail};
 use crate::opt::cost::Cost;
-use crate::opt::settings::Settings;
+use crate::opt::settings::{Effort, Settings};
 use crate::opt::{Objective, OptimizeOptions};
 
 /// No two unitaries are further apart.
@@ -36,7 +36,7 @@ impl Job<'_> {
     }
 
     /// Those for the outermost gates of `program`.
-    pub(super) fn settings(&self, program: &Program, work: f64) -> Settings<'static> {
+    pub(super) fn settings(&self, program: &Program, effort: Effort) -> Settings<'static> {
         let OptimizeOptions {
             objective,
             allow_permutation,
@@ -54,17 +54,7 @@ impl Job<'_> {
             cost.depth_weight = 0.0;
         }
         let (keeps_pairs, from_zero) = (program.physical, zero_input);
-        Settings {
-            cost,
-            work,
-            all_gates: 0,
-            keeps_pairs,
-            region: None,
-            from_zero,
-            approximate,
-            wanted_gain: 0.0,
-            seed,
-        }
+        Settings { keeps_pairs, from_zero, approximate, seed, ..Settings::new(cost, effort) }
     }
 }
 

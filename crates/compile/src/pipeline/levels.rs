@@ -1,41 +1,58 @@
 //! The passes that each level runs on the gates of a program.
 
-use super::list::Entry::{All, Best, Run, Then, Try};
+use super::list::Entry::{All, Best, Need, Run, Then, Try};
 use super::list::List;
 use crate::opt::passes::Pass::*;
+use crate::opt::settings::Effort;
 
-/// The lists of one level. Each runs on what [`SIMPLIFY`] leaves.
+/// A list of passes, and how long those that search may run.
+#[derive(Clone, Copy)]
+pub(super) struct Stage(pub(super) List, pub(super) Effort);
+
+/// The stages of one level. Each runs on what [`SIMPLIFY`] leaves.
 pub(super) struct Level {
-    /// A multiple of the default level's work.
-    pub(super) work: f64,
     /// For a target on which any two qubits may share a gate.
-    pub(super) all_to_all: List,
-    /// The forms for the router to choose among, since the shortest need not route best.
-    pub(super) forms: &'static [List],
+    pub(super) all_to_all: Stage,
+    /// The forms for the router to choose among, since the shortest need not route best. Those after
+    /// the first count only if they differ from the circuit and from each other.
+    pub(super) forms: &'static [Stage],
     /// A form that needs no routing, for where routing has added many gates.
-    pub(super) on_couplers: List,
+    pub(super) on_couplers: Stage,
     /// For the routed circuit, whose gates must stay on their couplers.
-    pub(super) routed: List,
+    pub(super) routed: Stage,
 }
 
 pub(super) const LEVELS: [Level; 4] = [
-    Level { work: 0.0, all_to_all: &[], forms: &[&[]], on_couplers: &[], routed: &[] },
-    Level { work: 0.0, all_to_all: QUICK, forms: &[&[], QUICK], on_couplers: &[], routed: QUICK },
+    Level { all_to_all: NOTHING, forms: &[NOTHING], on_couplers: NOTHING, routed: NOTHING },
     Level {
-        work: 1.0,
-        all_to_all: CHOSEN,
-        forms: &[&[], QUICK, ON_PAIRS, CHOSEN],
-        on_couplers: ON_COUPLERS,
-        routed: ON_PAIRS,
+        all_to_all: Stage(QUICK, BRIEF),
+        forms: &[Stage(FOLDED, BRIEF)],
+        on_couplers: NOTHING,
+        routed: Stage(&[Run(Fold), All(FINISH)], BRIEF),
     },
     Level {
-        work: 12.0,
-        all_to_all: RACED,
-        forms: &[&[], QUICK, ON_PAIRS, RACED],
-        on_couplers: ON_COUPLERS,
-        routed: ON_PAIRS,
+        all_to_all: Stage(CHOSEN, USUAL),
+        forms: &[Stage(SEARCHED, BRIEF), Stage(SYNTHESIZED, BRIEF)],
+        on_couplers: Stage(ON_COUPLERS, USUAL),
+        routed: Stage(POLISH, ROUTED),
+    },
+    Level {
+        all_to_all: Stage(RACED, LONG),
+        forms: &[NOTHING, Stage(QUICK, LONG), Stage(ON_PAIRS, LONG), Stage(RACED, LONG)],
+        on_couplers: Stage(ON_COUPLERS, LONG),
+        routed: Stage(POLISH, LONG),
     },
 ];
+
+pub(super) const NOTHING: Stage = Stage(&[], BRIEF);
+
+/// Two dozen sweeps find nine tenths of what hundreds do.
+const USUAL: Effort = Effort { sweeps: [24.0, 400.0], work: 1.0, gates_per_rotation: 1.0 };
+/// Enough to show whether a form gains much.
+const BRIEF: Effort = Effort { sweeps: [16.0, 16.0], work: 0.5, ..USUAL };
+/// Swaps leave much to find in a circuit of any length, and this takes about as long as routing it.
+const ROUTED: Effort = Effort { sweeps: [50.0, 100.0], ..USUAL };
+const LONG: Effort = Effort { sweeps: [400.0, 4000.0], work: 12.0, gates_per_rotation: 0.25 };
 
 /// These find partners at any distance, so they see a long circuit whole.
 pub(super) const SIMPLIFY: List = &[Run(Round), Run(Cancel), Run(PairToffolis)];
@@ -78,21 +95,29 @@ const RACED: List = &[
                     Run(CliffordBlocks),
                     Best(&[
                         &[Run(Search), All(FINISH)],
-                        &[Then(Schedule, &[Run(Search), All(FINISH)])],
+                        &[Need(Schedule), Run(Search), All(FINISH)],
                     ]),
                 ],
-                &[Try(-WITHIN_REACH, &[Then(PauliRotations, &[Run(Search)])]), All(FINISH)],
+                &[Try(-WITHIN_REACH, &[Need(PauliRotations), Run(Search)]), All(FINISH)],
             ]),
         ],
     ]),
     Run(Fuse),
 ];
 
-const ON_COUPLERS: List = &[Run(Fold), Then(OnCouplers, &[Run(SearchOnPairs), All(FINISH)])];
+/// Whole Toffolis and the circuit's own pairs route best, so a form has to be much shorter.
+const FOLDED: List = &[Try(WORTH_ROUTING, FOLD)];
+const SEARCHED: List =
+    &[All(FOLDED), Try(WORTH_ROUTING, &[Run(Fold), Run(Cancel), Run(SearchOnPairs)])];
+const SYNTHESIZED: List = &[Try(WORTH_NEW_PAIRS, &[Run(Fold), Run(Cancel), Need(PauliRotations)])];
+
+const POLISH: List = &[Run(Fold), Run(Cancel), Run(SearchOnPairs), All(FINISH)];
+
+const ON_COUPLERS: List = &[Run(Fold), Run(OnCouplers)];
 
 /// Multiplying out turns T gates into rotations that no longer merge, so before folding it has to pay well.
 const FOLD: List = &[
-    Try(BEYOND_FOLDING, &[Then(TwoQubitRuns, &[Run(Fuse)])]),
+    Try(BEYOND_FOLDING, &[Need(TwoQubitRuns), Run(Fuse)]),
     Run(Fold),
     Run(Cancel),
     Run(ThreeQubitRuns),
@@ -114,8 +139,12 @@ const BEYOND_FOLDING: f64 = 0.15;
 /// The search often saves this share of a circuit's own gates, and little of newly synthesized ones.
 const BEYOND_THE_SEARCH: f64 = 0.1;
 
+/// What a form must gain to make up for Toffolis that are taken apart, and for gates on new pairs.
+const WORTH_ROUTING: f64 = 0.4;
+const WORTH_NEW_PAIRS: f64 = 0.3;
+
 /// A long search can make up for a synthesis that is this much worse.
 const WITHIN_REACH: f64 = 0.08;
 
 /// Scheduling parts gates that could share CX, so before the search it has to gain this much.
-const SHALLOWER: f64 = 0.05;
+const SHALLOWER: f64 = 0.15;

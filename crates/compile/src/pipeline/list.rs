@@ -15,6 +15,8 @@ pub(super) type List = &'static [Entry];
 #[derive(Clone, Copy)]
 pub(super) enum Entry {
     Run(Pass),
+    /// The list that it stands in is of no use unless this pass changes something.
+    Need(Pass),
     All(List),
     /// Runs the list only if the pass changes anything.
     Then(Pass, List),
@@ -27,7 +29,7 @@ pub(super) enum Entry {
 /// The passes of a list, in the order in which they may run.
 pub(super) fn passes(list: &[Entry]) -> Vec<Pass> {
     let of = |entry: &Entry| match *entry {
-        Entry::Run(pass) => vec![pass],
+        Entry::Run(pass) | Entry::Need(pass) => vec![pass],
         Entry::Then(pass, list) => [vec![pass], passes(list)].concat(),
         Entry::All(list) | Entry::Try(_, list) => passes(list),
         Entry::Best(lists) => lists.iter().copied().flat_map(passes).collect(),
@@ -37,7 +39,7 @@ pub(super) fn passes(list: &[Entry]) -> Vec<Pass> {
 
 fn length(list: &[Entry]) -> usize {
     let of = |entry: &Entry| match *entry {
-        Entry::Run(_) => 1,
+        Entry::Run(_) | Entry::Need(_) => 1,
         Entry::Then(_, list) => 1 + length(list),
         Entry::All(list) | Entry::Try(_, list) => length(list),
         Entry::Best(lists) => lists.iter().copied().map(length).sum(),
@@ -82,9 +84,15 @@ impl<'a> Chain<'a> {
     }
 
     fn run(&mut self, list: &[Entry], mut position: usize, wanted_gain: f64) {
+        let start = self.links.len();
         for entry in list {
             match *entry {
                 Entry::Run(pass) => _ = self.apply(pass, position, wanted_gain),
+                Entry::Need(pass) => {
+                    if !self.apply(pass, position, wanted_gain) {
+                        return self.links.truncate(start);
+                    }
+                }
                 Entry::All(list) => self.run(list, position, wanted_gain),
                 Entry::Then(pass, list) => {
                     if self.apply(pass, position, wanted_gain) {

@@ -6,8 +6,8 @@ use qgibbs_support::{message, setting};
 
 use super::blocks::{Mode, rewrite};
 use super::form::{Form, Job};
-use super::levels::{APPROXIMATE, LEVELS, SIMPLIFY};
-use super::list::{Entry, List};
+use super::levels::{APPROXIMATE, LEVELS, NOTHING, SIMPLIFY, Stage};
+use super::list::Entry;
 use super::trail::Moves;
 use crate::opt::borrow::borrow_idle_qubits;
 use crate::opt::dynamic::uncompute_by_measurement;
@@ -21,7 +21,7 @@ use crate::opt::zero_input::start_from_zero;
 const FLATTENED_STEPS: usize = 50_000;
 const FLATTENED_GROWTH: usize = 4;
 
-/// The most operations that a program may be written with. Each takes about 1 kB while it is worked on.
+/// The most operations that a program may be written with. It bounds the memory.
 const MAX_WRITTEN: usize = 5_000_000;
 
 /// Parities are tried while they take this many CX before folding, which is done in milliseconds.
@@ -72,30 +72,33 @@ impl Form {
         })
     }
 
-    fn gates(self, list: &[Entry], mode: Mode, job: &Job) -> Self {
-        let settings = job.settings(&self.program, LEVELS[usize::from(job.options.level)].work);
+    /// Runs passes that do not search.
+    pub(super) fn gates(self, list: &[Entry], mode: Mode, job: &Job) -> Self {
+        let settings = job.settings(&self.program, NOTHING.1);
         rewrite(self, list, mode, job, settings)
     }
 
-    /// Runs one of a level's lists, and turns the swaps that it leaves into a renaming.
-    pub(super) fn improved(self, list: List, job: &Job) -> Self {
-        let has_swaps = !list.is_empty();
-        let form = self.gates(list, Mode::Pieces, job);
-        if has_swaps { form.then(ProgramPass::RenameSwaps, job) } else { form }
+    /// Runs a stage, and turns the swaps that it leaves into a renaming.
+    pub(super) fn improved(self, Stage(list, effort): Stage, job: &Job) -> Self {
+        if list.is_empty() {
+            return self;
+        }
+        let settings = job.settings(&self.program, effort);
+        rewrite(self, list, Mode::PIECES, job, settings).then(ProgramPass::RenameSwaps, job)
     }
 
     fn simplified(self, job: &Job) -> Self {
         use ProgramPass::*;
         let mut form = self.then(Flatten, job).then(ZeroInput, job).then(Uncompute, job);
         if job.options.approximate > 0.0 {
-            form = form.gates(APPROXIMATE, Mode::Always, job);
+            form = form.gates(APPROXIMATE, Mode::ALWAYS, job);
         }
         if job.options.allow_permutation {
             form = form
-                .gates(&[Entry::Run(Pass::FindSwaps)], Mode::Always, job)
+                .gates(&[Entry::Run(Pass::FindSwaps)], Mode::ALWAYS, job)
                 .then(RenameSwaps, job);
         }
-        if job.options.level > 0 { form.gates(SIMPLIFY, Mode::Whole, job) } else { form }
+        if job.options.level > 0 { form.gates(SIMPLIFY, Mode::WHOLE, job) } else { form }
     }
 }
 

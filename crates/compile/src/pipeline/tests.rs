@@ -211,6 +211,26 @@ fn nothing_is_measured_on_a_qubit_that_is_not_known_to_be_clear() {
 }
 
 #[test]
+fn a_sign_between_hadamards_is_known_to_flip() {
+    let program = dynamic(3, |builder, q| {
+        builder.with_ancillas(1, |builder, and| {
+            builder.gate(Kind::Ccx, &[q[0], q[1], and[0]]);
+            let mut flip = Builder::default();
+            let own = flip.register("q", 1);
+            flip.within(|b| b.gate(Kind::H, &own), |b| b.gate(Kind::Z, &own));
+            let flip = flip.finish("flip", Role::Plain);
+            for _ in 0..2 {
+                builder.call(&flip, &[&q[..1]]);
+                builder.gate(Kind::Ccx, &[q[0], q[1], and[0]]);
+            }
+            builder.cx(q[1], and[0]);
+            builder.gate(Kind::Ccx, &[q[0], q[1], and[0]]);
+        });
+    });
+    assert_eq!(program.bits, bits(3));
+}
+
+#[test]
 fn a_lookup_is_cleared_by_measurement_only_if_its_address_is_provably_left_alone() {
     let mut builder = Builder::default();
     let (address, data) = (builder.register("address", 4), builder.register("data", 2));

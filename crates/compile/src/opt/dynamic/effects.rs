@@ -5,7 +5,7 @@ use std::rc::Rc;
 use qgibbs_circuit::ir::{BlockRef, Call, Gate, Kind, Op, Qubit, touched_qubits};
 use rustc_hash::FxHashMap;
 
-use crate::opt::values::{Value, Values};
+use crate::opt::values::{Value, Values, branches};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Effect {
@@ -15,7 +15,10 @@ pub(super) enum Effect {
 }
 
 #[derive(Default)]
-pub(super) struct Effects(FxHashMap<u64, Rc<[Effect]>>);
+pub(super) struct Effects {
+    of_blocks: FxHashMap<u64, Rc<[Effect]>>,
+    branching_blocks: FxHashMap<u64, bool>,
+}
 
 /// The values with which a block starts: its ancillas at 0, and nothing else known.
 pub(super) fn entry_values(block: &BlockRef) -> Values {
@@ -38,13 +41,13 @@ pub(super) fn follow_gate(gate: &Gate, values: &mut Values) {
 impl Effects {
     /// The effect of running `block` forwards.
     pub(super) fn of(&mut self, block: &BlockRef) -> Rc<[Effect]> {
-        if let Some(known) = self.0.get(&block.id()) {
+        if let Some(known) = self.of_blocks.get(&block.id()) {
             return known.clone();
         }
         let qubits: Vec<Qubit> = (0..block.width()).collect();
         let mut effects = self.observe(block.ops(), &qubits, &mut entry_values(block));
         block.ancillas().for_each(|ancilla| effects[ancilla as usize] = Effect::Kept);
-        self.0.entry(block.id()).or_insert(effects.into()).clone()
+        self.of_blocks.entry(block.id()).or_insert(effects.into()).clone()
     }
 
     /// Moves `values` past `op`.
@@ -58,7 +61,9 @@ impl Effects {
                 let before = values.read(&qubits);
                 within.compute.iter().for_each(|op| self.follow(op, values));
                 let effects = self.observe(&within.act, &qubits, values);
-                let undone = effects.iter().all(|&effect| effect == Effect::Kept);
+                // Between Hadamards a sign is a flip, so there it is not enough to keep the values.
+                let undone = effects.iter().all(|&effect| effect == Effect::Kept)
+                    && !self.branches(&within.compute);
                 for (qubit, before) in qubits.into_iter().zip(before) {
                     let after = if undone { before } else { values.fresh() };
                     values.set(qubit, after);
@@ -87,6 +92,21 @@ impl Effects {
                 _ => values.forget(qubit),
             }
         }
+    }
+
+    /// Whether `ops` may turn a basis state into a superposition.
+    fn branches(&mut self, ops: &[Op]) -> bool {
+        ops.iter().any(|op| match op {
+            Op::Gate(gate) => branches(gate),
+            Op::Unbound(unbound) => !matches!(unbound.kind(), Kind::Rz | Kind::Rzz),
+            Op::Call(Call { block, .. }) => {
+                self.branching_blocks.get(&block.id()).copied().unwrap_or_else(|| {
+                    let found = self.branches(block.ops());
+                    *self.branching_blocks.entry(block.id()).or_insert(found)
+                })
+            }
+            _ => op.bodies().into_iter().any(|body| self.branches(body)),
+        })
     }
 
     fn follow_call(&mut self, call: &Call, values: &mut Values) {

@@ -20,6 +20,32 @@ const AIMS: usize = 6;
 /// Rows that matter less than this are not weighed.
 const NEGLIGIBLE: f32 = 0.004;
 
+/// Rows are aimed at together if their costs, which go in halves, differ by no more than this.
+const TIE: f32 = 0.5;
+
+/// One gate shortens several rows, so a row's cost counts by this share while rotations are left, and
+/// by the second after them.
+const SHARED: [f32; 2] = [0.25, 0.2];
+
+/// A trial may run ahead of an even pace by this factor, after a start of so many gates for each
+/// qubit and such a share of its bound. The first rotations are the dearest.
+const PACE: f64 = 1.25;
+const HEAD_START: (usize, f64) = (2, 0.0625);
+
+/// The middle of each [`Style`] setting, and the factor by which trials stray from it. They were
+/// fitted to random Clifford and Pauli circuits, where the ranges matter more than the middles.
+const MYOPIA: [f64; 2] = [0.25, 3.0];
+const EVENNESS: [f64; 2] = [2.0, 3.0];
+const END_WEIGHT: [f64; 2] = [0.05, 4.0];
+const JITTER: [f64; 2] = [1.5, 2.0];
+/// For each unit of the cost's depth weight, up to `MOST_DEPTH_WEIGHT`, past which haste adds gates
+/// and saves no layer.
+const HASTE: [f64; 2] = [0.2, 3.0];
+const MOST_DEPTH_WEIGHT: f64 = 4.0;
+
+/// From this haste on, the wires that fall free first are tried first.
+const HURRIED: f32 = 0.1;
+
 /// The settings of one trial. No one choice suits all circuits, so each trial draws its own.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Style {
@@ -40,16 +66,16 @@ pub(super) struct Style {
 impl Style {
     /// Trial 0 takes the middle of each range.
     pub(super) fn draw(trial: usize, depth_weight: f64, pairs: usize, rng: &mut Rng) -> Self {
-        let mut around = |middle: f64, spread: f64| {
+        let mut around = |[middle, spread]: [f64; 2]| {
             let step = if trial == 0 { 0.0 } else { rng.random_range(-1.0..1.0) };
             (middle * libm::pow(spread, step)) as f32
         };
         Self {
-            myopia: around(0.25, 3.0),
-            evenness: around(2.0, 3.0),
-            end_weight: around(0.05, 4.0),
-            haste: around(0.2 * depth_weight.min(4.0), 3.0),
-            jitter: if trial == 0 { 0.0 } else { around(1.5, 2.0) },
+            myopia: around(MYOPIA),
+            evenness: around(EVENNESS),
+            end_weight: around(END_WEIGHT),
+            haste: around([HASTE[0] * depth_weight.min(MOST_DEPTH_WEIGHT), HASTE[1]]),
+            jitter: if trial == 0 { 0.0 } else { around(JITTER) },
             pairs,
         }
     }
@@ -145,15 +171,16 @@ impl<'a, W: Wiring> Descent<'a, W> {
             .iter()
             .enumerate()
             .map(|(position, row)| row.cost * self.weight(position, style));
-        // One gate shortens several rows.
-        let share = if self.written == self.circuit.rotations.len() { 0.2 } else { 0.25 };
+        let share = SHARED[usize::from(self.written == self.circuit.rotations.len())];
         self.board.gates as f32 + share * costs.sum::<f32>()
     }
 
     /// Whether the gates have passed `bound`, or run well ahead of their share of it.
     pub(super) fn is_hopeless(&self, bound: usize) -> bool {
-        let head_start = 2 * self.circuit.qubits() + bound / 16;
-        let share = (5 * bound * self.written).checked_div(4 * self.circuit.rotations.len());
+        let head_start =
+            HEAD_START.0 * self.circuit.qubits() + (HEAD_START.1 * bound as f64) as usize;
+        let share = ((PACE * (bound * self.written) as f64) as usize)
+            .checked_div(self.circuit.rotations.len());
         self.board.gates > share.map_or(bound, |share| bound.min(head_start + share))
     }
 
@@ -228,7 +255,7 @@ impl<'a, W: Wiring> Descent<'a, W> {
             }
             aims.sort_unstable_by(in_order);
         }
-        let most = aims[0].0 + 0.5;
+        let most = aims[0].0 + TIE;
         aims.into_iter().take(AIMS).take_while(|aim| aim.0 <= most).map(|aim| aim.1).collect()
     }
 
@@ -249,7 +276,7 @@ impl<'a, W: Wiring> Descent<'a, W> {
         let mut options: Vec<([usize; 2], usize, &[f32; 12])> = Vec::new();
         for (done, &aim) in aims.iter().enumerate() {
             let (row, quota) = (rows[aim].index, style.pairs * (done + 1) / aims.len());
-            wiring.offer(board, row, style.haste > 0.1, rng, &mut |wiring, wires @ [a, b]| {
+            wiring.offer(board, row, style.haste > HURRIED, rng, &mut |wiring, wires @ [a, b]| {
                 let own = changes.at(
                     wiring.context_of(wires, row),
                     board.sites[a][row],

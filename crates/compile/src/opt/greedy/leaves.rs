@@ -10,6 +10,9 @@ use super::tree::Tree;
 /// The gates that it takes on average to clear a site of each rank on the way to the leaf.
 const CLEARING: [f32; 3] = [1.9, 1.3, 2.1];
 
+/// What a gate that is surely needed next weighs against the gains of the other rows.
+const NEXT_GATE: f32 = 3.0;
+
 /// The most leaves that are tried for each pair.
 const LEAVES: usize = 4;
 
@@ -118,7 +121,7 @@ impl Descent<'_, Tree> {
                     let after = moved(branch, edge, link);
                     // The parent is cleared next, so what it is left with counts in full.
                     let score =
-                        score + 3.0 * f32::from(DISTANCES[1][code([after[1], after[2], 6])]);
+                        score + NEXT_GATE * f32::from(DISTANCES[1][code([after[1], after[2], 6])]);
                     if distances[code(after)] < distances[code(branch)] && score < best.0 {
                         best = (score, pair, link);
                     }

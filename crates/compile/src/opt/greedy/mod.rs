@@ -31,6 +31,12 @@ const PROMISING: f64 = 1.2;
 /// About how many rows times pairs of wires are weighed for one gate.
 const PAIR_WORK: usize = 3072;
 
+/// Fewer pairs leave no choice, and more find no better gate.
+const PAIRS: [usize; 2] = [4, 128];
+
+/// About how many rotations are due soon enough to be weighed.
+const VOTING_ROTATIONS: usize = 128;
+
 /// The most times that the trials which fall behind are replaced.
 const CULLS: usize = 64;
 
@@ -64,8 +70,8 @@ impl Trials {
     pub(super) fn new(settings: &Settings, piece: usize) -> Self {
         let share = (Self::GATES / settings.all_gates.max(1) as f64).min(1.0);
         Self {
-            gates: (settings.work * Self::GATES * share) as usize,
-            most: (settings.work * Self::MOST).ceil() as usize,
+            gates: (settings.effort.work * Self::GATES * share) as usize,
+            most: (settings.effort.work * Self::MOST).ceil() as usize,
             cost: settings.cost,
             seed: settings.seed.wrapping_add(piece as u64),
         }
@@ -143,7 +149,8 @@ impl Race<'_> {
         let Trials { gates, most, cost, seed } = self.trials;
         let depth_weight = cost.depth_weight;
         // Each pair is weighed against every row, so wide circuits try fewer.
-        let pairs = (PAIR_WORK / self.board.rows().min(self.circuit.qubits() + 128)).clamp(4, 128);
+        let pairs = (PAIR_WORK / self.board.rows().min(self.circuit.qubits() + VOTING_ROTATIONS))
+            .clamp(PAIRS[0], PAIRS[1]);
         let start = |number: usize| {
             let mut rng = stream(seed, number as u64);
             let (style, wiring) =

@@ -23,8 +23,11 @@ const DEGREE: usize = 27;
 /// The three Pauli strings that are one-qubit operators on each wire, in ascending order.
 type Planes = [[Short; 3]; 3];
 
+#[inline(always)]
 pub(super) fn anticommute(a: Short, b: Short) -> bool {
-    (a & ((b & 0b010101) << 1 | b >> 1 & 0b010101)).count_ones() % 2 == 1
+    /// The set of six-bit numbers with an odd number of ones.
+    const ODD: u64 = 0x6996_9669_9669_6996;
+    ODD >> (a & ((b & 0b010101) << 1 | b >> 1 & 0b010101)) & 1 == 1
 }
 
 /// A two-qubit gate, as the wire and axis at either end. It commutes with those two axes.
@@ -48,37 +51,51 @@ impl Atlas {
         ATLAS.get_or_init(Self::build)
     }
 
+    #[inline(always)]
     pub(super) fn node(&self, bases: [[Short; 2]; 3]) -> Node {
-        self.nodes[key(&self.plane_numbers, bases)]
+        let number =
+            |[u, v]: [Short; 2]| usize::from(self.plane_numbers[usize::from(u)][usize::from(v)]);
+        self.nodes[number(bases[0]) * PLANES + number(bases[1])]
     }
 
+    #[inline(always)]
     pub(super) fn link(&self, node: Node, edge: usize) -> Link {
-        link(&self.planes[node as usize], edge)
+        let (planes, (a, b)) = (&self.planes[node as usize], PAIRS[edge / 9]);
+        [(a, planes[a][edge / 3 % 3]), (b, planes[b][edge % 3])]
     }
 
     /// The wire on which `axis` lies, given that it is local.
+    #[inline(always)]
     pub(super) fn wire_of(&self, node: Node, axis: Short) -> usize {
-        self.planes[node as usize].iter().take_while(|plane| !plane.contains(&axis)).count()
+        let [_, second, third] = self.planes[node as usize];
+        let holds = |[u, v, w]: [Short; 3]| usize::from((u == axis) | (v == axis) | (w == axis));
+        holds(second) + 2 * holds(third)
     }
 
     fn build() -> Self {
         let mut planes = vec![[plane(1, 2), plane(4, 8), plane(16, 32)]];
-        let (plane_numbers, mut nodes) = (numbered_planes(), vec![Node::MAX; PLANES * PLANES]);
-        nodes[key(&plane_numbers, planes[0].map(|[u, v, _]| [u, v]))] = 0;
+        let (plane_numbers, mut nodes) = (numbered_planes(), vec![0; PLANES * PLANES]);
+        let number =
+            |u: Short, v: Short| usize::from(plane_numbers[usize::from(u)][usize::from(v)]);
         let mut neighbours: Vec<[Node; DEGREE]> = Vec::new();
         while let Some(&from) = planes.get(neighbours.len()) {
-            let bases = from.map(|[u, v, _]| [u, v]);
-            neighbours.push(std::array::from_fn(|edge| {
-                let ([(a, p), (b, q)], mut to) = (link(&from, edge), bases);
-                to[a] = [p, from[a][usize::from(from[a][0] == p)] ^ q];
-                to[b] = [q, from[b][usize::from(from[b][0] == q)] ^ p];
-                let node = &mut nodes[key(&plane_numbers, to)];
-                if *node == Node::MAX {
-                    *node = planes.len() as Node;
-                    planes.push(to.map(|[u, v]| plane(u, v)));
+            let (own, mut row) = (from.map(|[u, v, _]| number(u, v)), [0; DEGREE]);
+            for (pair, (a, b)) in PAIRS.into_iter().enumerate() {
+                for (i, j) in (0..3).flat_map(|i| (0..3).map(move |j| (i, j))) {
+                    let (p, q, mut to) = (from[a][i], from[b][j], own);
+                    let (u, v) =
+                        (from[a][usize::from(i == 0)] ^ q, from[b][usize::from(j == 0)] ^ p);
+                    (to[a], to[b]) = (number(p, u), number(q, v));
+                    let node = &mut nodes[to[0] * PLANES + to[1]];
+                    if *node == 0 && to[..2] != [number(1, 2), number(4, 8)] {
+                        let mut new = from;
+                        (new[a], new[b], *node) = (plane(p, u), plane(q, v), planes.len() as Node);
+                        planes.push(new);
+                    }
+                    row[9 * pair + 3 * i + j] = *node;
                 }
-                *node
-            }));
+            }
+            neighbours.push(row);
         }
         let strings = |planes: &Planes| planes.as_flattened().iter().fold(1, |set, p| set | 1 << p);
         let local: Vec<u64> = planes.iter().map(strings).collect();
@@ -88,20 +105,29 @@ impl Atlas {
     /// By number of steps and node, the strings that are local somewhere on a path to node 0 of
     /// at most that many steps, with gates on the set `pairs` only. It is empty where there is no
     /// such path.
+    #[inline]
     pub(super) fn reach(&self, pairs: usize) -> &[Vec<u64>] {
         self.reach[pairs].get_or_init(|| {
             let mut reach = vec![vec![0; self.local.len()]];
             reach[0][0] = self.local[0];
             for steps in 0..MAX_STEPS {
-                let further = |node: usize| {
-                    let by_pair = self.neighbours[node].chunks(9).enumerate();
-                    let open =
-                        by_pair.filter(|(pair, _)| pairs >> pair & 1 == 1).flat_map(|(_, to)| to);
-                    let set =
-                        open.fold(reach[steps][node], |set, &to| set | reach[steps][to as usize]);
-                    if set == 0 { 0 } else { set | self.local[node] }
+                // Only the nodes whose sets have just grown have news for their neighbours.
+                let (last, mut further) = (&reach[steps], reach[steps].clone());
+                let has_grown = |&node: &usize| {
+                    last[node] != if steps == 0 { 0 } else { reach[steps - 1][node] }
                 };
-                reach.push((0..self.local.len()).map(further).collect());
+                for node in (0..last.len()).filter(has_grown) {
+                    for pair in (0..3).filter(|pair| pairs >> pair & 1 == 1) {
+                        for &to in &self.neighbours[node][9 * pair..][..9] {
+                            further[usize::from(to)] |= last[node];
+                        }
+                    }
+                }
+                further
+                    .iter_mut()
+                    .zip(&self.local)
+                    .for_each(|(set, local)| *set |= local * u64::from(*set != 0));
+                reach.push(further);
             }
             reach
         })
@@ -122,16 +148,6 @@ fn numbered_planes() -> [[u16; 64]; 64] {
         strings.iter().for_each(|&a| strings.iter().for_each(|&b| numbers[a][b] = number));
     }
     numbers
-}
-
-fn key(plane_numbers: &[[u16; 64]; 64], bases: [[Short; 2]; 3]) -> usize {
-    let number = |[u, v]: [Short; 2]| usize::from(plane_numbers[usize::from(u)][usize::from(v)]);
-    number(bases[0]) * PLANES + number(bases[1])
-}
-
-fn link(planes: &Planes, edge: usize) -> Link {
-    let (a, b) = PAIRS[edge / 9];
-    [(a, planes[a][edge / 3 % 3]), (b, planes[b][edge % 3])]
 }
 
 #[cfg(test)]

@@ -13,19 +13,23 @@ mod sweep;
 mod window;
 
 use network::{put_together, take_apart};
-use path::PathFinder;
+use path::{PathFinder, below};
+use petgraph::unionfind::UnionFind;
+use qgibbs_circuit::ir::Qubit;
 use qgibbs_support::random::Rng;
 use rand::RngExt;
 use sweep::{Snapshot, Sweep};
 use window::Window;
 
-use super::cost::Cost;
+use super::cost::{Cost, Objective};
 use super::couplers::Couplers;
 use super::flat::{Flat, width};
-use super::settings::Settings;
+use super::settings::{Effort, Settings};
 
-/// The chance, in a round's first sweep, that a window may grow by a gate. It falls steadily to 0.
+/// The chance, in a long round's first sweep, that a window may grow by a gate. It falls steadily to
+/// 0. A round of fewer than `LONG_ROUND` sweeps could not repair so much, and starts cooler.
 const HEAT: f64 = 0.03;
+const LONG_ROUND: f64 = 40.0;
 
 /// The share of a round's sweeps after which no window grows any more.
 const COOLING: f64 = 0.9;
@@ -33,9 +37,20 @@ const COOLING: f64 = 0.9;
 /// The most gates in a window is drawn from this range. One more must fit the atlas.
 const WINDOW_GATES: std::ops::Range<usize> = 4..atlas::MAX_STEPS;
 
-/// The sweeps of the first round, and the most by which each later one multiplies them.
-const FIRST_ROUND: usize = 2;
-const GROWTH: usize = 4;
+/// One long round finds more than several short ones. So a trial round takes this share of the
+/// sweeps, and the rest follow at once: all of them if it lowered the score by `FULL_GAIN`, fewer if
+/// by less, and none if not at all.
+const TRIAL_SHARE: f64 = 0.125;
+const FULL_GAIN: f64 = 0.002;
+
+/// The share of sweeps that is added to win back depth.
+const COLD_SHARE: f64 = 0.125;
+
+/// A saved gate may cost at most this many layers on a longest path.
+const MOST_DELAY: f64 = 2.0;
+
+/// Paths within this share of the longest may not grow either, so that the longest can shrink.
+const NEARLY_LONGEST: f64 = 0.0625;
 
 /// From this weight of depth on, no window may ever lengthen the longest paths.
 const GUARDED_WEIGHT: f64 = 0.5;
@@ -43,43 +58,36 @@ const GUARDED_WEIGHT: f64 = 0.5;
 /// With this many rotations for each gate and wire, no other path serves them all.
 const RIGID_ROTATIONS: usize = 4;
 
-/// How long a search may run. A step is a gate or two rotations passed by one sweep, so no clock is
-/// read.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Patience {
-    /// The steps that a search may take without any gain.
-    pub(super) steps: f64,
-    /// The further steps that it gets for its first gain.
-    pub(super) steps_after_a_gain: f64,
-    /// The further steps that a gain buys, for each share of the gates that it saves.
-    pub(super) steps_per_share: f64,
-    pub(super) most_sweeps: usize,
-}
+/// A step is a gate or two rotations passed by one sweep. At the default level any program may take
+/// the first number, about a tenth of a second, and none takes more than the second.
+const STEPS: [f64; 2] = [200_000.0, 4_000_000.0];
 
-impl Patience {
-    pub(super) fn new(settings: &Settings, gates: usize) -> Self {
-        let (work, all) = (settings.work, settings.all_gates.max(1) as f64);
-        let (gates, share) = (gates as f64, gates as f64 / all);
-        // A small piece has few forms to try, and many pieces share one allowance.
-        let most = (40.0 * gates * gates).min(120_000.0 * share);
-        Self {
-            steps: work * 8000f64.min(most / 4.0),
-            steps_after_a_gain: work * 30_000f64.min(most),
-            steps_per_share: work * 700_000f64.max(300.0 * gates),
-            most_sweeps: (work * (3e6 / all).clamp(2.0, 400.0)) as usize,
-        }
-    }
+/// The steps of a sweep for each gate of a Toffoli circuit, for which an effort's sweeps are meant.
+const USUAL_STEPS: f64 = 1.4;
+
+/// The sweeps for a piece, and whether there is time to take them twice.
+fn sweeps(gates: usize, rotations: usize, settings: &Settings) -> (f64, bool) {
+    /// A small piece has few forms to try.
+    const SWEEPS_PER_GATE: f64 = 16.0;
+    let Effort { sweeps: [least, most], work, .. } = settings.effort;
+    let (gates, all) = (gates as f64, USUAL_STEPS * settings.all_gates.max(1) as f64);
+    let [short, long] = STEPS.map(|steps| work * steps / all);
+    let sweeps = short.clamp(least, most).min(long).min(work * SWEEPS_PER_GATE * gates);
+    let crowding = (gates + rotations as f64 / 2.0) / (USUAL_STEPS * gates.max(1.0));
+    (sweeps / crowding.max(1.0), short > least)
 }
 
 /// Rewrites CX and one-qubit gates, up to a phase and on `couplers` if given; `None` for no gain.
 pub(super) fn search(
     gates: &[Flat],
-    cost: Cost,
-    patience: Patience,
+    settings: &Settings,
     couplers: Option<&Couplers>,
     rng: &mut Rng,
 ) -> Option<Vec<Flat>> {
-    if width(gates) < 3 {
+    let cost = settings.cost;
+    if width(gates) < 3
+        || (cost.objective != Objective::Depth && is_one_run_an_edge_of_a_tree(gates))
+    {
         return None;
     }
     let (circuit, wires) = take_apart(gates);
@@ -89,17 +97,28 @@ pub(super) fn search(
     }
     let mut sweep = Sweep::new(&circuit, wires);
     while sweep.gates_ahead > 0 {
-        let gate = sweep.ready_gate(rng.random_range(0..sweep.ahead.len()), Some(0), rng);
+        let gate = sweep.ready_gate(below(sweep.ahead.len(), rng), Some(0), rng);
         sweep.pass(gate);
     }
     sweep.turn_around();
     let (window, finder) = (Window::default(), PathFinder::new());
     let best = sweep.snapshot();
-    let mut walker =
-        Walker { sweep, window, finder, couplers, cost, rotations: circuit.rotations.len(), best };
+    let mut walker = Walker { sweep, window, finder, couplers, cost, best };
     let start = walker.best_score();
-    walker.walk(patience, rng);
+    let (sweeps, may_repeat) = sweeps(ends / 2, circuit.rotations.len(), settings);
+    walker.walk(sweeps, may_repeat, rng);
     (walker.best_score() < start).then(|| put_together(&circuit, walker.best.into_wires()))?
+}
+
+/// Whether each run on a pair joins qubits that nothing has joined before. All that crosses that
+/// edge is then this one run, and multiplying it out leaves the fewest gates.
+fn is_one_run_an_edge_of_a_tree(gates: &[Flat]) -> bool {
+    let (mut joined, mut partners) = (UnionFind::new(width(gates)), vec![None; width(gates)]);
+    let mut pairs = gates.iter().filter_map(|gate| <[Qubit; 2]>::try_from(gate.qubits()).ok());
+    pairs.all(|[a, b]| {
+        let before = [partners[a as usize].replace(b), partners[b as usize].replace(a)];
+        before == [Some(b), Some(a)] || joined.union(a, b)
+    })
 }
 
 struct Walker<'a> {
@@ -108,7 +127,6 @@ struct Walker<'a> {
     finder: PathFinder,
     couplers: Option<&'a Couplers>,
     cost: Cost,
-    rotations: usize,
     best: Snapshot,
 }
 
@@ -123,61 +141,55 @@ impl Walker<'_> {
 
     /// A walk that is blind to depth finds the most, so where gates matter most it comes first, and
     /// then cold sweeps win back what depth they can. If that spoils the gain, a guarded walk follows.
-    fn walk(&mut self, patience: Patience, rng: &mut Rng) {
+    fn walk(&mut self, sweeps: f64, may_repeat: bool, rng: &mut Rng) {
         let (start, gates) = (self.best_score(), self.best.gates);
         if self.cost.depth_weight < GUARDED_WEIGHT {
-            let sweeps = self.run_while_it_pays(patience, false, rng);
+            let spent = self.anneal_while_it_pays(sweeps, false, rng);
             let saved = self.cost.of(gates, 0) - self.cost.of(self.sweep.gates_ahead, 0);
             if self.cost.depth_weight == 0.0 {
                 return;
             }
-            (0..sweeps.div_ceil(6)).for_each(|_| self.run(0.0, true, rng));
-            if start - self.best_score() >= saved / 2.0 {
+            (0..(spent * COLD_SHARE).ceil() as usize).for_each(|_| self.run(0.0, true, rng));
+            if start - self.best_score() >= saved / 2.0 || !may_repeat {
                 return;
             }
             self.sweep.restore(&self.best);
         }
-        self.run_while_it_pays(patience, true, rng);
+        self.anneal_while_it_pays(sweeps, true, rng);
     }
 
-    /// Anneals in ever longer rounds, for as long as their gains buy the steps. Returns the sweeps.
-    fn run_while_it_pays(&mut self, patience: Patience, guarded: bool, rng: &mut Rng) -> usize {
+    /// Returns the sweeps that it took.
+    fn anneal_while_it_pays(&mut self, sweeps: f64, guarded: bool, rng: &mut Rng) -> f64 {
         let progress = |this: &Self| match guarded {
-            true => this.score_now() / this.cost.scale(),
+            true => this.best_score() / this.cost.scale(),
             false => this.cost.of(this.sweep.gates_ahead, 0),
         };
-        let (mut record, mut credit) = (progress(self), patience.steps);
-        let (mut sweeps, mut spent, mut bonus) = (FIRST_ROUND, 0, patience.steps_after_a_gain);
-        while self.sweep.gates_ahead > 1 && sweeps >= FIRST_ROUND {
-            for done in 1..=sweeps {
-                let warmth = (1.0 - done as f64 / sweeps as f64 / COOLING).max(0.0);
-                self.run(HEAT * warmth, guarded, rng);
-            }
-            let gain = (record - progress(self)).max(0.0);
-            let steps = self.sweep.gates_ahead as f64 + self.rotations as f64 / 2.0;
-            credit += if gain > 0.0 { std::mem::take(&mut bonus) } else { 0.0 };
-            // Early gains are the easy ones, and must not pay for a long search that finds no more.
-            let earned = (gain * patience.steps_per_share).min(16.0 * steps * sweeps as f64);
-            (record, credit, spent) =
-                (record - gain, credit + earned - steps * sweeps as f64, spent + sweeps);
-            sweeps = (GROWTH * sweeps)
-                .min((credit / steps) as usize)
-                .min(patience.most_sweeps.saturating_sub(spent));
+        // A sweep goes one way, so a round has at least two.
+        let (start, trial) = (progress(self), (TRIAL_SHARE * sweeps).max(2.0));
+        self.anneal(trial, guarded, rng);
+        let rest = (sweeps - trial).max(0.0)
+            * ((start - progress(self)) / FULL_GAIN).clamp(0.0, 1.0).sqrt();
+        self.anneal(rest, guarded, rng);
+        trial + rest
+    }
+
+    fn anneal(&mut self, sweeps: f64, guarded: bool, rng: &mut Rng) {
+        let heat = HEAT * (sweeps / LONG_ROUND).min(1.0);
+        for done in 1..=sweeps as usize {
+            self.run(heat * (1.0 - done as f64 / sweeps / COOLING).max(0.0), guarded, rng);
         }
-        spent
     }
 
     /// One sweep, in which a window may grow by a gate with probability `heat`.
     fn run(&mut self, heat: f64, guarded: bool, rng: &mut Rng) {
-        // Paths that are nearly the longest may not grow either, so that the longest can shrink.
-        let limit = guarded.then(|| self.sweep.layers - self.sweep.layers.div_ceil(16));
+        let limit = guarded.then(|| (f64::from(self.sweep.layers) * (1.0 - NEARLY_LONGEST)) as u16);
         while self.sweep.gates_ahead > 0 {
-            let wire = rng.random_range(0..self.sweep.ahead.len());
+            let wire = below(self.sweep.ahead.len(), rng);
             let mut gate = self.sweep.ready_gate(wire, limit, rng);
-            let most = rng.random_range(WINDOW_GATES);
+            let most = WINDOW_GATES.start + below(WINDOW_GATES.len(), rng);
             self.window.gather(&self.sweep, gate, most, self.couplers, rng);
-            if self.reroute(heat, limit, rng) {
-                self.window.replace(&mut self.sweep, &self.finder.moves);
+            if let Some(tails) = self.reroute(heat, limit, rng) {
+                self.window.replace(&mut self.sweep, &self.finder.moves, tails);
                 if self.sweep.gates_ahead == 0 {
                     break;
                 }
@@ -191,27 +203,31 @@ impl Walker<'_> {
         }
     }
 
-    /// Looks for another way through the window that lengthens no path beyond `limit`.
-    fn reroute(&mut self, heat: f64, limit: Option<u16>, rng: &mut Rng) -> bool {
+    /// Looks for another way through the window that lengthens no path beyond `limit`, and returns
+    /// the layers that follow the window on its wires.
+    fn reroute(&mut self, heat: f64, limit: Option<u16>, rng: &mut Rng) -> Option<[u16; 3]> {
         let Self { sweep, window, finder, cost, .. } = self;
         if window.gates < 2 {
-            return false;
+            return None;
         }
         let end = window.end();
         finder.set_pairs(window.open_pairs(self.couplers));
         finder.set_rotations(window.rotations.iter().map(|&(axis, _)| axis));
-        let longest = limit.map(|limit| limit.max(window.layers(sweep)));
         let mut fits = |gates: usize, slack: u16, rng: &mut Rng| {
-            finder.find(end, gates, rng)
-                && longest
-                    .is_none_or(|most| window.layers_with(sweep, &finder.moves) <= most + slack)
+            let tails = finder.find(end, gates, rng).then(|| window.tails_after(sweep))?;
+            let is_shallow = |limit: u16| {
+                let layers = window.layers_with(sweep, &finder.moves, tails);
+                layers <= limit + slack || layers <= window.layers(sweep) + slack
+            };
+            limit.is_none_or(is_shallow).then_some(tails)
         };
-        if rng.random_bool(heat) {
+        if rng.random::<f64>() < heat {
             return fits(window.gates + 1, 0, rng);
         }
         // A saved gate is worth this many layers.
         let worth = f64::from(sweep.layers) / (cost.depth_weight * self.best.gates as f64);
-        fits(window.gates - 1, worth.min(2.0) as u16, rng) || fits(window.gates, 0, rng)
+        fits(window.gates - 1, worth.min(MOST_DELAY) as u16, rng)
+            .or_else(|| fits(window.gates, 0, rng))
     }
 }
 
@@ -221,21 +237,16 @@ mod tests {
     use qgibbs_support::random::stream;
 
     use super::*;
-    use crate::opt::cost::Objective;
     use crate::opt::flat::two_qubit_count;
+    use crate::opt::testing::settings;
 
     #[test]
     fn a_parity_that_is_on_a_wire_anyway_serves_its_rotation() {
         let (cx, t) = (Flat::cx, Flat::of(Kind::T, &[2]));
         // The first three gates visit the parity that the fourth leaves on wire 1.
         let gates = [cx(1, 2), t, cx(1, 2), cx(2, 1), cx(1, 0)];
-        let patience = Patience {
-            steps: 100.0,
-            steps_after_a_gain: 0.0,
-            steps_per_share: 0.0,
-            most_sweeps: 6,
-        };
-        let found = search(&gates, Cost::new(Objective::Gates), patience, None, &mut stream(0, 0));
+        let settings = settings();
+        let found = search(&gates, &settings, None, &mut stream(0, 0));
         assert_eq!(two_qubit_count(&found.unwrap()), 2);
     }
 }

@@ -1,15 +1,16 @@
 //! Finds a random short path of three-qubit frames on which each given rotation can be applied.
 
 use qgibbs_support::random::Rng;
-use rand::RngExt;
+use rand::Rng as _;
 
 use super::atlas::{Atlas, Link, Node, Short, anticommute};
+use crate::opt::frame::ones;
 
 /// The most rotations that one search places.
 pub(super) const MAX_ROTATIONS: usize = 32;
 
 /// The frames that one search expands before it gives up. Many small tries beat a few thorough ones.
-const ALLOWANCE: usize = 40;
+const ALLOWANCE: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Move {
@@ -25,9 +26,9 @@ pub(super) enum Move {
 /// lands as late as it can.
 pub(super) struct PathFinder {
     atlas: &'static Atlas,
-    /// The atlas's table for the pairs that may share a gate, and the set of their edges.
+    /// The atlas's table for the pairs that may share a gate, and the set of those.
     reach: &'static [Vec<u64>],
-    edges: u32,
+    pairs: usize,
     axes: Vec<Short>,
     /// For each rotation, the set of later ones that it may not pass.
     later: Vec<u32>,
@@ -39,13 +40,12 @@ pub(super) struct PathFinder {
 impl PathFinder {
     pub(super) fn new() -> Self {
         let (axes, later, moves) = Default::default();
-        Self { atlas: Atlas::get(), reach: &[], edges: 0, axes, later, moves, allowance: 0 }
+        Self { atlas: Atlas::get(), reach: &[], pairs: 0, axes, later, moves, allowance: 0 }
     }
 
     /// Allows gates on the set `pairs` of [`PAIRS`](super::atlas::PAIRS).
     pub(super) fn set_pairs(&mut self, pairs: usize) {
-        self.reach = self.atlas.reach(pairs);
-        self.edges = (0..3).map(|pair| (pairs as u32 >> pair & 1) * (0x1ff << (9 * pair))).sum();
+        (self.reach, self.pairs) = (self.atlas.reach(pairs), pairs);
     }
 
     pub(super) fn set_rotations(&mut self, axes: impl Iterator<Item = Short>) {
@@ -92,10 +92,12 @@ impl PathFinder {
             self.allowance -= 1;
             let (neighbours, reach) = (&atlas.neighbours[node as usize], &self.reach[steps - 1]);
             let mut open = 0u32;
-            for (edge, &next) in neighbours.iter().enumerate() {
-                open |= u32::from(wanted & !reach[next as usize] == 0) << edge;
+            for pair in ones(self.pairs as u64) {
+                let serves = |set: u32, &next: &Node| {
+                    set << 1 | u32::from(wanted & !reach[next as usize] == 0)
+                };
+                open |= neighbours[9 * pair..][..9].iter().rev().fold(0, serves) << (9 * pair);
             }
-            open &= self.edges;
             while open != 0 && (self.allowance > 0 || steps == 1) {
                 let edge = draw(&mut open, rng);
                 let link = atlas.link(node, edge);
@@ -114,6 +116,7 @@ impl PathFinder {
     }
 
     /// Places the rotations that `node` allows, and returns what is still pending and wanted.
+    #[inline(always)]
     fn place(&mut self, node: Node, mut pending: u32) -> (u32, u64) {
         let (local, mut wanted, mut unseen) = (self.atlas.local[node as usize], 1, pending);
         while let Some(index) = unseen.checked_ilog2().map(|index| index as usize) {
@@ -131,13 +134,21 @@ impl PathFinder {
 }
 
 /// Whether two gates in a row amount to at most one.
+#[inline(always)]
 fn merges([a, b]: Link, [c, d]: Link) -> bool {
     (a.0, b.0) == (c.0, d.0) && (a.1 == c.1 || b.1 == d.1)
 }
 
+/// A random number below `bound`, which is so small that one product is even enough.
+#[inline(always)]
+pub(super) fn below(bound: usize, rng: &mut Rng) -> usize {
+    (((rng.next_u64() >> 32) * bound as u64) >> 32) as usize
+}
+
 /// Takes a random member out of a non-empty set.
+#[inline(always)]
 pub(super) fn draw(set: &mut u32, rng: &mut Rng) -> usize {
-    let skipped = 0..rng.random_range(0..set.count_ones());
+    let skipped = 0..below(set.count_ones() as usize, rng);
     let member = skipped.fold(*set, |left, _| left & (left - 1)).trailing_zeros();
     *set ^= 1 << member;
     member as usize

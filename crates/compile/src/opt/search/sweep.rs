@@ -80,7 +80,7 @@ impl Sweep {
         self.agenda.restart(self.backward);
         self.clock.fill(0);
         self.behind.iter_mut().for_each(Vec::clear);
-        (0..self.planes.len()).for_each(|wire| self.settle(wire));
+        (0..self.planes.len()).for_each(|wire| self.settle(wire, 0));
     }
 
     /// Starts back from the end that the sweep has reached.
@@ -106,7 +106,7 @@ impl Sweep {
     }
 
     /// The layers ahead on `wire`, not counting the elements at the depths in `gone`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn tail(&self, wire: usize, gone: u32) -> u16 {
         let elements = &self.ahead[wire];
         for depth in gone.trailing_ones() as usize..elements.len() {
@@ -123,14 +123,14 @@ impl Sweep {
         self.next_id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn element(&self, (wire, depth): (usize, usize)) -> Element {
         self.ahead[wire][self.ahead[wire].len() - 1 - depth]
     }
 
     /// The gates and the rotations that can move to the cut on `wire` once the elements at the
     /// depths in `gone` have, each as a set of depths.
-    #[inline]
+    #[inline(always)]
     pub(super) fn front(&self, wire: usize, gone: u32) -> [u32; 2] {
         let (elements, mut axis, mut sets) = (&self.ahead[wire], None, [0; 2]);
         for depth in gone.trailing_ones() as usize..elements.len().min(HORIZON) {
@@ -146,12 +146,12 @@ impl Sweep {
     }
 
     /// The depth of the gate `id`, if it is among the set `gates` of `wire`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn depth_of(&self, id: u32, wire: usize, gates: u32) -> Option<usize> {
         ones(gates.into()).find(|&depth| self.element((wire, depth)).id == id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_live(&self, element: &Element) -> bool {
         element.partner().is_some() || self.agenda.is_pending(element.id)
     }
@@ -165,7 +165,7 @@ impl Sweep {
         rng: &mut Rng,
     ) -> Place {
         while self.next_on(wire).is_none() {
-            wire = (wire + 1) % self.ahead.len();
+            wire = if wire + 1 == self.ahead.len() { 0 } else { wire + 1 };
         }
         let mut depth = draw(&mut self.front(wire, 0)[0], rng);
         loop {
@@ -187,6 +187,7 @@ impl Sweep {
         }
     }
 
+    #[inline(always)]
     fn next_on(&mut self, wire: usize) -> Option<Element> {
         while !self.is_live(self.ahead[wire].last()?) {
             self.ahead[wire].pop();
@@ -194,40 +195,61 @@ impl Sweep {
         self.ahead[wire].last().copied()
     }
 
+    #[inline(always)]
+    fn remove(&mut self, (wire, depth): (usize, usize)) -> Element {
+        let elements = &mut self.ahead[wire];
+        let mut moving = elements.pop().expect("the element is there");
+        elements
+            .iter_mut()
+            .rev()
+            .take(depth)
+            .for_each(|element| std::mem::swap(element, &mut moving));
+        moving
+    }
+
+    /// Takes the elements at the depths in `gone` off `wire`.
+    #[inline(always)]
+    pub(super) fn remove_all(&mut self, wire: usize, gone: u32) {
+        let (elements, span) = (&mut self.ahead[wire], (u32::BITS - gone.leading_zeros()) as usize);
+        let (length, mut kept) = (elements.len(), elements.len() - span);
+        for depth in (gone.trailing_ones() as usize..span).rev() {
+            elements[kept] = elements[length - 1 - depth];
+            kept += usize::from(gone >> depth & 1 == 0);
+        }
+        elements.truncate(kept);
+    }
+
     /// Moves the cut past a ready gate.
     pub(super) fn pass(&mut self, gate: Place) {
-        let ends = gate.map(|(wire, depth)| {
-            let position = self.ahead[wire].len() - 1 - depth;
-            self.ahead[wire].remove(position)
-        });
+        let ends = [self.remove(gate[0]), self.remove(gate[1])];
         let tail = self.clock[gate[0].0].max(self.clock[gate[1].0]) + 1;
         for (side, (wire, _)) in gate.into_iter().enumerate() {
             self.planes[wire] = turned(self.planes[wire], ends[side].axis, ends[1 - side].axis);
             self.clock[wire] = tail;
             self.behind[wire].push(ends[side].with_tail(tail));
-            self.settle(wire);
+            self.settle(wire, 1);
         }
         (self.gates_ahead, self.gates_behind) = (self.gates_ahead - 1, self.gates_behind + 1);
     }
 
-    /// Applies the rotations that `wire` allows. One can only free another on the same wire.
-    fn settle(&mut self, wire: usize) {
-        let [u, v] = self.planes[wire];
-        let mut misses = 0;
-        for axis in [v, u ^ v, u].into_iter().cycle() {
+    /// Applies the rotations that `wire` allows. One can only free another on the same wire. With
+    /// `misses` at 1, its first operator is known to have none.
+    #[inline(always)]
+    fn settle(&mut self, wire: usize, mut misses: u8) {
+        let [mut last, mut axis] = self.planes[wire];
+        while misses < 3 {
             misses += 1;
             while let Some(id) = self.agenda.take(axis) {
                 self.behind[wire].push(Element::rotation(axis, id));
                 misses = 1;
             }
-            if misses == 3 {
-                break;
-            }
+            (last, axis) = (axis, axis ^ last);
         }
     }
 }
 
 /// A wire's operators after a gate that has the axis `kept` on it and `gained` at its other end.
+#[inline(always)]
 pub(super) fn turned<T>([u, v]: [T; 2], kept: T, gained: T) -> [T; 2]
 where
     T: Copy + PartialEq + std::ops::BitXor<Output = T>,

@@ -1,11 +1,10 @@
 //! A few gates on three wires just ahead of the cut, and their replacement by another path.
 
 use qgibbs_support::random::Rng;
-use rand::RngExt;
 
 use super::atlas::{Atlas, Node, PAIRS, Short};
 use super::network::Element;
-use super::path::{MAX_ROTATIONS, Move};
+use super::path::{MAX_ROTATIONS, Move, below};
 use super::sweep::{Place, Sweep, turned};
 use crate::opt::couplers::Couplers;
 use crate::opt::frame::{Label, ones};
@@ -41,14 +40,14 @@ impl Window {
         (self.gone, self.gates, self.bases) = ([0; 3], 0, [[1, 2], [4, 8], [16, 32]]);
         self.take_gate(sweep, first);
         while self.gates < most && self.list_choices(sweep) {
-            self.take_gate(sweep, self.choices[rng.random_range(0..self.choices.len())]);
+            self.take_gate(sweep, self.choices[below(self.choices.len(), rng)]);
         }
         if let (Some(couplers), &[a, b]) = (couplers, &self.wires[..]) {
-            let beside = couplers.of(if rng.random() { a } else { b });
-            self.slot(sweep, beside[rng.random_range(0..beside.len())] as usize);
+            let beside = couplers.of(if below(2, rng) == 0 { a } else { b });
+            self.slot(sweep, beside[below(beside.len(), rng)] as usize);
         }
         while self.wires.len() < 3 {
-            self.slot(sweep, rng.random_range(0..sweep.ahead.len()));
+            self.slot(sweep, below(sweep.ahead.len(), rng));
         }
     }
 
@@ -62,23 +61,30 @@ impl Window {
     }
 
     /// The longest path through the window's wires as they are.
+    #[inline(always)]
     pub(super) fn layers(&self, sweep: &Sweep) -> u16 {
-        self.wires.iter().map(|&wire| sweep.clock[wire] + sweep.tail(wire, 0)).fold(0, u16::max)
+        self.wires.iter().fold(0, |most, &wire| most.max(sweep.clock[wire] + sweep.tail(wire, 0)))
     }
 
-    /// The same with `moves`, last one first, in the place of the window's elements.
-    pub(super) fn layers_with(&self, sweep: &Sweep, moves: &[Move]) -> u16 {
-        let mut tails = self.tails_after(sweep);
+    /// The same with `moves`, last one first, in the place of the window's elements, after which
+    /// the wires have these `tails`.
+    #[inline(always)]
+    pub(super) fn layers_with(&self, sweep: &Sweep, moves: &[Move], mut tails: [u16; 3]) -> u16 {
         for step in moves {
             if let Move::Link([(a, _), (b, _)]) = *step {
                 prepend_gate(&mut tails, a, b);
             }
         }
-        self.wires.iter().zip(tails).map(|(&wire, tail)| sweep.clock[wire] + tail).fold(0, u16::max)
+        self.wires
+            .iter()
+            .zip(tails)
+            .fold(0, |most, (&wire, tail)| most.max(sweep.clock[wire] + tail))
     }
 
-    fn tails_after(&self, sweep: &Sweep) -> [u16; 3] {
-        [0, 1, 2].map(|slot| sweep.tail(self.wires[slot], self.gone[slot]))
+    #[inline(always)]
+    pub(super) fn tails_after(&self, sweep: &Sweep) -> [u16; 3] {
+        let tail = |slot: usize| sweep.tail(self.wires[slot], self.gone[slot]);
+        [tail(0), tail(1), tail(2)]
     }
 
     pub(super) fn end(&self) -> Node {
@@ -86,6 +92,7 @@ impl Window {
     }
 
     /// The position of `wire` in the window, which it joins if it is new.
+    #[inline(always)]
     fn slot(&mut self, sweep: &Sweep, wire: usize) -> usize {
         self.wires.iter().position(|&own| own == wire).unwrap_or_else(|| {
             self.planes[self.wires.len()] = sweep.planes[wire];
@@ -94,15 +101,17 @@ impl Window {
         })
     }
 
+    #[inline(always)]
     fn short(&self, slot: usize, axis: Label) -> Short {
         let ([u, v], [short_u, short_v]) = (self.planes[slot], self.bases[slot]);
         (if axis == v { 0 } else { short_u }) ^ (if axis == u { 0 } else { short_v })
     }
 
+    #[inline(always)]
     fn take_gate(&mut self, sweep: &Sweep, gate: Place) {
-        let slots = gate.map(|(wire, _)| self.slot(sweep, wire));
-        let axes = gate.map(|end| sweep.element(end).axis);
-        let shorts = [0, 1].map(|side| self.short(slots[side], axes[side]));
+        let slots = [self.slot(sweep, gate[0].0), self.slot(sweep, gate[1].0)];
+        let axes = [sweep.element(gate[0]).axis, sweep.element(gate[1]).axis];
+        let shorts = [self.short(slots[0], axes[0]), self.short(slots[1], axes[1])];
         for (side, slot) in slots.into_iter().enumerate() {
             self.gone[slot] |= 1 << gate[side].1;
             self.fronts[slot] = None;
@@ -113,6 +122,7 @@ impl Window {
     }
 
     /// Takes in the rotations that come next, and lists the gates that could follow them.
+    #[inline(always)]
     fn list_choices(&mut self, sweep: &Sweep) -> bool {
         for slot in 0..self.wires.len() {
             while self.fronts[slot].is_none() {
@@ -147,15 +157,16 @@ impl Window {
     }
 
     /// Puts `moves`, last one first, in the place of the window's elements.
-    pub(super) fn replace(&self, sweep: &mut Sweep, moves: &[Move]) {
-        let mut tails = self.tails_after(sweep);
-        for (&wire, gone) in self.wires.iter().zip(self.gone) {
-            let elements = &mut sweep.ahead[wire];
-            let length = elements.len();
-            for depth in ones(gone.into()) {
-                elements.remove(length - 1 - depth);
-            }
-        }
+    pub(super) fn replace(&self, sweep: &mut Sweep, moves: &[Move], mut tails: [u16; 3]) {
+        self.wires.iter().zip(self.gone).for_each(|(&wire, gone)| sweep.remove_all(wire, gone));
+        let planes =
+            [sweep.planes[self.wires[0]], sweep.planes[self.wires[1]], sweep.planes[self.wires[2]]];
+        let label = |short: Short| {
+            let factors = planes.as_flattened().iter().enumerate();
+            factors.fold(0, |label, (bit, factor)| {
+                label ^ factor & Label::from(short >> bit & 1).wrapping_neg()
+            })
+        };
         sweep.gates_ahead -= self.gates;
         for step in moves {
             match *step {
@@ -165,9 +176,7 @@ impl Window {
                 Move::Link([a, b]) => {
                     let (id, tail) = (sweep.fresh_id(), prepend_gate(&mut tails, a.0, b.0));
                     for ((slot, short), (other, _)) in [(a, b), (b, a)] {
-                        let axis = ones(short.into())
-                            .fold(0, |axis, bit| axis ^ sweep.planes[self.wires[bit / 2]][bit % 2]);
-                        let end = Element::gate_end(axis, id, self.wires[other], tail);
+                        let end = Element::gate_end(label(short), id, self.wires[other], tail);
                         sweep.ahead[self.wires[slot]].push(end);
                     }
                     sweep.gates_ahead += 1;
@@ -178,6 +187,7 @@ impl Window {
 }
 
 /// Puts a gate on slots `a` and `b` before what follows on them, and returns its tail.
+#[inline(always)]
 fn prepend_gate(tails: &mut [u16; 3], a: usize, b: usize) -> u16 {
     let tail = tails[a].max(tails[b]) + 1;
     (tails[a], tails[b]) = (tail, tail);

@@ -28,6 +28,7 @@ use crate::device::Device;
 use crate::export::Pipeline;
 use crate::opt::couplers::Couplers;
 use crate::opt::settings::Settings;
+use crate::opt::testing::BRIEF;
 use crate::opt::{Objective, OptimizeOptions};
 
 const BRIEF_RUN: u64 = 3000;
@@ -113,13 +114,13 @@ fn run_case(number: u64, devices: &[Device]) {
 impl Case {
     fn one_pass(&mut self) {
         let pass = *Pass::VARIANTS.choose(&mut self.rng).unwrap();
-        // Little work is enough to make every kind of move, and any result is let through.
+        // Any result is let through.
         let job = Job::new(self.options);
         let keeps_pairs = self.rng.random_bool(0.3);
         let settings =
-            Settings { keeps_pairs, wanted_gain: -2.0, ..job.settings(&self.program, 0.04) };
+            Settings { keeps_pairs, wanted_gain: -2.0, ..job.settings(&self.program, BRIEF) };
         let form =
-            rewrite(Form::new(&self.program), &[Entry::Run(pass)], Mode::Always, &job, settings);
+            rewrite(Form::new(&self.program), &[Entry::Run(pass)], Mode::ALWAYS, &job, settings);
         self.check(&form.program, None, None, form.error_bound());
     }
 
