@@ -244,9 +244,11 @@ mod tests {
     fn a_parity_that_is_on_a_wire_anyway_serves_its_rotation() {
         let (cx, t) = (Flat::cx, Flat::of(Kind::T, &[2]));
         // The first three gates visit the parity that the fourth leaves on wire 1.
-        let gates = [cx(1, 2), t, cx(1, 2), cx(2, 1), cx(1, 0)];
-        let settings = settings();
+        let gates = [cx(1, 2), t, cx(1, 2), cx(2, 1), cx(1, 0), cx(0, 2)];
+        let mut settings = settings();
+        settings.effort.work = 1.0;
+        assert!(is_one_run_an_edge_of_a_tree(&gates[..5]) && !is_one_run_an_edge_of_a_tree(&gates));
         let found = search(&gates, &settings, None, &mut stream(0, 0));
-        assert_eq!(two_qubit_count(&found.unwrap()), 2);
+        assert_eq!(two_qubit_count(&found.unwrap()), 3);
     }
 }
