@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the main job outside the checkout after each way of installing the committed HEAD.
-# It compiles the crate four times, so .ci/run leaves it out. Set PYTHON to one with scikit-learn.
+# It compiles the workspace four times, so .ci/run leaves it out. Set PYTHON to one with scikit-learn.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -26,10 +26,7 @@ assert qgibbs.SparseSVC().fit(*sklearn.datasets.load_breast_cancer(return_X_y=Tr
     echo "ok: $1"
 }
 
-cargo package --quiet --no-verify --manifest-path clone/Cargo.toml
-tar -xzf "$CARGO_TARGET_DIR"/package/qgibbs-*.crate
-from_cargo "cargo install from the packaged crate" --path qgibbs-*/
+from_cargo "cargo install --path" --path clone
 from_cargo "cargo install --git" --git "file://$work/clone" qgibbs
-"$python" -m pip wheel --quiet --no-deps --wheel-dir wheels ./clone
-from_pip "pip install of a wheel" wheels/*.whl
+from_pip "pip install from a path" ./clone
 from_pip "pip install from git" "git+file://$work/clone"
