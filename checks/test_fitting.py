@@ -38,7 +38,6 @@ def test_scikit_learns_own_checks_with_probabilities():
     reason = "calibration folds keep a weighted row whole, but may part its copies"
     names = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
     excused = dict.fromkeys(names, reason)
-    excused["check_classifiers_train"] = "as in SVC, predictions follow scores, not probabilities"
     check_estimator(exact(probability=True), expected_failed_checks=excused)
 
 
@@ -150,8 +149,14 @@ def test_the_search_gives_groups_to_its_splitter():
     search = SparseSVCCV([0.1], cv=folds, solver="exact").fit(X, y, groups=groups)
     expected = cross_val_score(exact(0.1), X, y, cv=folds, groups=groups).mean()
     assert search.scores_ == pytest.approx([expected])
-    with pytest.warns(UserWarning, match="groups is ignored"):
-        SparseSVCCV([0.1], solver="exact").fit(X, y, groups=groups)
+
+
+def test_groups_keep_near_copies_out_of_the_folds_and_the_probabilities():
+    rng, groups = np.random.default_rng(0), np.arange(160) // 4
+    X, y = rng.normal(size=(40, 80))[groups] + 0.01 * rng.normal(size=(160, 80)), groups % 2
+    search = SparseSVCCV([0.02], solver="exact", probability=True)
+    assert search.fit(X, y).scores_[0] > 0.95 and search.predict_proba(X).max() > 0.95
+    assert search.fit(X, y, groups=groups).scores_[0] < 0.7 and search.predict_proba(X).max() < 0.8
 
 
 @pytest.mark.parametrize(

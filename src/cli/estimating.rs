@@ -89,6 +89,7 @@ impl Command {
             "estimate runs no whole game; use `train --emit-circuits`"
         );
         files::check_outputs(&[&page.report], data.iter().chain(&devices))?;
+        files::check_not_a_table(&[&page.report])?;
         let is_circuit = |path: &PathBuf| {
             path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qasm"))
         };

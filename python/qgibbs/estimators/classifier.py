@@ -1,7 +1,5 @@
 """The Sparse SVM as a scikit-learn classifier."""
 
-import json
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +10,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from .. import _native, backends
 from .._devices import resolve
@@ -122,18 +120,13 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
                 self.feature_importances_[places[sources[feature]]] += abs(scaled)
 
     def decision_function(self, X: Any) -> Any:
+        """The linear scores; with `probability` and no `class_weight`, the calibrated log-odds."""
         check_is_fitted(self)
         scores, notes = _native.training.scores(self._model, columns_of(self, X, reset=False)[0])
         warn(notes)
         return np.array(scores)[:, 0] if len(self.classes_) == 2 else np.array(scores)
 
     def predict(self, X: Any) -> Any:
-        check_is_fitted(self)
-        if json.loads(self._model).get("predicts_likeliest"):
-            columns, _ = columns_of(self, X, reset=False)
-            probabilities, notes = _native.training.probabilities(self._model, columns)
-            warn(notes)
-            return self.classes_[np.argmax(probabilities, axis=1)]
         scores = self.decision_function(X)
         return self.classes_[
             (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
@@ -295,25 +288,25 @@ class SparseSVCCV(_SparseSVM):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "SparseSVCCV":
-        """As `SparseSVC.fit`. `groups` go to a splitter such as `GroupKFold`."""
+        """As `SparseSVC.fit`. Each of `groups` stays on one side of a fold, or goes to `cv`."""
         return self._fit(X, y, sample_weight, groups)
 
     def _penalty_parameters(self, X: Any, y: Any, weights: Any, groups: Any) -> dict[str, Any]:
         if self.alphas is not None and np.ndim(self.alphas) != 1:
             raise ValueError(f"alphas must be a list of numbers or None, not {self.alphas!r}")
         alphas = None if self.alphas is None else [float(alpha) for alpha in self.alphas]
-        if self.cv is None or isinstance(self.cv, int | np.integer):
-            if groups is not None:
-                warnings.warn(
-                    "groups is ignored unless cv is a splitter such as GroupKFold", stacklevel=4
-                )
-            return {"alphas": alphas, "cv": 5 if self.cv is None else max(int(self.cv), 0)}
         # Rows without weight are left out before the native module counts rows.
         kept = np.ones(len(y), dtype=bool) if weights is None else weights > 0
+        given: dict[str, Any] = {"alphas": alphas}
+        if groups is not None:
+            check_consistent_length(y, groups)
+            given["groups"] = np.unique(column_or_1d(groups), return_inverse=True)[1][kept].tolist()
+        if self.cv is None or isinstance(self.cv, int | np.integer):
+            return given | {"cv": 5 if self.cv is None else max(int(self.cv), 0)}
         places = np.where(kept, np.cumsum(kept) - 1, -1)
         splits = check_cv(self.cv, y, classifier=True).split(X, y, groups)
         renumbered = [[places[rows][kept[rows]].tolist() for rows in split] for split in splits]
-        return {"alphas": alphas, "cv": renumbered}
+        return given | {"cv": renumbered}
 
     def _read_report(self, report: dict[str, Any]) -> None:
         super()._read_report(report)

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use qgibbs_circuit::ir::Dialect;
 use qgibbs_compile::device::Device;
 use qgibbs_learn::model::Model;
-use qgibbs_support::error::{Error, Result, bail};
+use qgibbs_support::error::{Error, Result, bail, ensure};
 use qgibbs_support::named::Named;
 use qgibbs_support::progress::Progress;
 use qgibbs_support::warning::Warnings;
@@ -33,6 +33,8 @@ pub struct Training {
     /// With `cv`, the values to choose `alpha` from.
     alphas: Option<Vec<f64>>,
     cv: Option<Folds>,
+    /// A code for each row that has weight.
+    groups: Option<Vec<usize>>,
     epsilon: Option<f64>,
     solver: String,
     sampler: String,
@@ -115,7 +117,11 @@ impl Training {
             categorical: vec![self.target_column.clone()],
             ..Roles::default()
         };
-        Dataset::from_table(&table(columns)?, &roles, Conventions::default(), warnings)
+        let data = Dataset::from_table(&table(columns)?, &roles, Conventions::default(), warnings)?;
+        let Some(groups) = &self.groups else { return Ok(data) };
+        let (found, rows) = (groups.len(), data.rows());
+        ensure!(found == rows, "there are {found} groups for {rows} training rows");
+        Ok(data.with_groups(groups.clone()))
     }
 }
 
@@ -159,7 +165,7 @@ fn encoded(model: &str, columns: Columns) -> Result<Warned<(Model, Features)>> {
 /// Returns each row's value of each decision function, and warnings.
 pub fn scores(model: String, columns: Columns) -> Result<Warned<Vec<Vec<f64>>>> {
     let ((model, features), warnings) = encoded(&model, columns)?;
-    Ok((model.map_scores(&features, <[f64]>::to_vec), warnings))
+    Ok((model.map_finite_scores(&features, |scores| model.decision_values(scores))?, warnings))
 }
 
 /// Returns each row's probability of each class, and warnings.

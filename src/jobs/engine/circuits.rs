@@ -12,7 +12,7 @@ use qgibbs_support::progress::Progress;
 use qgibbs_support::random::{self, Rng};
 
 use super::ledger::{Ledger, Stage};
-use super::{Engine, EngineOptions};
+use super::options::{Engine, EngineOptions};
 use crate::quantum::gibbs::{self, Backend, Circuit, Execution};
 
 /// Both engines build and bill the same circuits; only the source of the outcome differs.

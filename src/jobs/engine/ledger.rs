@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::emit::{self, Emitter};
-use super::{Engine, EngineOptions};
+use super::options::{Engine, EngineOptions};
 use crate::quantum::gibbs::{Circuit, Purpose, Sampler};
 
 /// A run of up to this many steps is compiled for a device circuit by circuit, not projected.

@@ -6,7 +6,7 @@ use qgibbs_learn::game::Solver;
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::{message, parameter, setting};
 
-use super::{Engine, EngineOptions};
+use super::options::{Engine, EngineOptions};
 use crate::jobs::request::CircuitRequest;
 use crate::quantum::gibbs::{Sampler, Settings};
 

@@ -10,8 +10,8 @@ use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
 use super::bounds::Bounds;
+use super::run::{Run, SolveOptions, named};
 use super::standard::{Standardized, badly_scaled};
-use super::{Run, SolveOptions, named};
 use crate::jobs::ending::Ending;
 
 const STATUS_HELP: &str = "decided whether there is an optimum, which no game of bounded norm can";

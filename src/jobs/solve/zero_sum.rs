@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use ndarray::Axis;
-use qgibbs_learn::game::lp;
+use qgibbs_learn::game::lp::{self, Sense};
 use qgibbs_learn::game::matrix::{self, BestStrategies};
 use qgibbs_learn::game::{Guarantee, Samplers, Solver};
 use qgibbs_support::error::{Result, ensure};
@@ -11,7 +11,7 @@ use qgibbs_support::{message, parameter};
 use qgibbs_table::Matrix;
 use serde::Serialize;
 
-use super::{Run, SolveOptions, named};
+use super::run::{Run, SolveOptions, named};
 use crate::jobs::ending::Ending;
 
 const POLISH_HELP: &str = "solved the game again on the moves that the players sampled";
@@ -32,8 +32,28 @@ pub(crate) struct GameSummary {
     pub(crate) guarantee: Option<Guarantee>,
 }
 
+/// Solves a game whose row player wants the most of `payoffs`, or the least.
+pub(crate) fn solve_game_for(
+    sense: Sense,
+    mut payoffs: Matrix,
+    options: &SolveOptions,
+    progress: &dyn Progress,
+) -> Result<GameSummary> {
+    if sense == Sense::Max {
+        return solve_game(&payoffs, options, progress);
+    }
+    payoffs.entries = -payoffs.entries;
+    let negated = solve_game(&payoffs, options, progress)?;
+    Ok(GameSummary {
+        value: 0.0 - negated.value,
+        lower_bound: 0.0 - negated.upper_bound,
+        upper_bound: 0.0 - negated.lower_bound,
+        ..negated
+    })
+}
+
 /// A run that is interrupted or out of iterations still returns its best strategies.
-pub(crate) fn solve_game(
+fn solve_game(
     payoffs: &Matrix,
     options: &SolveOptions,
     progress: &dyn Progress,

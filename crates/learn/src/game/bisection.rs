@@ -3,10 +3,10 @@
 
 use ndarray::Array2;
 use qgibbs_support::error::Result;
-use serde::Serialize;
 
+pub use super::certificate::BisectionRecord;
 use super::duel::{Duel, MixedStrategies};
-use super::guarantee::{FAILURE, GameSize, Guarantee};
+use super::guarantee::{FAILURE, GameSize};
 use super::{ClassicalWork, Rules, Samplers};
 use crate::game::lp::Norms;
 use crate::game::payoff::Payoff;
@@ -70,25 +70,6 @@ pub trait Referee {
     fn describe(&self, payoff: Payoff, _scale: f64) -> Payoff {
         payoff
     }
-}
-
-/// How a bisection went, beside what the theorems ask for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct BisectionRecord {
-    /// R, as given or as doubled by the end.
-    pub radius: f64,
-    /// The bound on r.
-    pub dual_radius: f64,
-    pub games: u32,
-    pub longest_game: u64,
-    /// At this R and r; empty where it is too large to count.
-    pub guarantee: Option<Guarantee>,
-    /// Whether the run ended because nothing better lies within the given R.
-    pub radius_too_small: bool,
-    #[serde(skip)]
-    pub iterations: u64,
-    #[serde(skip)]
-    pub work: ClassicalWork,
 }
 
 /// Bisects until the referee's bounds are within ε. One unit of the form's objective is `unit`

@@ -1,10 +1,38 @@
 //! The best weights and the best lower bound seen so far, both worked out on the unrounded data.
 
 use qgibbs_support::progress::Progress;
+use serde::Serialize;
 
-use super::bisection::BisectionRecord;
-use super::{Checkpoint, ClassicalWork};
+use super::guarantee::Guarantee;
+use super::work::ClassicalWork;
 use crate::game::lp::{RestrictedLp, SvmProblem};
+
+/// The bounds that were certified after some iterations.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Checkpoint {
+    pub iteration: u64,
+    pub objective: f64,
+    pub lower_bound: f64,
+}
+
+/// How a bisection went, beside what the theorems ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct BisectionRecord {
+    /// R, as given or as doubled by the end.
+    pub radius: f64,
+    /// The bound on r.
+    pub dual_radius: f64,
+    pub games: u32,
+    pub longest_game: u64,
+    /// At this R and r; empty where it is too large to count.
+    pub guarantee: Option<Guarantee>,
+    /// Whether the run ended because nothing better lies within the given R.
+    pub radius_too_small: bool,
+    #[serde(skip)]
+    pub iterations: u64,
+    #[serde(skip)]
+    pub work: ClassicalWork,
+}
 
 #[derive(Clone, Debug)]
 pub struct Certificate {

@@ -4,8 +4,14 @@ use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
-use super::Player;
 use crate::game::lp::Norms;
+
+/// The two sides of a game, each of which may sample from its own payoff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Player {
+    Maximizer,
+    Minimizer,
+}
 
 /// The chance of failure δ that a run's own report allows each game.
 pub const FAILURE: f64 = 0.01;

@@ -4,7 +4,8 @@ use ndarray::Array2;
 use qgibbs_support::error::Result;
 
 use super::bisection::{Referee, StandardForm, bisect};
-use super::{Certificate, Rules, Samplers, check_game_size, checkpoint_at};
+use super::rules::checkpoint_at;
+use super::{Certificate, Rules, Samplers, check_game_size};
 use crate::game::lp::SvmProblem;
 use crate::game::payoff::{Payoff, SvmTables};
 

@@ -10,7 +10,8 @@ use qgibbs_support::random::{self, Rng};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
-use super::{CHECKPOINTS_A_DOUBLING, Certificate, PlayerSampler, Rules, Samplers, checkpoint_at};
+use super::rules::{CHECKPOINTS_A_DOUBLING, checkpoint_at};
+use super::{Certificate, PlayerSampler, Rules, Samplers};
 use crate::game::lp::SvmProblem;
 use crate::game::payoff::{Payoff, Query, Strategy};
 

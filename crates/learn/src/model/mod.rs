@@ -215,6 +215,19 @@ impl Model {
         decided.into_iter().zip(1..).map(|(it, row)| it.ok_or_else(|| overflow(row))).collect()
     }
 
+    /// The values whose sign, or whose largest, names the predicted class: the `scores`, or the
+    /// log-odds where the model predicts the likeliest class.
+    pub fn decision_values(&self, scores: &[f64]) -> Vec<f64> {
+        let Some(calibration) = self.calibration.as_ref().filter(|_| self.predicts_likeliest)
+        else {
+            return scores.to_vec();
+        };
+        match calibration.log_probabilities(&Calibration::class_scores(scores))[..] {
+            [first, second] => vec![second - first],
+            ref each => each.to_vec(),
+        }
+    }
+
     fn class_of(&self, scores: &[f64]) -> usize {
         if let Some(calibration) = self.calibration.as_ref().filter(|_| self.predicts_likeliest) {
             return first_largest(&calibration.probabilities(scores));
