@@ -24,6 +24,7 @@ pub use jobs::api::{
 };
 #[doc(hidden)]
 pub use jobs::binding;
+pub use jobs::compile::Maximum;
 pub use qgibbs_circuit::count::{Cost, Parts};
 pub use qgibbs_support::error::{Error, ErrorKind, Result};
 pub use qgibbs_support::message::{Parameter, Spelling};

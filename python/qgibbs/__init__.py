@@ -7,7 +7,7 @@ The dimod sampler is `qgibbs.ocean.Annealer`, so that only its users need dimod.
 from importlib import import_module
 from types import ModuleType
 
-from .circuits import Compiled, compile, count, optimize, results, simulate
+from .circuits import Compiled, compile, count, maximum, optimize, results, simulate
 from .commands import estimate, verify
 from .estimators import MIQUBOSelector, SparseSVC, SparseSVCCV
 
@@ -19,6 +19,7 @@ __all__ = [
     "compile",
     "count",
     "estimate",
+    "maximum",
     "optimize",
     "results",
     "simulate",

@@ -10,12 +10,14 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._devices import Device, describe, resolve
 from ._layouts import Origin, places
 from ._messages import warn
+from ._specs import as_json
 
 if TYPE_CHECKING:
     from ._native.circuits import Circuit, Made
@@ -120,6 +122,15 @@ def _compiled(made: Made, origin: Origin, device: Device | None) -> Compiled:
     return Compiled(qasm, report, circuit, origin.then(*moves))
 
 
+def _oracle_text(oracle: Any) -> str:
+    if isinstance(oracle, str) and ";" not in oracle:
+        oracle = Path(oracle)
+    try:
+        return _read(oracle)[0].stored()[0]
+    except TypeError as error:
+        raise ValueError(f"`oracle`: {error}") from None
+
+
 def compile(
     kind: str,
     spec: Any,
@@ -129,6 +140,8 @@ def compile(
     tolerance: float = 0.01,
     max_qubits: int | None = None,
     iterations: int | None = None,
+    controlled: bool = False,
+    coherent: bool = False,
     layers: int = 1,
     k: int | None = None,
     open_angles: bool = False,
@@ -143,17 +156,41 @@ def compile(
     allow_permutation: bool = False,
     seed: int = 0,
 ) -> Compiled:
-    """Build a "lookup", "gibbs" or "grover" circuit from its spec, or "qaoa" from a dimod BQM."""
-    plain = spec.to_serializable() if kind == "qaoa" else spec
-    text = json.dumps(plain, default=lambda array: array.tolist())
+    """Build a "lookup", "gibbs" or "grover" circuit from its spec, or "qaoa" from a dimod BQM.
+
+    In a "grover" spec, "oracle" may be any circuit, and "marked" a function of the index.
+    """
+    if isinstance(spec, Mapping) and spec.get("oracle") is not None:
+        spec = {**spec, "oracle": _oracle_text(spec["oracle"])}
+    text = as_json(spec.to_serializable() if kind == "qaoa" else spec)
     build = dict(method=method, sampler=sampler, tolerance=tolerance, max_qubits=max_qubits)
     build |= dict(iterations=iterations, layers=layers, k=k, open_angles=open_angles)
+    build |= dict(controlled=controlled, coherent=coherent)
     origin = Origin()
     device = None if device is None else describe(device)
     target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
     target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
     target |= dict(allow_permutation=allow_permutation, seed=seed)
     return _compiled(_native.circuits.compile(kind, text, build, target), origin, device)
+
+
+def maximum(
+    values: Any,
+    *,
+    max_qubits: int | None = None,
+    device: Any = None,
+    dynamic: bool = False,
+    objective: str | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """The `index` and `value` of the greatest, by Dürr–Høyer search on simulated circuits.
+
+    `values` are numbers, or a spec {"values": [..]}. `cost` counts every circuit that ran.
+    """
+    text = as_json(values if isinstance(values, Mapping) else {"values": values})
+    device = None if device is None else describe(device)
+    target = _target(device, None, Origin(), dynamic=dynamic, objective=objective, seed=seed)
+    return dict(json.loads(_native.circuits.maximum(text, max_qubits, target)))
 
 
 def optimize(

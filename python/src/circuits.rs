@@ -104,6 +104,17 @@ pub(crate) mod circuits {
     }
 
     #[pyfunction]
+    fn maximum(
+        py: Python,
+        spec: String,
+        max_qubits: Option<usize>,
+        target: &Bound<PyAny>,
+    ) -> PyResult<String> {
+        let target = options(target)?;
+        detached(py, move |progress| job::maximum(&spec, max_qubits, target, progress))
+    }
+
+    #[pyfunction]
     fn compile<'py>(
         py: Python<'py>,
         kind: String,

@@ -1,23 +1,29 @@
-//! The `compile` command.
+//! The `compile` and `maximum` commands.
 
 use std::path::{Path, PathBuf};
 
 use qgibbs_anneal::bqm::Bqm;
+use qgibbs_circuit::qasm;
 use qgibbs_compile::export::{Pipeline, Proof};
+use qgibbs_compile::opt::Objective;
 use qgibbs_compile::pipeline::PassReport;
 use qgibbs_support::error::Result;
 use qgibbs_support::files;
 use serde::Serialize;
 
-use super::circuit_args::{CircuitArgs, OptimizerArgs};
+use super::circuit_args::{CircuitArgs, DeviceArgs, OptimizerArgs};
 use super::explaining::PassArgs;
 use super::game_args::SamplerArgs;
 use super::output::Report;
 use super::table_args::TableArgs;
 use super::{Output, Session};
 use crate::cli::spelling::named;
-use crate::jobs::compile::{self, Compiled, Qaoa, QaoaOptions};
+use crate::jobs::compile::{
+    self, BuildOptions, Compiled, GroverSpec, Qaoa, QaoaOptions, Spec, ValuesSpec,
+};
+use crate::jobs::request::{CircuitRequest, Given};
 use crate::quantum::blocks::lookup::Method;
+use crate::quantum::gibbs::Settings;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -27,6 +33,22 @@ pub(super) enum Command {
         after_help = "Example:\n  qgibbs compile gibbs circuits/gibbs.json -o gibbs.qasm"
     )]
     Compile(Circuit),
+    /// Find the greatest of some values by Dürr–Høyer search on simulated circuits, and count their gates
+    #[command(after_help = "Example:\n  qgibbs maximum circuits/maximum.json")]
+    Maximum {
+        /// JSON: {"values": [..]}
+        spec: PathBuf,
+        #[command(flatten)]
+        width: WidthArgs,
+        #[command(flatten)]
+        device: DeviceArgs,
+        /// Allow uncomputation by mid-circuit measurement, which takes fewer gates
+        #[arg(long)]
+        dynamic: bool,
+        /// What to lower [default: success with a device, or else gates]
+        #[arg(long, value_parser = named::<Objective>())]
+        objective: Option<Objective>,
+    },
 }
 
 #[derive(clap::Subcommand)]
@@ -36,11 +58,14 @@ pub(super) enum Circuit {
         after_help = "Example:\n  qgibbs compile lookup circuits/lookup.json --max-qubits 20 -o lookup.qasm"
     )]
     Lookup {
-        /// JSON: {"bits": b, "values": [..]}
+        /// JSON: {"bits": b, "values": [..]}, with "signed": true for two's complement
         spec: PathBuf,
         /// How the lookup is built
         #[arg(long, default_value_t, value_parser = named::<Method>())]
         method: Method,
+        /// Load only where qubit 0 is 1; the address then starts at qubit 1
+        #[arg(long)]
+        controlled: bool,
         #[command(flatten)]
         width: WidthArgs,
         #[command(flatten)]
@@ -51,17 +76,20 @@ pub(super) enum Circuit {
         after_help = "Example:\n  qgibbs compile gibbs circuits/gibbs.json --format qasm2 -o gibbs.qasm"
     )]
     Gibbs {
-        /// JSON: {"matrix": N rows of K integers, "weights": K integers, "step": number}
+        /// JSON: {"matrix": N rows of K numbers, "weights": K numbers, "step": number}
         spec: PathBuf,
         #[command(flatten)]
         sampler: SamplerArgs,
+        /// Measure nothing, and leave the state Σ√pᵢ|i⟩, then one qubit at 1, and the rest at 0
+        #[arg(long)]
+        coherent: bool,
         #[command(flatten)]
         output: OutputArgs,
     },
     /// A Grover search, which measures `index`
     #[command(after_help = "Example:\n  qgibbs compile grover circuits/grover.json -o grover.qasm")]
     Grover {
-        /// JSON: {"size": N, "marked": [..]}
+        /// JSON: {"size": N, "marked": [..]}, {"size": N, "oracle": "FILE.qasm"} or {"values": [..], "at_least": t}
         spec: PathBuf,
         /// Grover iterations [default: those of the first peak of success]
         #[arg(long, value_name = "N")]
@@ -112,6 +140,13 @@ pub(super) struct WidthArgs {
     /// The most qubits that the circuit may take [default: 512, or the device's]
     #[arg(long, value_name = "N")]
     max_qubits: Option<usize>,
+}
+
+impl WidthArgs {
+    fn options(&self) -> BuildOptions {
+        let settings = Settings { max_qubits: self.max_qubits, ..Settings::default() };
+        BuildOptions { settings, ..BuildOptions::default() }
+    }
 }
 
 #[derive(clap::Args)]
@@ -165,45 +200,73 @@ impl OutputArgs {
     }
 }
 
+/// Runs `job` on the spec at `path`, which its errors then name.
+fn with_spec<S: Spec, T>(path: &Path, job: impl FnOnce(S) -> Result<T>) -> Result<T> {
+    S::parse(&files::read_text(path)?).and_then(job).map_err(|error| error.within(path.display()))
+}
+
 impl Command {
     pub(super) fn run(self, session: &Session) -> Result<Output> {
-        let Self::Compile(circuit) = self;
-        match circuit {
-            Circuit::Qaoa { bqm, layers, k, open_angles, output } => {
+        match self {
+            Self::Compile(circuit) => circuit.run(session),
+            Self::Maximum { spec, width, device, dynamic, objective } => {
+                let objective = objective.map(Given::Value);
+                let pipeline =
+                    CircuitRequest { dynamic, objective, ..device.request(session) }.pipeline()?;
+                let found = with_spec(&spec, |ValuesSpec { values }| {
+                    compile::maximum(&values, width.max_qubits, &pipeline, session)
+                })?;
+                let mut report = Report::default();
+                report.row("index", found.index).row("value", &found.value).cost(&found.cost);
+                Output::new(report, &found)
+            }
+        }
+    }
+}
+
+impl Circuit {
+    fn run(self, session: &Session) -> Result<Output> {
+        match self {
+            Self::Qaoa { bqm, layers, k, open_angles, output } => {
                 output.deliver(session, &bqm, |pipeline| {
                     let options = QaoaOptions { layers, ones: k, open_angles };
                     compile::qaoa(&Bqm::read(&bqm, None)?, options, pipeline, session)
                 })
             }
-            Circuit::Search { table, iterations, width, output } => {
+            Self::Search { table, iterations, width, output } => {
+                let options = BuildOptions { iterations, ..width.options() };
                 output.deliver(session, &table.data, |pipeline| {
-                    compile::search(
-                        &table.load_whole(session)?,
-                        iterations,
-                        width.max_qubits,
-                        pipeline,
-                    )
+                    compile::search(&table.load_whole(session)?, &options, pipeline)
                 })
             }
-            Circuit::Lookup { spec, method, width, output } => {
+            Self::Lookup { spec, method, controlled, width, output } => {
+                let options = BuildOptions { method, controlled, ..width.options() };
                 output.deliver(session, &spec, |pipeline| {
-                    let table = files::read_json(&spec, "a lookup spec")?;
-                    compile::lookup(&table, method, width.max_qubits, pipeline)
-                        .map_err(|e| e.within(spec.display()))
+                    with_spec(&spec, |table| compile::lookup(&table, &options, pipeline))
                 })
             }
-            Circuit::Gibbs { spec, sampler, output } => {
+            Self::Gibbs { spec, sampler, coherent, output } => {
+                let options = BuildOptions {
+                    settings: sampler.settings(),
+                    coherent,
+                    ..BuildOptions::default()
+                };
                 output.deliver(session, &spec, |pipeline| {
-                    let game = files::read_json(&spec, "a Gibbs spec")?;
-                    compile::gibbs(&game, &sampler.settings(), pipeline)
-                        .map_err(|e| e.within(spec.display()))
+                    with_spec(&spec, |scores| compile::gibbs(&scores, &options, pipeline))
                 })
             }
-            Circuit::Grover { spec, iterations, width, output } => {
+            Self::Grover { spec, iterations, width, output } => {
+                let (options, written) =
+                    (BuildOptions { iterations, ..width.options() }, output.output.clone());
+                let read_oracle = |name: &str| {
+                    let path = spec.with_file_name("").join(name);
+                    files::check_outputs(&[&written], [&path])?;
+                    qasm::read(&path)
+                };
                 output.deliver(session, &spec, |pipeline| {
-                    let search = files::read_json(&spec, "a Grover spec")?;
-                    compile::grover(&search, iterations, width.max_qubits, pipeline)
-                        .map_err(|e| e.within(spec.display()))
+                    with_spec(&spec, |search: GroverSpec| {
+                        compile::grover(&search.marks(read_oracle)?, &options, pipeline)
+                    })
                 })
             }
         }
@@ -220,6 +283,12 @@ fn report(compiled: &Compiled) -> Report {
     }
     if let Some(iterations) = compiled.iterations {
         report.row("iterations", iterations);
+    }
+    if !compiled.schedule.is_empty() {
+        report.row(
+            "randomized schedule",
+            Vec::from_iter(compiled.schedule.iter().map(u64::to_string)).join(" "),
+        );
     }
     if let Some(success) = compiled.success_probability {
         report.row("success probability", format!("{success:.4} without noise"));
@@ -260,8 +329,8 @@ fn report(compiled: &Compiled) -> Report {
         report.row("error bound", format!("{:.2e}", compiled.circuit.error_bound));
     }
     report.cost(&compiled.cost).placement(compiled.placement.as_ref());
-    if let Some(sampler) = compiled.sampler {
-        report.caveat(sampler);
+    if let Some(note) = compiled.note {
+        report.line("").line(format!("Note: {note}."));
     }
     report
 }

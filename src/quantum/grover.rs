@@ -1,12 +1,12 @@
-//! Grover search over an index, for marked items that are listed or looked up.
+//! Grover search over an index, for marked items that are listed, or compared after a lookup.
 
 use qgibbs_circuit::ir::{Angle, BlockRef, Builder, Kind, Program, Role};
-use qgibbs_support::error::Result;
+use qgibbs_support::error::{Result, ensure};
 
 use super::amplify::Start;
 use super::metric::Metric;
 use crate::quantum::blocks::lookup::{self, Method, Table};
-use crate::quantum::blocks::{address_bits, controlled, multiplexor};
+use crate::quantum::blocks::{address_bits, comparator, controlled, multiplexor};
 
 /// A marking table is only built up to this size; beyond it each item is marked on its own.
 const LARGEST_TABLE: usize = 1 << 16;
@@ -62,8 +62,47 @@ pub(crate) fn phase_oracle(
     Ok([one_by_one, rotated, kicked_back].into_iter().min_by_key(price).expect("there are three"))
 }
 
+/// The block on (index, ancillas) that negates the items whose value is at least `bound`, up to a
+/// global phase. `lookup` loads the `bits` of each of the `size` values.
+pub(crate) fn threshold_oracle(
+    lookup: &BlockRef,
+    size: usize,
+    bits: usize,
+    bound: u128,
+) -> BlockRef {
+    let mut builder = Builder::default();
+    let value = builder.register("value", bits);
+    if (1..1 << bits).contains(&bound) {
+        let negate = |builder: &mut Builder, at_least| builder.gate(Kind::Z, &[at_least]);
+        comparator::with_at_least(&mut builder, &value, bound as u64, negate);
+    }
+    let compare = builder.finish("compare", Role::Arithmetic);
+    let mut builder = Builder::default();
+    let index = builder.register("index", address_bits(size));
+    builder.with_ancillas(bits, |builder, value| {
+        builder.within(
+            |builder| builder.call(lookup, &[&index, value]),
+            |builder| builder.call(&compare, &[value]),
+        );
+    });
+    builder.finish("mark_at_least", Role::Plain)
+}
+
+/// The [`circuit`], unless it takes more than `limit` qubits.
+pub(crate) fn fitting_circuit(
+    size: usize,
+    oracle: &BlockRef,
+    rounds: u64,
+    limit: usize,
+) -> Result<Program> {
+    let program = circuit(size, oracle, rounds);
+    let qubits = program.qubits() as usize;
+    ensure!(qubits <= limit, "the search takes {qubits} qubits, past the limit of {limit}");
+    Ok(program)
+}
+
 /// `rounds` Grover iterations of `oracle` over 0..`size`, measured into `index`.
-pub(crate) fn circuit(size: usize, oracle: &BlockRef, rounds: u64) -> Program {
+fn circuit(size: usize, oracle: &BlockRef, rounds: u64) -> Program {
     let mut builder = Builder::default();
     let index = builder.register("q", address_bits(size));
     Start::uniform(size, index.len(), 0, 0)

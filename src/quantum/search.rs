@@ -41,6 +41,17 @@ impl Schedule {
         }
         Ok(None)
     }
+
+    /// The round counts of a search that finds nothing.
+    pub(crate) fn rounds(mut self, rng: &mut Rng) -> Vec<u64> {
+        let mut tried = Vec::new();
+        let failing = |rounds, _: &mut Rng| {
+            tried.push(rounds);
+            Ok(None::<()>)
+        };
+        self.search(rng, failing).expect("no attempt fails with an error");
+        tried
+    }
 }
 
 /// The greatest of `size` values, with high probability. `measure(threshold, rounds)` amplifies
@@ -54,13 +65,13 @@ pub(crate) fn maximum(
 }
 
 /// [`maximum`], searching on until the chance of a miss is about `miss` at most.
-pub(crate) fn maximum_missing(
+pub(crate) fn maximum_missing<T: Copy + Default + Ord>(
     miss: f64,
     size: usize,
     rng: &mut Rng,
-    mut measure: impl FnMut(i64, u64, &mut Rng) -> Result<i64>,
-) -> Result<i64> {
-    let mut best = measure(0, 0, rng)?;
+    mut measure: impl FnMut(T, u64, &mut Rng) -> Result<T>,
+) -> Result<T> {
+    let mut best = measure(T::default(), 0, rng)?;
     // Ever fewer values are marked, so the schedule never starts over.
     let mut schedule = Schedule::new(size);
     let mut doubt = 1.0;

@@ -100,10 +100,33 @@ fn feature_search_finds_the_one_feature_that_every_row_agrees_on() {
 }
 
 #[test]
+fn an_oracle_is_read_beside_its_spec_and_never_written_over() {
+    let scratch = Scratch::new();
+    let oracle = scratch
+        .file("oracle.qasm", "OPENQASM 2.0; include \"qelib1.inc\"; qreg q[2]; cz q[0], q[1];");
+    let spec = scratch.file("spec.json", r#"{"size": 4, "oracle": "oracle.qasm"}"#);
+    let circuit = scratch.path("out.qasm");
+    let result = json(&["compile", "grover", &spec, "-o", &circuit]);
+    assert!(result["iterations"] == 1 && result["schedule"][0] == 0);
+    assert!(
+        json(&["simulate", &circuit, "--probabilities"])["probabilities"]["11"].as_f64().unwrap()
+            > 0.999
+    );
+    assert!(failure(&["compile", "grover", &spec, "-o", &oracle]).contains("already reads"));
+}
+
+#[test]
+fn the_maximum_comes_with_the_cost_of_its_circuits() {
+    let found = json(&["maximum", "circuits/maximum.json"]);
+    assert!(found["index"] == 6 && found["value"] == 97);
+    assert!(found["cost"]["oracle_queries"].as_u64().unwrap() > 10);
+}
+
+#[test]
 fn bad_specs_are_named_and_write_nothing() {
     let scratch = Scratch::new();
     let output = scratch.path("out.qasm");
-    let cases: [(&str, &str, &[&str]); 12] = [
+    let cases: [(&str, &str, &[&str]); 23] = [
         ("lookup", r#"{"bits": 2, "values": [1, 4]}"#, &[]),
         ("lookup", r#"{"bits": 2, "values": [1, -1]}"#, &[]),
         ("lookup", r#"{"bits": 0, "values": [0]}"#, &[]),
@@ -120,6 +143,21 @@ fn bad_specs_are_named_and_write_nothing() {
         ("gibbs", r#"{"matrix": [[1], [3]], "weights": [1], "step": 1}"#, &["--tolerance", "0"]),
         ("grover", r#"{"size": 4, "marked": [4]}"#, &[]),
         ("grover", r#"{"size": 4, "marked": []}"#, &[]),
+        ("lookup", r#"{"bits": 2, "values": [1, 2], "signed": true}"#, &[]),
+        ("lookup", r#"{"bits": 2, "values": [1, "2"]}"#, &[]),
+        ("lookup", r#"{"bits": 2, "values": [1.5]}"#, &[]),
+        ("lookup", r#"{"bits": 2, "values": [1], "controlled": true}"#, &[]),
+        ("lookup", "[2, [1, 2]]", &[]),
+        ("gibbs", r#"{"matrix": [1, 3], "weights": [1], "step": 1}"#, &[]),
+        (
+            "gibbs",
+            r#"{"matrix": [[1], [3]], "weights": [1], "step": 1}"#,
+            &["--coherent", "--sampler", "qsvt"],
+        ),
+        ("gibbs", r#"{"matrix": [[0.5], [0.6], [1e12]], "weights": [1], "step": -1}"#, &[]),
+        ("grover", r#"{"size": 4, "marked": 3}"#, &[]),
+        ("grover", r#"{"values": [1, 2]}"#, &[]),
+        ("grover", r#"{"size": 4, "marked": [1], "oracle": "oracle.qasm"}"#, &[]),
     ];
     let messages = cases.map(|(kind, spec, flags)| {
         failure(

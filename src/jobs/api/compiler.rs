@@ -3,13 +3,14 @@
 use qgibbs_circuit::count::Cost;
 use qgibbs_compile::device;
 use qgibbs_compile::export::{Pipeline, Prepared};
-use qgibbs_support::error::Result;
+use qgibbs_support::error::{Error, Result};
+use qgibbs_support::progress::Silent;
 use qgibbs_support::warning::Warning;
+use serde_json::Number;
 
 use super::{Dialect, Objective, Program};
-use crate::jobs::compile::{self, GibbsSpec, GroverSpec, LookupSpec};
+use crate::jobs::compile::{self, BuildOptions, GibbsSpec, LookupSpec, Marks, Maximum};
 use crate::jobs::request::{CircuitRequest, Given};
-use crate::quantum::gibbs::Settings;
 
 /// A machine's qubits, couplers, native gates and error rates.
 #[derive(Clone, Debug)]
@@ -38,7 +39,7 @@ impl Device {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Compiler(CircuitRequest);
+pub struct Compiler(CircuitRequest, BuildOptions);
 
 impl Compiler {
     /// The defaults, for no device in particular.
@@ -76,35 +77,121 @@ impl Compiler {
         self
     }
 
+    /// Builds lookups that load only where qubit 0 is 1.
+    pub fn controlled(mut self, controlled: bool) -> Self {
+        self.1.controlled = controlled;
+        self
+    }
+
+    /// Builds Gibbs samplers that measure nothing, and leave Σ√pᵢ|i⟩ on their first qubits.
+    pub fn coherent(mut self, coherent: bool) -> Self {
+        self.1.coherent = coherent;
+        self
+    }
+
+    /// The most qubits that a circuit which it builds may take.
+    pub fn max_qubits(mut self, qubits: usize) -> Self {
+        self.1.settings.max_qubits = Some(qubits);
+        self
+    }
+
+    /// The Grover iterations, in place of those that bring success to its first peak.
+    pub fn iterations(mut self, iterations: u64) -> Self {
+        self.1.iterations = Some(iterations);
+        self
+    }
+
     fn pipeline(&self) -> Result<Pipeline> {
         self.0.clone().pipeline()
     }
 
     /// Optimizes any circuit, and routes it if there is a device.
     pub fn optimize(&self, program: &Program) -> Result<Compiled> {
+        self.1.check_for("given")?;
         self.pipeline()?.prepare(&program.0).map(Compiled::new)
     }
 
-    /// Builds the cheapest lookup that adds `values[address]`, of `bits` bits, to a data register.
+    fn build<S>(
+        &self,
+        job: fn(&S, &BuildOptions, &Pipeline) -> Result<compile::Compiled>,
+        spec: S,
+    ) -> Result<Compiled> {
+        let built = job(&spec, &self.1, &self.pipeline()?)?;
+        Ok(Compiled { schedule: built.schedule, ..Compiled::new(built.circuit) })
+    }
+
+    /// Builds the cheapest lookup that XORs `values[address]`, of `bits` bits, into a data register.
     pub fn lookup(&self, values: &[u64], bits: usize) -> Result<Compiled> {
-        let spec = LookupSpec { bits, values: values.to_vec() };
-        Ok(Compiled::new(
-            compile::lookup(&spec, Default::default(), None, &self.pipeline()?)?.circuit,
-        ))
+        self.build(compile::lookup, LookupSpec { bits, values: wholes(values), signed: false })
+    }
+
+    /// Builds the lookup of values in two's complement.
+    pub fn signed_lookup(&self, values: &[i64], bits: usize) -> Result<Compiled> {
+        self.build(compile::lookup, LookupSpec { bits, values: wholes(values), signed: true })
     }
 
     /// Builds Grover's search for the `marked` among `size` items.
     pub fn grover(&self, size: usize, marked: &[usize]) -> Result<Compiled> {
-        let spec = GroverSpec { size, marked: marked.to_vec() };
-        Ok(Compiled::new(compile::grover(&spec, None, None, &self.pipeline()?)?.circuit))
+        self.build(compile::grover, Marks::Listed { size, marked: marked.to_vec() })
+    }
+
+    /// Builds the search for the items that `oracle` negates. Its first qubits are the index, and
+    /// any others start and end at 0.
+    pub fn grover_with_oracle(&self, size: usize, oracle: &Program) -> Result<Compiled> {
+        self.build(compile::grover, Marks::Oracle { size, circuit: oracle.0.clone() })
+    }
+
+    /// Builds the search for the `values` that reach `threshold`, which it looks up and compares.
+    pub fn grover_at_least(&self, values: &[f64], threshold: f64) -> Result<Compiled> {
+        let (values, threshold) =
+            (reals("values", values)?, reals("threshold", &[threshold])?.remove(0));
+        self.build(compile::grover, Marks::AtLeast { values, threshold })
     }
 
     /// Builds a sampler whose accepted shots give row `j` in proportion to
     /// exp(`step` · `matrix[j]` · `weights`).
     pub fn gibbs(&self, matrix: &[Vec<i32>], weights: &[i64], step: f64) -> Result<Compiled> {
-        let spec = GibbsSpec { matrix: matrix.to_vec(), weights: weights.to_vec(), step };
-        Ok(Compiled::new(compile::gibbs(&spec, &Settings::default(), &self.pipeline()?)?.circuit))
+        let matrix =
+            matrix.iter().map(|row| row.iter().map(|&entry| entry.into()).collect()).collect();
+        self.build(compile::gibbs, GibbsSpec { matrix, weights: wholes(weights), step })
     }
+
+    /// Builds the sampler for real scores, which it rounds within the sampler's tolerance of 0.01.
+    pub fn real_gibbs(&self, matrix: &[Vec<f64>], weights: &[f64], step: f64) -> Result<Compiled> {
+        self.build(
+            compile::gibbs,
+            GibbsSpec { matrix: matrix.to_vec(), weights: reals("weights", weights)?, step },
+        )
+    }
+
+    /// Finds the greatest of `values` by Dürr–Høyer search on simulated circuits.
+    ///
+    /// ```
+    /// let found = qgibbs::Compiler::new().maximum(&[3.0, -1.0, 4.5, 1.0])?;
+    /// assert_eq!((found.index(), found.value()), (2, 4.5));
+    /// # Ok::<(), qgibbs::Error>(())
+    /// ```
+    pub fn maximum(&self, values: &[f64]) -> Result<Maximum> {
+        self.1.check_for("maximum")?;
+        compile::maximum(
+            &reals("values", values)?,
+            self.1.settings.max_qubits,
+            &self.pipeline()?,
+            &Silent,
+        )
+    }
+}
+
+fn wholes<T: Copy + Into<Number>>(values: &[T]) -> Vec<Number> {
+    values.iter().map(|&value| value.into()).collect()
+}
+
+fn reals(name: &str, values: &[f64]) -> Result<Vec<Number>> {
+    let finite = |&value: &f64| {
+        Number::from_f64(value)
+            .ok_or_else(|| Error::input(format!("`{name}` must be finite, not {value}")))
+    };
+    values.iter().map(finite).collect()
 }
 
 /// A circuit as it is written out, and what it costs.
@@ -112,11 +199,12 @@ impl Compiler {
 pub struct Compiled {
     prepared: Prepared,
     program: Program,
+    schedule: Vec<u64>,
 }
 
 impl Compiled {
     fn new(prepared: Prepared) -> Self {
-        Self { program: Program(prepared.program.clone()), prepared }
+        Self { program: Program(prepared.program.clone()), prepared, schedule: Vec::new() }
     }
 
     /// The circuit itself.
@@ -132,6 +220,12 @@ impl Compiled {
     /// The gates in that text.
     pub fn cost(&self) -> &Cost {
         &self.prepared.cost
+    }
+
+    /// For a search with an oracle or a threshold, the iterations of the circuits to run in turn
+    /// until one gives an answer. They do not depend on how many answers there are.
+    pub fn schedule(&self) -> &[u64] {
+        &self.schedule
     }
 
     /// On a device, the qubit on which each of the input's starts.

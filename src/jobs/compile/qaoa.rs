@@ -5,25 +5,13 @@ use qgibbs_compile::export::Pipeline;
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::progress::Progress;
 use qgibbs_support::{message, parameter};
-use serde::Serialize;
 
-use super::Compiled;
-use crate::quantum::qaoa::{self, Ansatz, Performance};
+use super::choose::price;
+use super::compiled::{Compiled, Qaoa};
+use crate::quantum::qaoa::{self, Ansatz};
 
 const MOST_LAYERS: usize = 16;
 const MOST_VARIABLES: usize = 1000;
-
-#[derive(Debug, Serialize)]
-pub(crate) struct Qaoa {
-    #[serde(flatten)]
-    pub(crate) outcome: Performance,
-    /// The variable that each bit of `sample` stands for.
-    pub(crate) variables: Vec<String>,
-    pub(crate) swap_network: bool,
-    /// The angles that are left open, in the order in which values bind them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) parameters: Vec<String>,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct QaoaOptions {
@@ -65,7 +53,7 @@ pub(crate) fn qaoa(
         (Compiled::new(&circuit(false), pipeline)?, ansatz.always_swaps());
     if !swap_network && pipeline.device.as_ref().is_some_and(|device| !device.is_all_to_all()) {
         let swapped = Compiled::new(&circuit(true), pipeline)?;
-        if swapped.cost.two_qubit_gates < compiled.cost.two_qubit_gates {
+        if price(&swapped.cost, pipeline) < price(&compiled.cost, pipeline) {
             (compiled, swap_network) = (swapped, true);
         }
     }

@@ -6,15 +6,16 @@ use qgibbs_compile::export::Pipeline;
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_table::Dataset;
 
-use super::{Compiled, amplified_search};
+use super::build::{BuildOptions, amplified};
+use super::compiled::Compiled;
+use crate::jobs::metric::metric;
 use crate::quantum::feature_search::{self, MOST_ROWS, Row};
 
 /// A feature reads as 1 where it is above the middle of its range. The default `iterations` and
 /// the success probability come from a classical count of the discriminative features.
 pub(crate) fn search(
     data: &Dataset,
-    iterations: Option<u64>,
-    max_qubits: Option<usize>,
+    options: &BuildOptions,
     pipeline: &Pipeline,
 ) -> Result<Compiled> {
     let rows = distinct_rows(data)?;
@@ -23,12 +24,11 @@ pub(crate) fn search(
     let discriminative = |&j: &usize| rows.iter().all(|row| agrees(row, j) == agrees(&rows[0], j));
     let found = (0..names.len()).filter(discriminative).count();
     ensure!(
-        found > 0 || iterations.is_some(),
+        found > 0 || options.iterations.is_some(),
         "no single feature tells the two classes apart, so the search would find nothing"
     );
-    let oracle =
-        |width| feature_search::oracle(&rows, width, crate::jobs::metric::metric(pipeline));
-    let compiled = amplified_search(names.len(), found, iterations, max_qubits, pipeline, oracle)?;
+    let oracle = |width| feature_search::oracle(&rows, width, metric(pipeline));
+    let compiled = amplified(names.len(), Some(found), options, pipeline, oracle)?;
     Ok(Compiled { features: names.to_vec(), ..compiled })
 }
 

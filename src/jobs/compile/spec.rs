@@ -1,100 +1,157 @@
-//! The JSON specs that `compile` reads, and their limits.
+//! The JSON specs that `compile` and `maximum` read.
 
-use qgibbs_learn::game::payoff::{Payoff, Strategy};
+use qgibbs_circuit::ir::Program;
 use qgibbs_support::error::{Error, Result, bail, ensure};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Number;
 
-/// The most bits that the table of a lookup or a sampler may hold.
-const MOST_TABLE_BITS: usize = 1 << 23;
-const LARGEST_SEARCH: usize = 1 << 62;
-/// Keeps every score within the 62 bits that a circuit may sum.
-const LARGEST_SCORE: u128 = 1 << 60;
+use super::numbers::{check_table, whole};
+
+pub(crate) trait Spec: DeserializeOwned {
+    /// Completes "this is not …".
+    const WHAT: &'static str;
+    const SHAPE: &'static str;
+
+    /// An error names the key at which `text` has the wrong shape.
+    fn parse(text: &str) -> Result<Self> {
+        let refusal = |cause: String| {
+            Error::input(format!("this is not {}: {cause}", Self::WHAT))
+                .with_help(format!("write {}", Self::SHAPE))
+        };
+        if !text.trim_start().starts_with('{') {
+            return Err(refusal("it is no JSON object".into()));
+        }
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let spec = serde_path_to_error::deserialize(&mut reader)
+            .map_err(|error| refusal(error.to_string()))?;
+        reader.end().map_err(|cause| refusal(cause.to_string()))?;
+        Ok(spec)
+    }
+}
 
 #[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct LookupSpec {
     pub(crate) bits: usize,
-    pub(crate) values: Vec<u64>,
+    pub(crate) values: Vec<Number>,
+    /// Whether the values are stored in two's complement.
+    #[serde(default)]
+    pub(crate) signed: bool,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct GibbsSpec {
-    pub(crate) matrix: Vec<Vec<i32>>,
-    pub(crate) weights: Vec<i64>,
-    pub(crate) step: f64,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct GroverSpec {
-    pub(crate) size: usize,
-    pub(crate) marked: Vec<usize>,
-}
-
-fn check_table(entries: usize, bits: usize) -> Result<()> {
-    if entries.saturating_mul(bits) > MOST_TABLE_BITS {
-        return Err(Error::limit(format!(
-            "{entries} entries of {bits} bits are past the limit of {MOST_TABLE_BITS} bits a table"
-        )));
-    }
-    Ok(())
+impl Spec for LookupSpec {
+    const WHAT: &'static str = "a lookup spec";
+    const SHAPE: &'static str =
+        r#"{"bits": b, "values": [..]}, with "signed": true for negative values"#;
 }
 
 impl LookupSpec {
-    pub(super) fn check(&self) -> Result<()> {
-        let Self { bits, values } = self;
+    /// The bits that are loaded at each address.
+    pub(super) fn words(&self) -> Result<Vec<u64>> {
+        let Self { bits, values, signed } = self;
         ensure!((1..=64).contains(bits), "`bits` must be from 1 to 64, not {bits}");
         ensure!(!values.is_empty(), "`values` is empty");
-        if let Some(at) = values.iter().position(|&value| u128::from(value) >> bits != 0) {
-            bail!("values[{at}] is {}, which does not fit in {bits} bits", values[at]);
-        }
-        check_table(values.len(), *bits)
+        check_table(values.len(), *bits)?;
+        let least = -(i128::from(*signed) << (bits - 1));
+        let word = |(at, value): (usize, &Number)| match whole(value) {
+            Some(value) if (least..least + (1 << bits)).contains(&value) => {
+                Ok(value.rem_euclid(1 << bits) as u64)
+            }
+            Some(..0) if !signed => {
+                bail!("values[{at}] is {value}, and a negative value needs \"signed\": true")
+            }
+            Some(_) if *signed => {
+                bail!("values[{at}] is {value}, and {bits} signed bits hold {least} to {}", !least)
+            }
+            Some(_) => bail!("values[{at}] is {value}, which does not fit in {bits} bits"),
+            None => bail!("values[{at}] is {value}, which is no whole number of {bits} bits"),
+        };
+        values.iter().enumerate().map(word).collect()
     }
 }
 
-impl GibbsSpec {
-    /// The payoff, and the weights with the sign of the step.
-    pub(super) fn game(&self) -> Result<(Payoff, Strategy)> {
-        let Self { matrix, weights, step } = self;
-        ensure!(!matrix.is_empty(), "`matrix` has no rows");
-        ensure!(!weights.is_empty(), "`weights` is empty");
-        ensure!(step.is_finite(), "`step` must be a finite number, not {step}");
-        if let Some(at) = matrix.iter().position(|row| row.len() != weights.len()) {
-            bail!(
-                "matrix[{at}] has {} entries, and there are {} weights",
-                matrix[at].len(),
-                weights.len()
-            );
-        }
-        let columns =
-            (0..weights.len()).flat_map(|column| matrix.iter().map(move |row| row[column]));
-        let payoff = Payoff::new(matrix.len(), columns.collect(), false);
-        let (least, greatest) = payoff.range();
-        check_table(
-            matrix.len() * weights.len(),
-            crate::quantum::blocks::bit_length((greatest - least) as u128),
-        )?;
-        let total: u128 = weights.iter().map(|weight| u128::from(weight.unsigned_abs())).sum();
-        if total.saturating_mul(greatest.max(-least).max(1) as u128) > LARGEST_SCORE {
-            return Err(Error::limit(
-                "the weights times the entries can pass 2^60, the largest score",
-            ));
-        }
-        let mut strategy = Strategy::empty(weights.len());
-        for (column, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0) {
-            strategy.add(column, if *step < 0.0 { -weight } else { weight });
-        }
-        Ok((payoff, strategy))
-    }
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GibbsSpec {
+    pub(crate) matrix: Vec<Vec<f64>>,
+    pub(crate) weights: Vec<Number>,
+    pub(crate) step: f64,
+}
+
+impl Spec for GibbsSpec {
+    const WHAT: &'static str = "a Gibbs spec";
+    const SHAPE: &'static str =
+        r#"{"matrix": N rows of K numbers, "weights": K numbers, "step": a number}"#;
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ValuesSpec {
+    pub(crate) values: Vec<Number>,
+}
+
+impl Spec for ValuesSpec {
+    const WHAT: &'static str = "a table of values";
+    const SHAPE: &'static str = r#"{"values": [..]}"#;
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GroverSpec {
+    size: Option<usize>,
+    marked: Option<Vec<usize>>,
+    oracle: Option<String>,
+    values: Option<Vec<Number>>,
+    at_least: Option<Number>,
+}
+
+impl Spec for GroverSpec {
+    const WHAT: &'static str = "a Grover spec";
+    const SHAPE: &'static str = r#"{"size": N, "marked": [..]}, {"size": N, "oracle": "FILE.qasm"} or {"values": [..], "at_least": t}"#;
+}
+
+/// What a search looks for.
+pub(crate) enum Marks {
+    Listed {
+        size: usize,
+        marked: Vec<usize>,
+    },
+    /// The items that a circuit negates.
+    Oracle {
+        size: usize,
+        circuit: Program,
+    },
+    AtLeast {
+        values: Vec<Number>,
+        threshold: Number,
+    },
 }
 
 impl GroverSpec {
-    /// The marked items in order, each once.
-    pub(super) fn distinct_marks(&self) -> Result<Vec<usize>> {
-        let Self { size, marked } = self;
-        ensure!((1..=LARGEST_SEARCH).contains(size), "`size` must be from 1 to 2^62, not {size}");
-        if let Some(at) = marked.iter().position(|item| item >= size) {
-            bail!("marked[{at}] is {}, and the items run from 0 to {}", marked[at], size - 1);
-        }
-        check_table(marked.len(), crate::quantum::blocks::address_bits(*size))?;
-        Ok(Vec::from_iter(std::collections::BTreeSet::from_iter(marked.iter().copied())))
+    /// `read` gives the circuit that `oracle` stands for.
+    pub(crate) fn marks(self, read: impl FnOnce(&str) -> Result<Program>) -> Result<Marks> {
+        let fault = match (self.size, self.marked, self.oracle, self.values, self.at_least) {
+            (Some(size), Some(marked), None, None, None) => {
+                return Ok(Marks::Listed { size, marked });
+            }
+            (Some(size), None, Some(oracle), None, None) => {
+                return Ok(Marks::Oracle { size, circuit: read(&oracle)? });
+            }
+            (size, None, None, Some(values), Some(threshold)) => {
+                let count = values.len();
+                ensure!(
+                    size.is_none_or(|size| size == count),
+                    "`size` must be the number of `values`, {count}"
+                );
+                return Ok(Marks::AtLeast { values, threshold });
+            }
+            (_, None, None, Some(_), None) => "`values` needs `at_least`",
+            (_, _, _, None, Some(_)) => "`at_least` needs `values`",
+            (None, Some(_), None, None, _) | (None, None, Some(_), None, _) => "`size` is missing",
+            _ => "it needs exactly one of `marked`, `oracle` and `values`",
+        };
+        Err(Error::input(format!("this is not {}: {fault}", Self::WHAT))
+            .with_help(format!("write {}", Self::SHAPE)))
     }
 }

@@ -18,11 +18,10 @@ use qgibbs_support::error::{Error, Result, bail, ensure};
 use qgibbs_support::named::Named;
 use qgibbs_support::progress::Progress;
 use qgibbs_support::{message, parameter};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Warned, json};
-use crate::jobs::compile as compiler;
+use crate::jobs::compile::{self as compiler, BuildOptions, GroverSpec, Spec, ValuesSpec};
 pub use crate::jobs::request::CircuitRequest;
 use crate::quantum::gibbs::Settings;
 
@@ -115,14 +114,11 @@ pub struct Build {
     tolerance: f64,
     max_qubits: Option<usize>,
     iterations: Option<u64>,
+    controlled: bool,
+    coherent: bool,
     layers: usize,
     k: Option<usize>,
     open_angles: bool,
-}
-
-fn parsed<T: DeserializeOwned>(kind: &str, spec: &str) -> Result<T> {
-    serde_json::from_str(spec)
-        .map_err(|cause| Error::input(format!("this is not a {kind} spec: {cause}")))
 }
 
 pub fn compile(
@@ -132,28 +128,33 @@ pub fn compile(
     request: CircuitRequest,
     progress: &dyn Progress,
 ) -> Result<Warned<(Circuit, Written)>> {
-    let (pipeline, Build { max_qubits, tolerance, .. }) = (request.pipeline()?, &build);
+    let (pipeline, Build { max_qubits, tolerance, iterations, controlled, coherent, .. }) =
+        (request.pipeline()?, &build);
+    let sampler = Named::from_name("sampler", &build.sampler)?;
+    let options = BuildOptions {
+        settings: Settings {
+            sampler,
+            tolerance: *tolerance,
+            max_qubits: *max_qubits,
+            ..Settings::default()
+        },
+        method: Named::from_name("method", &build.method)?,
+        controlled: *controlled,
+        coherent: *coherent,
+        iterations: *iterations,
+    };
     let compiled = match kind.as_str() {
-        "lookup" => compiler::lookup(
-            &parsed(&kind, &spec)?,
-            Named::from_name("method", &build.method)?,
-            *max_qubits,
-            &pipeline,
-        )?,
-        "gibbs" => {
-            let (sampler, tolerance, max_qubits) =
-                (Named::from_name("sampler", &build.sampler)?, *tolerance, *max_qubits);
-            compiler::gibbs(
-                &parsed(&kind, &spec)?,
-                &Settings { sampler, tolerance, max_qubits, ..Settings::default() },
-                &pipeline,
-            )?
-        }
+        "lookup" => compiler::lookup(&Spec::parse(&spec)?, &options, &pipeline)?,
+        "gibbs" => compiler::gibbs(&Spec::parse(&spec)?, &options, &pipeline)?,
         "grover" => {
-            compiler::grover(&parsed(&kind, &spec)?, build.iterations, *max_qubits, &pipeline)?
+            // Python puts the oracle's text in the spec.
+            let marks = GroverSpec::parse(&spec)?.marks(|text| qasm::parse("the oracle", text))?;
+            compiler::grover(&marks, &options, &pipeline)?
         }
         "qaoa" => compiler::qaoa(
-            &Bqm::from_bytes("the model".as_ref(), spec.as_bytes(), None)?,
+            &options
+                .check_for("qaoa")
+                .and_then(|()| Bqm::from_bytes("the model".as_ref(), spec.as_bytes(), None))?,
             compiler::QaoaOptions {
                 layers: build.layers,
                 ones: build.k,
@@ -165,6 +166,20 @@ pub fn compile(
         _ => bail!("kind must be one of lookup, gibbs, grover, qaoa, not '{kind}'"),
     };
     written(&compiled, &compiled.circuit, &pipeline)
+}
+
+pub fn maximum(
+    spec: &str,
+    max_qubits: Option<usize>,
+    request: CircuitRequest,
+    progress: &dyn Progress,
+) -> Result<String> {
+    json(&compiler::maximum(
+        &ValuesSpec::parse(spec)?.values,
+        max_qubits,
+        &request.pipeline()?,
+        progress,
+    )?)
 }
 
 pub fn optimize(circuit: &Circuit, request: CircuitRequest) -> Result<Warned<(Circuit, Written)>> {

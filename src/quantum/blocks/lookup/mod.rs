@@ -41,6 +41,18 @@ pub(crate) enum Method {
     BucketBrigade,
 }
 
+impl Method {
+    /// The methods that this one may come to.
+    pub(crate) fn constructions(self) -> Vec<Self> {
+        match self {
+            Self::Auto => {
+                vec![Self::Anf, Self::Walsh, Self::Unary, Self::SelectSwap, Self::BucketBrigade]
+            }
+            chosen => vec![chosen],
+        }
+    }
+}
+
 /// Variants of `method` that may fit in `ancillas`.
 fn variants(table: &Table, method: Method, ancillas: usize, metric: Metric) -> Vec<BlockRef> {
     let by = |write: fn(&mut Builder, &[u64], &[Qubit], &[Qubit])| {
@@ -51,7 +63,9 @@ fn variants(table: &Table, method: Method, ancillas: usize, metric: Metric) -> V
         Method::Auto | Method::Anf => anf::cheapest(table, ancillas, metric).into_iter().collect(),
         Method::Walsh => by(walsh::write),
         Method::SelectSwap => select_swap::variants(table, ancillas),
-        Method::BucketBrigade => vec![bucket::block(table)],
+        Method::BucketBrigade => {
+            Vec::from_iter((table.entries() <= ancillas).then(|| bucket::block(table)))
+        }
     }
 }
 
@@ -60,14 +74,14 @@ pub(crate) fn by_unary_iteration(table: &Table) -> BlockRef {
     table.block(|builder, address, data| unary::write(builder, &table.values, address, data))
 }
 
-/// For each method that `method` allows, its cheapest lookup on at most `max_qubits` qubits. The
-/// blocks act on (control, address, data, ancillas). There is at least one, and the cheapest is first.
-pub(crate) fn candidates(
+/// The lookup that is cheapest as built, by `method` and on at most `max_qubits` qubits. It acts on
+/// (control, address, data, ancillas).
+pub(crate) fn cheapest(
     table: &Table,
     method: Method,
     max_qubits: usize,
     metric: Metric,
-) -> Result<Vec<(Method, BlockRef)>> {
+) -> Result<BlockRef> {
     let bare = table.bare_qubits();
     let ancillas = max_qubits.checked_sub(bare).ok_or_else(|| {
         let parts = if table.controlled { "control, address" } else { "address" };
@@ -76,48 +90,22 @@ pub(crate) fn candidates(
         ))
         .with_help(message!("raise ", parameter("max_qubits")))
     })?;
-    let methods = match method {
-        Method::Auto => {
-            vec![
-                Method::Anf,
-                Method::Walsh,
-                Method::Unary,
-                Method::SelectSwap,
-                Method::BucketBrigade,
-            ]
-        }
-        chosen => vec![chosen],
-    };
-    let cheapest = |method| {
-        let fitting = variants(table, method, ancillas, metric).into_iter();
-        let fitting = fitting.filter(|block| block.width() as usize <= max_qubits);
-        Some((method, fitting.min_by_key(|block| metric.rank(block))?))
-    };
-    // A tree with no room for its leaves is not worth building.
-    let may_fit = |&method: &Method| method != Method::BucketBrigade || table.entries() <= ancillas;
-    let mut found: Vec<_> = methods.into_iter().filter(may_fit).filter_map(cheapest).collect();
-    found.sort_by_key(|(_, block)| metric.rank(block));
-    if found.is_empty() {
-        return Err(Error::input(format!("this method does not fit in {max_qubits} qubits"))
-            .with_help(message!(
+    let built = method
+        .constructions()
+        .into_iter()
+        .flat_map(|method| variants(table, method, ancillas, metric));
+    let fitting = built.filter(|block| block.width() as usize <= max_qubits);
+    fitting.min_by_key(|block| metric.rank(block)).ok_or_else(|| {
+        Error::input(format!("this method does not fit in {max_qubits} qubits")).with_help(
+            message!(
                 "raise ",
                 parameter("max_qubits"),
                 ", or use ",
                 setting("method", "walsh"),
                 ", which takes {bare}"
-            )));
-    }
-    Ok(found)
-}
-
-/// The first of the [`candidates`].
-pub(crate) fn cheapest(
-    table: &Table,
-    method: Method,
-    max_qubits: usize,
-    metric: Metric,
-) -> Result<BlockRef> {
-    Ok(candidates(table, method, max_qubits, metric)?.swap_remove(0).1)
+            ),
+        )
+    })
 }
 
 #[cfg(test)]

@@ -136,7 +136,8 @@ fn circuits_for_t_gates_have_no_rotation_and_are_emulated_as_they_measure() {
     let program = backend.last.unwrap().program;
     let (unitary, measuring) = (*program.main.tally(), *with_measurement(&program).main.tally());
     assert!(program.qubits() <= 200 && unitary.rotations == 0);
-    assert!(100 * measuring.t_gates <= 55 * unitary.t_gates, "{measuring:?} {unitary:?}");
+    // Of the three passes, the one that undoes is free but for its batches, which gain as much.
+    assert!(3 * measuring.t_gates <= 2 * unitary.t_gates, "{measuring:?} {unitary:?}");
 }
 
 fn certify(
