@@ -1,8 +1,8 @@
-//! How `verify` pairs two circuits' bits and parameters.
+//! Proofs and certificates, and how `verify` pairs two circuits' bits and parameters.
 
 use serde_json::Value;
 
-use crate::common::{Scratch, run};
+use crate::common::{Scratch, failure, in_repository, json, report, run};
 
 /// The JSON of `verify`, which must have the same verdict with the circuits either way round.
 fn verified(bodies: [&str; 2]) -> Value {
@@ -68,5 +68,79 @@ fn parameters_take_both_signs_and_more_than_a_turn() {
         ("unknown", "sqrt(a) * 2 + b", "sqrt(4 * a) + b"),
     ] {
         assert_eq!(verified([&turn(first), &turn(second)])["verdict"], verdict, "{second}");
+    }
+}
+
+fn with_certificate(first: &str, second: &str, certificate: &str) -> Value {
+    let output = run(&["verify", first, second, "--certificate", certificate, "--json"]);
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+}
+
+const DYNAMIC: &str = "OPENQASM 3; include \"stdgates.inc\"; input float a; qubit[7] q; bit[2] c;
+    h q; rz(a) q[1]; ctrl(4) @ x q[0], q[1], q[2], q[3], q[4]; c[0] = measure q[0]; reset q[0];
+    ccx q[1], q[2], q[0]; cx q[0], q[5]; ccx q[1], q[2], q[0]; ry(0.0001) q[6];
+    if (c[0]) { cx q[1], q[6]; t q[2]; } else { h q[3]; }
+    for int i in [0:2] { cp(0.3) q[2], q[6]; rx(2 * a) q[2]; } c[1] = measure q[6];";
+
+#[test]
+fn each_result_is_proved_and_its_certificate_checks_the_files() {
+    let scratch = Scratch::new();
+    let [input, output, saved] =
+        [scratch.file("in.qasm", DYNAMIC), scratch.path("out.qasm"), scratch.path("proof.json")];
+    for flags in [
+        &["--allow-permutation"][..],
+        &["--zero-input", "--dynamic"],
+        &["--device", "line:9", "--level", "1"],
+        &["--approximate", "0.001"],
+    ] {
+        let command = ["optimize", &input, "-o", &output, "--certificate", &saved];
+        let proof = &json(&[&command, flags].concat())["proof"];
+        let is_exact = flags[0] != "--approximate";
+        let distance = proof["distance"].as_f64().unwrap_or_else(|| panic!("{flags:?}: {proof}"));
+        assert!((distance - if is_exact { 0.0 } else { 5e-5 }).abs() < 1e-9, "{flags:?}: {proof}");
+        let found = with_certificate(&input, &output, &saved);
+        assert_eq!(found["verdict"] == "equivalent", is_exact, "{flags:?}: {found}");
+        assert!(found["distance"].is_number(), "{flags:?}: {found}");
+    }
+    report(&["verify", &input, &output, "--certificate", &saved, "--tolerance", "1e-4"]);
+    assert!(report(&["optimize", &input]).contains("proved, to a distance"));
+    assert!(json(&["optimize", &input, "--no-proof"]).get("proof").is_none());
+}
+
+#[test]
+fn a_certificate_of_version_1_proves_its_own_files_and_no_others() {
+    let scratch = Scratch::new();
+    let [input, output, saved] = ["input.qasm", "output.qasm", "certificate.json"]
+        .map(|name| in_repository(&format!("fixtures/certificate_v1/{name}")).display().to_string());
+    let found = with_certificate(&input, &output, &saved);
+    assert_eq!((&found["verdict"], &found["exact"]), (&"equivalent".into(), &true.into()));
+
+    let [circuit, text] = [&output, &saved].map(|path| std::fs::read_to_string(path).unwrap());
+    let wrong = scratch.file("wrong.qasm", circuit.replacen("\nsx ", "\nx ", 1));
+    assert_eq!(with_certificate(&input, &wrong, &saved)["verdict"], "unknown");
+    assert_eq!(with_certificate(&output, &output, &saved)["verdict"], "unknown");
+    for (damaged, message) in [
+        (text[..text.len() / 2].to_owned(), "is not a certificate"),
+        (text.replace("\"version\":1", "\"version\":2"), "of version 2"),
+        (text.replacen("\"main\":", "\"main\":9", 1), "is damaged"),
+    ] {
+        let path = scratch.file("damaged.json", damaged);
+        let error = failure(&["verify", &input, &output, "--certificate", &path]);
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_compiled_circuit_is_proved_against_its_file_at_level_0() {
+    let scratch = Scratch::new();
+    let [plain, output, saved] = ["plain.qasm", "out.qasm", "proof.json"].map(|n| scratch.path(n));
+    for kind in ["lookup", "gibbs", "grover"] {
+        let spec = in_repository(&format!("circuits/{kind}.json")).display().to_string();
+        report(&["compile", kind, &spec, "--level", "0", "-o", &plain]);
+        report(&["compile", kind, &spec, "-o", &output, "--certificate", &saved]);
+        let found = with_certificate(&plain, &output, &saved);
+        assert_eq!(found["verdict"], "equivalent", "{kind}: {found}");
+        let proof = &json(&["compile", kind, &spec, "--dynamic"])["proof"];
+        assert_eq!(proof["proved"], true, "{kind}: {proof}");
     }
 }

@@ -1,19 +1,20 @@
 //! A seeded differential fuzzer: small circuits go through each pass alone, through the optimizer
 //! with any options, and onto each family of devices, and a plain simulator compares the results,
-//! global phase included.
+//! global phase included. Each result must be proved too.
 //!
 //! `QGIBBS_FUZZ_CASES` sets the number of circuits, and `QGIBBS_FUZZ_FIRST` that of the first.
 
 mod circuits;
+mod faults;
 mod model;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use circuits::Drawer;
-use model::Outcomes;
-use num_complex::Complex64;
+use model::{Outcomes, random_state};
 use qgibbs_circuit::count::count;
 use qgibbs_circuit::ir::{Angle, Op, Qubit};
+use qgibbs_prove::{Inputs, Layout, prove};
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -46,14 +47,23 @@ const GATE_SETS: [&str; 9] = [
     "quantinuum",
 ];
 
+fn devices() -> Vec<Device> {
+    let names =
+        LATTICES.iter().flat_map(|lattice| GATE_SETS.map(|gates| format!("{lattice}:{gates}")));
+    names.map(|name| Device::load(&name).unwrap()).collect()
+}
+
+/// A job whose result can be proved.
+fn traced(options: OptimizeOptions) -> Job<'static> {
+    Job { keeps_trail: true, ..Job::new(options) }
+}
+
 #[test]
 fn no_circuit_is_miscompiled() {
     let setting =
         |name, default| std::env::var(name).map_or(default, |text| text.parse().expect(name));
     let first = setting("QGIBBS_FUZZ_FIRST", 0);
-    let names =
-        LATTICES.iter().flat_map(|lattice| GATE_SETS.map(|gates| format!("{lattice}:{gates}")));
-    let devices: Vec<Device> = names.map(|name| Device::load(&name).unwrap()).collect();
+    let devices = devices();
     let cases = (first..first + setting("QGIBBS_FUZZ_CASES", BRIEF_RUN)).into_par_iter();
     let fails =
         |&number: &u64| catch_unwind(AssertUnwindSafe(|| run_case(number, &devices))).is_err();
@@ -115,17 +125,19 @@ impl Case {
     fn one_pass(&mut self) {
         let pass = *Pass::VARIANTS.choose(&mut self.rng).unwrap();
         // Any result is let through.
-        let job = Job::new(self.options);
+        let job = traced(self.options);
         let keeps_pairs = self.rng.random_bool(0.3);
         let settings =
             Settings { keeps_pairs, wanted_gain: -2.0, ..job.settings(&self.program, BRIEF) };
         let form =
             rewrite(Form::new(&self.program), &[Entry::Run(pass)], Mode::ALWAYS, &job, settings);
         self.check(&form.program, None, None, form.error_bound());
+        self.prove(&form);
     }
 
     fn whole(&mut self) {
-        let result = optimize(&self.program, &Job::new(self.options)).unwrap();
+        let result = optimize(&self.program, &traced(self.options)).unwrap();
+        self.prove(&result);
         self.check(&result.program, None, Some(&result.permutation), result.error_bound());
         let [before, after] =
             [&self.program, &result.program].map(|program| count(program).unwrap());
@@ -148,10 +160,11 @@ impl Case {
             keep_blocks: false,
             ..self.options
         };
-        let (job, couplers) = (Job::new(options), Couplers::new(couplers));
+        let (job, couplers) = (traced(options), Couplers::new(couplers));
         let result =
             on_couplers(simplify(&self.program, &job).unwrap(), &couplers, 1000, &LEVELS[2], &job);
         self.check(&result.program, None, Some(&result.permutation), result.error_bound());
+        self.prove(&result);
     }
 
     fn on_device(&mut self, device: &Device) {
@@ -179,6 +192,9 @@ impl Case {
                 );
             }
         };
+        let is_clean = !prepared.warnings.iter().any(|warning| warning.to_string().contains("bug"));
+        assert!(is_clean, "{:?}", prepared.warnings);
+        self.require(prepared.proof.as_ref().unwrap(), prepared.error_bound);
         let layouts = prepared.placement.as_ref().unwrap();
         self.check(
             &prepared.program,
@@ -190,6 +206,19 @@ impl Case {
         assert_coupled(&prepared.program, joins);
     }
 
+    fn prove(&self, form: &Form) {
+        let inputs = if self.options.zero_input { Inputs::AllZero } else { Inputs::Any };
+        let layout = Layout { initial: Vec::new(), r#final: form.permutation.clone() };
+        let links = Vec::from_iter(form.trail.links());
+        self.require(&prove(&self.program, inputs, &links, &layout), form.error_bound());
+    }
+
+    fn require(&self, proof: &qgibbs_prove::Proof, error_bound: f64) {
+        let (options, ops) = (self.options, self.program.main.ops());
+        let is_close = proof.distance.is_some_and(|distance| distance <= error_bound + 1e-9);
+        assert!(is_close, "{proof} with {options:?} on {ops:?}");
+    }
+
     /// Compares `result`, whose qubits start and end on the given wires, with the case's circuit.
     fn check(
         &mut self,
@@ -199,15 +228,7 @@ impl Case {
         error_bound: f64,
     ) {
         let own: Vec<Qubit> = (0..self.program.qubits()).collect();
-        let mut amplitude = |basis: usize| match self.options.zero_input {
-            true => f64::from(basis == 0).into(),
-            false => {
-                Complex64::new(self.rng.random_range(-1.0..1.0), self.rng.random_range(-1.0..1.0))
-            }
-        };
-        let mut input: Vec<Complex64> = (0..1 << own.len()).map(&mut amplitude).collect();
-        let norm = input.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt();
-        input.iter_mut().for_each(|amplitude| *amplitude /= norm);
+        let input = random_state(own.len(), self.options.zero_input, &mut self.rng);
         let outcomes =
             |program, layouts| Outcomes::of(program, &input, layouts, self.program.bit_count());
         let layouts = [starts, ends].map(|layout| layout.unwrap_or(&own));

@@ -4,9 +4,22 @@ use std::collections::BTreeMap;
 
 use num_complex::Complex64;
 use qgibbs_circuit::ir::{Gate, Op, Program, Qubit, flatten, touched_qubits};
+use qgibbs_support::random::Rng;
+use rand::RngExt;
 
 /// The values of the parameters of every circuit that is drawn.
 pub(super) const PARAMETERS: [f64; 3] = [0.731, -1.917, 2.303];
+
+/// The amplitudes of `qubits` qubits: at random, or all at 0.
+pub(super) fn random_state(qubits: usize, is_zero: bool, rng: &mut Rng) -> Vec<Complex64> {
+    let amplitude = |basis: usize| match is_zero {
+        true => f64::from(basis == 0).into(),
+        false => Complex64::new(rng.random_range(-1.0..1.0), rng.random_range(-1.0..1.0)),
+    };
+    let state: Vec<Complex64> = (0..1 << qubits).map(amplitude).collect();
+    let norm = state.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt();
+    state.iter().map(|amplitude| amplitude / norm).collect()
+}
 
 /// One sequence of measurement results: the bits, and the state scaled by its amplitude.
 #[derive(Clone)]
@@ -63,6 +76,10 @@ impl Outcomes {
             last = kept;
         }
         Self { densities: outcomes, state: program.main.tally().is_unitary().then_some(last) }
+    }
+
+    pub(super) fn without_phase(self) -> Self {
+        Self { state: None, ..self }
     }
 
     /// That between the states, or else between the densities, which is at most twice as much.
