@@ -83,6 +83,16 @@ impl Prover<'_> {
         }
     }
 
+    /// The distance from the identity of an `if` whose arms come to nothing.
+    pub(super) fn void(&mut self, op: &Op) -> Option<f64> {
+        let Op::If(branch) = op else { return None };
+        let is_hasty = std::mem::replace(&mut self.is_hasty, true);
+        let arms = [&branch.then, &branch.otherwise]
+            .map(|arm| self.same_bodies([&[], arm], &|qubit| qubit, &|_| false).ok());
+        self.is_hasty = is_hasty;
+        Some(arms[0]?.max(arms[1]?))
+    }
+
     /// Compares two lists on just the wires that they touch.
     pub(super) fn same_bodies(
         &mut self,

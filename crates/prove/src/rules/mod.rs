@@ -4,6 +4,7 @@
 
 mod fences;
 mod logic;
+mod order;
 mod rotations;
 mod skeleton;
 mod values;
@@ -233,6 +234,7 @@ impl<'a> Prover<'a> {
         let has_zeros = pair.zero.contains(&true);
         for rule in rules {
             let outcome = match rule {
+                Skeleton if self.change == Change::Approximation => self.by_any_order(pair),
                 Skeleton => self.by_skeleton(pair),
                 Rotations(Backward) if !has_zeros => continue,
                 Rotations(style) => self.by_rotations(pair, style),

@@ -10,6 +10,7 @@ use qgibbs_circuit::ir::{
 };
 use rustc_hash::FxHashSet;
 
+use super::order::reordered;
 use super::{Change, Outcome, Pair, Prover, ROUNDING, SLIGHT, Stuck, holds, is_inert};
 
 /// The operations that may be written out, beside a few for each that is written.
@@ -77,14 +78,14 @@ fn distance_between(first: Option<Matrix2>, second: Option<Matrix2>) -> f64 {
     2.0 * (sin.atan2((a + d).norm() / 2.0) / 2.0).sin()
 }
 
-/// The distance between two gates that differ in their angles alone, by rounding.
-fn rounding_between(first: &Gate, second: &Gate) -> Option<f64> {
+/// The distance between two gates that differ in their angles alone, by `leeway` at most.
+fn rounding_between(first: &Gate, second: &Gate, leeway: f64) -> Option<f64> {
     let plain = |kind| if matches!(kind, Kind::And | Kind::Unand) { Kind::Margolus } else { kind };
     let angles = first.angles().iter().zip(second.angles());
     let distance: f64 = angles.map(|(&a, &b)| (a - b).radians().abs()).sum();
     (plain(first.kind) == plain(second.kind) && first.qubits() == second.qubits())
         .then_some(distance)
-        .filter(|&distance| distance <= SLIGHT)
+        .filter(|&distance| distance <= leeway)
 }
 
 struct Walk<'a> {
@@ -142,8 +143,9 @@ impl Walk<'_> {
             }
             _ => return Ok(false),
         };
-        let Some(distance) = rounding_between(&first, &second) else { return Ok(false) };
         let is_numeric = matches!(self.cursors[0].peek(), Some(Op::Gate(_)));
+        let leeway = if is_numeric { SLIGHT } else { self.leeway };
+        let Some(distance) = rounding_between(&first, &second, leeway) else { return Ok(false) };
         if let (&[wire], true) = (first.qubits(), is_numeric)
             && self.pending[wire as usize] != [None; 2]
         {
@@ -178,6 +180,14 @@ impl Walk<'_> {
 }
 
 impl Prover<'_> {
+    /// The same where operations on separate qubits may have changed places.
+    pub(super) fn by_any_order(&mut self, pair: &Pair) -> Outcome {
+        holds(pair.start == pair.end && pair.start.is_sorted())?;
+        self.spend(200 * (pair.width() + pair.ops[0].len() + pair.ops[1].len()) as u64)?;
+        let first = reordered(pair.ops[0], pair.ops[1], pair.width());
+        self.by_skeleton(&Pair::in_place([&first, pair.ops[1]], pair.zero.clone()))
+    }
+
     pub(super) fn by_skeleton(&mut self, pair: &Pair) -> Outcome {
         holds(pair.start == pair.end)?;
         self.spend(20 * pair.width() as u64)?;

@@ -28,7 +28,7 @@ use super::{Outcome, Pair, Prover, Stuck, holds, same_ops};
 pub(crate) enum Style {
     /// Runs of the second circuit are multiplied out.
     Windows,
-    /// So are those of the first, where they may have vanished from the second.
+    /// So are those of the first, which may have vanished from the second, as an `if` may.
     BothWindows,
     /// None is, so that no rotation is lost sight of.
     Plain,
@@ -68,9 +68,16 @@ impl Prover<'_> {
         let frame = Frame::new(from.iter().copied());
         let mut first = Machine::new(frame, Stack::default(), Zeros::default(), 0.0);
         let mut fences = Vec::new();
+        let is_void = |prover: &mut Self, machine: &mut Machine, op: &Op| {
+            let distance = (style == Style::BothWindows).then(|| prover.void(op)).flatten();
+            distance.inspect(|distance| machine.distance += distance).is_some()
+        };
         let least = if style == Style::BothWindows { 3 } else { usize::MAX };
         self.feed(&mut first, &runs, least, usize::MAX, |prover, machine, position| {
-            fences.push(prover.stacked(&pair.ops[0][position], fences.len(), machine, width));
+            let op = &pair.ops[0][position];
+            if !is_void(prover, machine, op) {
+                fences.push(prover.stacked(op, fences.len(), machine, width));
+            }
             Ok(())
         })?;
 
@@ -85,7 +92,10 @@ impl Prover<'_> {
         let least = if matches!(style, Style::Plain | Style::Cubic) { usize::MAX } else { 1 };
         let most = if self.is_hasty { MOST_LEFT_OVER + 8 * width } else { usize::MAX };
         self.feed(&mut second, &runs, least, most, |prover, machine, position| {
-            prover.pair_off(&pair.ops[1][position], &fences, machine, width)
+            match &pair.ops[1][position] {
+                op if is_void(prover, machine, op) => Ok(()),
+                op => prover.pair_off(op, &fences, machine, width),
+            }
         })?;
 
         if style == Style::Cubic {
