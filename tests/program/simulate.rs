@@ -114,15 +114,15 @@ fn verify_says_how_it_knows_and_fails_on_a_difference() {
     });
     insta::assert_snapshot!(report(&["verify", TOFFOLI, lowered]) + &reports.concat(), @r"
     verdict                     equivalent (exact)
-    method                      all 8 basis states, with their phases
+    method                      a proof, to a distance of 2.0e-15
     verdict                     different
-    method                      the first 8 basis states, with their phases
-    counter-example             input 011 gives 111 and 011
+    method                      decision diagrams of the wires, confirmed by simulation
+    counter-example             input 101 gives 101 and 111
     verdict                     different
-    method                      the first 8 basis states, with their phases
+    method                      decision diagrams of the wires, confirmed by simulation
     counter-example             input 000 + 010 gives relative phases 1.571e0 rad apart
     verdict                     different
-    method                      the first 8 basis states, with their phases
+    method                      decision diagrams of the wires, confirmed by simulation
     counter-example             input 011 gives 111 and 1111
     note                        3 qubits take any input; the others start at 0
     ");

@@ -134,10 +134,10 @@ fn a_certificate_of_version_1_proves_its_own_files_and_no_others() {
 fn a_compiled_circuit_is_proved_against_its_file_at_level_0() {
     let scratch = Scratch::new();
     let [plain, output, saved] = ["plain.qasm", "out.qasm", "proof.json"].map(|n| scratch.path(n));
-    for kind in ["lookup", "gibbs", "grover"] {
+    for (kind, flag) in [("lookup", "--method=walsh"), ("gibbs", "--seed=0"), ("grover", "--seed=0")] {
         let spec = in_repository(&format!("circuits/{kind}.json")).display().to_string();
-        report(&["compile", kind, &spec, "--level", "0", "-o", &plain]);
-        report(&["compile", kind, &spec, "-o", &output, "--certificate", &saved]);
+        report(&["compile", kind, &spec, flag, "--level", "0", "-o", &plain]);
+        report(&["compile", kind, &spec, flag, "-o", &output, "--certificate", &saved]);
         let found = with_certificate(&plain, &output, &saved);
         assert_eq!(found["verdict"], "equivalent", "{kind}: {found}");
         let proof = &json(&["compile", kind, &spec, "--dynamic"])["proof"];

@@ -97,9 +97,16 @@ fn written(
     prepared: &Prepared,
     pipeline: &Pipeline,
 ) -> Result<Warned<(Circuit, Written)>> {
+    #[derive(Serialize)]
+    struct WithProof<'a, R> {
+        #[serde(flatten)]
+        report: R,
+        proof: &'a Option<qgibbs_compile::export::Proof>,
+    }
+
     let circuit = Circuit { program: prepared.program.clone(), dialect: pipeline.dialect };
     let written = Written {
-        report: json(report)?,
+        report: json(&WithProof { report, proof: &prepared.proof })?,
         qasm: circuit.text()?,
         permutation: prepared.permutation.clone(),
         device_qubits: pipeline.device.as_ref().map(Device::qubits),
