@@ -32,7 +32,8 @@ pub(crate) fn simulate(
         program = sim::measured(&program);
         if !sim::runs_on(&program, device) {
             let (device, seed) = (Some(device.clone()), options.seed);
-            let prepared = Pipeline { device, seed, no_proof: true, ..Pipeline::default() }.prepare(&program)?;
+            let prepared = Pipeline { device, seed, no_proof: true, ..Pipeline::default() }
+                .prepare(&program)?;
             (program, placement, warnings) =
                 (prepared.program, prepared.placement, prepared.warnings);
         }

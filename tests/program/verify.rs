@@ -110,8 +110,9 @@ fn each_result_is_proved_and_its_certificate_checks_the_files() {
 #[test]
 fn a_certificate_of_version_1_proves_its_own_files_and_no_others() {
     let scratch = Scratch::new();
-    let [input, output, saved] = ["input.qasm", "output.qasm", "certificate.json"]
-        .map(|name| in_repository(&format!("fixtures/certificate_v1/{name}")).display().to_string());
+    let [input, output, saved] = ["input.qasm", "output.qasm", "certificate.json"].map(|name| {
+        in_repository(&format!("fixtures/certificate_v1/{name}")).display().to_string()
+    });
     let found = with_certificate(&input, &output, &saved);
     assert_eq!((&found["verdict"], &found["exact"]), (&"equivalent".into(), &true.into()));
 
@@ -134,7 +135,9 @@ fn a_certificate_of_version_1_proves_its_own_files_and_no_others() {
 fn a_compiled_circuit_is_proved_against_its_file_at_level_0() {
     let scratch = Scratch::new();
     let [plain, output, saved] = ["plain.qasm", "out.qasm", "proof.json"].map(|n| scratch.path(n));
-    for (kind, flag) in [("lookup", "--method=walsh"), ("gibbs", "--seed=0"), ("grover", "--seed=0")] {
+    for (kind, flag) in
+        [("lookup", "--method=walsh"), ("gibbs", "--seed=0"), ("grover", "--seed=0")]
+    {
         let spec = in_repository(&format!("circuits/{kind}.json")).display().to_string();
         report(&["compile", kind, &spec, flag, "--level", "0", "-o", &plain]);
         report(&["compile", kind, &spec, flag, "-o", &output, "--certificate", &saved]);

@@ -14,7 +14,9 @@ pub(super) fn reordered(first: &[Op], second: &[Op], width: usize) -> Vec<Op> {
     // What is not unitary keeps its order, as if it were all on one more wire.
     let wires_of = |op: &Op| {
         let is_classical = !Tally::of_ops(std::slice::from_ref(op)).is_unitary();
-        Vec::from_iter(op.touched_qubits().into_iter().chain(is_classical.then_some(width as Qubit)))
+        Vec::from_iter(
+            op.touched_qubits().into_iter().chain(is_classical.then_some(width as Qubit)),
+        )
     };
     let wires: Vec<Vec<Qubit>> = first.iter().map(wires_of).collect();
     // For each wire, the operations that are left on it, last first.

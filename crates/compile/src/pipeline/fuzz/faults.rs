@@ -6,7 +6,9 @@
 use std::path::Path;
 
 use qgibbs_circuit::ir::{Angle, Formula, Gate, Kind, Op, Program};
-use qgibbs_prove::{Certificate, Inputs, Layout, Verdict, VerifyOptions, prove, verify_certificate};
+use qgibbs_prove::{
+    Certificate, Inputs, Layout, Verdict, VerifyOptions, prove, verify_certificate,
+};
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -14,8 +16,8 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::circuits::Drawer;
-use super::model::{Outcomes, random_state};
 use super::devices;
+use super::model::{Outcomes, random_state};
 use crate::device::Device;
 use crate::export::{Pipeline, Prepared};
 use crate::opt::OptimizeOptions;
@@ -141,7 +143,8 @@ impl Trial {
         let ends = if layout.r#final.is_empty() { starts } else { &layout.r#final };
         let state = random_state(own.len(), self.inputs == Inputs::AllZero, &mut self.rng);
         let bits = self.input.bit_count();
-        let outcomes = |program, layouts| Outcomes::of(program, &state, layouts, bits).without_phase();
+        let outcomes =
+            |program, layouts| Outcomes::of(program, &state, layouts, bits).without_phase();
         outcomes(&self.input, [&own, &own]).distance(outcomes(output, [starts, ends])) > 1e-9
     }
 }
@@ -214,10 +217,13 @@ fn spoiled_ops(mut ops: Vec<Op>, rng: &mut Rng) -> Vec<Op> {
             ops.insert(at, Gate::fixed(kind, &[gate.target()]).into());
         }
         (_, Op::Unbound(turn)) => {
-            let angle = [-turn.angle.clone(), turn.angle.clone() + slip, turn.angle.clone() * 1.00001];
+            let angle =
+                [-turn.angle.clone(), turn.angle.clone() + slip, turn.angle.clone() * 1.00001];
             ops[at] = Op::rotation(turn.kind(), turn.qubits(), angle[fault % 3].clone());
         }
-        (_, Op::Measure { qubit, bit }) => ops[at] = Op::Measure { qubit, bit: u32::from(bit == 0) },
+        (_, Op::Measure { qubit, bit }) => {
+            ops[at] = Op::Measure { qubit, bit: u32::from(bit == 0) }
+        }
         (2 | 3, Op::If(mut branch)) => {
             let tests = branch.condition.tests().unwrap_or_default().iter();
             let spoil = |&(bit, value): &(u32, bool)| match fault {
@@ -231,7 +237,9 @@ fn spoiled_ops(mut ops: Vec<Op>, rng: &mut Rng) -> Vec<Op> {
         (_, Op::Call(mut call)) => {
             match fault == 2 && call.block.tally().is_unitary() {
                 true => call.inverse ^= true,
-                false => call.block = call.block.with_ops(spoiled_ops(call.block.ops().to_vec(), rng)),
+                false => {
+                    call.block = call.block.with_ops(spoiled_ops(call.block.ops().to_vec(), rng))
+                }
             }
             ops[at] = Op::Call(call);
         }
@@ -263,7 +271,9 @@ fn spoil_json(json: &mut Value, rng: &mut Rng) {
             }
         }
         Value::Bool(flag) => *flag ^= true,
-        Value::String(name) => *name = ["approximation", "and", "cz", "h"].choose(rng).unwrap().to_string(),
+        Value::String(name) => {
+            *name = ["approximation", "and", "cz", "h"].choose(rng).unwrap().to_string()
+        }
         _ => {}
     }
 }
