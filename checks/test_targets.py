@@ -6,15 +6,16 @@ import random
 
 import numpy as np
 import pytest
+import qgibbs
+from harness import qgibbs as command
 from ibm_files import estimated_success, fake_backend
-from qiskit import QuantumCircuit, transpile
+from qgibbs._devices import resolve
+from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.circuit import Measure, Parameter
 from qiskit.circuit.library import RXGate, get_standard_gate_name_mapping
 from qiskit.quantum_info import Operator
 from qiskit.transpiler import InstructionProperties, Target
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
-
-import qgibbs
 
 GATES = get_standard_gate_name_mapping()
 # TARGET_CASES=1000 runs the whole check.
@@ -80,6 +81,16 @@ def test_random_circuits_on_random_targets_are_native_and_equal():
         routed = result.to_qiskit()
         assert is_isa_circuit(routed, target) == "", seed
         assert_equal(circuit, routed)
+
+
+def test_they_are_proved(tmp_path):
+    source, device = tmp_path / "in.qasm", tmp_path / "target.json"
+    for seed in range(CASES):
+        rng = random.Random(seed)
+        device.write_text(resolve(random_target(rng)))
+        qasm2.dump(random_circuit(rng).measure_all(inplace=False), source)
+        flags = "--device", device, "--level", 1 + seed % 2, "--seed", seed
+        assert command("optimize", source, *flags)["proof"]["proved"], seed
 
 
 def line(qubits, *extra):
