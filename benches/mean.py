@@ -35,16 +35,16 @@ def oracle_around(lookup: Any, n: int, bits: int) -> Any:
 def ours(n: int, bits: int) -> list[int]:
     import qgibbs
 
-    def cost(**target: Any) -> Any:
+    def cost(level: int, dynamic: bool) -> Any:
         spec = {"bits": bits, "values": table_of(n, bits)}
-        lookup = qgibbs.compile("lookup", spec, **target).to_qiskit(as_gate=True)
+        lookup = qgibbs.compile("lookup", spec, level=level).to_qiskit(as_gate=True)
         search = {"size": 2 ** (n + bits), "oracle": oracle_around(lookup, n, bits)}
-        dynamic = "objective" in target
-        return qgibbs.compile("grover", search, iterations=1, dynamic=dynamic, **target).cost
+        return qgibbs.compile("grover", search, iterations=1, level=level, dynamic=dynamic).cost
 
-    for_t = cost(objective="t", level=0)
+    # Unoptimized, the ANDs stay whole, so that measurement can undo them as it does Qualtran's.
+    for_t = cost(0, dynamic=True)
     assert for_t["rotations"] == 0
-    return [cost()["two_qubit_gates"], for_t["t_gates"]]
+    return [cost(2, dynamic=False)["two_qubit_gates"], for_t["t_gates"]]
 
 
 def qiskits(n: int, bits: int) -> list[int]:
