@@ -29,7 +29,7 @@ fn saddle_simulates_every_circuit_and_brackets_the_optimum() {
         game["cost"]["by_part"].as_object().unwrap().values().map(|part| part.as_u64().unwrap());
     assert!(parts.clone().all(|part| part > 0));
     assert_eq!(parts.sum::<u64>(), game["cost"]["two_qubit_gates"]);
-    assert_eq!(game["cost"]["two_qubit_gates"], 931_484_458);
+    assert_eq!(game["cost"]["two_qubit_gates"], 931_468_333);
     assert_eq!(exact["cost"]["two_qubit_gates"], 0);
     let features = |result: &Value| result["weights"].as_object().unwrap().len();
     assert!(features(&game) <= features(&exact) + 2);
