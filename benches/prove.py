@@ -1,4 +1,4 @@
-"""The share of compiled circuits that is proved, and the CPU time, beside MQT QCEC on the same pairs.
+"""The share of compiled circuits that is proved, and the CPU time, beside MQT QCEC.
 
 A pair is a circuit and what `optimize` makes of it all-to-all, both without measurements. Ours are
 `verify` with the certificate and with no hints. QCEC runs its default checkers in a process of its
@@ -32,7 +32,13 @@ print(qcec.verify(*pair).equivalence.name, time.process_time() - start)
 
 def by_qcec(pair: list[Path], limit: float) -> tuple[bool, float]:
     command = [sys.executable, "-c", QCEC, *map(str, pair), str(limit)]
-    words = subprocess.run(command, capture_output=True, text=True, check=False).stdout.split()
+    try:
+        done = subprocess.run(
+            command, capture_output=True, text=True, check=False, timeout=30 + limit
+        )
+    except subprocess.TimeoutExpired:
+        return False, limit
+    words = done.stdout.split()
     if len(words) != 2:
         return False, limit
     return words[0] in ("equivalent", "equivalent_up_to_global_phase"), float(words[1])
@@ -66,14 +72,18 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=10, help="QCEC's CPU seconds for a pair")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take each Nth circuit")
     arguments = parser.parse_args()
-    paths = [path for suite in ("benchpress", "families") for path in (SHARED / suite).glob("*.qasm")]
+    paths = [
+        path for suite in ("benchpress", "families") for path in (SHARED / suite).glob("*.qasm")
+    ]
     row("circuit", "certificate", "CPU s", "no hints", "CPU s", "QCEC", "CPU s")
     row("---", *["--:"] * 6)
     results = []
     for path in sorted(paths)[:: arguments.every]:
         with tempfile.TemporaryDirectory() as folder:
             results.append(compare(path, Path(folder), arguments.limit))
-        shown = [("proved" if proved else "no", f"{seconds:.2f}") for proved, seconds in results[-1]]
+        shown = [
+            ("proved" if proved else "no", f"{seconds:.2f}") for proved, seconds in results[-1]
+        ]
         row(path.stem, *(cell for pair in shown for cell in pair))
     totals = [map(sum, zip(*column, strict=True)) for column in zip(*results, strict=True)]
     shown = [(f"{proved} of {len(results)}", f"{seconds:.1f}") for proved, seconds in totals]
