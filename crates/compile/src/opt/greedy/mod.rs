@@ -12,6 +12,7 @@ mod wiring;
 
 use board::Board;
 use descent::{Descent, Style};
+use qgibbs_circuit::ir::Kind;
 use qgibbs_support::random::{Rng, stream};
 use rayon::prelude::*;
 use tree::Tree;
@@ -128,8 +129,20 @@ pub(super) fn synthesize(
     Some([writer.finish(wires.iter().copied())?, swaps_home(wires)].concat())
 }
 
+/// The inverse up to a phase, with the very same rotations. A gate's own inverse may take others,
+/// and the phase is found only between circuits that share theirs.
 fn inverse(gates: &[Flat]) -> Vec<Flat> {
-    gates.iter().rev().map(|gate| gate.inverse()).collect()
+    let mut undone = Vec::with_capacity(gates.len());
+    for gate in gates.iter().rev() {
+        if gate.is(Kind::Cx) || gate.is(Kind::H) {
+            undone.push(gate.inverse());
+        } else {
+            let parts = gate.rotations();
+            let turns = parts.turns().iter().rev();
+            undone.extend(turns.filter_map(|&(axis, turn)| (-turn).gate(axis, gate.target())));
+        }
+    }
+    undone
 }
 
 /// The steps of a trial, and for each wire the qubit that ends there and its first string's label.
