@@ -164,7 +164,10 @@ impl Search<'_> {
         let dimensions = (self.miter.inputs.len() as f64).exp2();
         let (mut phase, mut surprise, mut states) = (None, 0.0, 1);
         // The first round sets the phase, which must not depend on those that count.
-        for round in 0..=MOST_ROUNDS {
+        // All rounds share the work of one run, and a single one shows nothing.
+        let work = self.miter.steps() as f64 * f64::from(self.miter.wires).exp2() / 8.0;
+        let affordable = (self.limits.work / work) as u32;
+        for round in (0..=MOST_ROUNDS).take_while(|&round| round.max(1) < affordable) {
             let moved = within_limits(self.miter.try_any_state(&mut phase, self.limits, rng))?;
             let chance = moved.map(|moved| dimensions * (moved / self.judge.tolerance).powi(2));
             states += u64::from(moved.is_some());
