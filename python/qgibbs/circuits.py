@@ -151,6 +151,7 @@ def compile(
     level: int = 2,
     objective: str | None = None,
     approximate: float = 0.0,
+    synthesis_error: float | None = None,
     zero_input: bool = False,
     initial_layout: Any = None,
     allow_permutation: bool = False,
@@ -170,7 +171,7 @@ def compile(
     device = None if device is None else describe(device)
     target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
     target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
-    target |= dict(allow_permutation=allow_permutation, seed=seed)
+    target |= dict(allow_permutation=allow_permutation, synthesis_error=synthesis_error, seed=seed)
     return _compiled(_native.circuits.compile(kind, text, build, target), origin, device)
 
 
@@ -202,6 +203,7 @@ def optimize(
     dynamic: bool = False,
     objective: str | None = None,
     approximate: float = 0.0,
+    synthesis_error: float | None = None,
     zero_input: bool = False,
     initial_layout: Any = None,
     allow_permutation: bool = False,
@@ -212,7 +214,7 @@ def optimize(
     device = None if device is None else describe(device)
     target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
     target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
-    target |= dict(allow_permutation=allow_permutation, seed=seed)
+    target |= dict(allow_permutation=allow_permutation, synthesis_error=synthesis_error, seed=seed)
     return _compiled(source.optimize(target), origin, device)
 
 

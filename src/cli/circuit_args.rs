@@ -16,7 +16,7 @@ use crate::jobs::request::{CircuitRequest, Given};
 
 #[derive(clap::Args)]
 pub(super) struct DeviceArgs {
-    /// A device that `qgibbs devices` lists, a device file, or IBM's conf_*.json or its folder
+    /// A device that `qgibbs devices` lists, clifford-t, a device file, or IBM's conf_*.json or its folder
     #[arg(long, value_name = "NAME|FILE")]
     device: Option<String>,
 }
@@ -48,12 +48,23 @@ pub(super) struct CircuitArgs {
     /// Allow uncomputation by mid-circuit measurement, which takes fewer gates
     #[arg(long)]
     dynamic: bool,
+    /// What to lower [default: t on clifford-t, success on another device, or else gates]
+    #[arg(long, value_parser = named::<opt::Objective>())]
+    objective: Option<opt::Objective>,
+    /// How far a whole circuit may move when clifford-t replaces its rotations [default: 0.001]
+    #[arg(long, value_name = "E", allow_negative_numbers = true)]
+    synthesis_error: Option<f64>,
 }
 
 impl CircuitArgs {
     pub(super) fn request(&self, session: &Session) -> CircuitRequest {
-        let format = self.format.map(Given::Value);
-        CircuitRequest { format, dynamic: self.dynamic, ..self.device.request(session) }
+        CircuitRequest {
+            format: self.format.map(Given::Value),
+            dynamic: self.dynamic,
+            objective: self.objective.map(Given::Value),
+            synthesis_error: self.synthesis_error,
+            ..self.device.request(session)
+        }
     }
 }
 
@@ -63,9 +74,6 @@ pub(super) struct OptimizerArgs {
     #[arg(long, default_value_t = opt::OptimizeOptions::default().level)]
     #[arg(value_parser = clap::value_parser!(u8).range(..=i64::from(opt::MAX_LEVEL)))]
     level: u8,
-    /// What to lower [default: success with a device, or else gates]
-    #[arg(long, value_parser = named::<opt::Objective>())]
-    objective: Option<opt::Objective>,
     /// Drop rotations by less than this, and report a bound on the error
     #[arg(long, value_name = "RADIANS", allow_negative_numbers = true)]
     approximate: Option<f64>,
@@ -81,7 +89,6 @@ impl OptimizerArgs {
     pub(super) fn applied(self, request: CircuitRequest) -> CircuitRequest {
         CircuitRequest {
             level: Some(self.level),
-            objective: self.objective.map(Given::Value),
             approximate: self.approximate.unwrap_or(0.0),
             zero_input: self.zero_input,
             initial_layout: self.initial_layout,

@@ -118,7 +118,7 @@ impl CountArgs {
     fn run(self, session: &Session) -> Result<Output> {
         let pipeline = self.device.request(session).pipeline()?;
         let program = qasm::read(&self.file)?;
-        let counted = if pipeline.device.is_some() {
+        let counted = if pipeline.target().is_some() {
             let prepared = pipeline.prepare(&program)?;
             session.warn_all(&prepared.warnings);
             Counted { cost: prepared.cost, placement: prepared.placement }

@@ -88,7 +88,8 @@ fn list() -> Result<Output> {
         .line(format!("Any size: {}.", device::FAMILIES.join(", ")))
         .line("Add :GATES for other gates than IBM's CZ, as in grid:3x4:iqm.")
         .line("Add :fractional for IBM's rzz and rx, as in ibm-fez:fractional.")
-        .line("Their error rates are nominal. For a machine's own, give IBM's or Braket's files.");
+        .line("Their error rates are nominal. For a machine's own, give IBM's or Braket's files.")
+        .line("clifford-t is a logical machine of any size, whose cost is T gates.");
     Output::new(report, &Catalog { devices, families: device::FAMILIES })
 }
 

@@ -13,12 +13,12 @@ use serde::Serialize;
 
 use super::circuit_args::{CircuitArgs, OptimizerArgs};
 use super::explaining::PassArgs;
-use super::output::{Report, grouped};
+use super::output::{AFTER_SYNTHESIS, Report, after_synthesis, grouped};
 use super::{Output, Session};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Rewrite an OpenQASM circuit with fewer two-qubit gates or layers and the same unitary
+    /// Rewrite an OpenQASM circuit with fewer two-qubit gates, layers or T gates and the same unitary
     #[command(after_help = "Example:\n  qgibbs optimize adder.qasm --level 3 -o smaller.qasm")]
     Optimize(Optimize),
 }
@@ -105,9 +105,12 @@ impl Command {
 impl Comparison<'_> {
     fn report(&self) -> Report {
         let depths = match self.before.depth_is_bound || self.after.depth_is_bound {
-            true => ["depth (upper bound)", "two-qubit depth (upper bound)"],
-            false => ["depth", "two-qubit depth"],
+            true => {
+                ["depth (upper bound)", "two-qubit depth (upper bound)", "T depth (upper bound)"]
+            }
+            false => ["depth", "two-qubit depth", "T depth"],
         };
+        let has_rotations = self.before.rotations > 0 || self.after.rotations > 0;
         let rows = |cost: &Cost| {
             [
                 ("qubits", cost.qubits.into()),
@@ -115,8 +118,10 @@ impl Comparison<'_> {
                 ("conditional two-qubit gates", cost.conditional_two_qubit_gates),
                 ("T gates", cost.t_gates),
                 ("other rotations", cost.rotations),
+                (AFTER_SYNTHESIS, if has_rotations { after_synthesis(cost) } else { 0 }),
                 (depths[0], cost.depth),
                 (depths[1], cost.two_qubit_depth),
+                (depths[2], cost.t_depth),
             ]
         };
         let rows = rows(self.before).into_iter().zip(rows(self.after));

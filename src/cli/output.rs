@@ -6,13 +6,23 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use qgibbs_circuit::count::Cost;
+use qgibbs_circuit::count::{Cost, Parts};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::files;
 use serde::Serialize;
 use tabwriter::TabWriter;
 
 use super::spelling::{as_flag, escaped};
+use crate::jobs::estimate::t_after_synthesis;
+
+pub(super) const AFTER_SYNTHESIS: &str = "T with rotations (estimate)";
+
+pub(super) fn after_synthesis(cost: &Cost) -> u128 {
+    match cost.rotations {
+        0 => cost.t_gates,
+        rotations => t_after_synthesis(cost.t_gates as f64, rotations as f64) as u128,
+    }
+}
 
 pub(super) struct Output {
     report: String,
@@ -105,25 +115,37 @@ impl Report {
     /// The rows of a gate bill, leaving out those that are zero and say nothing.
     pub(super) fn cost(&mut self, cost: &Cost) -> &mut Self {
         self.row("qubits", cost.qubits).row("two-qubit gates", grouped(cost.two_qubit_gates));
-        let is_split = cost.by_part.other < cost.two_qubit_gates;
-        for (part, gates) in cost.by_part.named().into_iter().filter(|part| is_split && part.1 > 0)
-        {
-            self.row(format!("  {part}"), grouped(gates));
-        }
-        let rows = [
+        self.parts(&cost.by_part).unless_zero([
             ("conditional two-qubit gates", cost.conditional_two_qubit_gates),
             ("oracle queries", cost.oracle_queries),
             ("Toffoli gates", cost.toffoli_gates),
             ("T gates", cost.t_gates),
+        ]);
+        self.parts(&cost.t_by_part).unless_zero([
             ("other rotations", cost.rotations),
+            (AFTER_SYNTHESIS, if cost.rotations > 0 { after_synthesis(cost) } else { 0 }),
             ("circuit runs", if cost.circuit_runs > 1 { cost.circuit_runs } else { 0 }),
-        ];
-        for (label, count) in rows.into_iter().filter(|(_, count)| *count > 0) {
-            self.row(label, grouped(count));
-        }
+        ]);
         let bound = if cost.depth_is_bound { " (upper bound)" } else { "" };
         self.row("depth", format!("{}{bound}", grouped(cost.depth)))
-            .row("two-qubit depth", format!("{}{bound}", grouped(cost.two_qubit_depth)))
+            .row("two-qubit depth", format!("{}{bound}", grouped(cost.two_qubit_depth)));
+        if cost.t_gates > 0 {
+            self.row("T depth", format!("{}{bound}", grouped(cost.t_depth)));
+        }
+        self
+    }
+
+    fn unless_zero<const N: usize>(&mut self, rows: [(impl Display, u128); N]) -> &mut Self {
+        let shown = rows.into_iter().filter(|(_, count)| *count > 0);
+        shown.fold(self, |report, (label, count)| report.row(label, grouped(count)))
+    }
+
+    /// The parts of a count, if it has any but the rest.
+    fn parts(&mut self, parts: &Parts) -> &mut Self {
+        if parts.named().iter().map(|(_, gates)| gates).sum::<u128>() == parts.other {
+            return self;
+        }
+        self.unless_zero(parts.named().map(|(part, gates)| (format!("  {part}"), gates)))
     }
 }
 

@@ -2,12 +2,12 @@
 //! [`CircuitRequest`], and only this file gives it defaults and checks it.
 
 use qgibbs_circuit::ir::{Dialect, Qubit};
-use qgibbs_compile::device::Device;
+use qgibbs_compile::device::{CLIFFORD_T, Device};
 use qgibbs_compile::export::Pipeline;
-use qgibbs_compile::opt::{MAX_LEVEL, Objective, OptimizeOptions};
+use qgibbs_compile::opt::{MAX_LEVEL, Objective, OptimizeOptions, SYNTHESIS_ERROR};
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::named::Named;
-use qgibbs_support::{message, parameter};
+use qgibbs_support::{message, parameter, setting};
 use serde::{Deserialize, Deserializer};
 
 /// An option as the user named it, or as a value that a front end already holds.
@@ -41,6 +41,8 @@ pub struct CircuitRequest {
     pub(crate) level: Option<u8>,
     pub(crate) objective: Option<Given<Objective>>,
     pub(crate) approximate: f64,
+    /// For a whole circuit, on `clifford-t`.
+    pub(crate) synthesis_error: Option<f64>,
     pub(crate) zero_input: bool,
     pub(crate) allow_permutation: bool,
     pub(crate) initial_layout: Option<Vec<Qubit>>,
@@ -48,6 +50,10 @@ pub struct CircuitRequest {
 }
 
 impl CircuitRequest {
+    pub(crate) fn is_clifford_t(&self) -> bool {
+        matches!(&self.device, Some(Given::Name(name)) if name == CLIFFORD_T)
+    }
+
     /// Loads the device, and refuses options that do not go together.
     pub(crate) fn pipeline(self) -> Result<Pipeline> {
         let usual = OptimizeOptions::default();
@@ -56,14 +62,35 @@ impl CircuitRequest {
             level <= MAX_LEVEL,
             message!(parameter("level"), format!(" must be from 0 to {MAX_LEVEL}"))
         );
-        let device = resolved(self.device, Device::load)?;
+        let is_logical = self.is_clifford_t();
+        let objective = resolved(self.objective, |name| Named::from_name("objective", name))?;
+        ensure!(
+            is_logical || self.synthesis_error.is_none(),
+            message!(parameter("synthesis_error"), " needs ", setting("device", CLIFFORD_T))
+        );
+        for (name, is_given) in [
+            ("objective", objective.is_some_and(|objective| objective != Objective::T)),
+            ("initial_layout", self.initial_layout.is_some()),
+        ] {
+            ensure!(
+                !(is_logical && is_given),
+                message!(
+                    setting("device", CLIFFORD_T),
+                    " joins all qubits, and its cost is T gates; leave out ",
+                    parameter(name)
+                )
+            );
+        }
+        let device = resolved(self.device.filter(|_| !is_logical), Device::load)?;
         let format = resolved(self.format, |name| Named::from_name("format", name))?;
         let pipeline = Pipeline {
             dialect: format.or(device.as_ref().map(Device::dialect)).unwrap_or_default(),
             device,
             optimize: OptimizeOptions {
                 level,
-                objective: resolved(self.objective, |name| Named::from_name("objective", name))?,
+                objective: objective.or(is_logical.then_some(Objective::T)),
+                synthesis_error: is_logical
+                    .then(|| self.synthesis_error.unwrap_or(SYNTHESIS_ERROR)),
                 approximate: self.approximate,
                 zero_input: self.zero_input,
                 allow_permutation: self.allow_permutation,

@@ -5,8 +5,12 @@ use crate::common::{Scratch, failure, json, report};
 #[test]
 fn a_million_by_a_million_needs_no_table_and_no_count_overflows() {
     let arguments = ["estimate", "--rows", "1000000", "--features", "1000000"];
-    let result = json(&arguments);
-    assert_eq!(result["plans"].as_array().unwrap().len(), 9);
+    let (result, all) = (json(&arguments), json(&[&arguments[..], &["--all-plans"]].concat()));
+    assert_eq!([&result, &all].map(|own| own["plans"].as_array().unwrap().len()), [1, 9]);
+    assert_eq!((&result["verdict"], &result["cost"]), (&all["verdict"], &all["cost"]));
+    for plan in all["plans"].as_array().unwrap() {
+        assert!(number(&plan["total_seconds"]) > number(&plan["rival_seconds"]), "{plan}");
+    }
     assert!(result["verdict"].as_str().unwrap().starts_with("No speed-up"));
     let text =
         report(&[&arguments[..], &["--solver", "paper", "--sampler", "qsvt", "--json"]].concat());
@@ -21,7 +25,7 @@ fn a_million_by_a_million_needs_no_table_and_no_count_overflows() {
 #[test]
 fn a_table_gets_every_plan_labelled_and_its_assumptions_matter() {
     let arguments = ["estimate", "fixtures/toy.csv", "--target", "y", "--max-iterations", "40"];
-    let result = json(&arguments);
+    let result = json(&[&arguments[..], &["--all-plans"]].concat());
     let bases: Vec<&str> = result["plans"]
         .as_array()
         .unwrap()
@@ -78,9 +82,11 @@ fn the_bill_of_corrective_is_the_median_of_nine_emulated_runs() {
     runs.sort_by_key(|run| run["cost"]["two_qubit_gates"].as_u64());
     let run = &runs[4];
     assert_eq!((&estimate["solver"], &estimate["epsilon"]), (&"corrective".into(), &0.001.into()));
-    for key in ["two_qubit_gates", "oracle_queries", "circuit_runs"] {
+    for key in ["two_qubit_gates", "t_gates", "oracle_queries", "circuit_runs"] {
         assert_eq!(estimate["cost"][key], run["cost"][key], "{key}");
     }
+    let ends = [0, 8].map(|place| runs[place]["cost"]["two_qubit_gates"].clone());
+    assert_eq!(estimate["range"]["two_qubit_gates"], serde_json::json!(ends));
 }
 
 #[test]
@@ -125,4 +131,57 @@ fn the_flags_of_train_narrow_the_table_to_the_same_program() {
     assert!((estimate["norms"]["dual"].as_f64().unwrap() - optimum).abs() < 1e-9);
     let sizes = ["estimate", "--rows", "100", "--features", "100", "--select", "3"];
     assert!(failure(&sizes).contains("need a table"));
+}
+
+#[test]
+fn the_width_is_the_circuits_own_or_the_plan_is_refused() {
+    for (solver, sampler) in [("paper", "qsvt"), ("saddle", "oracle"), ("corrective", "oracle")] {
+        let sizes = ["estimate", "--rows", "1000000", "--features", "1000000"];
+        let plan = [&sizes[..], &["--solver", solver, "--sampler", sampler]].concat();
+        assert!(failure(&[&plan[..], &["--max-qubits", "16"]].concat()).contains("qubits"));
+        let roomy = json(&[&plan[..], &["--max-qubits", "20000"]].concat());
+        assert!((40.0..20000.0).contains(&number(&roomy["cost"]["qubits"])), "{solver}");
+    }
+}
+
+#[test]
+fn rows_and_precision_are_swept() {
+    let sizes = ["estimate", "--rows", "300", "--features", "50", "--solver", "saddle"];
+    let result = json(&[&sizes[..], &["--sweep", "rows,precision"]].concat());
+    for key in ["row_sweep", "precision_sweep"] {
+        let states = result[key].as_array().unwrap().iter().map(|at| number(&at["t_states"]));
+        assert!(states.len() >= 3 && states.is_sorted_by(|a, b| a < b), "{key}");
+    }
+    let finest = result["precision_sweep"].as_array().unwrap().last().unwrap();
+    let alone = json(&[&sizes[..], &["--epsilon", &finest["epsilon"].to_string()]].concat());
+    assert_eq!(finest["t_states"], alone["t_states"]);
+    assert!(failure(&[&sizes[..], &["--seeds", "3"]].concat()).contains("plays no run"));
+}
+
+#[test]
+fn a_clifford_t_run_costs_the_same_counted_emitted_and_estimated() {
+    let scratch = Scratch::new();
+    let folder = scratch.path("run");
+    for more in [&["--dynamic"][..], &["--sampler", "direct"]] {
+        let run = [&["fixtures/toy.csv", "--target", "y", "--device", "clifford-t"], more].concat();
+        let train = [&["train", "--engine", "emulated"], &run[..]].concat();
+        let counted = json(&train);
+        let others = [
+            json(&[&train[..], &["--emit-circuits", &folder]].concat()),
+            json(&["estimate", &folder]),
+            json(&[&["estimate", "--seeds", "1"], &run[..]].concat()),
+        ];
+        assert_eq!(
+            (&counted["device"], &counted["cost"]["rotations"]),
+            (&"clifford-t".into(), &0.into())
+        );
+        for (other, key) in
+            others.iter().flat_map(|other| ["t_gates", "circuit_runs"].map(|key| (other, key)))
+        {
+            assert_eq!(other["cost"][key], counted["cost"][key], "{key}");
+        }
+        assert_eq!(others[1]["t_states"], counted["cost"]["t_gates"]);
+    }
+    assert!(failure(&["estimate", &folder, "--dynamic"]).contains("as it is"));
+    assert!(failure(&["estimate", "fixtures"]).contains("no manifest.json"));
 }

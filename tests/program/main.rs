@@ -9,6 +9,7 @@ mod corrective;
 mod defaults;
 mod devices;
 mod estimate;
+mod fault_tolerance;
 mod fitting;
 mod hardware;
 mod inputs;

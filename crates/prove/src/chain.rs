@@ -144,6 +144,9 @@ impl Chain {
 
     fn step(&mut self, links: &[Link]) -> Result<(), Box<Failure>> {
         let Some(&Link { pass, change, ref circuit, .. }) = links.last() else { return Ok(()) };
+        // The leeway of an approximation would take what the steps before it moved for an error.
+        let change =
+            if links.len() > 1 && change == Change::Approximation { Change::Gates } else { change };
         let failure = |reason: &str, after| {
             let reason = format!("the step `{}` {reason}", pass.escape_debug());
             Box::new(Failure { reason, pass: pass.into(), after, change })

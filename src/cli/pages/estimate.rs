@@ -39,7 +39,7 @@ pub(crate) fn estimate(estimate: &Estimate, warnings: &[String], text: &str) -> 
         (chosen.cost.two_qubit_gates.0, chosen.cost.two_qubit_gates_outside_oracles.0);
     let parts = [("lookups", all - outside), ("outside oracles", outside)];
     page.figure(
-        "The chosen plan's bill by part",
+        "The chosen plan's gates by part",
         &charts::bars(&parts, "two-qubit gates", Scale::Linear)?,
     );
     Ok(page.finish(text))

@@ -14,18 +14,25 @@ use crate::jobs::request::{CircuitRequest, Given};
 
 /// A machine's qubits, couplers, native gates and error rates.
 #[derive(Clone, Debug)]
-pub struct Device(pub(super) device::Device);
+pub struct Device(pub(super) Given<device::Device>);
 
 impl Device {
     /// A built-in device such as `ibm-fez` or `grid:3x4:iqm`, or the path of a device file, of
-    /// IBM's `conf_*.json` or of Braket's capabilities.
+    /// IBM's `conf_*.json` or of Braket's capabilities. `clifford-t` is a logical machine whose
+    /// cost is T gates.
     pub fn load(name: &str) -> Result<Self> {
-        device::Device::load(name).map(Self)
+        Ok(Self(match name {
+            device::CLIFFORD_T => Given::Name(name.into()),
+            _ => Given::Value(device::Device::load(name)?),
+        }))
     }
 
     /// What it is called.
     pub fn name(&self) -> &str {
-        &self.0.name
+        match &self.0 {
+            Given::Name(name) => name,
+            Given::Value(device) => &device.name,
+        }
     }
 }
 
@@ -49,7 +56,7 @@ impl Compiler {
 
     /// Routes circuits on `device`, and writes them in its own gates.
     pub fn device(mut self, device: Device) -> Self {
-        self.0.device = Some(Given::Value(device.0));
+        self.0.device = Some(device.0);
         self
     }
 
@@ -68,6 +75,12 @@ impl Compiler {
     /// What to optimize for.
     pub fn objective(mut self, objective: Objective) -> Self {
         self.0.objective = Some(Given::Value(objective));
+        self
+    }
+
+    /// How far a whole circuit may move when `clifford-t` replaces its rotations; by default 0.001.
+    pub fn synthesis_error(mut self, error: f64) -> Self {
+        self.0.synthesis_error = Some(error);
         self
     }
 

@@ -12,7 +12,6 @@ use super::compiler::Device;
 use super::table::Table;
 use crate::jobs::engine::Engine;
 use crate::jobs::hardware::{self, RunStatus};
-use crate::jobs::request::Given;
 use crate::jobs::train::{Lambda, TrainRequest, Trained};
 use crate::quantum::gibbs::Sampler;
 
@@ -80,7 +79,19 @@ impl SparseSvm {
 
     /// The device that the circuits are compiled for.
     pub fn device(mut self, device: Device) -> Self {
-        self.0.engine.target.device = Some(Given::Value(device.0));
+        self.0.engine.target.device = Some(device.0);
+        self
+    }
+
+    /// Uncomputes by mid-circuit measurement, which halves the T gates.
+    pub fn dynamic(mut self, dynamic: bool) -> Self {
+        self.0.engine.target.dynamic = dynamic;
+        self
+    }
+
+    /// How far each circuit may move when `clifford-t` replaces its rotations; by default 0.001.
+    pub fn synthesis_error(mut self, error: f64) -> Self {
+        self.0.engine.target.synthesis_error = Some(error);
         self
     }
 

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use qgibbs_circuit::ir::Program;
 use qgibbs_circuit::qasm;
 use qgibbs_compile::export::{Pipeline, Placement, Prepared};
-use qgibbs_support::error::{Error, Result};
+use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::files;
 use qgibbs_support::{message, parameter};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 const FORMAT_VERSION: u32 = 1;
@@ -19,6 +19,8 @@ const MOST_BYTES: u128 = 1 << 30;
 const MOST_FILES: u128 = 50_000;
 /// About what one step of a circuit takes in a file once it is flattened and routed.
 const ROUTED_BYTES_A_STEP: u128 = 300;
+/// The same once it is only flattened, as a block that measures is.
+const FLAT_BYTES_A_STEP: u128 = 40;
 
 #[derive(Serialize)]
 struct Manifest {
@@ -36,11 +38,43 @@ struct Entry {
 }
 
 pub(super) fn expected_bytes(program: &Program, export: &Pipeline) -> u128 {
-    if export.device.is_some() || export.optimize.dynamic {
-        program.main.tally().steps.saturating_mul(ROUTED_BYTES_A_STEP)
-    } else {
-        qasm::size_bound(program, export.dialect)
+    let steps = program.main.tally().steps;
+    match (&export.device, export.optimize.dynamic) {
+        (Some(_), _) => steps.saturating_mul(ROUTED_BYTES_A_STEP),
+        (None, true) => steps.saturating_mul(FLAT_BYTES_A_STEP),
+        (None, false) => qasm::size_bound(program, export.dialect),
     }
+}
+
+/// Each circuit of the run in `folder`, and how often it ran.
+pub(crate) fn read_manifest(folder: &Path) -> Result<Vec<(PathBuf, u64)>> {
+    #[derive(Deserialize)]
+    struct Listing {
+        format_version: u32,
+        circuits: Vec<Listed>,
+    }
+    #[derive(Deserialize)]
+    struct Listed {
+        file: String,
+        runs: u64,
+    }
+    let path = folder.join(MANIFEST);
+    if !path.is_file() {
+        return Err(Error::input(format!("{} is a folder with no {MANIFEST}", folder.display()))
+            .with_help(message!(
+                "`train ",
+                parameter("emit_circuits"),
+                "` writes a run's circuits"
+            )));
+    }
+    let Listing { format_version, circuits } = files::read_json(&path, "a manifest")?;
+    ensure!(
+        format_version <= FORMAT_VERSION,
+        "{} is from a later version of qgibbs",
+        path.display()
+    );
+    ensure!(!circuits.is_empty(), "{} lists no circuit", path.display());
+    Ok(circuits.into_iter().map(|own| (folder.join(own.file), own.runs)).collect())
 }
 
 pub(super) fn check_size(bytes: u128, files: u128, samples: u64) -> Result<()> {

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::emit::{self, Emitter};
 use super::options::{Engine, EngineOptions};
+use super::unrouted::Unrouted;
 use crate::quantum::gibbs::{Circuit, Purpose, Sampler};
 
 /// A run of up to this many steps is compiled for a device circuit by circuit, not projected.
@@ -20,6 +21,7 @@ const EXACTLY_COMPILED_STEPS: u128 = 1 << 19;
 const QUICK_EFFORT: f64 = 30e9;
 /// The nanoseconds that a step adds once it measures its ancillas, or is made of a device's gates.
 const DYNAMIC_EFFORT_A_STEP: f64 = 2e3;
+const CLIFFORD_T_EFFORT_A_STEP: f64 = 2e4;
 const ROUTED_EFFORT_A_STEP: f64 = 3e5;
 /// Routing interleaves Toffolis, and each that is half done doubles the simulated state.
 const MOST_ROUTED_QUBITS: u32 = 32;
@@ -89,7 +91,7 @@ pub(super) struct Ledger<'a> {
     longest: Option<Program>,
     /// The circuits exported for the current sample, by the main block that each was built as.
     exported: FxHashMap<u64, Exported>,
-    uncomputer: opt::Uncomputer,
+    unrouted: Unrouted,
     /// Of the circuit whose warnings are kept.
     most_exported_gates: u128,
     emitter: Option<Emitter>,
@@ -109,7 +111,7 @@ impl<'a> Ledger<'a> {
             effort: 0.0,
             longest: None,
             exported: FxHashMap::default(),
-            uncomputer: opt::Uncomputer::default(),
+            unrouted: Unrouted::new(&options.export),
             most_exported_gates: 0,
             emitter: folder.map(Emitter::new).transpose()?,
             warnings: Warnings::default(),
@@ -126,6 +128,7 @@ impl<'a> Ledger<'a> {
         let a_step = match is_exported && export.device.is_some() {
             true if self.cost.qubits > MOST_ROUTED_QUBITS => return false,
             true => ROUTED_EFFORT_A_STEP,
+            false if export.optimize.synthesis_error.is_some() => CLIFFORD_T_EFFORT_A_STEP,
             false if export.optimize.dynamic => DYNAMIC_EFFORT_A_STEP,
             false => 0.0,
         };
@@ -173,16 +176,10 @@ impl<'a> Ledger<'a> {
             let (exported, cost) = self.export(program)?;
             return self.cost.add_run(&cost, searching).map(|()| exported);
         }
-        let program = self.logical(program);
+        let program = self.unrouted.counted(program)?;
         let tally = program.main.tally();
         let cost = Cost::new(program.qubits(), Depth::default(), 1, tally, &Tally::default())?;
         self.cost.add_run(&cost, searching).map(|()| program)
-    }
-
-    /// `program` as it would be exported for no device.
-    fn logical(&mut self, program: &Program) -> Program {
-        let is_dynamic = self.options.export.optimize.dynamic;
-        if is_dynamic { self.uncomputer.apply(program) } else { program.clone() }
     }
 
     /// Blocks are optimized once, when they are made, so only a device or `--dynamic` remains.
@@ -218,7 +215,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn close(mut self, engine: Engine) -> Result<Bill> {
         let projected = self.stage != Stage::Exported && self.options.export.device.is_some();
         if let Some(longest) = self.longest.take().filter(|_| self.stage != Stage::Exported) {
-            let logical = self.logical(&longest);
+            let logical = self.unrouted.written(&longest)?;
             self.cost.set_depth(DepthCache::default().of(&logical.main));
             if projected {
                 self.cost.scale_two_qubit_gates(self.pipeline().project(&longest)?)?;
@@ -233,7 +230,7 @@ impl<'a> Ledger<'a> {
             sampler: self.options.circuits.sampler,
             cost: self.cost,
             cost_is_projected: projected,
-            device: self.options.export.device.as_ref().map(|device| device.name.clone()),
+            device: self.options.export.target().map(Into::into),
             gibbs_samples: self.samples,
             warnings: self.warnings,
         })

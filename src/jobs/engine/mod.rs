@@ -6,8 +6,10 @@ mod ledger;
 mod options;
 mod play;
 mod request;
+mod unrouted;
 
 pub(crate) use ledger::{Bill, Billing};
 pub use options::Engine;
 pub(crate) use options::{EngineOptions, qubit_limit};
 pub(crate) use request::EngineRequest;
+pub(crate) use unrouted::Unrouted;

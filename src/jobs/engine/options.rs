@@ -54,7 +54,7 @@ impl EngineOptions {
 
     /// Whether exporting a circuit changes its gates.
     pub(super) fn changes_gates(&self) -> bool {
-        self.export.device.is_some() || self.export.optimize.dynamic
+        self.export.target().is_some() || self.export.optimize.dynamic
     }
 }
 

@@ -36,12 +36,17 @@ impl EngineOptions {
         if engine == Engine::Auto || self.emit.is_some() || self.changes_gates() {
             self.emit.as_deref().map(emit::check_folder).transpose()?;
             let (result, rehearsal) = run(Engine::Emulated, Stage::Rehearsal)?;
-            if self.emit.is_some() || self.changes_gates() && rehearsal.is_small() {
+            // Clifford+T circuits are counted exactly without being exported.
+            let is_logical = self.export.optimize.synthesis_error.is_some();
+            if self.emit.is_some() || self.changes_gates() && !is_logical && rehearsal.is_small() {
                 stage = Stage::Exported;
             }
             if engine == Engine::Auto {
                 let quick = rehearsal.is_quick(stage == Stage::Exported);
                 engine = if quick { Engine::Gates } else { Engine::Emulated };
+            }
+            if is_logical && engine == Engine::Gates {
+                stage = Stage::Exported;
             }
             if progress.interrupted() || engine == Engine::Emulated && stage == Stage::Logical {
                 return Ok((result, rehearsal.close(Engine::Emulated)?));

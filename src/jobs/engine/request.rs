@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use qgibbs_compile::opt::Objective;
 use qgibbs_learn::game::Solver;
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::{message, parameter, setting};
@@ -28,6 +29,19 @@ impl EngineRequest {
         self.check_honoured(solver, keeps_jobs)?;
         let Self { engine, circuits, target, emit } = self;
         let (seed, export) = (target.seed, target.pipeline()?);
+        ensure!(
+            export.device.is_some()
+                || matches!(
+                    export.optimize.objective,
+                    None | Some(Objective::Gates | Objective::T)
+                ),
+            message!(
+                "a run's circuits are built for few two-qubit gates or T gates; another ",
+                parameter("objective"),
+                " needs ",
+                parameter("device")
+            )
+        );
         Ok(EngineOptions { engine, circuits, export, emit, seed })
     }
 
@@ -44,6 +58,7 @@ impl EngineRequest {
             ("device", target.device.is_some()),
             ("format", target.format.is_some()),
             ("dynamic", target.dynamic),
+            ("objective", target.objective.is_some()),
         ];
         for (name, is_given) in given {
             ensure!(
@@ -66,6 +81,13 @@ impl EngineRequest {
                 )
             );
         }
+        ensure!(
+            !(engine.runs_jobs() && target.is_clifford_t()),
+            message!(
+                setting("engine", engine),
+                " runs jobs on a physical device, which clifford-t is not"
+            )
+        );
         ensure!(
             !has_tolerance || circuits.sampler != Sampler::Direct,
             message!(

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul};
 
-use qgibbs_circuit::count::qubits_in_use;
+use qgibbs_circuit::count::{DepthCache, qubits_in_use};
 use qgibbs_circuit::ir::{Op, Program, Role, Tally};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
@@ -16,19 +16,22 @@ pub(super) struct Gates {
     toffolis: f64,
     /// Toffolis that are written as such; the others are written as four T gates.
     full_toffolis: f64,
-    t_gates: f64,
+    pub(super) t_gates: f64,
+    t_in_arithmetic: f64,
+    t_in_reflections: f64,
     rotations: f64,
+    measurements: f64,
 }
 
 /// The counts of some circuits, split into data lookups and the rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Load {
-    /// Of the widest circuit, and `depth` of the deepest; neither adds up or scales.
+    /// Of the widest circuit, and the depths of the deepest; none adds up or scales.
     pub(super) qubits: u32,
     pub(super) depth: f64,
+    pub(super) t_depth: f64,
     pub(super) runs: f64,
     pub(super) queries: f64,
-    pub(super) measurements: f64,
     pub(super) inside: Gates,
     pub(super) outside: Gates,
 }
@@ -42,7 +45,10 @@ impl Gates {
             // A full Toffoli has 7 T gates, and any other 4.
             full_toffolis: (t_in_toffolis - 4.0 * toffolis) / 3.0,
             t_gates: tally.t_gates as f64,
+            t_in_arithmetic: tally.t_in_arithmetic as f64,
+            t_in_reflections: tally.t_in_reflections as f64,
             rotations: tally.rotations as f64,
+            measurements: tally.measurements as f64,
         }
     }
 
@@ -52,7 +58,10 @@ impl Gates {
             toffolis: combine(self.toffolis, other.toffolis),
             full_toffolis: combine(self.full_toffolis, other.full_toffolis),
             t_gates: combine(self.t_gates, other.t_gates),
+            t_in_arithmetic: combine(self.t_in_arithmetic, other.t_in_arithmetic),
+            t_in_reflections: combine(self.t_in_reflections, other.t_in_reflections),
             rotations: combine(self.rotations, other.rotations),
+            measurements: combine(self.measurements, other.measurements),
         }
     }
 }
@@ -77,9 +86,9 @@ impl Add for Load {
         Self {
             qubits: self.qubits.max(other.qubits),
             depth: self.depth.max(other.depth),
+            t_depth: self.t_depth.max(other.t_depth),
             runs: self.runs + other.runs,
             queries: self.queries + other.queries,
-            measurements: self.measurements + other.measurements,
             inside: self.inside + other.inside,
             outside: self.outside + other.outside,
         }
@@ -92,7 +101,6 @@ impl Mul<f64> for Load {
         Self {
             runs: self.runs * factor,
             queries: self.queries * factor,
-            measurements: self.measurements * factor,
             inside: self.inside * factor,
             outside: self.outside * factor,
             ..self
@@ -130,19 +138,32 @@ fn in_lookups(ops: &[Op], known: &mut FxHashMap<u64, Tally>) -> Tally {
 }
 
 impl Load {
-    /// One run of `program`, leaving its depth at 0.
+    /// One run of `program`, leaving its depths at 0.
     pub(super) fn of(program: &Program) -> Self {
         let tally = program.main.tally();
         let inside = Gates::of(&in_lookups(program.main.ops(), &mut FxHashMap::default()));
         Self {
             qubits: qubits_in_use(program),
             depth: 0.0,
+            t_depth: 0.0,
             runs: 1.0,
             queries: tally.queries as f64,
-            measurements: tally.measurements as f64,
             inside,
             outside: Gates::of(tally) + inside * -1.0,
         }
+    }
+
+    /// With the depths of `program`, or bounds on them.
+    pub(super) fn as_deep_as(self, program: &Program) -> Self {
+        let depth = DepthCache::default().bound(&program.main);
+        Self { depth: depth.layers as f64, t_depth: depth.t_layers as f64, ..self }
+    }
+
+    /// With depths that have grown from those of `shorter` as a circuit's gates have.
+    pub(super) fn deepened_from(self, shorter: &Self) -> Self {
+        let each = |load: &Self| load.two_qubit_gates().max(1.0) / load.runs.max(1.0);
+        let growth = each(&self) / each(shorter);
+        Self { depth: shorter.depth * growth, t_depth: shorter.t_depth * growth, ..self }
     }
 
     /// With 0 for each count that subtracting has left below it.
@@ -159,7 +180,7 @@ impl Load {
     pub(super) fn logical(&self, gates: Gates, waits: f64) -> Logical {
         Logical {
             qubits: self.qubits.into(),
-            measurements: self.measurements + waits,
+            measurements: gates.measurements + waits,
             t_gates: (gates.t_gates - 7.0 * gates.full_toffolis).max(0.0),
             toffolis: gates.full_toffolis,
             rotations: gates.rotations,
@@ -170,6 +191,7 @@ impl Load {
     /// `overhead` is a device's two-qubit gates for each CX.
     pub(super) fn cost(&self, overhead: f64) -> ProjectedCost {
         let all = self.inside + self.outside;
+        let Gates { t_gates: outside, t_in_arithmetic, t_in_reflections, .. } = self.outside;
         ProjectedCost {
             qubits: self.qubits,
             two_qubit_gates: Count(all.two_qubit * overhead),
@@ -179,7 +201,14 @@ impl Load {
             t_gates: Count(all.t_gates),
             rotations: Count(all.rotations),
             depth: Count(self.depth),
+            t_depth: Count(self.t_depth),
             circuit_runs: Count(self.runs),
+            t_by_part: ProjectedParts {
+                lookups: Count(self.inside.t_gates),
+                arithmetic: Count(t_in_arithmetic),
+                reflections: Count(t_in_reflections),
+                other: Count((outside - t_in_arithmetic - t_in_reflections).max(0.0)),
+            },
         }
     }
 }
@@ -203,8 +232,19 @@ pub(crate) struct ProjectedCost {
     pub(crate) two_qubit_gates_outside_oracles: Count,
     pub(crate) oracle_queries: Count,
     toffoli_gates: Count,
-    t_gates: Count,
-    rotations: Count,
+    pub(crate) t_gates: Count,
+    pub(crate) rotations: Count,
     depth: Count,
+    pub(crate) t_depth: Count,
     circuit_runs: Count,
+    pub(crate) t_by_part: ProjectedParts,
+}
+
+/// The circuits that search for a maximum are split like any other.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ProjectedParts {
+    pub(crate) lookups: Count,
+    pub(crate) arithmetic: Count,
+    pub(crate) reflections: Count,
+    pub(crate) other: Count,
 }

@@ -1,5 +1,6 @@
 //! What a whole training run would cost, and whether it would beat a classical computer.
 
+mod circuits;
 mod load;
 mod model;
 mod planner;
@@ -7,23 +8,22 @@ mod probe;
 mod surface;
 mod sweep;
 
+pub(crate) use circuits::{CircuitEstimate, of_circuit, of_run, t_after_synthesis};
 use load::Load;
 pub(crate) use load::{Count, ProjectedCost};
 use model::QuerySize;
-use planner::{Planner, Workload};
-use qgibbs_circuit::count::{Cost, count};
-use qgibbs_circuit::ir::Program;
+use planner::{Planner, Plans};
 use qgibbs_learn::game::lp::Norms;
 use qgibbs_learn::game::{FAILURE, Solver, saddle};
 use qgibbs_support::error::{Result, ensure};
-use qgibbs_support::progress::{Progress, Silent};
+use qgibbs_support::progress::Progress;
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{message, parameter};
+use qgibbs_support::{message, parameter, setting};
 use qgibbs_table::Dataset;
 use serde::Serialize;
 pub(crate) use surface::{Hardware, Physical};
-pub(crate) use sweep::SweepPoint;
-use sweep::{BreakEven, Growth, TableSize};
+use sweep::{BreakEven, Growth, Race, TableSize};
+pub(crate) use sweep::{Sweep, SweepPoint};
 
 use crate::jobs::train;
 use crate::quantum::gibbs::Sampler;
@@ -34,7 +34,10 @@ const ASSUMED_LARGEST: f64 = 4.0;
 /// Likewise λ, unless it is given. The default comes near this where the classes are well apart.
 const ASSUMED_LAMBDA: f64 = 0.05;
 
-/// Where a bill's figures come from.
+/// The other gaps of a sweep over precision, as multiples of the run's own.
+const GAP_FACTORS: [f64; 3] = [10.0, 0.1, 0.01];
+
+/// Where a plan's figures come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[derive(strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
@@ -65,7 +68,7 @@ impl Basis {
     }
 }
 
-/// The bill of one solver and sampler.
+/// The cost of one solver and sampler.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct RunEstimate {
     pub(crate) solver: Solver,
@@ -75,17 +78,38 @@ pub(crate) struct RunEstimate {
     pub(crate) epsilon: f64,
     pub(crate) iterations: Count,
     pub(crate) cost: ProjectedCost,
-    /// With QRAM paid for in gates.
+    pub(crate) t_gates_after_synthesis: Count,
+    /// The circuits alone, with QRAM paid for in gates.
     #[serde(flatten)]
     pub(crate) physical: Physical,
     pub(crate) seconds_with_free_qram: f64,
+    /// The circuits and the classical work that they still need.
+    pub(crate) total_seconds: f64,
+    pub(crate) total_seconds_with_free_qram: f64,
+    /// `None` unless several seeds were played.
+    pub(crate) range: Option<Range>,
     /// The same game with every sample drawn classically.
     pub(crate) classical_operations: Count,
     pub(crate) classical_seconds: f64,
+    /// The quicker of that and a classical `corrective` run, if that certifies as small a gap.
+    pub(crate) rival_seconds: f64,
+    #[serde(skip)]
+    rival: Schedule,
     #[serde(skip)]
     schedule: Schedule,
     #[serde(skip)]
     load: Load,
+}
+
+/// The least and the most of the runs with several seeds.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Range {
+    pub(crate) seeds: usize,
+    pub(crate) two_qubit_gates: [Count; 2],
+    pub(crate) t_gates: [Count; 2],
+    pub(crate) t_states: [Count; 2],
+    pub(crate) physical_qubits: [Count; 2],
+    pub(crate) seconds: [f64; 2],
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -101,6 +125,10 @@ pub(crate) struct Estimate {
     pub(crate) plans: Vec<RunEstimate>,
     /// The chosen plan on tables with these rows and ever more features.
     pub(crate) sweep: Vec<SweepPoint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) row_sweep: Option<Vec<SweepPoint>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) precision_sweep: Option<Vec<SweepPoint>>,
     pub(crate) break_even: BreakEven,
     pub(crate) assumptions: Hardware,
     pub(crate) device: Option<String>,
@@ -126,17 +154,29 @@ impl Schedule {
     fn classical(&self) -> f64 {
         self.replaced + self.retained
     }
+
+    /// Those beside the circuits. The direct sampler works out every score before it loads them.
+    fn beside(&self, sampler: Sampler) -> f64 {
+        if sampler == Sampler::Direct { self.classical() } else { self.retained }
+    }
 }
 
-pub(crate) fn from_data(
-    data: &Dataset,
-    options: &train::TrainOptions,
-    hardware: &Hardware,
-    progress: &dyn Progress,
-) -> Result<Estimate> {
-    let mut planner = Planner::new(options, hardware, progress)?;
-    let training = train::Training::new(data, options, progress)?;
-    planner.warnings.extend(training.warnings());
+/// What is asked beside the table.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub(crate) options: &'a train::TrainOptions,
+    pub(crate) hardware: &'a Hardware,
+    /// Whether to work out every solver and sampler, and not only those of `options`.
+    pub(crate) all_plans: bool,
+    /// The runs to play; by default nine where they are quick, and else one.
+    pub(crate) seeds: Option<u64>,
+    pub(crate) sweeps: &'a [Sweep],
+    pub(crate) progress: &'a dyn Progress,
+}
+
+pub(crate) fn from_data(data: &Dataset, request: Request) -> Result<Estimate> {
+    request.check()?;
+    let training = train::Training::new(data, request.options, request.progress)?;
     let (data, mut solved) = (training.data(), Vec::new());
     for problem in training.problems() {
         let solution = problem.solve_exact(None)?;
@@ -147,72 +187,130 @@ pub(crate) fn from_data(
         .into_iter()
         .max_by(|a, b| a.1.primal.total_cmp(&b.1.primal))
         .expect("there are two classes");
-    let (rows, features) = (data.rows(), data.feature_names().len());
-    planner.add_short_run(Solver::Saddle, &training)?;
-    match planner.add_short_run(Solver::Paper, &training) {
-        Err(error) if options.radius.is_none() => {
-            planner.warnings.push(message!("no short run of the paper solver: ", error.message()))
-        }
-        played => played?,
-    }
-    planner.add_guaranteed([rows, features], game_norms, games)?;
-    planner.add_corrective(training.problems(), |workload, _| workload);
-    planner.finish([rows, features], training.problems()[0].lambda, Some(norms))
+    let size = [data.rows(), data.feature_names().len()];
+    let mut estimate = request.estimate(size, training.problems()[0].lambda, |planner| {
+        planner.add_short_run(Solver::Saddle, &training);
+        planner.add_short_run(Solver::Paper, &training);
+        planner.add_guaranteed(size, game_norms, games)?;
+        planner.add_corrective(training.problems(), None)
+    })?;
+    estimate.norms = Some(norms);
+    estimate.warnings.extend(training.warnings());
+    Ok(estimate)
 }
 
 /// Builds no table. R and r are Lemma 7's bounds, so this stands for the paper's subgaussian family.
-pub(crate) fn from_sizes(
-    rows: usize,
-    features: usize,
-    options: &train::TrainOptions,
-    hardware: &Hardware,
-) -> Result<Estimate> {
-    let mut planner = Planner::new(options, hardware, &Silent)?;
+pub(crate) fn from_sizes(rows: usize, features: usize, request: Request) -> Result<Estimate> {
+    request.check()?;
     for (flag, size) in [(parameter("rows"), rows), (parameter("features"), features)] {
         ensure!(
             (2..=LARGEST_SIZE).contains(&size),
             message!(flag, " must be from 2 to 10^12, not {size}")
         );
     }
-    let epsilon = planner.epsilon(Solver::Saddle);
-    let iterations = ((2.0 * features as f64 + 1.0).ln() / epsilon.powi(2)).ceil();
-    let (moves, beta) = (
-        iterations / 2.0 * saddle::ROWS_A_SAMPLE as f64,
-        saddle::FEATURE_STEP * iterations.sqrt() / 2.0 * ASSUMED_LARGEST,
-    );
-    let replaced = iterations * ((saddle::ROWS_A_SAMPLE + 2) * features) as f64;
-    let (solver, basis) = (Solver::Saddle, Basis::Modelled);
-    planner.add_modelled(
-        Schedule { solver, basis, epsilon, iterations, replaced, retained: 0.0 },
-        &[QuerySize { rows: features + 2, mirrored: true, columns: rows, bits: 8, moves, beta }],
-    );
-    let lambda = options.lambda.fixed().unwrap_or(ASSUMED_LAMBDA);
+    let lambda = request.options.lambda.fixed().unwrap_or(ASSUMED_LAMBDA);
     let norms = Norms::lemma_bounds(rows as f64, features as f64, lambda, FAILURE);
-    planner.add_guaranteed([rows, features], norms, 1)?;
     let size = TableSize { rows: rows as f64, features: features as f64 };
-    let (small, problem) = model::random_problem(size, options.intercept, lambda)?;
+    let (small, problem) = model::random_problem(size, request.options.intercept, lambda)?;
     let growth = Growth::between(Solver::Corrective, small, size);
-    planner.add_corrective(&[problem], |Workload { schedule, load, typical }, sampler| {
-        let schedule = Schedule { basis: Basis::Modelled, ..growth.schedule(schedule) };
-        Workload { schedule, load: growth.load(load, sampler), typical }
-    });
-    planner.finish([rows, features], lambda, None)
+    request.estimate([rows, features], lambda, |planner| {
+        let epsilon = planner.epsilon(Solver::Saddle);
+        let iterations = ((2.0 * features as f64 + 1.0).ln() / epsilon.powi(2)).ceil();
+        let (moves, beta) = (
+            iterations / 2.0 * saddle::ROWS_A_SAMPLE as f64,
+            saddle::FEATURE_STEP * iterations.sqrt() / 2.0 * ASSUMED_LARGEST,
+        );
+        let replaced = iterations * ((saddle::ROWS_A_SAMPLE + 2) * features) as f64;
+        let (solver, basis) = (Solver::Saddle, Basis::Modelled);
+        planner.add_modelled(
+            Schedule { solver, basis, epsilon, iterations, replaced, retained: 0.0 },
+            &[QuerySize {
+                rows: features + 2,
+                mirrored: true,
+                columns: rows,
+                bits: 8,
+                moves,
+                beta,
+            }],
+        );
+        planner.add_guaranteed([rows, features], norms, 1)?;
+        planner.add_corrective(std::slice::from_ref(&problem), Some(&growth))
+    })
 }
 
-/// One circuit on the surface code.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct CircuitEstimate {
-    pub(crate) cost: Cost,
-    #[serde(flatten)]
-    pub(crate) physical: Physical,
-    pub(crate) assumptions: Hardware,
-}
+impl Request<'_> {
+    fn check(&self) -> Result<()> {
+        self.hardware.check()?;
+        ensure!(
+            self.options.solver != Solver::Exact,
+            message!(
+                setting("solver", "exact"),
+                " runs no circuit, so there is nothing to estimate"
+            )
+        );
+        ensure!(
+            !self.options.engine.engine.runs_jobs(),
+            message!(
+                "estimate does not size circuits to a device; `train ",
+                setting("engine", "noisy"),
+                "` counts such a run"
+            )
+        );
+        Ok(())
+    }
 
-pub(crate) fn of_circuit(program: &Program, hardware: &Hardware) -> Result<CircuitEstimate> {
-    hardware.check()?;
-    program.require_bound()?;
-    let (cost, load) = (count(program)?, Load::of(program));
-    let mut logical = load.logical(load.inside + load.outside, 0.0);
-    logical.rotation_depth = surface::rotation_depth(program).unwrap_or(logical.rotations);
-    Ok(CircuitEstimate { cost, physical: hardware.estimate(&logical)?, assumptions: *hardware })
+    /// Sets the plans that `add_plans` makes against their classical rival.
+    fn estimate(
+        self,
+        [rows, features]: [usize; 2],
+        lambda: f64,
+        add_plans: impl Fn(&mut Planner) -> Result<()>,
+    ) -> Result<Estimate> {
+        let size = TableSize { rows: rows as f64, features: features as f64 };
+        let plan = |request: Request| {
+            let mut planner = Planner::new(request);
+            add_plans(&mut planner).and_then(|()| planner.finish())
+        };
+        let Plans { chosen, plans, mut warnings } = plan(self)?;
+        let race = Race { quantum: &chosen, size, hardware: self.hardware };
+        let sweep = race.over_features();
+        let break_even = race.break_even(&sweep);
+        let here = *sweep.first().ok_or_else(|| crate::Error::internal("the sweep is empty"))?;
+        let finer = self.sweeps.contains(&Sweep::Precision).then(|| {
+            let options = GAP_FACTORS.map(|factor| {
+                // Printing drops the last bits that the product has gained.
+                let epsilon = format!("{:.6e}", chosen.epsilon * factor).parse().ok();
+                train::TrainOptions { epsilon, ..self.options.clone() }
+            });
+            let mut points = vec![here];
+            for options in options.iter().filter(|options| options.epsilon < Some(1.0)) {
+                match plan(Request { options, all_plans: false, ..self }) {
+                    Ok(other) => points.extend(Race { quantum: &other.chosen, ..race }.at(size)),
+                    Err(error) => warnings.push(message!("a gap is left out: ", error.message())),
+                }
+            }
+            points.sort_by(|a, b| b.epsilon.total_cmp(&a.epsilon));
+            points
+        });
+        Ok(Estimate {
+            verdict: format!(
+                "{} {}",
+                here.verdict(chosen.sampler),
+                break_even.describe(features, &sweep)
+            ),
+            row_sweep: self.sweeps.contains(&Sweep::Rows).then(|| race.over_rows()),
+            precision_sweep: finer,
+            chosen,
+            rows,
+            features,
+            norms: None,
+            lemma_7_bounds: Norms::lemma_bounds(size.rows, size.features, lambda, FAILURE),
+            plans,
+            sweep,
+            break_even,
+            assumptions: *self.hardware,
+            device: self.options.engine.export.target().map(Into::into),
+            warnings,
+        })
+    }
 }

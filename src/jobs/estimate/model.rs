@@ -3,8 +3,8 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use qgibbs_circuit::count::DepthCache;
-use qgibbs_circuit::ir::{Program, Tally};
+use qgibbs_circuit::ir::{Program, Role, Tally};
+use qgibbs_compile::export::Pipeline;
 use qgibbs_learn::game::lp::SvmProblem;
 use qgibbs_learn::game::payoff::{Payoff, Query, Strategy};
 use qgibbs_support::error::Result;
@@ -14,8 +14,9 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::load::{Gates, Load};
-use super::sweep::TableSize;
-use crate::quantum::gibbs::{self, QsvtSizes, Sampler, Settings};
+use super::sweep::{TableSize, added_qubits};
+use crate::jobs::engine::Unrouted;
+use crate::quantum::gibbs::{self, QsvtPasses, QsvtSizes, Sampler, Settings};
 
 const MODEL_ROWS: usize = 1024;
 const MODEL_COLUMNS: usize = 16;
@@ -97,56 +98,63 @@ impl QuerySize {
 
     /// One sample where a single outcome holds most of the weight, and a circuit like its own.
     /// Maximum finding is left out for `oracle`, whose ceiling is reused.
-    pub(super) fn sample(&self, settings: &Settings) -> Result<(Load, Program)> {
-        let model = Settings {
-            sampler: if settings.sampler == Sampler::Direct {
-                Sampler::Direct
-            } else {
-                Sampler::Oracle
-            },
-            ..*settings
+    pub(super) fn sample(&self, settings: &Settings, export: &Pipeline) -> Result<(Load, Program)> {
+        let Self { rows, mirrored, columns, bits, beta, .. } = *self;
+        let (bits, tolerance) = (bits as usize, settings.tolerance);
+        let sizes = QsvtSizes { rows, mirrored, columns, bits, beta, ceiling: beta, tolerance };
+        let passes = (settings.sampler == Sampler::Qsvt).then(|| sizes.passes()).transpose()?;
+        let longer = rows as f64 / rows.min(MODEL_ROWS) as f64;
+        // What the real circuit has beside the model's qubits, or with `passes` beside its lookup's.
+        let reserved = match &passes {
+            Some(passes) => passes.qubits + (longer * columns as f64).log2().ceil() as u32,
+            None => added_qubits(longer, settings.sampler),
         };
+        let sampler = if passes.is_some() { Sampler::Oracle } else { settings.sampler };
+        let model = Settings { sampler, ..narrowed(settings, reserved) };
+        let mut unrouted = Unrouted::new(export);
         let program = self.circuit(MODEL_COLUMNS, &model)?;
-        let depth = DepthCache::default().bound(&program.main).layers as f64;
-        let (small, longer) =
-            (Load::of(&program), self.rows as f64 / self.rows.min(MODEL_ROWS) as f64);
-        let wider = longer.log2().ceil() as u32;
-        let mut load = match settings.sampler {
-            Sampler::Direct => {
-                Load { outside: small.outside * longer, qubits: small.qubits + wider, ..small }
+        let written = unrouted.written(&program)?;
+        let small = Load::of(&written).as_deep_as(&written);
+        let load = match (passes, sampler) {
+            (Some(passes), _) => {
+                let lookups =
+                    program.blocks().into_iter().filter(|block| block.role() == Role::Lookup);
+                let workspace = lookups.map(|block| block.ancillas().count()).max().unwrap_or(0);
+                let load = self.qsvt(&passes, small.inside * (longer / small.queries));
+                Load { qubits: workspace as u32, ..load }
             }
-            Sampler::Oracle => {
+            (_, Sampler::Direct) => Load { outside: small.outside * longer, ..small },
+            _ => {
                 // The wider circuit may happen to have fewer gates of some kind.
-                let doubled = Load::of(&self.circuit(2 * MODEL_COLUMNS, &model)?);
+                let doubled =
+                    Load::of(&unrouted.counted(&self.circuit(2 * MODEL_COLUMNS, &model)?)?);
                 let more_columns = (doubled + small * -1.0).clamped();
                 let three_passes = (small
                     + more_columns * (self.support() / MODEL_COLUMNS as f64 - 1.0))
                     .clamped();
                 let all = three_passes * (FRAC_PI_2 * self.outcomes().sqrt() / 3.0);
-                let qubits = if wider > 0 { settings.qubit_limit() as u32 } else { small.qubits };
-                Load { inside: all.inside * longer, qubits, ..all }
+                Load { inside: all.inside * longer, ..all }
             }
-            Sampler::Qsvt => self.qsvt(settings, small.inside * (longer / small.queries))?,
         };
-        (load.runs, load.measurements) = (1.0, small.measurements);
-        let gates = |load: &Load| load.two_qubit_gates().max(1.0);
-        Ok((Load { depth: depth * gates(&load) / gates(&small), ..load }, program))
+        let load = Load { runs: 1.0, qubits: load.qubits + reserved, ..load };
+        Ok((load.deepened_from(&small), program))
     }
 
     /// `lookup` is what one column's lookup takes; a two-index query reads every column.
-    fn qsvt(&self, settings: &Settings, lookup: Gates) -> Result<Load> {
-        let Self { rows, mirrored, columns, bits, beta, .. } = *self;
-        let (bits, tolerance) = (bits as usize, settings.tolerance);
-        let passes =
-            QsvtSizes { rows, mirrored, columns, bits, beta, ceiling: beta, tolerance }.passes()?;
+    fn qsvt(&self, passes: &QsvtPasses, lookup: Gates) -> Load {
         let pass = |tally: &Tally| Load {
-            qubits: settings.qubit_limit() as u32,
             queries: tally.queries as f64,
-            inside: lookup * (columns as f64 * tally.queries as f64),
+            inside: lookup * (self.columns as f64 * tally.queries as f64),
             outside: Gates::of(tally),
             ..Load::default()
         };
         let sampling = pass(&passes.sampling) * (FRAC_PI_2 / passes.least_chance.sqrt());
-        Ok(sampling + pass(&passes.searching) * (SEARCH_PASSES * self.outcomes().sqrt()))
+        sampling + pass(&passes.searching) * (SEARCH_PASSES * self.outcomes().sqrt())
     }
+}
+
+/// The settings for a model circuit that leaves `reserved` of the qubits free.
+pub(super) fn narrowed(settings: &Settings, reserved: u32) -> Settings {
+    let limit = settings.qubit_limit().saturating_sub(reserved as usize).max(1);
+    Settings { max_qubits: Some(limit), ..*settings }
 }

@@ -1,135 +1,181 @@
-//! Works out the plan of each solver and sampler, and sets the chosen one against its rival.
+//! Works out the plans of the solvers and samplers that are asked for, and their classical rival.
 
 use qgibbs_circuit::ir::Program;
 use qgibbs_learn::game::lp::{Norms, SvmProblem};
 use qgibbs_learn::game::{FAILURE, GameSize, Player, Solver};
-use qgibbs_support::error::{Result, ensure};
-use qgibbs_support::progress::Progress;
+use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::progress::{Progress, Tasks};
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{message, parameter, setting};
+use qgibbs_support::{message, parameter};
+use rayon::prelude::*;
 
 use super::load::{Count, Load};
-use super::model::QuerySize;
+use super::model::{QuerySize, narrowed};
 use super::probe::Probing;
-use super::sweep::{Race, SweepPoint, TableSize};
-use super::{Basis, Estimate, Hardware, RunEstimate, Schedule};
+use super::sweep::Growth;
+use super::{Basis, Range, Request, RunEstimate, Schedule, t_after_synthesis};
 use crate::jobs::train;
 use crate::quantum::gibbs::{Sampler, Settings};
+use crate::quantum::metric::Metric;
 
 const SAMPLERS: [Sampler; 3] = [Sampler::Oracle, Sampler::Qsvt, Sampler::Direct];
 /// A short run ends after about this many scores have been worked out classically.
 const SHORT_RUN_SCORES: f64 = 3e7;
-/// A table of up to this many cells is played with `SEEDS` seeds.
+/// On a table of up to this many cells a few unlucky searches can double the cost of `corrective`,
+/// and `SEEDS` runs are quick.
 const SMALL_TABLE: usize = 100_000;
 const SEEDS: u64 = 9;
 
 /// The gates of a run, and a circuit like its own.
-pub(super) struct Workload {
-    pub(super) schedule: Schedule,
-    pub(super) load: Load,
-    pub(super) typical: Option<Program>,
+struct Workload {
+    schedule: Schedule,
+    load: Load,
+    typical: Option<Program>,
+}
+
+#[derive(Clone, Copy)]
+struct Game<'a> {
+    solver: Solver,
+    problems: &'a [SvmProblem],
+    max_iterations: u64,
+    settings: Settings,
 }
 
 pub(super) struct Planner<'a> {
-    options: &'a train::TrainOptions,
-    hardware: &'a Hardware,
-    progress: &'a dyn Progress,
+    request: Request<'a>,
     settings: Settings,
     plans: Vec<RunEstimate>,
+    /// A `corrective` run with classical samples.
+    rival: Option<Schedule>,
+    warnings: Warnings,
+    /// Why the chosen solver and sampler have no plan, or no played one.
+    failure: Option<Error>,
+}
+
+pub(super) struct Plans {
+    pub(super) chosen: RunEstimate,
+    pub(super) plans: Vec<RunEstimate>,
     pub(super) warnings: Warnings,
-    /// Why the chosen solver and sampler have no plan, if they have none.
-    failure: Option<crate::Error>,
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn new(
-        options: &'a train::TrainOptions,
-        hardware: &'a Hardware,
-        progress: &'a dyn Progress,
-    ) -> Result<Self> {
-        hardware.check()?;
-        ensure!(
-            options.solver != Solver::Exact,
-            message!(
-                setting("solver", "exact"),
-                " runs no circuit, so there is nothing to estimate"
-            )
-        );
-        ensure!(
-            !options.engine.export.optimize.dynamic,
-            message!(
-                "estimate counts unitary circuits; `train ",
-                parameter("dynamic"),
-                "` shows what measurement saves"
-            )
-        );
-        ensure!(
-            !options.engine.engine.runs_jobs(),
-            message!(
-                "estimate does not size circuits to a device; `train ",
-                setting("engine", "noisy"),
-                "` counts such a run"
-            )
-        );
-        let settings = options.engine.settings();
-        Ok(Self {
-            options,
-            hardware,
-            progress,
-            settings,
-            plans: Vec::new(),
-            warnings: Warnings::default(),
-            failure: None,
-        })
+    pub(super) fn new(request: Request<'a>) -> Self {
+        let (plans, rival, warnings, failure) = Default::default();
+        Self {
+            request,
+            settings: request.options.engine.settings(),
+            plans,
+            rival,
+            warnings,
+            failure,
+        }
     }
 
     pub(super) fn epsilon(&self, solver: Solver) -> f64 {
-        self.options.epsilon.unwrap_or(solver.default_epsilon())
+        self.request.options.epsilon.unwrap_or(solver.default_epsilon())
+    }
+
+    fn is_chosen(&self, solver: Solver, sampler: Sampler) -> bool {
+        (solver, sampler) == (self.request.options.solver, self.settings.sampler)
+    }
+
+    /// Those that `solver` is to be planned with.
+    fn samplers(&self, solver: Solver) -> Vec<Sampler> {
+        let is_wanted =
+            |&sampler: &Sampler| self.request.all_plans || self.is_chosen(solver, sampler);
+        SAMPLERS.into_iter().filter(is_wanted).collect()
+    }
+
+    /// `overhead` is a device's two-qubit gates for each CX.
+    fn plan(&self, sampler: Sampler, run: &Workload, overhead: f64) -> Result<RunEstimate> {
+        let (&Workload { schedule, load, .. }, hardware) = (run, self.request.hardware);
+        let limit = self.settings.qubit_limit();
+        ensure!(
+            load.qubits as usize <= limit,
+            message!(
+                format!(
+                    "the circuits take about {} qubits, past the limit of {limit}; ",
+                    load.qubits
+                ),
+                parameter("max_qubits"),
+                " allows more"
+            )
+        );
+        let (physical, seconds_with_free_qram) = hardware.paid_and_free(&load)?;
+        let (cost, beside) =
+            (load.cost(overhead), schedule.beside(sampler) / hardware.classical_rate);
+        let classical_seconds = schedule.classical() / hardware.classical_rate;
+        Ok(RunEstimate {
+            solver: schedule.solver,
+            sampler,
+            basis: schedule.basis,
+            epsilon: schedule.epsilon,
+            iterations: Count(schedule.iterations),
+            t_gates_after_synthesis: Count(t_after_synthesis(cost.t_gates.0, cost.rotations.0)),
+            cost,
+            physical,
+            seconds_with_free_qram,
+            total_seconds: physical.seconds + beside,
+            total_seconds_with_free_qram: seconds_with_free_qram + beside,
+            range: None,
+            classical_operations: Count(schedule.classical()),
+            classical_seconds,
+            rival_seconds: classical_seconds,
+            rival: schedule,
+            schedule,
+            load,
+        })
+    }
+
+    /// The plan of the run with the median cost, and the range of them all.
+    fn median(&self, sampler: Sampler, mut runs: Vec<Workload>) -> Result<RunEstimate> {
+        let cost = |Workload { load, .. }: &Workload| match self.settings.metric {
+            Metric::TwoQubitGates => load.two_qubit_gates(),
+            Metric::TGates => (load.inside + load.outside).t_gates,
+        };
+        runs.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+        let (middle, export) = (runs.len() / 2, &self.request.options.engine.export);
+        let overhead =
+            runs[middle].typical.as_ref().map_or(Ok(1.0), |circuit| export.project(circuit))?;
+        let plans = runs.iter().map(|run| self.plan(sampler, run, overhead));
+        let mut plans = plans.collect::<Result<Vec<_>>>()?;
+        let ends = |figure: fn(&RunEstimate) -> f64| {
+            [f64::min, f64::max].map(|end| plans.iter().map(figure).fold(f64::NAN, end))
+        };
+        let range = (plans.len() > 1).then(|| Range {
+            seeds: plans.len(),
+            two_qubit_gates: ends(|plan| plan.cost.two_qubit_gates.0).map(Count),
+            t_gates: ends(|plan| plan.cost.t_gates.0).map(Count),
+            t_states: ends(|plan| plan.physical.t_states.0).map(Count),
+            physical_qubits: ends(|plan| plan.physical.physical_qubits.0).map(Count),
+            seconds: ends(|plan| plan.physical.seconds),
+        });
+        Ok(RunEstimate { range, ..plans.swap_remove(middle) })
     }
 
     /// Adds a plan, or a warning that says why there is none.
-    fn add(&mut self, solver: Solver, sampler: Sampler, workload: Result<Workload>) {
-        let plan = workload.and_then(|Workload { schedule, load, typical }| {
-            let export = &self.options.engine.export;
-            let overhead = typical.map_or(Ok(1.0), |circuit| export.project(&circuit))?;
-            let (physical, seconds_with_free_qram) = self.hardware.paid_and_free(&load)?;
-            Ok(RunEstimate {
-                solver,
-                sampler,
-                basis: schedule.basis,
-                epsilon: schedule.epsilon,
-                iterations: Count(schedule.iterations),
-                cost: load.cost(overhead),
-                physical,
-                seconds_with_free_qram,
-                classical_operations: Count(schedule.classical()),
-                classical_seconds: schedule.classical() / self.hardware.classical_rate,
-                schedule,
-                load,
-            })
-        });
-        match plan {
+    fn add(&mut self, solver: Solver, sampler: Sampler, runs: Result<Vec<Workload>>) {
+        match runs.and_then(|runs| self.median(sampler, runs)) {
             Ok(plan) => self.plans.push(plan),
-            Err(error) if (solver, sampler) == (self.options.solver, self.settings.sampler) => {
-                self.failure = Some(error)
-            }
+            Err(error) if self.is_chosen(solver, sampler) => _ = self.failure.get_or_insert(error),
             Err(error) => self
                 .warnings
-                .push(message!("no bill for {solver} with {sampler}: ", error.message())),
+                .push(message!("no plan for {solver} with {sampler}: ", error.message())),
         }
     }
 
     /// Adds the plans of a run whose every iteration draws one sample for each of `players`.
     pub(super) fn add_modelled(&mut self, schedule: Schedule, players: &[QuerySize]) {
-        for sampler in SAMPLERS {
+        for sampler in self.samplers(schedule.solver) {
             let settings = Settings { sampler, ..self.settings };
             let nothing = Workload { schedule, load: Load::default(), typical: None };
             let workload = players.iter().try_fold(nothing, |sum, size| {
-                let (load, circuit) = size.sample(&settings)?;
+                let (load, circuit) =
+                    size.sample(&settings, &self.request.options.engine.export)?;
                 let load = sum.load + load * schedule.iterations;
                 Ok(Workload { schedule, load, typical: Some(circuit) })
             });
-            self.add(schedule.solver, sampler, workload);
+            self.add(schedule.solver, sampler, workload.map(|only| vec![only]));
         }
     }
 
@@ -140,13 +186,16 @@ impl<'a> Planner<'a> {
         norms: Norms,
         games: usize,
     ) -> Result<()> {
-        let train::TrainOptions { intercept, radius, solver, .. } = *self.options;
+        if self.samplers(Solver::Paper).is_empty() {
+            return Ok(());
+        }
+        let train::TrainOptions { intercept, radius, solver, .. } = *self.request.options;
         let epsilon = self.epsilon(Solver::Paper);
         let norms = Norms { primal: radius.unwrap_or(norms.primal), ..norms };
         let shape = GameSize::of_svm(rows, features + usize::from(intercept), norms, epsilon);
         let guarantee = match shape.guarantee(FAILURE) {
             Err(error) if solver != Solver::Paper => {
-                self.warnings.push(message!("no guaranteed bill: ", error.message()));
+                self.warnings.push(message!("no guaranteed plan: ", error.message()));
                 return Ok(());
             }
             guarantee => guarantee?,
@@ -172,25 +221,25 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// Plays `problems` for at most `max_iterations`, and meters the circuits of `samplers`.
+    /// Plays a game with one seed, and meters the circuits of `samplers`.
     fn project(
         &self,
-        solver: Solver,
+        &Game { solver, problems, max_iterations, settings }: &Game,
         samplers: &[Sampler],
-        problems: &[SvmProblem],
-        max_iterations: u64,
         seed: u64,
+        progress: &dyn Progress,
     ) -> Result<Vec<Result<Workload>>> {
         let max_iterations = Some(max_iterations);
-        let mut options = train::TrainOptions { solver, max_iterations, ..self.options.clone() };
+        let mut options =
+            train::TrainOptions { solver, max_iterations, ..self.request.options.clone() };
         options.engine.seed = seed;
-        let probing = Probing::new(samplers, &self.settings, seed);
+        let probing = Probing::new(samplers, &settings, &options.engine.export, seed);
         let (mut epsilon, mut basis) = (0.0, Basis::Projected);
         let [mut played, mut iterations, mut replaced, mut retained] = [0.0; 4];
         for problem in problems {
             let goal = options.epsilon_for(problem);
             epsilon = goal.max(epsilon);
-            let certificate = options.play(problem, self.progress, &probing)?;
+            let certificate = options.play(problem, progress, &probing)?;
             ensure!(
                 !certificate.course.is_some_and(|course| course.radius_too_small),
                 message!(
@@ -226,142 +275,119 @@ impl<'a> Planner<'a> {
         Ok(workloads.collect())
     }
 
+    /// The runs of the last of `samplers`, one for each seed. Only the chosen plan heeds the request's
+    /// number of them.
+    fn runs(&self, game: &Game, samplers: &[Sampler], usual_seeds: u64) -> Result<Vec<Workload>> {
+        let Request { options, progress, seeds, .. } = self.request;
+        let sampler = samplers[samplers.len() - 1];
+        let seeds = seeds.filter(|_| self.is_chosen(game.solver, sampler)).unwrap_or(usual_seeds);
+        let status = format!("playing {} with {sampler}", game.solver);
+        let tasks = Tasks::new(seeds as usize, &status, progress);
+        progress.report(0.0, &status);
+        let run = |later: u64| {
+            let (seed, own) = (options.engine.seed.wrapping_add(later), &tasks as &dyn Progress);
+            let workloads =
+                self.project(game, samplers, seed, if seeds > 1 { own } else { progress });
+            tasks.advance();
+            workloads?.swap_remove(samplers.len() - 1)
+        };
+        (0..seeds).into_par_iter().map(run).collect::<Vec<_>>().into_iter().collect()
+    }
+
     /// Adds the plans of a short run of `saddle` or `paper`.
-    pub(super) fn add_short_run(
-        &mut self,
-        solver: Solver,
-        training: &train::Training,
-    ) -> Result<()> {
+    pub(super) fn add_short_run(&mut self, solver: Solver, training: &train::Training) {
         let data = training.data();
         let scores = 2 * data.feature_names().len()
             + if solver == Solver::Paper { 2 * data.rows() } else { 0 };
         let short = (SHORT_RUN_SCORES / scores as f64).clamp(1e3, 1e5) as u64;
-        let limit = self.options.max_iterations.unwrap_or(short);
-        let seed = self.options.engine.seed;
-        let workloads = self.project(solver, &SAMPLERS, training.problems(), limit, seed)?;
-        for (sampler, workload) in SAMPLERS.into_iter().zip(workloads) {
-            self.add(solver, sampler, workload);
+        let max_iterations = self.request.options.max_iterations.unwrap_or(short);
+        let game =
+            Game { solver, problems: training.problems(), max_iterations, settings: self.settings };
+        for sampler in self.samplers(solver) {
+            self.add(solver, sampler, self.runs(&game, &[sampler], 1));
         }
-        Ok(())
     }
 
-    /// A whole `corrective` run. On a small table a few unlucky searches can double the `oracle`
-    /// sampler's bill, so there it is the median of several seeds.
-    fn median_run(
-        &self,
-        samplers: &[Sampler],
-        problems: &[SvmProblem],
-    ) -> Result<Vec<Result<Workload>>> {
-        let cells: usize = problems.iter().map(|problem| problem.rows * problem.features).sum();
-        let seeds = if samplers == [Sampler::Oracle] && cells <= SMALL_TABLE { SEEDS } else { 1 };
-        let (solver, first) = (Solver::Corrective, self.options.engine.seed);
-        let limit = solver.iteration_limit();
-        let run =
-            |later| self.project(solver, samplers, problems, limit, first.wrapping_add(later));
-        let mut runs = (0..seeds).map(run).collect::<Result<Vec<_>>>()?;
-        let bill = |run: &[Result<Workload>]| {
-            run[0].as_ref().map_or(f64::INFINITY, |workload| workload.load.two_qubit_gates())
-        };
-        runs.sort_by(|a, b| bill(a).total_cmp(&bill(b)));
-        Ok(runs.swap_remove(runs.len() / 2))
-    }
-
-    /// Adds the plans of whole `corrective` runs, each as `adjust` leaves it. Their course depends
-    /// on the sampler, but building every `qsvt` circuit is slow, so unless that one is asked for
-    /// it is only probed beside `direct`.
+    /// Adds the plans of whole `corrective` runs and the rival's, each carried on by any `growth`.
     pub(super) fn add_corrective(
         &mut self,
         problems: &[SvmProblem],
-        adjust: impl Fn(Workload, Sampler) -> Workload,
-    ) {
+        growth: Option<&Growth>,
+    ) -> Result<()> {
         let solver = Solver::Corrective;
-        let runs: &[&[Sampler]] = match (self.options.solver, self.settings.sampler) {
-            (Solver::Corrective, Sampler::Qsvt) => {
-                &[&[Sampler::Oracle], &[Sampler::Qsvt], &[Sampler::Direct]]
-            }
-            _ => &[&[Sampler::Oracle], &[Sampler::Direct, Sampler::Qsvt]],
+        let game = Game {
+            solver,
+            problems,
+            max_iterations: solver.iteration_limit(),
+            settings: self.settings,
         };
-        for &samplers in runs {
-            match self.median_run(samplers, problems) {
-                Ok(workloads) => {
-                    for (&sampler, workload) in samplers.iter().zip(workloads) {
-                        self.add(solver, sampler, workload.map(|each| adjust(each, sampler)));
-                    }
-                }
-                Err(error) => self.add(solver, samplers[0], Err(error)),
-            }
+        let grown = |run: Workload, sampler| match growth {
+            Some(growth) => Workload {
+                schedule: Schedule { basis: Basis::Modelled, ..growth.schedule(run.schedule) },
+                load: growth.load(run.load, sampler),
+                typical: run.typical,
+            },
+            None => run,
+        };
+        let cells: usize = problems.iter().map(|problem| problem.rows * problem.features).sum();
+        for sampler in self.samplers(solver) {
+            // Building every `qsvt` circuit is slow, so unless it is chosen it only answers beside `direct`.
+            let is_beside = sampler == Sampler::Qsvt && !self.is_chosen(solver, sampler);
+            let samplers = &[Sampler::Direct, sampler][usize::from(!is_beside)..];
+            let seeds = if sampler != Sampler::Qsvt && cells <= SMALL_TABLE { SEEDS } else { 1 };
+            let settings =
+                narrowed(&self.settings, growth.map_or(0, |growth| growth.added_qubits(sampler)));
+            let runs = self.runs(&Game { settings, ..game }, samplers, seeds);
+            let runs = runs.map(|runs| runs.into_iter().map(|run| grown(run, sampler)).collect());
+            self.add(solver, sampler, runs);
         }
+        // Its circuits are not wanted, so they are the plainest.
+        let mut options = self.request.options.clone();
+        options.engine.export = Default::default();
+        let plain = Planner::new(Request { options: &options, ..self.request });
+        let game = Game { settings: Settings::default(), ..game };
+        let run =
+            plain.project(&game, &[Sampler::Direct], options.engine.seed, self.request.progress)?;
+        self.rival =
+            run.into_iter().flatten().next().map(|run| grown(run, Sampler::Direct).schedule);
+        Ok(())
     }
 
-    pub(super) fn finish(
-        mut self,
-        [rows, features]: [usize; 2],
-        lambda: f64,
-        norms: Option<Norms>,
-    ) -> Result<Estimate> {
-        let asked = (self.options.solver, self.settings.sampler);
-        let Some(chosen) =
-            self.plans.iter().find(|plan| (plan.solver, plan.sampler) == asked).cloned()
-        else {
-            return Err(self
-                .failure
-                .unwrap_or_else(|| crate::Error::internal("the chosen solver has no plan")));
+    pub(super) fn finish(mut self) -> Result<Plans> {
+        // A rival would not play a slow game, but must certify as small a gap.
+        for (plan, rival) in self.plans.iter_mut().filter_map(|plan| Some((plan, self.rival?))) {
+            let seconds = rival.classical() / self.request.hardware.classical_rate;
+            if rival.epsilon <= plan.epsilon && seconds < plan.rival_seconds {
+                (plan.rival, plan.rival_seconds) = (rival, seconds);
+            }
+        }
+        let chosen =
+            self.plans.iter().find(|plan| self.is_chosen(plan.solver, plan.sampler)).cloned();
+        let chosen = match (chosen, self.failure) {
+            // The theorem's plan stands in for a short run, unless the user's own R is at fault.
+            (Some(chosen), Some(error)) if self.request.options.radius.is_none() => {
+                self.warnings.push(message!("one plan is left out: ", error.message()));
+                chosen
+            }
+            (_, Some(error)) => return Err(error),
+            (chosen, None) => {
+                chosen.ok_or_else(|| Error::internal("the chosen solver has no plan"))?
+            }
         };
+        ensure!(
+            chosen.range.is_some() || self.request.seeds.is_none_or(|seeds| seeds == 1),
+            message!(
+                format!("a {} plan plays no run; leave out ", chosen.basis),
+                parameter("seeds")
+            )
+        );
         if chosen.basis == Basis::Extrapolated {
             self.warnings.push(message!(
-                "the short run ended before the gap, and its extrapolation can be far too \
-             low; a larger ",
+                "the short run ended before the gap, and its extrapolation can be far too low; a larger ",
                 parameter("max_iterations"),
                 " plays on"
             ));
         }
-        // A rival would not play a slow game, but must certify as small a gap.
-        let rivals = self.plans.iter().filter(|plan| plan.epsilon <= chosen.epsilon);
-        let rival = rivals.min_by(|a, b| a.classical_seconds.total_cmp(&b.classical_seconds));
-        let rival = rival.unwrap_or(&chosen);
-        let size = TableSize { rows: rows as f64, features: features as f64 };
-        let race = Race { quantum: &chosen, rival: rival.schedule, size, hardware: self.hardware };
-        let sweep = race.sweep();
-        let break_even = race.break_even(&sweep);
-        let here = sweep.first().ok_or_else(|| crate::Error::internal("the sweep is empty"))?;
-        Ok(Estimate {
-            verdict: format!(
-                "{} {}",
-                verdict(chosen.sampler, here),
-                break_even.describe(features, &sweep)
-            ),
-            chosen,
-            rows,
-            features,
-            norms,
-            lemma_7_bounds: Norms::lemma_bounds(size.rows, size.features, lambda, FAILURE),
-            plans: self.plans,
-            sweep,
-            break_even,
-            assumptions: *self.hardware,
-            device: self.options.engine.export.device.as_ref().map(|device| device.name.clone()),
-            warnings: self.warnings,
-        })
+        Ok(Plans { chosen, plans: self.plans, warnings: self.warnings })
     }
-}
-
-fn verdict(sampler: Sampler, times: &SweepPoint) -> String {
-    let classical = times.classical_seconds.max(1e-9);
-    let compare = |seconds: f64| match seconds / classical {
-        ratio if ratio >= 1.0 => format!("{ratio:.1e} times slower"),
-        ratio => format!("{:.1e} times faster", 1.0 / ratio),
-    };
-    let answer = match (times.seconds < classical, times.seconds_with_free_qram < classical) {
-        _ if sampler == Sampler::Direct => {
-            "No speed-up: the direct sampler does all the classical work too"
-        }
-        (true, _) => "Faster, under these assumptions",
-        (false, true) => "Faster only if QRAM were free",
-        (false, false) => "No speed-up",
-    };
-    format!(
-        "{answer}. Beside a classical solver's {classical:.1e} s, the run is {} with QRAM paid for in gates, and {} with QRAM free.",
-        compare(times.seconds),
-        compare(times.seconds_with_free_qram)
-    )
 }

@@ -4,8 +4,8 @@
 
 use std::cell::RefCell;
 
-use qgibbs_circuit::count::DepthCache;
 use qgibbs_circuit::ir::Program;
+use qgibbs_compile::export::Pipeline;
 use qgibbs_learn::game::corrective::Round;
 use qgibbs_learn::game::lp::SvmProblem;
 use qgibbs_learn::game::payoff::{ExactScores, Payoff, Query};
@@ -14,6 +14,7 @@ use qgibbs_support::error::{Error, Result};
 use qgibbs_support::random::{self, Rng, weighted_index};
 
 use super::load::Load;
+use crate::jobs::engine::Unrouted;
 use crate::quantum::gibbs::{self, Backend, Circuit, Execution, GibbsSampler, Sampler, Settings};
 
 /// Samples drawn through circuits in each stretch. The first also finds the ceiling, so it stands
@@ -22,21 +23,22 @@ const PROBES: u64 = 9;
 
 /// One sampler's circuits, beside the game.
 pub(super) struct Probe {
-    settings: Settings,
     total: Load,
     meter: Meter,
     failure: Option<Error>,
 }
 
-#[derive(Default)]
 struct Meter {
+    settings: Settings,
+    unrouted: Unrouted,
     load: Load,
     longest: Option<Program>,
 }
 
 impl Backend for Meter {
     fn run(&mut self, Circuit { program, .. }: &Circuit, _: &mut Rng) -> Result<Execution> {
-        self.load = self.load + Load::of(program);
+        self.settings.check_width(program)?;
+        self.load = self.load + Load::of(&self.unrouted.counted(program)?);
         if self
             .longest
             .as_ref()
@@ -52,10 +54,9 @@ impl Probe {
     /// The projected load, and the longest circuit met.
     pub(super) fn finish(self) -> Result<(Load, Option<Program>)> {
         self.failure.map_or(Ok(()), Err)?;
-        let longest = self.meter.longest;
-        let depth =
-            longest.as_ref().map_or(0, |program| DepthCache::default().bound(&program.main).layers);
-        Ok((Load { depth: depth as f64, ..self.total }, longest))
+        let Meter { longest, mut unrouted, .. } = self.meter;
+        let written = longest.as_ref().map(|program| unrouted.written(program)).transpose()?;
+        Ok((written.map_or(self.total, |program| self.total.as_deep_as(&program)), longest))
     }
 }
 
@@ -72,11 +73,20 @@ struct Shared {
 pub(super) struct Probing(RefCell<Shared>);
 
 impl Probing {
-    pub(super) fn new(samplers: &[Sampler], settings: &Settings, seed: u64) -> Self {
+    pub(super) fn new(
+        samplers: &[Sampler],
+        settings: &Settings,
+        export: &Pipeline,
+        seed: u64,
+    ) -> Self {
         let probe = |&sampler| Probe {
-            settings: Settings { sampler, ..*settings },
             total: Load::default(),
-            meter: Meter::default(),
+            meter: Meter {
+                settings: Settings { sampler, ..*settings },
+                unrouted: Unrouted::new(export),
+                load: Load::default(),
+                longest: None,
+            },
             failure: None,
         };
         let probes = samplers.iter().map(probe).collect();
@@ -141,7 +151,7 @@ impl Drop for Side<'_> {
 impl Samplers for Probing {
     fn open(&self, payoff: Payoff) -> Result<PlayerSampler<'_>> {
         let open = |probe: &mut Probe| {
-            let sampler = gibbs::sampler(payoff.clone(), &probe.settings);
+            let sampler = gibbs::sampler(payoff.clone(), &probe.meter.settings);
             (sampler.map_err(|error| probe.failure = Some(error)).ok(), Load::default())
         };
         let samplers = self.0.borrow_mut().probes.iter_mut().map(open).collect();
@@ -153,8 +163,9 @@ impl Samplers for Probing {
     /// The first sampler answers every round. The others answer the 1st, the 4th, the 16th and so
     /// on, each of which stands for the rounds up to the next.
     fn open_rounds(&self, problem: &SvmProblem) -> RoundSampler<'_> {
-        let open =
-            |probe: &Probe| (gibbs::feature_sampler(problem, &probe.settings), Load::default());
+        let open = |probe: &Probe| {
+            (gibbs::feature_sampler(problem, &probe.meter.settings), Load::default())
+        };
         let mut samplers: Vec<_> = self.0.borrow().probes.iter().map(open).collect();
         let mut answered = 0u64;
         Box::new(move |round: &Round| {

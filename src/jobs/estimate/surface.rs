@@ -54,6 +54,8 @@ pub(super) struct Logical {
 pub(crate) struct Physical {
     pub(crate) physical_qubits: Count,
     pub(crate) seconds: f64,
+    /// The magic states that the factories make.
+    pub(crate) t_states: Count,
     pub(crate) code_distance: u32,
     pub(crate) tiles: Count,
     pub(crate) logical_cycles: Count,
@@ -159,6 +161,7 @@ impl Hardware {
         Ok(Physical {
             physical_qubits: Count(tiles * 2.0 * d * d + factories * factory.qubits),
             seconds: cycles * d * self.round_ns * 1e-9,
+            t_states: Count(states),
             code_distance: distance,
             tiles: Count(tiles),
             logical_cycles: Count(cycles),

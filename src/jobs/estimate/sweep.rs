@@ -1,4 +1,4 @@
-//! Carries a run's bill to tables with ever more features, and finds where circuits would win.
+//! Carries a run's cost to ever larger tables, and finds where circuits would win.
 
 use qgibbs_learn::game::Solver;
 use serde::Serialize;
@@ -7,7 +7,7 @@ use super::load::{Count, Load};
 use super::{Hardware, RunEstimate, Schedule};
 use crate::quantum::gibbs::Sampler;
 
-/// The sweep ends at ten to this power of features.
+/// The sweep ends at ten to this power of features or rows.
 const LAST_POWER: i32 = 18;
 
 /// A table's size.
@@ -58,21 +58,43 @@ impl Growth {
         };
         let longer = load * (self.iterations * circuit);
         let grown = Load { inside: longer.inside * lookup, ..longer };
-        let each_run = grown.two_qubit_gates() / self.iterations / load.two_qubit_gates().max(1.0);
-        Load {
-            qubits: load.qubits + self.outcomes.log2().ceil().max(0.0) as u32,
-            depth: load.depth * each_run,
-            runs: load.runs * self.iterations,
-            measurements: load.measurements * self.iterations,
-            ..grown
-        }
+        let (qubits, runs) =
+            (load.qubits + self.added_qubits(sampler), load.runs * self.iterations);
+        Load { qubits, runs, ..grown }.deepened_from(&load)
     }
+
+    pub(super) fn added_qubits(&self, sampler: Sampler) -> u32 {
+        added_qubits(self.outcomes, sampler)
+    }
+}
+
+/// The qubits that `growth` times the outcomes add: each new bit of the index, and for a lookup an
+/// ancilla to decode it.
+pub(super) fn added_qubits(growth: f64, sampler: Sampler) -> u32 {
+    growth.log2().ceil().max(0.0) as u32 * if sampler == Sampler::Direct { 1 } else { 2 }
+}
+
+/// What is varied beside the features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Sweep {
+    /// Ever more features, by scaling; this one is always given
+    Features,
+    /// Ever more rows, by scaling
+    Rows,
+    /// A gap ten times as large, and a tenth and a hundredth as large, each planned anew
+    Precision,
 }
 
 /// Whole runs at one size. Those with circuits include the classical work that they still need.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct SweepPoint {
+    pub(crate) rows: Count,
     pub(crate) features: Count,
+    pub(crate) epsilon: f64,
+    pub(crate) t_states: Count,
+    pub(crate) physical_qubits: Count,
     pub(crate) seconds: f64,
     pub(crate) seconds_with_free_qram: f64,
     pub(crate) classical_seconds: f64,
@@ -87,39 +109,51 @@ pub(crate) struct BreakEven {
     pub(crate) searched_up_to: Count,
 }
 
-/// One plan against a classical rival, on tables with the same rows.
+/// One plan against a classical rival.
+#[derive(Clone, Copy)]
 pub(super) struct Race<'a> {
     pub(super) quantum: &'a RunEstimate,
-    pub(super) rival: Schedule,
     pub(super) size: TableSize,
     pub(super) hardware: &'a Hardware,
 }
 
+/// The table's own size, then each power of ten above it.
+fn from(own: f64) -> impl Iterator<Item = f64> {
+    let larger = (1..=LAST_POWER).map(|power| 10f64.powi(power)).filter(move |&size| size > own);
+    [own].into_iter().chain(larger)
+}
+
 impl Race<'_> {
     /// `None` where no code is strong enough for the run.
-    fn at(&self, features: f64) -> Option<SweepPoint> {
-        let RunEstimate { schedule, load, sampler, .. } = *self.quantum;
-        let growth =
-            |solver| Growth::between(solver, self.size, TableSize { features, ..self.size });
+    pub(super) fn at(&self, size: TableSize) -> Option<SweepPoint> {
+        let RunEstimate { schedule, rival, load, sampler, .. } = *self.quantum;
+        let growth = |solver| Growth::between(solver, self.size, size);
         let (own, rate) = (growth(schedule.solver), self.hardware.classical_rate);
         let (schedule, load) = (own.schedule(schedule), own.load(load, sampler));
         let (paid, free) = self.hardware.paid_and_free(&load).ok()?;
-        // The direct sampler works out every score before it loads them.
-        let beside =
-            if sampler == Sampler::Direct { schedule.classical() } else { schedule.retained };
+        let beside = schedule.beside(sampler) / rate;
         Some(SweepPoint {
-            features: Count(features),
-            seconds: paid.seconds + beside / rate,
-            seconds_with_free_qram: free + beside / rate,
-            classical_seconds: growth(self.rival.solver).schedule(self.rival).classical() / rate,
+            rows: Count(size.rows),
+            features: Count(size.features),
+            epsilon: schedule.epsilon,
+            t_states: paid.t_states,
+            physical_qubits: paid.physical_qubits,
+            seconds: paid.seconds + beside,
+            seconds_with_free_qram: free + beside,
+            classical_seconds: growth(rival.solver).schedule(rival).classical() / rate,
         })
     }
 
-    /// The table's own size, then each power of ten above it.
-    pub(super) fn sweep(&self) -> Vec<SweepPoint> {
-        let own = self.size.features;
-        let larger = (1..=LAST_POWER).map(|power| 10f64.powi(power)).filter(|&size| size > own);
-        [own].into_iter().chain(larger).map_while(|features| self.at(features)).collect()
+    fn with_features(&self, features: f64) -> Option<SweepPoint> {
+        self.at(TableSize { features, ..self.size })
+    }
+
+    pub(super) fn over_features(&self) -> Vec<SweepPoint> {
+        from(self.size.features).map_while(|features| self.with_features(features)).collect()
+    }
+
+    pub(super) fn over_rows(&self) -> Vec<SweepPoint> {
+        from(self.size.rows).map_while(|rows| self.at(TableSize { rows, ..self.size })).collect()
     }
 
     pub(super) fn break_even(&self, sweep: &[SweepPoint]) -> BreakEven {
@@ -129,8 +163,11 @@ impl Race<'_> {
             let (mut low, mut high) = (sweep[first.max(1) - 1].features.0, sweep[first].features.0);
             while high > 1.01 * low {
                 let middle = (low * high).sqrt();
-                *if self.at(middle).as_ref().is_some_and(wins) { &mut high } else { &mut low } =
-                    middle;
+                *if self.with_features(middle).as_ref().is_some_and(wins) {
+                    &mut high
+                } else {
+                    &mut low
+                } = middle;
             }
             Some(Count(high.ceil()))
         };
@@ -162,6 +199,29 @@ impl BreakEven {
             "Break-even, extrapolated with these rows: with QRAM paid for {}, and with QRAM free {}.",
             case(self.features, |at| at.seconds),
             case(self.features_with_free_qram, |at| at.seconds_with_free_qram)
+        )
+    }
+}
+
+impl SweepPoint {
+    pub(super) fn verdict(&self, sampler: Sampler) -> String {
+        let classical = self.classical_seconds.max(1e-9);
+        let compare = |seconds: f64| match seconds / classical {
+            ratio if ratio >= 1.0 => format!("{ratio:.1e} times slower"),
+            ratio => format!("{:.1e} times faster", 1.0 / ratio),
+        };
+        let answer = match (self.seconds < classical, self.seconds_with_free_qram < classical) {
+            _ if sampler == Sampler::Direct => {
+                "No speed-up: the direct sampler does all the classical work too"
+            }
+            (true, _) => "Faster, under these assumptions",
+            (false, true) => "Faster only if QRAM were free",
+            (false, false) => "No speed-up",
+        };
+        format!(
+            "{answer}. Beside a classical solver's {classical:.1e} s, the run is {} with QRAM paid for in gates, and {} with QRAM free.",
+            compare(self.seconds),
+            compare(self.seconds_with_free_qram)
         )
     }
 }

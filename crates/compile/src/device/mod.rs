@@ -22,6 +22,9 @@ use qgibbs_support::error::{Error, Result, ensure};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+/// The name of the logical all-to-all machine whose gates are Clifford+T. It is no [`Device`].
+pub const CLIFFORD_T: &str = "clifford-t";
+
 /// The router keeps a table of all distances, which grows with the square of this.
 const MAX_QUBITS: u32 = 2048;
 
@@ -126,6 +129,11 @@ impl Device {
         if name.starts_with('{') {
             return file::from_text(name);
         }
+        ensure!(
+            name != CLIFFORD_T,
+            "{CLIFFORD_T} is a logical machine that circuits are compiled for; it has no couplers \
+             or error rates"
+        );
         let path = Path::new(name);
         // A folder that happens to share a built-in name must not hide it.
         match (catalog::named(name), path.exists()) {

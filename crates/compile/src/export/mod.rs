@@ -19,11 +19,11 @@ use qgibbs_circuit::qasm::{self, Dialect};
 pub use qgibbs_prove::Proof;
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{message, parameter};
+use qgibbs_support::{message, parameter, setting};
 pub use results::{Expectation, Results, read_results};
 use serde::Serialize;
 
-use crate::device::{Device, GateSet, Vendor};
+use crate::device::{CLIFFORD_T, Device, GateSet, Vendor};
 use crate::opt;
 use crate::pipeline::{Form, Job, PassReport, Trail, optimize, optional_passes};
 
@@ -90,6 +90,12 @@ impl Device {
 }
 
 impl Pipeline {
+    /// The name of the device, or of the logical Clifford+T machine.
+    pub fn target(&self) -> Option<&str> {
+        let logical = self.optimize.synthesis_error.map(|_| CLIFFORD_T);
+        self.device.as_ref().map(|device| device.name.as_str()).or(logical)
+    }
+
     /// Fails now if the options do not suit the device, so that a long job is not wasted.
     pub fn check(&self) -> Result<()> {
         ensure!(
@@ -101,6 +107,14 @@ impl Pipeline {
             )
         );
         if let Some(device) = &self.device {
+            ensure!(
+                self.optimize.objective != Some(opt::Objective::T),
+                message!(
+                    setting("objective", "t"),
+                    format!(" is for fault-tolerant machines, which {} is not; use ", device.name),
+                    setting("device", CLIFFORD_T)
+                )
+            );
             ensure!(
                 device.dynamic || !self.optimize.dynamic,
                 message!(

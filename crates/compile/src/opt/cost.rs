@@ -17,6 +17,8 @@ pub enum Objective {
     Depth,
     /// The chance of a run without error, from the gates' errors and the time that qubits idle
     Success,
+    /// T gates and other rotations, which are what a fault-tolerant machine pays for
+    T,
 }
 
 /// How a target ranks circuits.
@@ -42,7 +44,7 @@ impl Cost {
     pub(crate) fn new(objective: Objective) -> Self {
         let depth_weight = match objective {
             // Twice the depth has to save 7% of the gates.
-            Objective::Gates => 0.1,
+            Objective::Gates | Objective::T => 0.1,
             // On today's devices idling loses a little over half as much as the gates do.
             Objective::Success => 0.6,
             Objective::Depth => 8.0,
@@ -79,7 +81,7 @@ impl Cost {
     /// The measure that no result may have more of than the input.
     pub(crate) fn capped(&self, size: Size) -> usize {
         match self.objective {
-            Objective::Gates | Objective::Success => size.two_qubit,
+            Objective::Gates | Objective::Success | Objective::T => size.two_qubit,
             Objective::Depth => size.depth,
         }
     }

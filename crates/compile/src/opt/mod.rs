@@ -3,6 +3,7 @@
 
 pub(crate) mod borrow;
 mod cancel;
+pub(crate) mod clifford_t;
 pub(crate) mod cost;
 pub(crate) mod couplers;
 pub(crate) mod dynamic;
@@ -39,5 +40,5 @@ pub(crate) mod zero_input;
 
 pub use cost::Objective;
 pub use dynamic::Uncomputer;
-pub use options::{MAX_LEVEL, OptimizeOptions};
+pub use options::{MAX_LEVEL, OptimizeOptions, SYNTHESIS_ERROR};
 pub use reversible::reversible;

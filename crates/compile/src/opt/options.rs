@@ -7,6 +7,9 @@ use super::cost::Objective;
 
 pub const MAX_LEVEL: u8 = 3;
 
+/// The default error of a whole circuit in Clifford+T gates.
+pub const SYNTHESIS_ERROR: f64 = 1e-3;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OptimizeOptions {
     /// 0 changes nothing, 1 runs the quick passes, 2 adds resynthesis and a search, and 3 gives
@@ -16,6 +19,8 @@ pub struct OptimizeOptions {
     pub objective: Option<Objective>,
     /// Rotations by fewer radians than this are dropped.
     pub approximate: f64,
+    /// If given, the result is written in Clifford+T gates, at most this far from the input.
+    pub synthesis_error: Option<f64>,
     /// Assumes that every qubit starts at 0.
     pub zero_input: bool,
     /// Lets qubits end on other wires than they began on, which makes swaps free.
@@ -33,6 +38,7 @@ impl Default for OptimizeOptions {
             level: 2,
             objective: None,
             approximate: 0.0,
+            synthesis_error: None,
             zero_input: false,
             allow_permutation: false,
             dynamic: false,
@@ -48,6 +54,10 @@ impl OptimizeOptions {
         ensure!(
             (0.0..=std::f64::consts::PI).contains(&self.approximate),
             message!(parameter("approximate"), " must be an angle from 0 to π radians")
+        );
+        ensure!(
+            self.synthesis_error.is_none_or(|error| error > 0.0 && error < 1.0),
+            message!(parameter("synthesis_error"), " must lie between 0 and 1")
         );
         Ok(())
     }

@@ -174,7 +174,7 @@ impl Outline {
                     block.tally().two_qubit.saturating_add(block.tally().conditional_two_qubit);
                 match settings.cost.objective {
                     Objective::Depth => (depths.bound(block).two_qubit_layers, gates),
-                    Objective::Gates | Objective::Success => (gates, 0),
+                    Objective::Gates | Objective::Success | Objective::T => (gates, 0),
                 }
             };
             let own = || {

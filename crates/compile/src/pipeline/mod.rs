@@ -4,6 +4,7 @@
 //! routed and translated for a device. Every step keeps the global phase.
 
 mod blocks;
+mod clifford_t;
 mod device;
 mod form;
 #[cfg(test)]
@@ -24,15 +25,29 @@ use stages::{ProgramPass, simplify};
 use strum::VariantArray;
 pub use trail::{Moves, PassReport, Step, Trail};
 
+use crate::opt::Objective;
 use crate::opt::passes::Pass;
 
-/// An equivalent program with no more two-qubit gates, or for `Depth` no more layers of them.
+/// An equivalent program with no more two-qubit gates, for `Depth` no more layers of them, or
+/// for `T` no more T gates.
 pub fn optimize(program: &Program, job: &Job) -> Result<Form> {
-    Ok(simplify(program, job)?.improved(LEVELS[usize::from(job.options.level)].all_to_all, job))
+    let form = match job.options.objective {
+        Some(Objective::T) => clifford_t::with_fewer_t_gates(program, job)?,
+        _ => {
+            simplify(program, job)?.improved(LEVELS[usize::from(job.options.level)].all_to_all, job)
+        }
+    };
+    match job.options.synthesis_error {
+        Some(error) => form.in_clifford_t(error, job),
+        None => Ok(form),
+    }
 }
 
 /// The names of the passes that a job can leave out.
 pub fn optional_passes() -> Vec<&'static str> {
     let on_programs = ProgramPass::VARIANTS.iter().map(<&str>::from);
-    on_programs.chain(["inline"]).chain(Pass::VARIANTS.iter().map(<&str>::from)).collect()
+    on_programs
+        .chain(["inline", clifford_t::TODD])
+        .chain(Pass::VARIANTS.iter().map(<&str>::from))
+        .collect()
 }

@@ -82,10 +82,13 @@ pub struct PassReport {
 /// Which rule the prover tries first. A wrong answer here costs time, and never a proof.
 fn change_of(pass: &str) -> prove::Change {
     match pass {
-        "parities" | "borrow" | "flatten" | "inline" => prove::Change::Structure,
+        "parities" | "borrow" | "flatten" | "inline" | "open-identities" => {
+            prove::Change::Structure
+        }
         "zero-input" | "uncompute" | "pair-toffolis" => prove::Change::Values,
         "three-qubit-runs" => prove::Change::Runs,
-        "approximate" => prove::Change::Approximation,
+        "approximate" | "synthesize" => prove::Change::Approximation,
+        "add-identities" => prove::Change::Cubic,
         _ => prove::Change::Gates,
     }
 }

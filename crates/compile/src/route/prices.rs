@@ -77,7 +77,7 @@ pub(super) fn layer_price(objective: Objective, width: usize, device: &Device) -
     /// Fewer gates are not worth any depth.
     const LEAST: f32 = 0.05;
     match objective {
-        Objective::Gates => LEAST,
+        Objective::Gates | Objective::T => LEAST,
         // Four times the gates that a layer can hold.
         Objective::Depth => 2.0 * width as f32,
         // An IonQ trap runs one gate at a time, whatever the layers are.

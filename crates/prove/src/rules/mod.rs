@@ -127,6 +127,7 @@ pub enum Change {
 
 #[derive(Clone, Copy)]
 enum Rule {
+    Identities,
     Skeleton,
     Rotations(Style),
     Values(Knowledge),
@@ -220,15 +221,15 @@ impl<'a> Prover<'a> {
     /// Tries each rule that may apply.
     pub(crate) fn equal(&mut self, pair: &Pair) -> Outcome {
         use Knowledge::{Blind, States, Zeros};
-        use Rule::{Cubic, Logic, Rotations, Runs, Skeleton, Values};
+        use Rule::{Cubic, Identities, Logic, Rotations, Runs, Skeleton, Values};
         use Style::{Backward, BothWindows, Plain, Windows};
         let gates = [Windows, BothWindows, Backward, Plain].map(Rotations);
         let values = [Blind, Zeros, States].map(Values);
         let rules = match self.change {
             _ if self.is_hasty => vec![Skeleton, Rotations(Windows)],
             Change::Values => [&[Skeleton][..], &values, &gates, &[Logic]].concat(),
-            Change::Cubic => [&[Cubic][..], &gates].concat(),
             Change::Runs => [&[Runs][..], &gates].concat(),
+            Change::Cubic => [&[Identities, Skeleton][..], &gates, &[Cubic]].concat(),
             _ => [&[Skeleton][..], &gates, &[Runs, Cubic], &values, &[Logic]].concat(),
         };
         let has_zeros = pair.zero.contains(&true);
@@ -241,6 +242,7 @@ impl<'a> Prover<'a> {
                 Values(knowledge) => self.by_values(pair, knowledge),
                 Runs => self.by_windows(pair),
                 Cubic => self.by_cubic_form(pair),
+                Identities => self.by_identities(pair),
                 Logic if self.change == Change::Gates => continue,
                 Logic => self.by_logic(pair).and_then(|found| found.distance()),
             };

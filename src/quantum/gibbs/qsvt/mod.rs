@@ -15,4 +15,4 @@ mod window;
 pub(super) use ceiling::EstimatedCeiling;
 pub(super) use circuits::standalone;
 pub(super) use pricing::QsvtPricing;
-pub(crate) use sizing::Sizes;
+pub(crate) use sizing::{Passes, Sizes};

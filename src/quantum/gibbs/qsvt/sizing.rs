@@ -34,6 +34,8 @@ pub(crate) struct Sizes {
 pub(crate) struct Passes {
     pub(crate) sampling: Tally,
     pub(crate) searching: Tally,
+    /// The width of the wider, without the ancillas of the queries.
+    pub(crate) qubits: u32,
 
     /// The unamplified chance of success when one outcome, at the ceiling, has all the weight.
     pub(crate) least_chance: f64,
@@ -76,6 +78,7 @@ impl Sizes {
         Ok(Passes {
             sampling: *sampling.tally(),
             searching: *searching.tally(),
+            qubits: sampling.width().max(searching.width()),
             least_chance: chance_at_ceiling(tolerance) / outcomes as f64,
         })
     }

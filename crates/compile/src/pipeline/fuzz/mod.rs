@@ -98,7 +98,11 @@ fn run_case(number: u64, devices: &[Device]) {
         } else {
             u8::from(rng.random_bool(0.8))
         },
-        objective: Objective::VARIANTS.choose(&mut rng).copied(),
+        // `T` takes no device, and has property tests of its own.
+        objective: [Objective::Gates, Objective::Depth, Objective::Success]
+            .choose(&mut rng)
+            .copied(),
+        synthesis_error: None,
         approximate: if rng.random_bool(0.1) { 0.03 } else { 0.0 },
         zero_input: rng.random_bool(0.2),
         allow_permutation: rng.random_bool(0.3),

@@ -132,6 +132,36 @@ impl Prover<'_> {
         self.by_rotations(&Pair::in_place(middles, vec![false; pair.width()]), Style::Cubic)
     }
 
+    /// For circuits with calls of commuting T rotations that together do nothing. They are compared
+    /// without those.
+    pub(super) fn by_identities(&mut self, pair: &Pair) -> Outcome {
+        let (mut lists, mut distance) = ([Vec::new(), Vec::new()], 0.0);
+        for (list, ops) in lists.iter_mut().zip(pair.ops) {
+            for op in ops {
+                let outcome = match op {
+                    Op::Call(call)
+                        if call.block.ops().iter().all(|op| matches!(op, Op::Gate(_))) =>
+                    {
+                        let zero = vec![false; call.qubits.len()];
+                        self.by_rotations(
+                            &Pair::in_place([&[], call.block.ops()], zero),
+                            Style::Cubic,
+                        )
+                    }
+                    _ => Err(Stuck::Open),
+                };
+                match outcome {
+                    Err(Stuck::Open) => list.push(op.clone()),
+                    outcome => distance += outcome?,
+                }
+            }
+        }
+        holds(lists.iter().zip(pair.ops).any(|(list, ops)| list.len() < ops.len()))?;
+        let Pair { start, end, zero, .. } = pair;
+        let (start, end, zero) = (start.clone(), end.clone(), zero.clone());
+        Ok(distance + self.equal(&Pair { ops: [&lists[0], &lists[1]], start, end, zero })?)
+    }
+
     /// Runs all of `runs`, and multiplies out each that leaves at least `least` rotations.
     fn feed(
         &mut self,
