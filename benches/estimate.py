@@ -16,8 +16,7 @@ def main() -> None:
     for name in sys.argv[1:] or TARGETS:
         path = SHARED / "data" / name
         table = table_arguments(path)
-        # The limit only shortens the other solvers' runs.
-        estimate = qgibbs("estimate", *table, "--max-iterations", 10)
+        estimate = qgibbs("estimate", *table)
         projected = estimate["cost"]["two_qubit_gates"]
         runs = [qgibbs("train", *table, "--engine", "emulated", "--seed", seed) for seed in SEEDS]
         ratios = [projected / run["cost"]["two_qubit_gates"] for run in runs]

@@ -31,11 +31,13 @@ def test_the_projection_is_within_a_factor_of_two(shared, name, solver, short_ru
         ["gibbs", "circuits/gibbs.json"],
         ["gibbs", "circuits/gibbs.json", "--tolerance", "0.2", "--max-qubits", "20"],
         ["grover", "circuits/grover.json", "--iterations", "40"],
+        ["gibbs", "circuits/gibbs.json", "--device", "clifford-t"],
     ],
 )
 def test_physical_qubits_and_time_are_within_a_fifth_of_qdks(tmp_path, circuit):
     path = tmp_path / "circuit.qasm"
     qgibbs("compile", *circuit, "-o", path)
     ours, theirs = qgibbs("estimate", path), openqasm.estimate(path.read_text())["physicalCounts"]
+    assert ours["t_states"] == pytest.approx(theirs["breakdown"]["numTstates"], rel=0.05)
     assert ours["physical_qubits"] == pytest.approx(theirs["physicalQubits"], rel=0.2)
     assert ours["seconds"] == pytest.approx(theirs["runtime"] * 1e-9, rel=0.2)

@@ -192,6 +192,9 @@ class SparseSVC(_SparseSVM):
     and else `max_shots`. With `run`, a folder, a fit that stopped goes on, and buys nothing twice.
     A clone shares the backend, and a pickle leaves it out.
 
+    `device="clifford-t"` counts the run in Clifford+T gates, each circuit within
+    `synthesis_error`, and `dynamic=True` undoes its ANDs by measurement.
+
     Fitted attributes: `coef_` and `intercept_` in the data's own units, over `encoded_features_`;
     `feature_importances_`, each input column's weight as the objective sees it; the certificate
     `objective_`, `lower_bound_` and `converged_`; the gate count `cost_`; and `report_`, which
@@ -216,6 +219,8 @@ class SparseSVC(_SparseSVM):
         ignore: Any = None,
         keep: Any = None,
         device: Any = None,
+        dynamic: bool = False,
+        synthesis_error: float | None = None,
         backend: Any = None,
         shots: int | None = None,
         budget: float | None = None,
@@ -237,6 +242,7 @@ class SparseSVC(_SparseSVM):
         self.categorical, self.ignore, self.keep = categorical, ignore, keep
         self.device, self.backend, self.shots, self.run = device, backend, shots, run
         self.budget, self.max_shots = budget, max_shots
+        self.dynamic, self.synthesis_error = dynamic, synthesis_error
         self.random_state = random_state
 
 
@@ -270,6 +276,8 @@ class SparseSVCCV(_SparseSVM):
         ignore: Any = None,
         keep: Any = None,
         device: Any = None,
+        dynamic: bool = False,
+        synthesis_error: float | None = None,
         backend: Any = None,
         shots: int | None = None,
         budget: float | None = None,
@@ -285,6 +293,7 @@ class SparseSVCCV(_SparseSVM):
         self.categorical, self.ignore, self.keep = categorical, ignore, keep
         self.device, self.backend, self.shots, self.run = device, backend, shots, run
         self.budget, self.max_shots = budget, max_shots
+        self.dynamic, self.synthesis_error = dynamic, synthesis_error
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "SparseSVCCV":

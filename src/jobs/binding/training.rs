@@ -48,6 +48,8 @@ pub struct Training {
     random_state: u64,
     device: Option<Given<Device>>,
     format: Option<Given<Dialect>>,
+    dynamic: bool,
+    synthesis_error: Option<f64>,
     shots: Option<u64>,
     run: Option<PathBuf>,
     /// Whether a backend answers the jobs.
@@ -90,6 +92,8 @@ impl Training {
         let target = CircuitRequest {
             device: self.device.clone(),
             format: self.format.clone(),
+            dynamic: self.dynamic,
+            synthesis_error: self.synthesis_error,
             seed,
             ..CircuitRequest::default()
         };
