@@ -5,6 +5,7 @@ use crate::common::{Scratch, failure, json, report};
 #[test]
 fn a_million_by_a_million_needs_no_table_and_no_count_overflows() {
     let arguments = ["estimate", "--rows", "1000000", "--features", "1000000"];
+    let arguments = [&arguments[..], &["--seeds", "1"]].concat();
     let (result, all) = (json(&arguments), json(&[&arguments[..], &["--all-plans"]].concat()));
     assert_eq!([&result, &all].map(|own| own["plans"].as_array().unwrap().len()), [1, 9]);
     assert_eq!((&result["verdict"], &result["cost"]), (&all["verdict"], &all["cost"]));
@@ -137,7 +138,7 @@ fn the_flags_of_train_narrow_the_table_to_the_same_program() {
 fn the_width_is_the_circuits_own_or_the_plan_is_refused() {
     for (solver, sampler) in [("paper", "qsvt"), ("saddle", "oracle"), ("corrective", "oracle")] {
         let sizes = ["estimate", "--rows", "1000000", "--features", "1000000"];
-        let plan = [&sizes[..], &["--solver", solver, "--sampler", sampler]].concat();
+        let plan = [&sizes[..], &["--solver", solver, "--sampler", sampler, "--seeds", "1"]].concat();
         assert!(failure(&[&plan[..], &["--max-qubits", "16"]].concat()).contains("qubits"));
         let roomy = json(&[&plan[..], &["--max-qubits", "20000"]].concat());
         assert!((40.0..20000.0).contains(&number(&roomy["cost"]["qubits"])), "{solver}");

@@ -37,7 +37,6 @@ struct Meter {
 
 impl Backend for Meter {
     fn run(&mut self, Circuit { program, .. }: &Circuit, _: &mut Rng) -> Result<Execution> {
-        self.settings.check_width(program)?;
         self.load = self.load + Load::of(&self.unrouted.counted(program)?);
         if self
             .longest
