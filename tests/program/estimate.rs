@@ -138,7 +138,8 @@ fn the_flags_of_train_narrow_the_table_to_the_same_program() {
 fn the_width_is_the_circuits_own_or_the_plan_is_refused() {
     for (solver, sampler) in [("paper", "qsvt"), ("saddle", "oracle"), ("corrective", "oracle")] {
         let sizes = ["estimate", "--rows", "1000000", "--features", "1000000"];
-        let plan = [&sizes[..], &["--solver", solver, "--sampler", sampler, "--seeds", "1"]].concat();
+        let plan =
+            [&sizes[..], &["--solver", solver, "--sampler", sampler, "--seeds", "1"]].concat();
         assert!(failure(&[&plan[..], &["--max-qubits", "16"]].concat()).contains("qubits"));
         let roomy = json(&[&plan[..], &["--max-qubits", "20000"]].concat());
         assert!((40.0..20000.0).contains(&number(&roomy["cost"]["qubits"])), "{solver}");

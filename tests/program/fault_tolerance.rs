@@ -23,7 +23,7 @@ fn only_clifford_t_synthesizes_and_its_certificate_holds() {
         assert!((1e-9..1e-6).contains(&distance.as_f64().unwrap()), "{result}");
     }
     assert_eq!(json(&["count", &output])["cost"]["t_gates"], result["after"]["t_gates"]);
-    report(&["verify", &input, &output, "--certificate", &proof]);
+    report(&["verify", &input, &output, "--certificate", &proof, "--tolerance", "1e-6"]);
 }
 
 #[test]

@@ -23,6 +23,7 @@ fn the_report_compares_the_input_with_the_file_that_is_written() {
     T gates                         35      23
     depth                           51      33
     two-qubit depth                 26      17
+    T depth                         20      17
     proof                       proved, to a distance below 1e-12
     written to                  out.qasm
     ");

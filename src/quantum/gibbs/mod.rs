@@ -18,8 +18,8 @@ use qgibbs_learn::game::lp::SvmProblem;
 use qgibbs_learn::game::payoff::{Payoff, Query};
 use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::{message, parameter, setting};
-pub(crate) use standalone::total_variation;
 pub(crate) use qsvt::{Passes as QsvtPasses, Sizes as QsvtSizes};
+pub(crate) use standalone::total_variation;
 
 pub(crate) use super::backend::{Backend, Circuit, Execution, Purpose};
 pub use super::settings::Sampler;
