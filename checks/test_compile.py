@@ -20,6 +20,9 @@ LOOKUP_BARS = {
     "1024x1": 938,
     "1024x8": 4978,
 }
+# The optimizer interleaves a large lookup's Toffolis, which spreads the plain simulator's state
+# too far. So that is simulated as it is built, and the proof covers the rest.
+MOST_SIMULATED_BITS = 512
 SAMPLER_BARS = {"gibbs_small": 8063, "gibbs_medium": 66844}
 
 
@@ -63,6 +66,9 @@ def test_lookups_beat_the_best_earlier_construction(shared, tmp_path, shape):
     spec = json.loads((shared / f"specs/lookup_{shape}.json").read_text())
     result, circuit = compiled(tmp_path, "lookup", spec)
     assert result["cost"]["two_qubit_gates"] <= LOOKUP_BARS[shape]
+    assert result["proof"]["proved"]
+    if len(spec["values"]) * spec["bits"] > MOST_SIMULATED_BITS:
+        _, circuit = compiled(tmp_path, "lookup", spec, "--level", "0", "--method", result["method"])
     assert_looks_up(circuit, spec)
 
 

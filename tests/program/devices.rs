@@ -183,7 +183,7 @@ fn what_cannot_run_is_refused_clearly() {
     let changes = [
         json!({"couplers": [[0, 1], [2, 3]]}),
         json!({"couplers": [[0, 4]]}),
-        json!({"version": 2, "pulses": []}),
+        json!({"version": 3, "pulses": []}),
         json!({"two_qubit_error": 1.5}),
         json!({"readout_error": [0.1, 0.1]}),
         json!({"readout_error": "1%"}),

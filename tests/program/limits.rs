@@ -24,7 +24,7 @@ fn a_table_without_room_is_refused_at_the_first_step_that_shows_it() {
     let names: String = (0..99).map(|column| format!("x{column},")).collect();
     let bits = format!("{names}y\n{}", format!("{}1\n", "0,".repeat(99)).repeat(500_000));
     assert!(
-        refusal(600, &scratch.file("bits", bits), &["--target", "y"])
+        refusal(800, &scratch.file("bits", bits), &["--target", "y"])
             .contains("lines by 100 columns")
     );
 

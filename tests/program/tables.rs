@@ -120,14 +120,14 @@ fn exported_samples_decode_into_a_model_as_good_as_the_exact_one() {
     assert!((accuracy(&["--qubo", &qubo]) - exact).abs() <= 0.05);
     report(&["anneal", &qubo, "--sampler", "sa", "-o", &samples]);
     assert!((accuracy(&["--samples", &samples]) - exact).abs() <= 0.05);
-    let warns = |seed| {
+    let is_refused = |seed| {
         let table =
             ["svm", "fixtures/breast_cancer.csv", "--target", "diagnosis", "--test-size", "0.93"];
         let run =
             crate::common::run(&[&table[..], &["--samples", &samples, "--seed", seed]].concat());
-        crate::common::text(&run.stderr).contains("not this QUBO's")
+        crate::common::text(&run.stderr).contains("energ") && !run.status.success()
     };
-    assert_eq!([warns("0"), warns("1")], [false, true]);
+    assert_eq!([is_refused("0"), is_refused("1")], [false, true]);
     assert!(
         failure(&["svm", STAFF, "--target", "stays", "--samples", &samples])
             .contains("not over this QUBO")

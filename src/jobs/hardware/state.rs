@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use qgibbs_support::error::{Error, Result, ensure};
-use qgibbs_support::{files, random};
+use qgibbs_support::{files, message, parameter, random};
 use qgibbs_table::Dataset;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,17 @@ impl State {
             return Err(Error::io("resume", folder, "its state holds no λ above 0"));
         }
         let training = Training::resumed(data, options, choices)?;
-        identity::check_table(&self.table, &training, folder).map(|()| training)
+        match identity::check_table(&self.table, &training, folder) {
+            Err(error) if self.choices.is_none() => Err(error.with_help(message!(
+                "go on with the table and options that it began with. An earlier release began it, \
+                 which kept row IDs and took cells like '>3' for gaps; ",
+                parameter("keep"),
+                " and ",
+                parameter("missing"),
+                " read a table in that way"
+            ))),
+            checked => checked.map(|()| training),
+        }
     }
 }
 

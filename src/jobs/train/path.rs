@@ -21,8 +21,9 @@ const DECADES: i32 = 3;
 const DECADES_OF_UNITS: i32 = 9;
 /// An accuracy this near the largest class's share has learnt nothing.
 const NO_GAIN: f64 = 0.005;
-/// The best of a path of useless models lies up to this many standard errors above that share.
-const LUCKY_ERRORS: f64 = 2.0;
+/// The best of a dozen useless models lies this many standard errors above that share one time in
+/// twenty.
+const LUCKY_ERRORS: f64 = 2.6;
 
 /// How one λ did, as means over the folds.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

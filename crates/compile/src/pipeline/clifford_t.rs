@@ -152,7 +152,7 @@ mod tests {
     #[test]
     fn a_long_loop_stays_a_loop_and_is_proved() {
         let mut gates = phases(&Vec::from_iter(1..15), &[1.0; 32]);
-        gates.push(Gate::rotation(Kind::Ry, Angle::from_radians(0.3), 4));
+        gates.push(Gate::rotation(Kind::Ry, Angle::from_radians(0.3), 0));
         let (objective, synthesis_error) = (Some(Objective::T), Some(ERROR));
         let optimize = OptimizeOptions { objective, synthesis_error, ..Default::default() };
         let pipeline = Pipeline { optimize, ..Pipeline::default() };

@@ -27,6 +27,9 @@ const MAX_WRITTEN: usize = 5_000_000;
 /// Parities are tried while they take this many CX before folding, which is done in milliseconds.
 const MOST_PARITY_GATES: u128 = 40_000;
 
+/// Folding goes piece by piece, so the level's own folding is a second round, on what is now short.
+const MERGE_PARITIES: &[Entry] = &[Entry::Run(Pass::Fold), Entry::Run(Pass::Cancel)];
+
 /// The passes on whole programs. Each does nothing unless the options ask.
 #[derive(Clone, Copy, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -119,7 +122,7 @@ pub(super) fn simplify(program: &Program, job: &Job) -> Result<Form> {
         return Ok(borrowing);
     }
     // Only folding shows how many parities the gates share, so the quick passes decide.
-    let parities = parities.simplified(job);
+    let parities = parities.simplified(job).gates(MERGE_PARITIES, Mode::ALWAYS, job);
     let gates = |form: &Form| {
         form.clone().improved(LEVELS[1].all_to_all, job).program.main.tally().two_qubit
     };
