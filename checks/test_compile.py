@@ -68,7 +68,7 @@ def test_lookups_beat_the_best_earlier_construction(shared, tmp_path, shape):
     assert result["cost"]["two_qubit_gates"] <= LOOKUP_BARS[shape]
     assert result["proof"]["proved"]
     if len(spec["values"]) * spec["bits"] > MOST_SIMULATED_BITS:
-        _, circuit = compiled(tmp_path, "lookup", spec, "--level", "0", "--method", result["method"])
+        _, circuit = compiled(tmp_path, "lookup", spec, "--level=0", "--method", result["method"])
     assert_looks_up(circuit, spec)
 
 

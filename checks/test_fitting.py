@@ -152,11 +152,14 @@ def test_the_search_gives_groups_to_its_splitter():
 
 
 def test_groups_keep_near_copies_out_of_the_folds_and_the_probabilities():
-    rng, groups = np.random.default_rng(0), np.arange(160) // 4
-    X, y = rng.normal(size=(40, 80))[groups] + 0.01 * rng.normal(size=(160, 80)), groups % 2
+    groups, scores, confidence = np.arange(160) // 4, [], []
     search = SparseSVCCV([0.02], solver="exact", probability=True)
-    assert search.fit(X, y).scores_[0] > 0.95 and search.predict_proba(X).max() > 0.95
-    assert search.fit(X, y, groups=groups).scores_[0] < 0.7 and search.predict_proba(X).max() < 0.8
+    for rng in map(np.random.default_rng, range(10)):
+        X, y = rng.normal(size=(40, 80))[groups] + 0.01 * rng.normal(size=(160, 80)), groups % 2
+        assert search.fit(X, y).scores_[0] > 0.95 and search.predict_proba(X).max() > 0.95
+        scores.append(search.fit(X, y, groups=groups).scores_[0])
+        confidence.append(search.predict_proba(X).max(axis=1).mean())
+    assert abs(np.mean(scores) - 0.5) < 0.08 and np.mean(confidence) < 0.65
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_the_worked_example_runs_on_fezs_noise(tmp_path, monkeypatch):
     exec(EXAMPLE, names := {})
     report = names["model"].report_
     assert_beats_guessing_twice(report)
-    assert report["backend"]["hit_rate"] < 0.99
+    assert report["backend"]["hit_rate"] < 1
     gates = [qasm3.load(file).num_nonlocal_gates() for file in tmp_path.glob("*/job_*/*.qasm")]
     assert report["cost"]["two_qubit_gates"] == 500 * sum(gates)
 

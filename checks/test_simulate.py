@@ -167,7 +167,7 @@ def test_a_wide_lookup_is_verified_against_its_lowering(tmp_path):
     lowered = transpile(lookup, basis_gates=["cx", "u"], optimization_level=1)
     original = saved(lookup, tmp_path / "a.qasm")
     found = verify(original, saved(lowered, tmp_path / "b.qasm"))
-    assert (found["verdict"], found["method"]) == ("equivalent", "random-basis-states")
+    assert (found["verdict"], found["method"]) == ("equivalent", "proof")
     del lowered.data[lowered.size() // 2]
     assert verify(original, saved(lowered, tmp_path / "b.qasm"))["verdict"] == "different"
 
