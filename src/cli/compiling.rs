@@ -26,6 +26,7 @@ use crate::quantum::blocks::lookup::Method;
 use crate::quantum::gibbs::Settings;
 
 #[derive(clap::Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a run parses one command")]
 pub(super) enum Command {
     /// Build one circuit from a spec, and write it as OpenQASM
     #[command(
@@ -52,6 +53,7 @@ pub(super) enum Command {
 }
 
 #[derive(clap::Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a run parses one command")]
 pub(super) enum Circuit {
     /// A QRAM lookup, which XORs values[address] into a data register
     #[command(

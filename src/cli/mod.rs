@@ -59,6 +59,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a run parses one command")]
 enum Command {
     #[command(flatten)]
     Training(training::Command),

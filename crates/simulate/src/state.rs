@@ -372,6 +372,7 @@ pub enum Listing<'a> {
 }
 
 impl Listing<'_> {
+    #[expect(clippy::len_without_is_empty, reason = "a state is never empty")]
     pub fn len(&self) -> usize {
         match self {
             Self::Sparse(_, amplitudes) => amplitudes.len(),

@@ -40,7 +40,7 @@ impl Objective {
         Self { constant: -model.offset(), ..Self::new(pairs, linear) }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.linear.len()
     }
 

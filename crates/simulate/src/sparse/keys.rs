@@ -13,7 +13,7 @@ impl Keys {
         Self { words, data: vec![0; words * count] }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.data.len() / self.words
     }
 
@@ -61,7 +61,7 @@ impl Numbering {
         Self { keys: Keys::zeros(bits, 0), count: 0, table: Vec::new() }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.count
     }
 

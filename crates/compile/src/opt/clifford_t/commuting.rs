@@ -142,7 +142,8 @@ impl PhasePolynomial {
         // a variable at a time, and then it is linear.
         let count = self.variables.len();
         for a in 0..count {
-            let partners = (a + 1..count).filter(|b| self.eighths_on(1 << a | 1 << b) % 4 != 0);
+            let partners =
+                (a + 1..count).filter(|b| !self.eighths_on(1 << a | 1 << b).is_multiple_of(4));
             let parity = partners.fold(1 << a, |parity, b| parity | 1 << b);
             if parity != 1 << a {
                 written.push((parity, 2));

@@ -63,7 +63,7 @@ impl Trial {
     /// `None` if the device cannot run the circuit.
     fn drawn(number: u64, devices: &[Device]) -> Option<Self> {
         let mut rng = stream(1, number);
-        let device = devices.choose(&mut rng).filter(|_| number % 3 == 0).cloned();
+        let device = devices.choose(&mut rng).filter(|_| number.is_multiple_of(3)).cloned();
         let measures = device.as_ref().is_none_or(|device| device.dynamic);
         let optimize = OptimizeOptions {
             level: 1 + u8::from(rng.random_bool(0.1)),

@@ -41,6 +41,9 @@ pub(super) struct Machine {
     small: Vec<Place>,
 }
 
+/// Two coordinates of a window's matrix, and the operator that turns one into the other.
+type Plane = ([usize; 2], Pauli);
+
 impl Machine {
     pub(super) fn new(frame: Frame, stack: Stack, zeros: Zeros, slight: f64) -> Self {
         let base = stack.top();
@@ -165,7 +168,7 @@ impl Machine {
     }
 
     /// The operator of each plane of the window's matrix, and the number of its coordinates.
-    fn planes(&self, wires: &[Qubit]) -> (SmallVec<[([usize; 2], Pauli); 15]>, usize) {
+    fn planes(&self, wires: &[Qubit]) -> (SmallVec<[Plane; 15]>, usize) {
         // Operators that all anticommute, one for each coordinate but the last.
         let mut spokes: SmallVec<[Pauli; 5]> =
             [X, Y].into_iter().map(|axis| self.frame.pauli(wires[0], axis)).collect();

@@ -98,6 +98,9 @@ impl Sum {
     }
 }
 
+/// By a lookup and the values that it left, the call and the values that it found.
+type Loads = FxHashMap<(u64, Vec<Value>), (Call, Vec<Value>)>;
+
 /// One circuit on its way through the sum.
 struct Paths<'a, 'b> {
     prover: &'a mut Prover<'b>,
@@ -109,8 +112,7 @@ struct Paths<'a, 'b> {
     states: Vec<Option<State>>,
     factors_on: FxHashMap<Option<Qubit>, u32>,
     classical: u32,
-    /// By a lookup and the values that it left, the call and the values that it found.
-    loads: Option<FxHashMap<(u64, Vec<Value>), (Call, Vec<Value>)>>,
+    loads: Option<Loads>,
 }
 
 impl<'b> Prover<'b> {
