@@ -80,7 +80,8 @@ def compare(suite: str, only: list[str], flags: list[str], known: dict[str, Any]
         ratios.append([own / peer for own, peer in pairs])
         shown = [(own, peer, own / peer) for own, peer in pairs]
         row(path.stem, *(c if isinstance(c, int) else f"{c:.3f}" for three in shown for c in three))
-    for title, summary in [("geometric mean", statistics.geometric_mean), ("worst", max)]:
+    summaries: dict[str, Any] = {"geometric mean": statistics.geometric_mean, "worst": max}
+    for title, summary in summaries.items():
         columns = zip(*ratios, strict=True)
         row(title, *(cell for column in columns for cell in ("", "", f"{summary(column):.3f}")))
     print()

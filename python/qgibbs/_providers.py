@@ -119,10 +119,10 @@ class _Function(Provider):
         answers = [returned] if isinstance(returned, Mapping) else list(returned)
         if len(answers) != len(circuits):
             raise ValueError(f"backend returned {len(answers)} counts for {len(circuits)} circuits")
-        answers = [_with_text_keys(counts) for counts in answers]
-        if (found := min(map(shots_in, answers))) < (1 - _LOST_SHOTS) * shots:
+        counts = [_with_text_keys(answer) for answer in answers]
+        if (found := min(map(shots_in, counts))) < (1 - _LOST_SHOTS) * shots:
             raise ValueError(f"backend returned {found} shots, not the {shots} asked for")
-        return answers
+        return counts
 
     def collect(self, handle: Any) -> list[Counts]:
         return list(handle)
@@ -157,7 +157,7 @@ class _Sampler(Provider):
         machine = getattr(sampler, "backend", None)
         machine = machine() if callable(machine) else machine
         self.sampler = sampler
-        self.service = getattr(machine, "service", None) or getattr(sampler, "_service", None)
+        self.service: Any = getattr(machine, "service", None) or getattr(sampler, "_service", None)
         self.machine = None if getattr(machine, "coupling_map", None) is None else machine
         self.is_simulator = (
             machine is None

@@ -211,8 +211,8 @@ class Buyer:
         circuits = len({file for each in planned for file in each.circuits})
         size = f"The {'next' if bought else 'first'} job is {circuits} circuits, {job} in all"
         if self.provider.is_real and (self.budget if self.is_priced else self.max_shots) is None:
-            limit = "budget, in dollars" if self.is_priced else "max_shots, in shots"
-            raise ValueError(f"a real machine needs {limit} for the whole fit. {size}")
+            needed = "budget, in dollars" if self.is_priced else "max_shots, in shots"
+            raise ValueError(f"a real machine needs {needed} for the whole fit. {size}")
         for name, limit, used in [
             ("budget", self.budget, total.dollars),
             ("max_shots", self.max_shots, total.shots),

@@ -47,7 +47,8 @@ class Run:
         self.buyer = None if backend is None else Buyer(provider_of(backend), *limits)
         if backend is None and given["engine"] == "external" and limits != (None, None):
             raise ValueError("budget and max_shots limit what a backend is sent, so they need one")
-        self.settings = {**given, **_job_settings(given, self.buyer and self.buyer.provider)}
+        provider = self.buyer.provider if self.buyer else None
+        self.settings = {**given, **_job_settings(given, provider)}
 
     def fit(self, left_over: Path | None) -> tuple[dict[str, Any], Any]:
         """The report, and the rest of the native module's fit. Without `run`, it goes on in the

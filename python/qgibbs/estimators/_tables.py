@@ -31,7 +31,8 @@ def _roles(estimator: Any) -> dict[str, str]:
     names, roles = column_names(estimator), {}
     for parameter in ("keep", "categorical", "ignore"):
         given = getattr(estimator, parameter)
-        for column in [] if given is None else [given] if np.isscalar(given) else given:
+        listed: Any = [] if given is None else [given] if np.isscalar(given) else given
+        for column in listed:
             is_place = isinstance(column, Integral) and not isinstance(column, bool)
             if not (int(column) in range(-len(names), len(names)) if is_place else column in names):
                 raise ValueError(f"{parameter} lists {column!r}, which is no column of X")

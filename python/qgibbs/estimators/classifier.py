@@ -147,14 +147,14 @@ class _SparseSVM(ClassifierMixin, BaseEstimator):
 
     def set_params(self: Fitted, **params: Any) -> Fitted:
         if "backend" in params:
-            vars(self).pop("_lacks_backend", None)
+            self.__dict__.pop("_lacks_backend", None)
         super().set_params(**params)
         return self
 
     def __sklearn_clone__(self: Fitted) -> Fitted:
         """A connection to a machine is shared, as it cannot be copied."""
         bare = object.__new__(type(self))
-        vars(bare).update(vars(self), backend=None, device=None)
+        bare.__dict__.update(vars(self), backend=None, device=None)
         twin: Fitted = BaseEstimator.__sklearn_clone__(bare)
         twin.backend, twin.device = self.backend, self.device
         if self._lacks_backend:
