@@ -130,7 +130,7 @@ fn exported_samples_decode_into_a_model_as_good_as_the_exact_one() {
     assert_eq!([is_refused("0"), is_refused("1")], [false, true]);
     assert!(
         failure(&["svm", STAFF, "--target", "stays", "--samples", &samples])
-            .contains("not over this QUBO")
+            .contains("the samples have 120 variables")
     );
 }
 
