@@ -1,4 +1,6 @@
-//! Simulates programs, and compares two of them.
+//! The sparse, dense and noisy simulators.
+//!
+//! It may use the IR of `qgibbs-circuit`, and knows a device only as a [`NoisyDevice`].
 
 mod dense;
 mod histogram;

@@ -1,4 +1,6 @@
 //! What every part needs: errors and warnings, files, progress and seeded random streams.
+//!
+//! It uses no other crate of the workspace, and never prints.
 
 pub mod error;
 pub mod files;

@@ -24,7 +24,7 @@ pub(crate) fn uncompute_by_measurement(program: &Program) -> Program {
     Uncomputer::default().apply(program)
 }
 
-/// [`uncompute_by_measurement`] for the circuits of a run, whose shared blocks it rewrites once.
+/// Uncomputes by measurement in the circuits of a run, whose shared blocks it rewrites once.
 /// Their `scratch` register may then be wider than they use.
 #[derive(Default)]
 pub struct Uncomputer(Rewriter);
