@@ -1,4 +1,4 @@
-//! What every part needs: errors and warnings, files, progress and seeded random streams.
+//! What every part needs: errors and warnings, files, progress, threads and seeded random streams.
 //!
 //! It uses no other crate of the workspace, and never prints.
 
@@ -7,6 +7,8 @@ pub mod files;
 pub mod memory;
 pub mod message;
 pub mod named;
+pub mod numbers;
+pub mod parallel;
 pub mod progress;
 pub mod random;
 pub mod warning;

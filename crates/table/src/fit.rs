@@ -3,8 +3,7 @@
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::memory::check_room;
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{Message, message, parameter};
-use rayon::prelude::*;
+use qgibbs_support::{Message, message, parallel, parameter};
 
 use super::columns::{counted, listed, quoted};
 use super::conventions::Form;
@@ -82,13 +81,12 @@ fn fit(
     }
 
     let leaks = Leaks::of(&target, &rows);
-    let fits: Vec<(usize, ColumnFit, Vec<Message>)> = (values.into_par_iter().enumerate())
-        .filter(|&(column, _)| column != target_column && roles[column] != Role::Ignored)
-        .map(|(column, values)| {
-            let mut notes = Vec::new();
-            (column, fit_column(table, column, roles[column], values, &leaks, &mut notes), notes)
-        })
-        .collect();
+    let used = (values.into_iter().enumerate())
+        .filter(|&(column, _)| column != target_column && roles[column] != Role::Ignored);
+    let fits = parallel::map(used, |(column, values)| {
+        let mut notes = Vec::new();
+        (column, fit_column(table, column, roles[column], values, &leaks, &mut notes), notes)
+    });
     let mut encoding =
         Encoding { target: target.name.clone(), columns: vec![], features: vec![], file };
     let (mut contents, mut gaps) = (Vec::new(), Gaps::default());

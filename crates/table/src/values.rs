@@ -1,7 +1,7 @@
 //! Decides whether a column holds numbers, dates or words, and reads its cells.
 
 use qgibbs_support::error::{Error, Result};
-use rayon::prelude::*;
+use qgibbs_support::parallel;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -139,10 +139,8 @@ pub(super) fn read_columns(
     columns: &[(usize, Option<Form>)],
     given: Conventions,
 ) -> Result<Vec<Option<Values>>> {
-    let mut read: Vec<Option<Values>> = columns
-        .par_iter()
-        .map(|&(column, form)| Values::of(&table.columns[column], form))
-        .collect();
+    let mut read: Vec<Option<Values>> =
+        parallel::map(columns, |&(column, form)| Values::of(&table.columns[column], form));
     let forms = columns.iter().map(|(_, form)| form.unwrap_or_default());
     let evidence = Evidence::of(table, given, forms.zip(&read));
     for (&(column, form), values) in columns.iter().zip(&mut read) {

@@ -7,7 +7,7 @@ use qgibbs_circuit::count::Cost;
 use qgibbs_circuit::ir::Program;
 use qgibbs_compile::export::Pipeline;
 use qgibbs_support::error::Result;
-use rayon::prelude::*;
+use qgibbs_support::parallel;
 
 use super::compiled::Compiled;
 use crate::jobs::engine::qubit_limit;
@@ -116,7 +116,7 @@ pub(super) fn cheapest(
         }
         Err(_) => (f64::INFINITY, 0, 0, 0),
     };
-    let prices: Vec<_> = candidates.par_iter().filter(|_| candidates.len() > 1).map(paid).collect();
+    let prices = parallel::map(candidates.iter().filter(|_| candidates.len() > 1), paid);
     let winner = (0..prices.len())
         .reduce(|best, next| if prices[next] < prices[best] { next } else { best });
     let Candidate { program, success, construction, .. } = &candidates[winner.unwrap_or(0)];

@@ -12,10 +12,9 @@ use qgibbs_compile::export::{Fit, Pipeline, Prepared};
 use qgibbs_learn::game::corrective::Round;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::random::{self, Rng};
-use qgibbs_support::{message, parameter, setting};
+use qgibbs_support::{message, parallel, parameter, setting};
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 
 use super::job::{CircuitRecord, Proposal, Sign, circuit_name};
 use crate::jobs::engine::EngineOptions;
@@ -119,7 +118,7 @@ impl Designer {
     fn prepare(&self, programs: Vec<&Program>) -> Result<Vec<Prepared>> {
         programs.iter().try_for_each(|program| self.options.settings().check_width(program))?;
         let pipeline = &self.pipeline;
-        programs.into_par_iter().map(|program| pipeline.prepare(program)).collect()
+        parallel::map(programs, |program| pipeline.prepare(program)).into_iter().collect()
     }
 
     fn circuit(&self, number: usize, class: &str, draft: Draft, prepared: Prepared) -> JobCircuit {

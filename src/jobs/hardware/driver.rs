@@ -1,10 +1,10 @@
 //! The driver of a run on a device: it asks for circuits to be run, and is told their counts.
 
 use qgibbs_support::error::Result;
+use qgibbs_support::parallel;
 use qgibbs_support::progress::Progress;
 use qgibbs_support::random::{self, Rng};
 use qgibbs_support::warning::Warnings;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::account::{BackendAccount, Guessing, JobLedger};
@@ -190,7 +190,7 @@ impl Driver {
             }
             Guessing { jobs, converged: searches.iter().all(FeatureSearch::is_certified) }
         };
-        let mut runs: Vec<Guessing> = (0..GUESSING_RUNS).into_par_iter().map(run).collect();
+        let mut runs = parallel::map(0..GUESSING_RUNS, run);
         runs.sort_by_key(|run| (!run.converged, run.jobs));
         (!progress.interrupted()).then(|| runs[runs.len() / 2])
     }

@@ -4,10 +4,9 @@ use qgibbs_compile::device::Device;
 use qgibbs_support::error::{ErrorKind, Result, ensure};
 use qgibbs_support::progress::{Progress, Tasks};
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{message, parameter, setting};
+use qgibbs_support::{message, parallel, parameter, setting};
 use qgibbs_table::Dataset;
 use rand::RngExt;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::account::BackendAccount;
@@ -150,10 +149,10 @@ fn simulate(
     device: &Device,
     tasks: &Tasks,
 ) -> Result<Vec<Counts>> {
-    let seeded: Vec<(&JobCircuit, u64)> = circuits.iter().map(|it| (it, rng.random())).collect();
+    let seeded = circuits.iter().map(|circuit| (circuit, rng.random()));
     let run = |(JobCircuit { prepared, record }, seed): (&JobCircuit, u64)| {
         qgibbs_simulate::noisy_counts(device, &prepared.program, record.shots, seed, tasks)
             .inspect(|_| tasks.advance())
     };
-    seeded.into_par_iter().map(run).collect()
+    parallel::map(seeded, run).into_iter().collect()
 }

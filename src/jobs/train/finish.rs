@@ -4,9 +4,9 @@ use qgibbs_learn::game::{Certificate, Solver};
 use qgibbs_learn::model::{Model, Outcome};
 use qgibbs_support::error::{ErrorKind, Result};
 use qgibbs_support::message;
+use qgibbs_support::parallel;
 use qgibbs_support::progress::{Progress, Tasks};
 use qgibbs_support::warning::Warnings;
-use rayon::prelude::*;
 
 use super::calibrate::calibrate;
 use super::class_weight::ClassWeight;
@@ -97,11 +97,11 @@ impl Training {
         }
         let most = LEAST_EXACT_OPERATIONS.max(work.done() + work.replaced_operations);
         let (each, quiet) = (most / self.problems().len() as u128, Tasks::new(1, "", progress));
-        let operations = self.problems().par_iter().map(|problem| {
+        let operations = parallel::map(self.problems(), |problem| {
             let done = Certificate::exact_while(problem, |_, done| done < each, &quiet).work.done();
             (done < each && !progress.interrupted()).then_some(done)
         });
-        operations.sum()
+        operations.into_iter().sum()
     }
 
     /// Sets the run on the selected features, whose summary is `narrow`, beside one on all.

@@ -4,9 +4,8 @@ use qgibbs_learn::split::Split;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::progress::Progress;
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{message, parameter};
+use qgibbs_support::{message, parallel, parameter};
 use qgibbs_table::{Dataset, Standardizer};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::folds::Fold;
@@ -55,7 +54,7 @@ impl LambdaSearch {
         let splits = self.folds.splits(data, options.engine.seed)?;
         let fold =
             |(train, test): &Split| Fold::new(data.split_rows(train, test), options, progress);
-        let mut folds = splits.par_iter().map(fold).collect::<Result<Vec<Fold>>>()?;
+        let mut folds = parallel::map(&splits, fold).into_iter().collect::<Result<Vec<Fold>>>()?;
         let class_weights = options.class_weight.of_classes(data)?;
         let totals =
             data.class_totals().into_iter().zip(&class_weights).map(|(total, w)| total * w);
@@ -71,8 +70,7 @@ impl LambdaSearch {
                 let model = fold.solve(progress);
                 (model.weighted_accuracy(&fold.test, &class_weights), model.features_used())
             };
-            let point =
-                PathPoint::new(lambda, &folds.par_iter_mut().map(grade).collect::<Vec<_>>());
+            let point = PathPoint::new(lambda, &parallel::map(&mut folds, grade));
             if progress.interrupted() {
                 return Err(Error::interrupted());
             }

@@ -3,8 +3,8 @@
 use qgibbs_learn::game::lp::SvmProblem;
 use qgibbs_learn::game::{Certificate, Rules, Samplers, Solver, corrective, paper, saddle};
 use qgibbs_support::error::Result;
+use qgibbs_support::parallel;
 use qgibbs_support::progress::Progress;
-use rayon::prelude::*;
 
 use super::options::TrainOptions;
 use crate::jobs::ending::Ending;
@@ -23,7 +23,7 @@ impl TrainOptions {
     /// Solves `problems` with the simulator or its emulation running the circuits.
     pub(super) fn solve(&self, problems: &[SvmProblem], progress: &dyn Progress) -> Result<Solved> {
         if self.solver == Solver::Exact {
-            let certificates = problems.par_iter().map(|it| self.exact(it, progress)).collect();
+            let certificates = parallel::map(problems, |it| self.exact(it, progress));
             return Ok(Solved { certificates, bill: None, cut_short: None });
         }
         let game = |samplers: &dyn Samplers| {

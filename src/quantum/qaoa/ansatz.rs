@@ -3,6 +3,7 @@
 use qgibbs_anneal::bqm::{Bqm, Vartype};
 use qgibbs_circuit::ir::{Angle, Builder, Expression, Kind, Op, Program, Qubit};
 use qgibbs_support::error::Result;
+use qgibbs_support::numbers::upper_median;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -34,10 +35,11 @@ impl Ansatz {
         if ones.is_some() {
             // With the number of ones fixed, whatever all fields or all pairs share is a constant.
             // That removes a k-of-n penalty.
-            let field = median(fields.clone());
+            let field = upper_median(fields.clone()).unwrap_or(0.0);
             fields.iter_mut().for_each(|value| *value -= field);
             if couplings.len() == n * (n - 1) / 2 {
-                let shared = median(couplings.iter().map(|&(.., value)| value).collect());
+                let shared =
+                    upper_median(couplings.iter().map(|&(.., value)| value)).unwrap_or(0.0);
                 couplings.iter_mut().for_each(|(.., value)| *value -= shared);
             }
         }
@@ -211,11 +213,6 @@ fn couple_mix_and_swap(
     turn(builder, Kind::Ry, beta, -2.0, b);
     builder.cx(b, a);
     builder.rotate(Kind::Rz, Angle::HALF_PI, a);
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
 #[cfg(test)]

@@ -6,8 +6,8 @@
 use qgibbs_anneal::bqm::{Bqm, Label, Vartype};
 use qgibbs_simulate as sim;
 use qgibbs_support::error::Result;
+use qgibbs_support::parallel;
 use qgibbs_support::progress::Progress;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::ansatz::{Ansatz, Layer};
@@ -97,11 +97,11 @@ fn search(ansatz: &Ansatz, layers: usize, progress: &dyn Progress) -> Result<Vec
             .collect()
     };
     let best_of = |points: Vec<Vec<f64>>| -> Result<(f64, Vec<f64>)> {
-        let scored = points.into_par_iter().map(|point| {
+        let scored = parallel::map(points, |point| {
             let spectrum = spectrum(ansatz, &layers_at(&point), &ansatz.phases)?;
             Ok((mean(&spectrum, |energy| ((least - energy) / temperature).exp()), point))
         });
-        let scored: Vec<(f64, Vec<f64>)> = scored.collect::<Result<_>>()?;
+        let scored: Vec<(f64, Vec<f64>)> = scored.into_iter().collect::<Result<_>>()?;
         Ok(scored.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are points"))
     };
     let ramp = |gamma: f64, beta: f64| -> Vec<f64> {

@@ -5,9 +5,9 @@
 //! to the corner's edges, so every two chains cross. Dead qubits spoil some pairs of lines, and
 //! the best order-keeping matching of the rest is a longest common subsequence.
 
+use qgibbs_support::parallel;
 use qgibbs_support::random::stream;
 use rand::RngExt;
-use rayon::prelude::*;
 
 use super::chains::{Chains, longest, qubit_count};
 use super::graph::WorkingGraph;
@@ -102,11 +102,8 @@ pub(super) fn find(model: &Bqm, graph: &WorkingGraph, seed: u64) -> Option<Chain
     // The lattice repeats, and with it most triangles.
     triangles.dedup_by_key(|triangle| lengths(triangle));
     triangles.truncate(1 + TRIMMED_QUBITS / lengths(&triangles[0]).iter().sum::<u64>() as usize);
-    let trimmed = triangles.par_iter().map(|it| trim(it.iter().map(path).collect(), model, graph));
-    trimmed
-        .collect::<Vec<_>>()
-        .into_iter()
-        .min_by_key(|chains| (longest(chains), qubit_count(chains)))
+    let trimmed = parallel::map(&triangles, |it| trim(it.iter().map(path).collect(), model, graph));
+    trimmed.into_iter().min_by_key(|chains| (longest(chains), qubit_count(chains)))
 }
 
 /// The triangles of `size` chains at random corners, each over `slack` more lines than that.
@@ -124,8 +121,8 @@ fn sampled_triangles(
     let count = (CELLS_PER_SLACK / (window * (2 * slack + 1))).min(MAX_CORNERS);
     let corners: Vec<_> = (0..count).map(|_| (lines(0), lines(1))).collect();
     let found =
-        corners.par_iter().map(|(verticals, horizontals)| triangle(verticals, horizontals, slack));
-    found.filter(|ells| ells.len() >= size).map(|ells| shortest(ells, size)).collect()
+        parallel::map(&corners, |(verticals, horizontals)| triangle(verticals, horizontals, slack));
+    found.into_iter().filter(|ells| ells.len() >= size).map(|ells| shortest(ells, size)).collect()
 }
 
 fn largest(orders: &[Vec<Vec<Track>>; 2]) -> Vec<Ell> {
@@ -133,10 +130,10 @@ fn largest(orders: &[Vec<Vec<Track>>; 2]) -> Vec<Ell> {
         (largest_triangle(orders), orders.each_ref().map(|it| &it[0]));
     let sizes = STAIRCASE_SPARES.map(|spare| triangle.len() + spare);
     let sizes = sizes
-        .into_par_iter()
+        .into_iter()
         .filter(|&lines| lines <= verticals.len() && verticals.len() <= MAX_STAIRCASE_LINES);
-    let staircases: Vec<_> =
-        sizes.map(|lines| staircase::largest(verticals, horizontals, lines)).collect();
+    let staircases =
+        parallel::map(sizes, |lines| staircase::largest(verticals, horizontals, lines));
     staircases.into_iter().chain([triangle]).max_by_key(Vec::len).unwrap_or_default()
 }
 
@@ -150,8 +147,7 @@ fn largest_triangle(orders: &[Vec<Vec<Track>>; 2]) -> Vec<Ell> {
             horizontals.iter().map(|it| triangle(vertical, it, vertical.len().max(it.len())));
         found.max_by_key(Vec::len)
     };
-    let found: Vec<_> = verticals.par_iter().filter_map(across).collect();
-    found.into_iter().max_by_key(Vec::len).unwrap_or_default()
+    parallel::map(verticals, across).into_iter().flatten().max_by_key(Vec::len).unwrap_or_default()
 }
 
 fn shortest(mut ells: Vec<Ell>, size: usize) -> Vec<Ell> {

@@ -3,8 +3,7 @@
 use indexmap::IndexMap;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{message, parameter};
-use rayon::prelude::*;
+use qgibbs_support::{message, parallel, parameter};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -101,11 +100,9 @@ pub fn decode(
             state,
         }
     };
-    let reads = answers
-        .samples
-        .par_iter()
-        .flat_map_iter(|answer| copies.iter().map(move |chains| read(answer, chains)));
-    let mut samples: Vec<Sample> = reads.collect();
+    let reads =
+        answers.samples.iter().flat_map(|answer| copies.iter().map(move |chains| (answer, chains)));
+    let mut samples = parallel::map(reads, |(answer, chains)| read(answer, chains));
     samples.sort_by(|a, b| a.energy.total_cmp(&b.energy));
     let reads_where = |test: &dyn Fn(&Sample) -> bool| {
         samples

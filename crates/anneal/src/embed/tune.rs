@@ -4,9 +4,9 @@
 //! keeps every k-subset's energy, and a tilt μ steers the reads to k features on average.
 
 use qgibbs_support::error::{Error, Result};
+use qgibbs_support::parallel;
 use qgibbs_support::progress::{Progress, Silent};
 use qgibbs_support::random::{Rng, stream};
-use rayon::prelude::*;
 
 use super::decode::Mending;
 use super::options::EmbedOptions;
@@ -109,9 +109,9 @@ pub(super) fn tune(
             break;
         }
         progress.report(round as f64 / ROUNDS.len() as f64, "rehearsing");
-        rivals
-            .par_iter_mut()
-            .try_for_each(|rival| tuner.rehearse(rival, programmings, sweeps, progress))?;
+        parallel::map(&mut rivals, |rival| tuner.rehearse(rival, programmings, sweeps, progress))
+            .into_iter()
+            .collect::<Result<()>>()?;
         let worth =
             |it: &Rival| merit(&it.reads, yardstick) - MARGIN * f64::from(u8::from(it.rank > 0));
         rivals.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
@@ -124,7 +124,7 @@ pub(super) fn tune(
     };
     let programmings =
         (REPORTED_QUBITS / qubits).clamp(REPORTED_PROGRAMMINGS.0, REPORTED_PROGRAMMINGS.1);
-    let reads: Vec<NoisyRead> = (0..programmings).into_par_iter().flat_map_iter(run).collect();
+    let reads: Vec<NoisyRead> = parallel::map(0..programmings, run).into_iter().flatten().collect();
     Ok((settings, ising, Rehearsal::new(&reads, annealer.noise, yardstick)))
 }
 

@@ -1,9 +1,10 @@
 //! The energy of every state.
 
+use std::sync::Mutex;
+
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::progress::{Progress, Tasks};
-use qgibbs_support::{message, setting};
-use rayon::prelude::*;
+use qgibbs_support::{message, parallel, setting};
 
 use super::ising::{Ising, spin};
 
@@ -63,6 +64,7 @@ pub(super) fn lowest_states(
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         found.truncate(count);
     };
+    let lowest = Mutex::new(Vec::new());
     let search = |task: u64| {
         let (mut found, mut cutoff) = (Vec::new(), f64::INFINITY);
         let mut outer = vec![0.0; 1 << low];
@@ -80,16 +82,13 @@ pub(super) fn lowest_states(
                 cutoff = found[count - 1].0;
             }
         }
+        let mut lowest = lowest.lock().expect("no task panics");
+        lowest.extend(found);
+        keep_lowest(&mut lowest);
         tally.advance();
-        found
     };
-    let mut found =
-        (0..1u64 << task_bits).into_par_iter().map(search).reduce(Vec::new, |mut a, b| {
-            a.extend(b);
-            keep_lowest(&mut a);
-            a
-        });
-    keep_lowest(&mut found);
+    parallel::map(0..1u64 << task_bits, search);
+    let found = lowest.into_inner().expect("no task panics");
     Ok(found.into_iter().map(|(_, index)| state_of(index, size)).collect())
 }
 

@@ -1,10 +1,10 @@
 //! The least spectral gap of H(s) = −s·ΣX + (1 − s)·diag(energies), by Lanczos iteration.
 
 use nalgebra::{DMatrix, DVector};
+use qgibbs_support::parallel;
 use qgibbs_support::progress::Progress;
 use qgibbs_support::random::stream;
 use rand::RngExt;
-use rayon::prelude::*;
 
 const GRID: usize = 24;
 const REFINEMENTS: usize = 20;
@@ -20,7 +20,7 @@ pub(super) fn least_gap(energies: &[f64], level: usize, progress: &dyn Progress)
     let narrower = |a: (f64, f64), b: (f64, f64)| if b.0 < a.0 { b } else { a };
     // Gaps close most often near the end, so the grid is finest there.
     let point = |index: usize| (index.min(GRID) as f64 / GRID as f64).powi(2);
-    let grid: Vec<_> = (0..=GRID).into_par_iter().map(|index| gap_at(point(index))).collect();
+    let grid = parallel::map(0..=GRID, |index| gap_at(point(index)));
     let best = (0..=GRID).min_by(|&a, &b| grid[a].0.total_cmp(&grid[b].0)).unwrap_or(0);
     let (mut low, mut high) = (point(best.saturating_sub(1)), point(best + 1));
     let golden = (5f64.sqrt() - 1.0) / 2.0;

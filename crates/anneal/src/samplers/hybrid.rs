@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use qgibbs_support::parallel;
 use qgibbs_support::progress::{Progress, Tasks};
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
@@ -67,8 +68,8 @@ pub(super) fn run(
         let anneal = || model.lowest(thermal::anneal(lanes, sweeps, &mut stream(seed, 1), &quiet));
         let solve =
             || solve_subproblem(model, &best, &chosen, options, &mut stream(seed, 2), &quiet);
-        let (annealed, (searched, solved)) = rayon::join(anneal, || rayon::join(search, solve));
-        let branches = [searched, annealed, solved];
+        let branches: [&(dyn Fn() -> Vec<bool> + Sync); 3] = [&search, &anneal, &solve];
+        let branches = parallel::map(branches, |branch| branch());
         let winner = model.lowest(branches.clone());
         counts[0] += 1;
         stalled += 1;

@@ -21,9 +21,9 @@ use ising::Ising;
 use lanes::{LANES, LaneModel};
 pub use options::{AnnealOptions, SamplerName};
 use qgibbs_support::error::{Error, Result};
+use qgibbs_support::parallel;
 use qgibbs_support::progress::{Progress, Silent, Tasks};
 use qgibbs_support::random::{Rng, stream};
-use rayon::prelude::*;
 pub use schedule::AnnealSchedule;
 use serde::Serialize;
 
@@ -137,7 +137,7 @@ impl ReadPool<'_> {
             tally.advance();
             result
         };
-        (0..tasks).into_par_iter().map(run).collect()
+        parallel::map(0..tasks, run)
     }
 
     fn in_lanes(

@@ -8,8 +8,8 @@
 use std::str::FromStr;
 
 use qgibbs_support::error::Result;
+use qgibbs_support::parallel;
 use qgibbs_support::warning::Warnings;
-use rayon::prelude::*;
 
 use super::objective::{Objective, nth_largest, top_sums};
 use crate::model::{Bqm, Label, Vartype};
@@ -113,8 +113,7 @@ impl SizePenalty {
 /// U_d for d from 1 to n − k, and L_e for e from 1 to k.
 fn marginal_bounds(objective: &Objective, k: usize) -> (Vec<f64>, Vec<f64>) {
     let size = objective.len();
-    let sums: Vec<Vec<f64>> =
-        (0..size).into_par_iter().map(|i| top_sums(objective.centred_row(i), size)).collect();
+    let sums = parallel::map(0..size, |i| top_sums(objective.centred_row(i), size));
     // Beside `others` features, the gain that has as many above it.
     let bound = |others: usize, pairs: &dyn Fn(&[f64]) -> f64| {
         let gain = |i: usize| objective.centred_linear(i, k) + pairs(&sums[i]);
@@ -122,5 +121,5 @@ fn marginal_bounds(objective: &Objective, k: usize) -> (Vec<f64>, Vec<f64>) {
     };
     let upper = |others: usize| bound(others, &|top| top[others]);
     let lower = |others: usize| bound(others, &|top| top[size - 1] - top[size - 1 - others]);
-    ((k..size).into_par_iter().map(upper).collect(), (0..k).rev().map(lower).collect())
+    (parallel::map(k..size, upper), (0..k).rev().map(lower).collect())
 }

@@ -1,9 +1,9 @@
 //! Tabu search that swaps one feature for another, so that every state has k of them.
 
+use qgibbs_support::parallel;
 use qgibbs_support::progress::Progress;
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
-use rayon::prelude::*;
 
 use super::objective::{Objective, TOLERANCE};
 
@@ -31,7 +31,7 @@ pub fn search(
         };
         walk(objective, &start, k, &mut rng, progress)
     };
-    let found: Vec<_> = (0..walks).into_par_iter().map(run).collect();
+    let found = parallel::map(0..walks, run);
     let better =
         |best: (f64, _), next: (f64, _)| if next.0 > best.0 + TOLERANCE { next } else { best };
     found.into_iter().reduce(better).expect("there are several walks").1

@@ -10,9 +10,8 @@ use pca::Components;
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::progress::{Progress, Tasks};
 use qgibbs_support::warning::Warnings;
-use qgibbs_support::{message, parameter};
+use qgibbs_support::{message, parallel, parameter};
 use qgibbs_table::{Dataset, Features};
-use rayon::prelude::*;
 use serde::Serialize;
 pub use summary::{Difference, Scores, Stability};
 
@@ -136,9 +135,7 @@ pub fn evaluate(
             .trial(&selecting)
     };
     let splits = split::hold_outs(data, options.splits, options.test_size, selecting.seed)?;
-    // Collecting first makes the error the first split's, whichever thread meets one first.
-    let trials: Vec<_> = splits.par_iter().map(run).collect();
-    let trials: Vec<Trial> = trials.into_iter().collect::<Result<_>>()?;
+    let trials: Vec<Trial> = parallel::map(&splits, run).into_iter().collect::<Result<_>>()?;
 
     let scores = |score: &dyn Fn(&Trial) -> f64| Scores::new(trials.iter().map(score).collect());
     let all_features = scores(&|trial| trial.all_features);

@@ -2,10 +2,10 @@
 
 use multiversion::multiversion;
 use qgibbs_table::{Features, Standardizer};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Scorer;
+use qgibbs_support::parallel;
 
 const LANES: usize = 16;
 
@@ -118,14 +118,14 @@ impl KernelMachine {
     ) -> Vec<T> {
         let features = self.standardizer.transform(features);
         let vectors = Points::new(features.width(), self.support_vectors.iter());
-        let buffer = || vec![0.0; self.support_vectors.len()];
-        let score = |values: &mut Vec<f64>, row| {
-            self.kernel.row(&features.row(row), &vectors, 0, values);
+        let score = |row| {
+            let mut values = vec![0.0; self.support_vectors.len()];
+            self.kernel.row(&features.row(row), &vectors, 0, &mut values);
             decide(
                 &self.scorers.iter().map(|s| s.score(|vector| values[vector])).collect::<Vec<_>>(),
             )
         };
-        (0..features.rows()).into_par_iter().map_init(buffer, score).collect()
+        parallel::map(0..features.rows(), score)
     }
 
     pub(super) fn has_width(&self, features: usize) -> bool {

@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 
 use multiversion::multiversion;
 use ndarray::Array2;
+use qgibbs_support::parallel;
 use qgibbs_support::progress::{Progress, Tasks};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::binning::Binned;
@@ -92,12 +92,12 @@ impl InformationEstimator {
     }
 
     pub(super) fn singles(&self, features: &[&Binned]) -> Vec<Single> {
-        let single = |counts: &mut Counts, feature: &&Binned| {
+        let single = |feature: &&Binned| {
             let cell = |row: usize| usize::from(feature.codes[self.order[row]]);
-            let sums = self.after(counts, feature.levels, cell);
+            let sums = self.after(&mut Counts::default(), feature.levels, cell);
             Single { information: self.information(sums), evidence: self.evidence(sums), sums }
         };
-        features.par_iter().map_init(Counts::default, single).collect()
+        parallel::map(features, single)
     }
 
     /// Below the diagonal I(Xᵢ,Xⱼ;Y), or I(Xᵢ;Xⱼ) if `shared`. Then, for each feature that is not
@@ -111,10 +111,11 @@ impl InformationEstimator {
     ) -> (Array2<f64>, Vec<Vec<usize>>) {
         let size = features.len();
         let test = Significance::new((size * (size - 1)) as f64);
-        let sorted: Vec<Sorted> = features.par_iter().map(|it| self.sort(it.0)).collect();
+        let sorted = parallel::map(features, |it| self.sort(it.0));
         let tally = Tasks::new(size, "measuring pairs", progress);
         let mut entries = vec![0.0; size * size];
-        let fill = |counts: &mut Counts, (i, row): (usize, &mut [f64])| {
+        let fill = |(i, row): (usize, &mut [f64])| {
+            let counts = &mut Counts::default();
             let (mut helped, mut means) = (Vec::new(), FxHashMap::default());
             for j in (0..i).take_while(|_| !progress.interrupted()) {
                 let both = self.after_pair(counts, &sorted[i], &sorted[j]);
@@ -134,8 +135,7 @@ impl InformationEstimator {
             tally.advance();
             helped
         };
-        let helped: Vec<_> =
-            entries.par_chunks_mut(size).enumerate().map_init(Counts::default, fill).collect();
+        let helped = parallel::map(entries.chunks_mut(size).enumerate(), fill);
         let mut partners = vec![Vec::new(); size];
         helped.into_iter().flatten().for_each(|(feature, known)| partners[feature].push(known));
         (Array2::from_shape_vec([size; 2], entries).expect("the size is its own"), partners)

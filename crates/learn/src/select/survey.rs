@@ -3,9 +3,9 @@
 use ndarray::Array2;
 use qgibbs_anneal::subset::{self, Objective, TOLERANCE};
 use qgibbs_support::error::{Error, Result};
+use qgibbs_support::parallel;
 use qgibbs_support::progress::Progress;
 use qgibbs_table::Dataset;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::binning::Binner;
@@ -154,7 +154,7 @@ impl<'a> Survey<'a> {
                 self.preselected.is_none() && upper_bound <= subset.score + TOLERANCE;
             Choice { k, subset, at_chance, proven_optimal, upper_bound, ranking }
         };
-        let mut by_k: Vec<Choice> = self.options.sizes.par_iter().map(choose).collect();
+        let mut by_k = parallel::map(&self.options.sizes, choose);
         by_k.sort_by_key(|choice| choice.k);
         if progress.interrupted() { Err(Error::interrupted()) } else { Ok(by_k) }
     }

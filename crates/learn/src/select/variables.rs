@@ -5,10 +5,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
 use qgibbs_table::Dataset;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::binning::{Binned, Binner, MAX_BINS};
+use qgibbs_support::parallel;
 
 pub(super) struct Variable {
     pub(super) name: String,
@@ -23,9 +23,8 @@ pub(super) fn variables(data: &Dataset, binner: &Binner, whole_columns: bool) ->
     let features: Vec<usize> = (0..data.feature_names().len()).collect();
     let together =
         |&a: &usize, &b: &usize| whole_columns && data.source_column(a) == data.source_column(b);
-    let parts: Vec<&[usize]> = features.chunk_by(together).collect();
-    let (mut variables, keys): (Vec<Variable>, Vec<u64>) = (parts.par_iter())
-        .map(|part| {
+    let (mut variables, keys): (Vec<Variable>, Vec<u64>) =
+        parallel::map(features.chunk_by(together), |part| {
             let (first, features) = (part[0], part[0]..part[0] + part.len());
             let (binned, key) = match part.len() {
                 1 => measurement(&data.column(first), binner),
@@ -38,6 +37,7 @@ pub(super) fn variables(data: &Dataset, binner: &Binner, whole_columns: bool) ->
             };
             (Variable { name: name.into(), features, binned, copy_of: None }, key)
         })
+        .into_iter()
         .unzip();
     let mut first_with = FxHashMap::default();
     for (index, (variable, key)) in variables.iter_mut().zip(keys).enumerate() {

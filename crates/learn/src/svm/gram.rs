@@ -6,9 +6,9 @@ use std::cell::Cell;
 
 use libsvm_rs::cache::Cache;
 use libsvm_rs::qmatrix::QMatrix;
-use rayon::prelude::*;
 
 use crate::model::{Kernel, Points};
+use qgibbs_support::parallel;
 
 const CACHE_BYTES: usize = 256 << 20;
 /// Multiplications that are worth a task of their own.
@@ -56,8 +56,10 @@ impl QMatrix for Gram<'_> {
             if values.len() < 2 * task {
                 kernel.row(&point, points, start, values);
             } else {
-                let tasks = values.par_chunks_mut(task).enumerate();
-                tasks.for_each(|(n, values)| kernel.row(&point, points, start + n * task, values));
+                let tasks = values.chunks_mut(task).enumerate();
+                parallel::map(tasks, |(n, values)| {
+                    kernel.row(&point, points, start + n * task, values)
+                });
             }
             for ((entry, value), sign) in
                 row[start..len].iter_mut().zip(values).zip(&self.signs[start..])

@@ -4,9 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::progress::Progress;
-use qgibbs_support::{message, parameter, setting};
+use qgibbs_support::{message, parallel, parameter, setting};
 use qgibbs_table::{Dataset, Features, Standardizer};
-use rayon::prelude::*;
 
 use super::dual::{Dual, Solved};
 use super::hard_margin;
@@ -89,8 +88,7 @@ impl<'a> KernelProblem<'a> {
             progress.report(done as f64 / pairs.len() as f64, "pairs of classes");
             Ok(machine)
         };
-        // Collecting first makes the error the first pair's, whichever thread meets one first.
-        pairs.par_iter().map(machine).collect::<Vec<_>>().into_iter().collect()
+        parallel::map(&pairs, machine).into_iter().collect()
     }
 
     /// A machine that scores in the target's own units.

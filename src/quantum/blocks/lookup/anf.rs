@@ -5,10 +5,10 @@
 //! the products of that qubit with high bits signs each by its parity of low products.
 
 use qgibbs_circuit::ir::{BlockRef, Builder, Kind, Qubit};
+use qgibbs_support::parallel;
 use qgibbs_support::random;
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 
 use super::super::{selected, xor_constant};
 use super::forms::{self, Rewrite, Uses};
@@ -45,9 +45,8 @@ pub(super) fn cheapest(table: &Table, ancillas: usize, metric: Metric) -> Option
         (1..=widest_split).rev().filter(fits).take(3).map(move |low| (low, low_controls))
     });
     let splits: Vec<(usize, usize)> = splits.collect();
-    let jobs: Vec<_> =
-        (0..trials).flat_map(|trial| splits.iter().map(move |&split| (trial, split))).collect();
-    let built = jobs.into_par_iter().enumerate().map(|(job, (trial, (low, low_controls)))| {
+    let jobs = (0..trials).flat_map(|trial| splits.iter().map(move |&split| (trial, split)));
+    let built = parallel::map(jobs, |(trial, (low, low_controls))| {
         let (mut order, mut polarity) = (Vec::from_iter(0..n as Qubit), 0);
         if trial > 0 {
             let mut rng = random::stream(0, trial as u64);
@@ -69,9 +68,9 @@ pub(super) fn cheapest(table: &Table, ancillas: usize, metric: Metric) -> Option
                 },
             );
         });
-        ((metric.rank(&block), job), block)
+        block
     });
-    built.min_by_key(|(rank, _)| *rank).map(|(_, block)| block)
+    built.into_iter().min_by_key(|block| metric.rank(block))
 }
 
 fn write(

@@ -9,7 +9,7 @@ use std::f64::consts::PI;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use qgibbs_support::error::{Error, Result};
-use rayon::prelude::*;
+use qgibbs_support::parallel;
 use rustc_hash::FxHashMap;
 
 use super::bump;
@@ -58,8 +58,7 @@ impl Polynomial {
         // Phases are listed from the middle outwards, as the coefficients that they set are.
         let (mut half, mut coefficients) = (vec![0.0; terms], None);
         for _ in 0..MOST_ITERATIONS {
-            let shares: Vec<Vec<f64>> =
-                groups.par_iter().with_min_len(4).map(|nodes| error_terms(nodes, &half)).collect();
+            let shares = parallel::map(&groups, |nodes| error_terms(nodes, &half));
             let error = |k: usize| shares.iter().map(|share| share[k]).sum::<f64>() / terms as f64;
             let errors: Vec<f64> = (0..terms).map(error).collect();
             // Phases of 0 give the polynomial 0, so the first error is the whole.

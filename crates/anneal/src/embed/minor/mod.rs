@@ -8,9 +8,9 @@ mod route;
 mod search;
 
 use hops::Hops;
+use qgibbs_support::parallel;
 use qgibbs_support::progress::Progress;
 use qgibbs_support::random::{Rng, stream};
-use rayon::prelude::*;
 use route::ChainRouter;
 
 use super::chains::{Chains, Interactions, longest, qubit_count};
@@ -46,10 +46,9 @@ pub(super) fn find(
     } else {
         (RESTARTED_VARIABLES / source.len()).min(MOST_RESTARTS)
     };
-    let others: Vec<Chains> =
-        (1..runs).into_par_iter().filter_map(|index| run(index).ok()).collect();
+    let others = parallel::map(1..runs, run).into_iter().flatten();
     let cost = |chains: &Chains| (longest(chains), qubit_count(chains));
-    Ok(others.into_iter().fold(first, |best, next| std::cmp::min_by_key(best, next, cost)))
+    Ok(others.fold(first, |best, next| std::cmp::min_by_key(best, next, cost)))
 }
 
 /// Spreads the variables ever more thinly until their chains can be routed.
