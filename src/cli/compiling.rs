@@ -292,6 +292,14 @@ fn report(compiled: &Compiled) -> Report {
             Vec::from_iter(compiled.schedule.iter().map(u64::to_string)).join(" "),
         );
     }
+    if let Some(run) = &compiled.schedule_run {
+        let found = run.index.map_or("no answer".into(), |index| format!("index {index}"));
+        let (circuits, gates) = (run.cost.circuit_runs, run.cost.two_qubit_gates);
+        report.row(
+            "schedule, simulated",
+            format!("{found} after {circuits} of its circuits, with {gates} two-qubit gates"),
+        );
+    }
     if let Some(success) = compiled.success_probability {
         report.row("success probability", format!("{success:.4} without noise"));
     }

@@ -1,30 +1,19 @@
-//! Lookups, Gibbs samplers and Grover searches, from their specs.
+//! Lookups and Gibbs samplers, from their specs.
 
-use std::collections::BTreeSet;
-
-use qgibbs_circuit::ir::{BlockRef, Builder, Program, Role};
+use qgibbs_circuit::ir::{Builder, Program, Role};
 use qgibbs_compile::export::Pipeline;
 use qgibbs_learn::game::payoff::Query;
-use qgibbs_support::error::{Result, bail, ensure};
-use qgibbs_support::{message, parameter, random};
+use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::{message, parameter};
 
-use super::choose::{Construction, cheapest};
+use super::choose::{ALIKE, Construction, UNLIKE, cheapest};
 use super::compiled::Compiled;
-use super::numbers::{Ordered, check_table};
-use super::spec::{GibbsSpec, LookupSpec, Marks};
-use super::{oracle, rounding};
+use super::rounding;
+use super::spec::{GibbsSpec, LookupSpec};
 use crate::jobs::metric::metric;
-use crate::quantum::amplify::{peak_rounds, success_after};
+use crate::quantum::blocks::declare_like;
 use crate::quantum::blocks::lookup::{self, Method, Table};
-use crate::quantum::blocks::{address_bits, declare_like};
 use crate::quantum::gibbs::{self, Settings};
-use crate::quantum::grover;
-use crate::quantum::search::Schedule;
-
-const LARGEST_SEARCH: usize = 1 << 62;
-const COUNTED: &str = "the iterations and the success probability come from a classical count of the answers; the schedule needs none";
-const UNCOUNTED: &str =
-    "the oracle is too large to count its answers, so this is the longest circuit of the schedule";
 
 /// How a circuit is built. The command line, Rust and Python each fill this in.
 #[derive(Clone, Copy, Debug, Default)]
@@ -78,7 +67,8 @@ pub(crate) fn lookup(
         })
     };
     let constructions: Vec<Construction> = methods.iter().map(construction).collect();
-    let (compiled, _, chosen) = cheapest(&constructions, options.settings.max_qubits, pipeline)?;
+    let (compiled, _, chosen) =
+        cheapest(&constructions, ALIKE, options.settings.max_qubits, pipeline)?;
     Ok(Compiled { method: Some(methods[chosen]), ..compiled })
 }
 
@@ -101,7 +91,8 @@ pub(crate) fn gibbs(
     };
     let mut pipeline = pipeline.clone();
     pipeline.optimize.level *= u8::from(settings.optimize);
-    let (compiled, success, _) = cheapest(&[Box::new(build)], settings.max_qubits, &pipeline)?;
+    let (compiled, success, _) =
+        cheapest(&[Box::new(build)], UNLIKE, settings.max_qubits, &pipeline)?;
     let sampler = settings.sampler;
     Ok(Compiled {
         sampler: Some(sampler),
@@ -109,87 +100,4 @@ pub(crate) fn gibbs(
         success_probability: Some(success),
         ..compiled
     })
-}
-
-pub(crate) fn grover(
-    marks: &Marks,
-    options: &BuildOptions,
-    pipeline: &Pipeline,
-) -> Result<Compiled> {
-    options.check_for("grover")?;
-    if let Marks::Listed { size, .. } | Marks::Oracle { size, .. } = marks {
-        ensure!((1..=LARGEST_SEARCH).contains(size), "`size` must be from 1 to 2^62, not {size}");
-    }
-    match marks {
-        Marks::Listed { size, marked } => {
-            if let Some(at) = marked.iter().position(|item| item >= size) {
-                bail!("marked[{at}] is {}, and the items run from 0 to {}", marked[at], size - 1);
-            }
-            check_table(marked.len(), address_bits(*size))?;
-            let marked = Vec::from_iter(BTreeSet::from_iter(marked.iter().copied()));
-            let oracle = |width| grover::phase_oracle(*size, &marked, width, metric(pipeline));
-            amplified(*size, Some(marked.len()), options, pipeline, oracle)
-        }
-        Marks::Oracle { size, circuit } => {
-            let block = oracle::block(circuit, *size)?;
-            scheduled(*size, oracle::count_marks(&block, *size)?, options, pipeline, |_| {
-                Ok(block.clone())
-            })
-        }
-        Marks::AtLeast { values, threshold } => {
-            let ordered = Ordered::new(values)?;
-            let (table, bound) =
-                (Table::new(&ordered.words, ordered.bits), ordered.bound(threshold));
-            let answers = ordered.words.iter().filter(|&&word| u128::from(word) >= bound).count();
-            scheduled(values.len(), Some(answers), options, pipeline, |width| {
-                let lookup = lookup::cheapest(&table, Method::Auto, width, metric(pipeline))?;
-                Ok(grover::threshold_oracle(&lookup, values.len(), ordered.bits, bound))
-            })
-        }
-    }
-}
-
-/// [`amplified`] for a spec that does not say how many answers there are. Unless the iterations are
-/// given, it comes with the randomized schedule that finds an answer without knowing that.
-fn scheduled(
-    size: usize,
-    answers: Option<usize>,
-    options: &BuildOptions,
-    pipeline: &Pipeline,
-    oracle: impl Fn(usize) -> Result<BlockRef>,
-) -> Result<Compiled> {
-    if options.iterations.is_some() {
-        return amplified(size, answers, options, pipeline, oracle);
-    }
-    let schedule = Schedule::new(size).rounds(&mut random::stream(pipeline.seed, 0));
-    let iterations = schedule.iter().copied().max().filter(|_| answers.is_none());
-    let compiled =
-        amplified(size, answers, &BuildOptions { iterations, ..*options }, pipeline, oracle)?;
-    Ok(Compiled {
-        schedule,
-        note: Some(if answers.is_some() { COUNTED } else { UNCOUNTED }),
-        ..compiled
-    })
-}
-
-/// `oracle` gives the block that negates the `answers` under a qubit limit.
-pub(super) fn amplified(
-    size: usize,
-    answers: Option<usize>,
-    options: &BuildOptions,
-    pipeline: &Pipeline,
-    oracle: impl Fn(usize) -> Result<BlockRef>,
-) -> Result<Compiled> {
-    let initial = answers.map(|answers| answers as f64 / size as f64);
-    let Some(rounds) = options.iterations.or(initial.filter(|&share| share > 0.0).map(peak_rounds))
-    else {
-        bail!("nothing is marked, so the search would find nothing");
-    };
-    let build =
-        |width: usize| Ok((grover::fitting_circuit(size, &oracle(width)?, rounds, width)?, 1.0));
-    let (compiled, ..) = cheapest(&[Box::new(build)], options.settings.max_qubits, pipeline)?;
-    // Past this, rounding in the angle of one iteration adds up to a visible error.
-    let initial = initial.filter(|initial| rounds as f64 * initial.sqrt() < 1e9);
-    let success_probability = initial.map(|initial| success_after(initial, rounds));
-    Ok(Compiled { iterations: Some(rounds), success_probability, ..compiled })
 }

@@ -14,15 +14,23 @@ use crate::jobs::engine::qubit_limit;
 use crate::jobs::metric::metric;
 use crate::quantum::metric::Metric;
 
-/// Wide circuits route badly, so on a device the widest under each of these limits is exported.
-const COARSE_LIMITS: [usize; 9] = [96, 64, 48, 32, 24, 20, 16, 12, 8];
-/// Up to here every limit is tried, since one qubit can decide what fits.
+/// Up to here every limit is tried, since one qubit can decide what fits. Above, there are four
+/// limits to a doubling.
 const DENSE_LIMIT: usize = 32;
-/// The two-qubit gates, as built, of all the narrower circuits that are exported besides. They take
-/// the optimizer about a second.
-const EXTRA_GATES: u128 = 16_000;
-/// The optimizer can rewrite a circuit of so few gates from the ground up, so each is exported.
+/// Prices as built are compared in steps of this ratio. Within a step the optimizer's luck decides
+/// more than the price, and the narrowest circuit routes best.
+const PRICE_STEP: f64 = 1.025;
+/// The optimizer can rewrite a circuit of so few gates from the ground up, so it is always a rival.
 const FEW_GATES: u128 = 200;
+
+// The most by which exporting is expected to change the ratio of two prices.
+
+/// One method of lookup under two limits, from which the optimizer takes nearly the same share.
+pub(super) const ALIKE: f64 = 1.12;
+/// Two circuits of different structure, one of which may lose two fifths of its gates.
+pub(super) const UNLIKE: f64 = 1.7;
+/// Routing, or uncomputing by measurement, can halve or double a price.
+const TRANSFORMED: f64 = 2.2;
 
 /// One way to build a circuit under a qubit limit. It gives the circuit's chance of success too.
 pub(super) type Construction<'a> = Box<dyn Fn(usize) -> Result<(Program, f64)> + 'a>;
@@ -33,78 +41,78 @@ struct Candidate {
     success: f64,
     /// As built, for each success.
     price: f64,
-    /// 0 for the widest of its construction, 1 for the widest under a coarse limit, and else 2.
-    standing: u8,
 }
 
 impl Candidate {
-    fn gates(&self) -> u128 {
-        self.program.main.tally().two_qubit
+    fn step(&self) -> f64 {
+        self.price.log(PRICE_STEP).floor()
+    }
+
+    fn may_beat(&self, price: f64, spread: f64) -> bool {
+        self.price <= spread * price || self.program.main.tally().two_qubit <= FEW_GATES
     }
 }
 
-/// The most by which exporting is expected to change the ratio of two prices. Optimizing takes up
-/// to a third off; routing or uncomputing by measurement can halve or double a price.
-fn contention(pipeline: &Pipeline) -> f64 {
-    if pipeline.device.is_some() || metric(pipeline) == Metric::TGates { 2.2 } else { 1.6 }
+/// The distance from `limit` to the next limit that is tried.
+fn spacing(limit: usize) -> usize {
+    if limit < DENSE_LIMIT { 1 } else { 1 << (limit.ilog2() - 2) }
 }
 
-/// The circuits of one construction under ever tighter limits, while they stay in contention.
+/// The circuits of one construction that take at most `widest` qubits, and cost less than any with
+/// fewer. They are built under the same limits whatever `widest` is, so a tighter limit can only
+/// take candidates away.
 fn narrowing(
-    number: usize,
-    build: &Construction,
+    build: impl Fn(usize) -> Result<Candidate>,
     widest: usize,
-    pipeline: &Pipeline,
+    spread: f64,
 ) -> Result<Vec<Candidate>> {
-    let candidate = |(program, success): (Program, f64), standing| {
-        let price = metric(pipeline).of(&program.main) as f64 / success;
-        Candidate { construction: number, program, success, price, standing }
-    };
-    let mut found = vec![candidate(build(widest)?, 0)];
-    while let [first, ..] = &found[..]
-        && (pipeline.device.is_some() || first.gates() <= EXTRA_GATES)
-    {
-        let width = found[found.len() - 1].program.qubits() as usize;
-        let coarse = COARSE_LIMITS.into_iter().find(|&limit| limit < width).unwrap_or(0);
-        let is_dense = width <= DENSE_LIMIT && first.gates() <= EXTRA_GATES;
-        let Ok(built) = build(if is_dense { width - 1 } else { coarse }) else { break };
-        let standing = if built.0.qubits() as usize <= coarse { 1 } else { 2 };
-        let next = candidate(built, standing);
-        if next.gates() > FEW_GATES && next.price > contention(pipeline) * first.price {
+    let mut found: Vec<Candidate> = Vec::new();
+    let mut built = build(widest.checked_next_multiple_of(spacing(widest)).unwrap_or(widest));
+    while let Ok(next) = built {
+        let width = next.program.qubits() as usize;
+        found.retain(|wider| wider.step() < next.step());
+        if !found.iter().all(|wider| next.may_beat(wider.price, spread)) {
             break;
         }
-        found.push(next);
+        found.extend((width <= widest).then_some(next));
+        let Some(fewer) = width.checked_sub(1) else { break };
+        let spaced = fewer - fewer % spacing(fewer);
+        built =
+            build(spaced).or_else(|error| if spaced < fewer { build(fewer) } else { Err(error) });
     }
-    Ok(found)
+    // The error must name the user's own limit.
+    if found.is_empty() { Ok(vec![build(widest)?]) } else { Ok(found) }
 }
 
 /// The circuit that is cheapest for each success, that chance, and the position of its construction.
-/// Each construction must keep to its limit. If none fits, the error is the first one's.
+/// Each construction must keep to its limit, and `spread` holds among its own circuits. If none
+/// fits, the error is the first one's.
 pub(super) fn cheapest(
     constructions: &[Construction],
+    spread: f64,
     max_qubits: Option<usize>,
     pipeline: &Pipeline,
 ) -> Result<(Compiled, f64, usize)> {
-    let widest = qubit_limit(pipeline, max_qubits);
-    let narrowed = constructions
-        .iter()
-        .enumerate()
-        .map(|(number, build)| narrowing(number, build, widest, pipeline));
+    let (widest, metric) = (qubit_limit(pipeline, max_qubits), metric(pipeline));
+    let (spread, across) = match (&pipeline.device, metric) {
+        (Some(_), _) => (TRANSFORMED, TRANSFORMED),
+        (None, Metric::TGates) => (spread, TRANSFORMED),
+        (None, Metric::TwoQubitGates) => (spread, UNLIKE),
+    };
+    let narrowed = constructions.iter().enumerate().map(|(construction, build)| {
+        let priced = |(program, success): (Program, f64)| {
+            let price = metric.of(&program.main) as f64 / success;
+            Candidate { construction, program, success, price }
+        };
+        narrowing(|limit| build(limit).map(priced), widest, spread)
+    });
     let (built, failed): (Vec<_>, Vec<_>) = narrowed.partition(Result::is_ok);
     if let Some(error) = failed.into_iter().find_map(Result::err).filter(|_| built.is_empty()) {
         return Err(error);
     }
     let mut candidates: Vec<Candidate> = built.into_iter().flatten().flatten().collect();
-    let bar =
-        contention(pipeline) * candidates.iter().map(|c| c.price).fold(f64::INFINITY, f64::min);
-    candidates.retain(|candidate| candidate.price <= bar || candidate.gates() <= FEW_GATES);
-    candidates.sort_by(|a, b| a.standing.cmp(&b.standing).then(a.price.total_cmp(&b.price)));
-    let mut spent = 0u128;
-    candidates.retain(|candidate| {
-        let is_due = candidate.standing <= u8::from(pipeline.device.is_some());
-        spent = spent.saturating_add(if is_due { 0 } else { candidate.gates() });
-        is_due || spent <= EXTRA_GATES
-    });
+    let least = candidates.iter().map(|it| it.price).fold(f64::INFINITY, f64::min);
+    candidates.retain(|candidate| candidate.may_beat(least, across));
 
     // Only the winner is proved. The other metric settles a tie, and then the qubits.
     let trial = Pipeline { no_proof: true, explain: false, ..pipeline.clone() };

@@ -23,6 +23,14 @@ pub(crate) struct Qaoa {
     pub(crate) parameters: Vec<String>,
 }
 
+/// What a randomized schedule found on the simulator.
+#[derive(Debug, Serialize)]
+pub(crate) struct ScheduleRun {
+    pub(crate) index: Option<usize>,
+    /// Of all the circuits that ran.
+    pub(crate) cost: Cost,
+}
+
 #[derive(Debug, Serialize)]
 pub(crate) struct Compiled {
     pub(crate) cost: Cost,
@@ -37,6 +45,8 @@ pub(crate) struct Compiled {
     /// The iterations of one circuit after another, for a search that does not know how many answers it has.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) schedule: Vec<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) schedule_run: Option<ScheduleRun>,
     /// Of a noiseless run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) success_probability: Option<f64>,
@@ -64,6 +74,7 @@ impl Compiled {
             note: None,
             iterations: None,
             schedule: Vec::new(),
+            schedule_run: None,
             success_probability: None,
             features: Vec::new(),
             qaoa: None,

@@ -2,7 +2,6 @@
 
 use qgibbs_circuit::count::Cost;
 use qgibbs_compile::export::Pipeline;
-use qgibbs_simulate as sim;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::progress::Progress;
 use qgibbs_support::random;
@@ -10,13 +9,12 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::Number;
 
-use super::compiled::Compiled;
 use super::numbers::{Ordered, real};
+use super::runner::Runner;
 use crate::jobs::engine::qubit_limit;
 use crate::jobs::metric::metric;
-use crate::quantum::blocks::address_bits;
 use crate::quantum::blocks::lookup::{self, Method, Table};
-use crate::quantum::{grover, number, search};
+use crate::quantum::{grover, search};
 
 /// The search goes on until the chance that a greater value is left is about this at most.
 const MISS: f64 = 0.01;
@@ -49,7 +47,7 @@ impl Maximum {
 }
 
 /// Each circuit amplifies the values above the best so far, and only the value at the index that it
-/// measures is read. The circuits are counted and simulated as they are exported.
+/// measures is read.
 pub(crate) fn maximum(
     values: &[Number],
     max_qubits: Option<usize>,
@@ -65,28 +63,15 @@ pub(crate) fn maximum(
     let Ordered { words, bits, .. } = Ordered::new(values)?;
     let lookup =
         lookup::cheapest(&Table::new(&words, bits), Method::Auto, limit, metric(pipeline))?;
-    // As in training, only a device is worth optimizing each of many circuits for.
-    let mut pipeline = Pipeline { no_proof: true, ..pipeline.clone() };
-    pipeline.optimize.level *= u8::from(pipeline.device.is_some());
-
-    let (mut simulator, mut exported) = (sim::Sampler::default(), FxHashMap::default());
-    let (mut cost, mut found) = (Cost::default(), FxHashMap::default());
+    let mut runner = Runner::new(size, limit, pipeline, progress);
+    let (mut oracles, mut found) = (FxHashMap::default(), FxHashMap::default());
     let mut rng = random::stream(pipeline.seed, 0);
     let best = search::maximum_missing(MISS, size, &mut rng, |best: u64, rounds, rng| {
-        if !exported.contains_key(&(best, rounds)) {
-            let oracle = grover::threshold_oracle(&lookup, size, bits, u128::from(best) + 1);
-            let program = grover::fitting_circuit(size, &oracle, rounds, limit)?;
-            exported.retain(|&(threshold, _), _| threshold == best);
-            exported.insert((best, rounds), Compiled::new(&program, &pipeline)?.circuit);
-        }
-        let circuit = &exported[&(best, rounds)];
-        cost.add_run(&circuit.cost, false)?;
-        let measured = simulator.sample(&circuit.program, rng, progress)?;
-        // A synthesized rotation leaves a trace of amplitude past the last value.
-        let index = (number(&measured[..address_bits(size)]) as usize).min(size - 1);
+        let above = || grover::threshold_oracle(&lookup, size, bits, u128::from(best) + 1);
+        let index = runner.measure(oracles.entry(best).or_insert_with(above), rounds, rng)?;
         found.entry(words[index]).or_insert(index);
         Ok(words[index])
     })?;
     let index = found[&best];
-    Ok(Maximum { index, value: values[index].clone(), cost })
+    Ok(Maximum { index, value: values[index].clone(), cost: runner.cost })
 }

@@ -30,9 +30,9 @@ pub(super) fn block(circuit: &Program, size: usize) -> Result<BlockRef> {
     Ok(builder.finish("mark", if tally.queries > 0 { Role::Plain } else { Role::Lookup }))
 }
 
-/// How many of the `size` items `oracle` negates, or None if it is too large to simulate. It is
+/// Which of the `size` items `oracle` negates, or None if it is too large to simulate. It is
 /// refused if it does anything else to them.
-pub(super) fn count_marks(oracle: &BlockRef, size: usize) -> Result<Option<usize>> {
+pub(super) fn answers(oracle: &BlockRef, size: usize) -> Result<Option<Vec<bool>>> {
     let bits = address_bits(size);
     if bits > MOST_SIMULATED_BITS || oracle.tally().steps > MOST_SIMULATED >> bits {
         return Ok(None);
@@ -66,9 +66,7 @@ pub(super) fn count_marks(oracle: &BlockRef, size: usize) -> Result<Option<usize
     );
     let unlike_first = factors.iter().filter(|factor| is(factor, -first)).count();
     // Where a global phase hides which sign marks, it is the rarer one.
-    Ok(Some(match first {
-        _ if is(&first, Complex64::ONE) => unlike_first,
-        _ if is(&first, -Complex64::ONE) => size - unlike_first,
-        _ => unlike_first.min(size - unlike_first),
-    }))
+    let is_first_marked =
+        is(&first, -Complex64::ONE) || !is(&first, Complex64::ONE) && 2 * unlike_first > size;
+    Ok(Some(factors.iter().map(|factor| is(factor, first) == is_first_marked).collect()))
 }

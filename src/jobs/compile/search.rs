@@ -6,8 +6,9 @@ use qgibbs_compile::export::Pipeline;
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_table::Dataset;
 
-use super::build::{BuildOptions, amplified};
+use super::build::BuildOptions;
 use super::compiled::Compiled;
+use super::grover::amplified;
 use crate::jobs::metric::metric;
 use crate::quantum::feature_search::{self, MOST_ROWS, Row};
 

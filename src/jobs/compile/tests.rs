@@ -79,9 +79,9 @@ proptest! {
 
     #[test]
     fn auto_never_loses_to_a_named_method_or_a_tighter_limit(
-        (entries, bits, seed) in (2..24usize, 1..4usize, any::<u64>()),
+        (entries, bits, seed) in (2..100usize, 1..9usize, any::<u64>()),
         method in prop::sample::select(Method::all()),
-        (spare, more) in (0..10usize, 0..30usize),
+        (spare, more) in (0..40usize, 0..30usize),
         controlled: bool,
     ) {
         let table = random_table(entries, bits, seed);
@@ -107,6 +107,7 @@ proptest! {
         pipeline.optimize.level = 1;
         let built = grover(&marks.unwrap(), &BuildOptions::default(), &pipeline).unwrap();
         let found = chance_of(&built.circuit.program, |index| values[index] >= threshold);
+        prop_assert!(built.schedule_run.unwrap().index.is_none_or(|index| values[index] >= threshold));
         prop_assert!(found > 0.499 && (found - built.success_probability.unwrap()).abs() < 1e-8);
     }
 
@@ -157,15 +158,18 @@ fn a_lookup_without_ancillas_has_the_plain_matrix() {
 fn a_control_adds_at_most_half() {
     let mut pipeline = Pipeline::default();
     pipeline.optimize.level = 1;
-    for (entries, bits) in [(32, 1), (32, 6), (100, 3)] {
+    let sizes = [(32, 1), (32, 6), (100, 3)].into_iter();
+    for ((entries, bits), method) in
+        sizes.flat_map(|size| Method::all().iter().map(move |&method| (size, method)))
+    {
         let [plain, controlled] = [false, true].map(|controlled| {
-            let options = BuildOptions { controlled, ..BuildOptions::default() };
+            let options = BuildOptions { method, controlled, ..BuildOptions::default() };
             lookup(&random_table(entries, bits, 1), &options, &pipeline)
                 .unwrap()
                 .cost
                 .two_qubit_gates
         });
-        assert!(2 * controlled <= 3 * plain, "{entries}×{bits}: {controlled} and {plain}");
+        assert!(2 * controlled <= 3 * plain, "{method} {entries}×{bits}: {controlled} and {plain}");
     }
 }
 
@@ -194,6 +198,24 @@ fn a_users_oracle_is_searched_with_or_without_a_count_of_its_answers() {
         1.0 - chance_of(&searching(28, oracle, Some(rounds)).unwrap().circuit.program, is_answer)
     };
     assert!(schedule.iter().map(miss).product::<f64>() < 0.1);
+}
+
+#[test]
+fn the_schedule_finds_a_lone_answer_in_about_root_n_queries() {
+    let values = Vec::from_iter((0..64).map(|item| u64::from(item == 41)));
+    let marks = spec::<GroverSpec>(json!({"values": values, "at_least": 1}))
+        .marks(|_| unreachable!())
+        .unwrap();
+    let (mut hits, mut lookups) = (0, 0);
+    for seed in 0..20 {
+        let mut pipeline = Pipeline { seed, ..Pipeline::default() };
+        pipeline.optimize.level = 0;
+        let run = grover(&marks, &within(16), &pipeline).unwrap().schedule_run.unwrap();
+        (hits, lookups) =
+            (hits + u32::from(run.index == Some(41)), lookups + run.cost.oracle_queries);
+    }
+    // An iteration looks the value up and undoes that. Trying the items in turn takes 32 lookups.
+    assert!(hits >= 17 && lookups / 20 < 2 * 12, "{hits} hits, {lookups} lookups");
 }
 
 #[test]

@@ -11,7 +11,7 @@ mod table;
 mod unary;
 mod walsh;
 
-use qgibbs_circuit::ir::{BlockRef, Builder, Qubit};
+use qgibbs_circuit::ir::BlockRef;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, parameter, setting};
 use serde::Serialize;
@@ -55,13 +55,10 @@ impl Method {
 
 /// Variants of `method` that may fit in `ancillas`.
 fn variants(table: &Table, method: Method, ancillas: usize, metric: Metric) -> Vec<BlockRef> {
-    let by = |write: fn(&mut Builder, &[u64], &[Qubit], &[Qubit])| {
-        vec![table.block(|builder, address, data| write(builder, &table.values, address, data))]
-    };
     match method {
-        Method::Unary => by(unary::write),
+        Method::Unary => vec![by_unary_iteration(table)],
         Method::Auto | Method::Anf => anf::cheapest(table, ancillas, metric).into_iter().collect(),
-        Method::Walsh => by(walsh::write),
+        Method::Walsh => walsh::variants(table, ancillas),
         Method::SelectSwap => select_swap::variants(table, ancillas),
         Method::BucketBrigade => {
             Vec::from_iter((table.entries() <= ancillas).then(|| bucket::block(table)))
