@@ -8,6 +8,7 @@ use qgibbs_table::{Conventions, Dataset, DateOrder, DecimalMark, ReadOptions, Ro
 
 use super::Session;
 use crate::cli::spelling::named;
+use crate::jobs::hardware::as_the_run_read;
 
 /// Commands other than `train` work on about two dense copies of a table.
 const BYTES_A_CELL: usize = 16;
@@ -42,14 +43,16 @@ impl TableArgs {
         self.load(session)
     }
 
-    /// The same for a job that takes row weights, and keeps a sparse table sparse unless it `is_dense`.
+    /// The same for training, which takes row weights, keeps a sparse table sparse unless it
+    /// `is_dense`, and may go on with the `run` in a folder.
     pub(super) fn load_weighted(
         &self,
         weight: Option<&str>,
         is_dense: bool,
+        run: Option<&Path>,
         session: &Session,
     ) -> Result<Dataset> {
-        self.columns.read(&self.data, weight, is_dense.then_some(BYTES_A_CELL), session)
+        self.columns.read(&self.data, weight, is_dense.then_some(BYTES_A_CELL), run, session)
     }
 }
 
@@ -81,7 +84,7 @@ pub(super) struct ColumnArgs {
 
 impl ColumnArgs {
     pub(super) fn load(&self, path: &Path, session: &Session) -> Result<Dataset> {
-        let data = self.read(path, None, Some(BYTES_A_CELL), session)?;
+        let data = self.read(path, None, Some(BYTES_A_CELL), None, session)?;
         data.features().check_dense_job(BYTES_A_CELL, "this command")?;
         Ok(data)
     }
@@ -91,6 +94,7 @@ impl ColumnArgs {
         path: &Path,
         weight: Option<&str>,
         bytes_a_cell: Option<usize>,
+        run: Option<&Path>,
         session: &Session,
     ) -> Result<Dataset> {
         let roles = Roles {
@@ -106,6 +110,7 @@ impl ColumnArgs {
         let conventions = self.form.conventions();
         let mut warnings = Warnings::default();
         let data = Table::read(path, &options, &mut warnings)
+            .map(|table| as_the_run_read(table, run))
             .and_then(|table| Dataset::from_table(&table, &roles, conventions, &mut warnings));
         session.warn_all(warnings);
         data

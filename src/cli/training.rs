@@ -142,7 +142,8 @@ impl Train {
             "--emit-circuits writes its own manifest there; give the other output another name"
         );
         let is_dense = options.solver != Solver::Exact;
-        let data = self.table.load_weighted(self.weight.as_deref(), is_dense, session)?;
+        let (weight, run) = (self.weight.as_deref(), options.jobs.run.as_deref());
+        let data = self.table.load_weighted(weight, is_dense, run, session)?;
         session.catch_interrupts();
         let finished = match hardware::train(&data, &options, session)? {
             RunStatus::Done(finished) => finished,

@@ -277,6 +277,20 @@ fn a_run_folder_of_version_1_goes_on() {
 }
 
 #[test]
+fn a_run_folder_of_version_1_reads_its_table_as_it_did() {
+    let scratch = Scratch::new();
+    let folder = stored_run(&scratch, "run_v1_ids");
+    let table = ["train", "fixtures/run_v1_ids/table.csv", "--target", "y"];
+    let command = external(&table, &folder, &DIRECT);
+    assert_eq!(json(&command)["job"], 2);
+    let done = finished(&command, simulated).0;
+    assert!(done["converged"] == true && done["features"] == 8, "{done}");
+    // A new run leaves out the IDs, and tells the labels 3.1 and 3.10 apart.
+    let fresh = json(&[&table[..], &["--solver", "exact"]].concat());
+    assert!(fresh["features"] == 7 && fresh["fits"].as_array().unwrap().len() == 3, "{fresh}");
+}
+
+#[test]
 fn a_stored_run_keeps_its_held_out_rows_its_features_and_its_lambda() {
     let flags = ["--sampler", "direct", "--test-size", "0.3", "--select", "3", "--lambda", "auto"];
     for name in ["run_v1_chosen", "run_v2"] {

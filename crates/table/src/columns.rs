@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::labels::{self, Levels};
-use super::{Role, Scale, SparseCells, dates};
+use super::labels::{self};
+use super::{Scale, SparseCells, dates};
 
 /// Strings packed end to end, which spares an allocation for each cell.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub(super) struct Texts {
     has_nulls: bool,
     /// Whether the file declares the cells to be categories, even if they look like numbers.
     pub(super) is_nominal: bool,
+    /// Whether a cell like `>3` is a word.
+    pub(super) refuses_bounds: bool,
 }
 
 impl Texts {
@@ -244,23 +246,20 @@ impl Column {
     }
 }
 
-/// The first few of `items`, and how many more there are.
-pub(super) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 6;
-    let more = items.len().saturating_sub(SHOWN);
-    let shown = items.take(SHOWN).collect::<Vec<_>>().join(", ");
-    if more > 0 { format!("{shown} and {more} more") } else { shown }
+/// Whether and how a column becomes features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Inferred,
+    Kept,
+    Categorical,
+    Ignored,
 }
 
-/// A cell for a message: in quotes, on one line and not too long.
-pub(super) fn quoted(cell: &str) -> String {
-    const SHOWN: usize = 40;
-    let shown = cell.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c });
-    let more = if cell.chars().count() > SHOWN { "…" } else { "" };
-    format!("'{}{more}'", shown.collect::<String>())
-}
-
-/// "1 row" or "2 rows".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+/// A column as its distinct labels and each row's place among them.
+#[derive(Clone, Debug)]
+pub(super) struct Levels {
+    /// Sorted unless they were declared, each in its first spelling.
+    pub(super) labels: Vec<String>,
+    /// `None` for a gap.
+    pub(super) codes: Vec<Option<usize>>,
 }

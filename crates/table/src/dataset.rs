@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::features::pick;
-use super::refit::{FilledCells, filled_among};
 use super::{Encoding, Features, Target};
 
 /// Features are one-hot expanded and in their own units; gaps are filled, constant columns kept.
@@ -131,4 +130,15 @@ impl Dataset {
         let (groups, order) = (self.groups.clone(), self.order.clone());
         Self { weights: self.weights.clone(), groups, order, ..narrow }
     }
+}
+
+/// For each numeric feature that had gaps, the rows whose cell was filled, in ascending order.
+pub(super) type FilledCells = Vec<(usize, Vec<usize>)>;
+
+/// The filled cells that lie in `rows`, by their place among those.
+pub(super) fn filled_among(filled: &FilledCells, rows: &[usize]) -> FilledCells {
+    let among = |gaps: &[usize]| {
+        (0..rows.len()).filter(|&place| gaps.binary_search(&rows[place]).is_ok()).collect()
+    };
+    filled.iter().map(|(feature, gaps)| (*feature, among(gaps))).collect()
 }

@@ -134,7 +134,7 @@ impl Features {
         }
     }
 
-    pub fn is_sparse(&self) -> bool {
+    pub(crate) fn is_sparse(&self) -> bool {
         matches!(self.0, Storage::Sparse { .. })
     }
 

@@ -5,17 +5,20 @@ use qgibbs_support::memory::check_room;
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{Message, message, parallel, parameter};
 
-use super::columns::{counted, listed, quoted};
+use super::columns::{Levels, Role};
 use super::conventions::Form;
+use super::dataset::{FilledCells, filled_among};
 use super::encoding::{Content, FileForm, Kind, Source};
-use super::labels::Levels;
+use super::evidence::read_columns;
 use super::leaks::Leaks;
-use super::refit::{FilledCells, filled_among, median, middle};
+use super::readings::Scale;
+use super::refit::{median, middle};
 use super::review::{self, Gaps};
-use super::roles::{self, Assigned, Role};
+use super::roles::{self, Assigned};
 use super::standardize::is_rounding;
 use super::table::Origin;
-use super::values::{Scale, Values, read_columns};
+use super::values::Values;
+use super::wording::{counted, listed, quoted};
 use super::{Conventions, Dataset, Encoding, Roles, Table, Target, identifiers};
 
 impl Dataset {
@@ -202,7 +205,7 @@ fn fit_column(
     leaks: &Leaks,
     notes: &mut Vec<Message>,
 ) -> ColumnFit {
-    let name = table.columns[column].name();
+    let (name, may_be_ids) = (table.columns[column].name(), !table.is_at_face_value);
     let used = |kind, form, content, gap_count| {
         let leak = leaks.warning(name, &content, gap_count > 0);
         ColumnFit::Used {
@@ -222,7 +225,10 @@ fn fit_column(
     if let Some(mut values) = values {
         let Some(median) = middle(values.known().collect()) else { return ColumnFit::Empty };
         if role == Role::Inferred && values.scale == Scale::Number {
-            if table.origin != Origin::Libsvm && identifiers::are_ids(name, &values.values) {
+            if may_be_ids
+                && table.origin != Origin::Libsvm
+                && identifiers::are_ids(name, &values.values)
+            {
                 return ColumnFit::Ids;
             }
             notes.extend(review::row_counter(name, &values.values));
@@ -231,7 +237,9 @@ fn fit_column(
         if values.scale == Scale::Date {
             notes.push(message!("column '{name}' holds dates, which are read as a count of days"));
         }
-        if values.known().all(|value| is_rounding(value - median, median)) {
+        if !table.is_at_face_value
+            && values.known().all(|value| is_rounding(value - median, median))
+        {
             values.values.iter_mut().filter(|x| !x.is_nan()).for_each(|x| *x = median);
         }
         let (form, gap_count) = (Form::of(&values), values.gap_count());
@@ -249,7 +257,7 @@ fn fit_column(
         if names {
             return ColumnFit::Names(count);
         }
-        if count == filled && identifiers::is_named_id(name, count, filled) {
+        if may_be_ids && count == filled && identifiers::is_named_id(name, count, filled) {
             return ColumnFit::Ids;
         }
     }

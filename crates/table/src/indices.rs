@@ -3,8 +3,8 @@
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::warning::Warnings;
 
-use super::columns::listed;
 use super::table::Origin;
+use super::wording::listed;
 use super::{Encoding, Table};
 
 impl Table {

@@ -1,12 +1,7 @@
 //! Cells as labels: which spellings mean a gap, and which mean the same label.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
-
-use super::Column;
-use super::columns::Cells;
 
 /// Whether a cell says that its value is not known.
 pub(super) fn is_gap(cell: &str) -> bool {
@@ -48,14 +43,14 @@ pub(super) fn fold(name: &str) -> String {
         .to_lowercase()
 }
 
-fn value(label: &str) -> Option<f64> {
+pub(super) fn value(label: &str) -> Option<f64> {
     // Past 15 digits a code no longer fits a number, and neighbours would merge.
     let number = || label.parse::<f64>().ok().filter(|value| value.abs() < 1e15);
     truth(label).or_else(number).map(|value| value + 0.0)
 }
 
 /// Codes such as 250.1 and 250.10 stay apart, but "true" and "TRUE" are one label.
-fn key(label: &str) -> String {
+pub(super) fn key(label: &str) -> String {
     if truth(label).is_some() { label.to_lowercase() } else { look(label) }
 }
 
@@ -82,55 +77,4 @@ pub(super) fn match_up(labels: &[String], known: &[String]) -> Vec<Option<usize>
     let place =
         |label: &String| exact.get(&key(label)).or_else(|| loose.get(&loose_key(label))).copied();
     labels.iter().map(place).collect()
-}
-
-fn compare(a: &(Option<f64>, String), b: &(Option<f64>, String)) -> Ordering {
-    let rank = |value: Option<f64>| value.unwrap_or(f64::INFINITY);
-    rank(a.0).total_cmp(&rank(b.0)).then_with(|| a.1.cmp(&b.1))
-}
-
-/// A column as its distinct labels and each row's place among them.
-#[derive(Clone, Debug)]
-pub(super) struct Levels {
-    /// Sorted unless they were declared, each in its first spelling.
-    pub(super) labels: Vec<String>,
-    /// `None` for a gap.
-    pub(super) codes: Vec<Option<usize>>,
-}
-
-impl Levels {
-    /// A word such as NA is no gap if it is among the `known` labels.
-    pub(super) fn of(column: &Column, known: &[String]) -> Self {
-        if let Cells::Levels(levels) = &column.cells {
-            return levels.clone();
-        }
-        let is_label = |cell: &str| {
-            !column.is_gap(cell) || !cell.is_empty() && known.iter().any(|it| it == cell)
-        };
-        let mut by_spelling = FxHashMap::default();
-        let mut by_key = FxHashMap::default();
-        let mut labels = Vec::new();
-        let mut code_of = |cell: &str| {
-            *by_key.entry(key(cell)).or_insert_with(|| {
-                labels.push((value(cell), cell.to_owned()));
-                labels.len() - 1
-            })
-        };
-        let first_codes: Vec<Option<usize>> = (0..column.len())
-            .map(|row| {
-                *by_spelling
-                    .entry(column.cell(row))
-                    .or_insert_with_key(|cell| is_label(cell).then(|| code_of(cell)))
-            })
-            .collect();
-
-        let mut order: Vec<usize> = (0..labels.len()).collect();
-        order.sort_by(|&a, &b| compare(&labels[a], &labels[b]));
-        let mut ranks = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(rank, &code)| ranks[code] = rank);
-        Self {
-            labels: order.iter().map(|&code| std::mem::take(&mut labels[code].1)).collect(),
-            codes: first_codes.iter().map(|code| code.map(|code| ranks[code])).collect(),
-        }
-    }
 }

@@ -4,9 +4,9 @@ use qgibbs_support::{Message, message, parameter};
 use rustc_hash::FxHashMap;
 
 use super::Target;
-use super::columns::quoted;
 use super::encoding::Content;
 use super::identifiers::FEW_ROWS;
+use super::wording::quoted;
 
 /// The share of the target's variance, or of the errors of guessing, that a copy leaves.
 const LEFT_BY_A_COPY: f64 = 0.05;

@@ -8,7 +8,9 @@ mod columns;
 mod conventions;
 mod dataset;
 mod dates;
+mod encode;
 mod encoding;
+mod evidence;
 mod features;
 mod fit;
 pub mod generate;
@@ -16,9 +18,11 @@ mod identifiers;
 mod indices;
 mod labels;
 mod leaks;
+mod levels;
 mod matrix;
 mod numbers;
 mod read;
+mod readings;
 mod refit;
 mod review;
 mod roles;
@@ -30,9 +34,10 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod values;
+mod wording;
 mod write;
 
-pub use columns::Column;
+pub use columns::{Column, Role};
 pub use conventions::Conventions;
 pub use dataset::Dataset;
 pub use dates::DateOrder;
@@ -42,12 +47,12 @@ pub use matrix::Matrix;
 pub use numbers::DecimalMark;
 use qgibbs_support::error::{Error, Result};
 pub use read::{Purpose, ReadOptions, line_end};
-pub use roles::{Role, Roles};
+pub use readings::Scale;
+pub use roles::Roles;
 pub use sparse::SparseCells;
 pub use standardize::Standardizer;
 pub use table::Table;
 pub use target::{Classes, Target};
-pub use values::Scale;
 pub use write::to_csv;
 
 /// The most cells in a table, before and after one-hot encoding: 1.6 GB as numbers.

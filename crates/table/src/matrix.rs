@@ -7,10 +7,10 @@ use qgibbs_support::error::{Error, Result, bail};
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 
-use super::columns::quoted;
 use super::conventions::Form;
+use super::evidence::read_columns;
 use super::features::check_dense_job;
-use super::values::read_columns;
+use super::wording::quoted;
 use super::{Conventions, Purpose, ReadOptions, Table, numbers};
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Numbers as people write them: decimal commas, thousands marks, currency and accounting signs.
 
 use super::labels::truth;
-use super::values::Reading;
+use super::readings::Reading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[derive(strum::Display, strum::EnumMessage, strum::IntoStaticStr, strum::VariantArray)]

@@ -5,17 +5,6 @@ use std::sync::Arc;
 use super::encoding::Kind;
 use super::{Dataset, Encoding, FeatureView};
 
-/// For each numeric feature that had gaps, the rows whose cell was filled, in ascending order.
-pub(super) type FilledCells = Vec<(usize, Vec<usize>)>;
-
-/// The filled cells that lie in `rows`, by their place among those.
-pub(super) fn filled_among(filled: &FilledCells, rows: &[usize]) -> FilledCells {
-    let among = |gaps: &[usize]| {
-        (0..rows.len()).filter(|&place| gaps.binary_search(&rows[place]).is_ok()).collect()
-    };
-    filled.iter().map(|(feature, gaps)| (*feature, among(gaps))).collect()
-}
-
 impl Dataset {
     /// Training rows and test rows. Gaps on both sides take the medians of the training rows, and
     /// a level that those lack is all zeros on both sides, as it would be in a new table.

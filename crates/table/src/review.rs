@@ -4,11 +4,11 @@ use qgibbs_support::warning::Warnings;
 use qgibbs_support::{Message, message, parameter};
 use rustc_hash::FxHashMap;
 
-use super::columns::{counted, listed, quoted};
 use super::encoding::{Kind, Source};
 use super::identifiers::FEW_ROWS;
 use super::labels::{fold, loose_key};
 use super::values::Values;
+use super::wording::{counted, listed, quoted};
 use super::{Table, numbers};
 
 /// Adds the first few of `notes`, so that a wide table cannot flood the terminal.

@@ -3,10 +3,11 @@
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{message, parameter};
 
-use super::columns::quoted;
-use super::labels::Levels;
+use super::columns::{Levels, Role};
+use super::readings::Scale;
 use super::table::Origin;
-use super::values::{Scale, Values};
+use super::values::Values;
+use super::wording::quoted;
 use super::{Dataset, Table};
 
 /// Each entry of a list may itself be a list with commas.
@@ -25,15 +26,6 @@ pub struct Roles {
     pub categorical: Vec<String>,
     /// Columns to learn from though they look like row IDs, names or codes.
     pub keep: Vec<String>,
-}
-
-/// Whether and how a column becomes features.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Inferred,
-    Kept,
-    Categorical,
-    Ignored,
 }
 
 /// The places of the columns that [`Roles`] names.

@@ -5,9 +5,9 @@ use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 use rustc_hash::FxHashSet;
 
-use super::columns::{counted, listed, quoted};
 use super::labels::match_up;
 use super::table::Origin;
+use super::wording::{counted, listed, quoted};
 use super::{Column, Role, Table};
 
 /// What the names in the header of a transposed table are called.

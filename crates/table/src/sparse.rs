@@ -1,7 +1,7 @@
 //! A column of numbers that are nearly all zero.
 
 use super::FeatureView;
-use super::values::MAX_MAGNITUDE;
+use super::readings::MAX_MAGNITUDE;
 
 #[derive(Clone, Debug)]
 pub struct SparseCells {

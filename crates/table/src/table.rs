@@ -48,6 +48,8 @@ pub struct Table {
     pub(super) margins: Margins,
     /// The words that mean missing, where they are not the usual ones.
     pub(super) missing: Option<Vec<String>>,
+    /// Whether cells and columns are taken at face value; see [`Table::at_face_value`].
+    pub(super) is_at_face_value: bool,
     pub(super) by_name: FxHashMap<String, usize>,
 }
 
@@ -79,7 +81,16 @@ impl Table {
             }
         }
         let (name, margins) = (name.to_owned(), Margins::default());
-        Ok(Self { name, columns, lines, origin, margins, missing: None, by_name })
+        Ok(Self {
+            name,
+            columns,
+            lines,
+            origin,
+            margins,
+            missing: None,
+            is_at_face_value: false,
+            by_name,
+        })
     }
 
     /// Makes `words` mean missing, in place of the usual ones. An empty cell always does.
@@ -89,6 +100,17 @@ impl Table {
             column.empty_where(is_missing);
         }
         Self { missing: Some(words.to_vec()), ..self }
+    }
+
+    /// The table as a run folder of version 1 read it: row IDs and rounding noise are features, `>3`
+    /// is no number, and labels of one value are one class.
+    pub fn at_face_value(mut self) -> Self {
+        for column in &mut self.columns {
+            if let Cells::Text(texts) = &mut column.cells {
+                texts.refuses_bounds = true;
+            }
+        }
+        Self { is_at_face_value: true, ..self }
     }
 
     pub fn rows(&self) -> usize {

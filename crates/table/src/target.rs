@@ -4,10 +4,11 @@ use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{message, parameter, setting};
 
 use super::Table;
-use super::columns::{Cells, quoted};
+use super::columns::{Cells, Levels};
 use super::features::pick;
-use super::labels::{Levels, match_up, spelling};
+use super::labels::{match_up, spelling};
 use super::values::Values;
+use super::wording::quoted;
 
 const MAX_CLASSES: usize = 1000;
 /// A numeric target with more values than this may be a measurement.
@@ -53,7 +54,7 @@ impl Target {
             }
             let values = values.values;
             let rows: Vec<usize> = (0..values.len()).filter(|&r| !values[r].is_nan()).collect();
-            let is_text = matches!(cells.cells, Cells::Text(_));
+            let is_text = matches!(cells.cells, Cells::Text(_)) && !table.is_at_face_value;
             let texts = is_text.then(|| cells.texts());
             let spellings: Vec<&str> =
                 texts.iter().flat_map(|texts| texts.iter().map(spelling)).collect();

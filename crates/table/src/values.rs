@@ -1,33 +1,15 @@
 //! Decides whether a column holds numbers, dates or words, and reads its cells.
 
-use qgibbs_support::error::{Error, Result};
-use qgibbs_support::parallel;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
-use super::columns::{Cells, Texts, quoted};
-use super::conventions::{Conventions, Evidence, Form, Votes};
-use super::labels::truth;
-use super::{Column, Table, dates, numbers};
-
-/// Beyond this, sums of squares overflow.
-pub(super) const MAX_MAGNITUDE: f64 = 1e100;
+use super::columns::{Cells, Texts};
+use super::conventions::{Conventions, Form};
+use super::readings::{Scale, Votes};
+use super::{Column, DateOrder, DecimalMark, dates, numbers};
 
 /// Spreadsheets may save a date as its day number. These are from 1927 to 2173, unlike any year.
 const DAY_NUMBERS: std::ops::Range<f64> = 1e4..1e5;
-
-/// A cell's value under each of two conventions: point and comma, or day first and month first.
-pub(super) type Reading = [Option<f64>; 2];
-
-/// What a column's values measure. Dates and durations count days.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Scale {
-    Number,
-    Date,
-    Duration,
-}
 
 /// A column of numbers, dates or durations.
 pub(super) struct Values {
@@ -44,7 +26,7 @@ pub(super) struct Values {
 }
 
 impl Values {
-    fn scan(texts: &Texts, scale: Scale, convention: usize) -> Self {
+    pub(super) fn scan(texts: &Texts, scale: Scale, convention: usize) -> Self {
         let mut read = Self::typed(scale, Vec::with_capacity(texts.len()));
         for (row, cell) in texts.iter().enumerate() {
             let mut reading = match (scale, texts.number(row)) {
@@ -55,6 +37,7 @@ impl Values {
             };
             if reading == [None; 2]
                 && scale == Scale::Number
+                && !texts.refuses_bounds
                 && !cell.starts_with(char::is_alphanumeric)
             {
                 reading = numbers::read_bound(cell);
@@ -132,53 +115,13 @@ impl Values {
     }
 }
 
-/// Reads each of `columns` as values, or as `None` where it holds words. One with a [`Form`] is
-/// read as that says, and `given` settles what is left open.
-pub(super) fn read_columns(
-    table: &Table,
-    columns: &[(usize, Option<Form>)],
-    given: Conventions,
-) -> Result<Vec<Option<Values>>> {
-    let mut read: Vec<Option<Values>> =
-        parallel::map(columns, |&(column, form)| Values::of(&table.columns[column], form));
-    let forms = columns.iter().map(|(_, form)| form.unwrap_or_default());
-    let evidence = Evidence::of(table, given, forms.zip(&read));
-    for (&(column, form), values) in columns.iter().zip(&mut read) {
-        let Some(values) = values else { continue };
-        let convention = evidence.settle(column, form.unwrap_or_default(), values)?;
-        let scanned = values.votes.proven().unwrap_or(0);
-        if let Some(other) = convention.filter(|&it| it != scanned && values.votes.is_open()) {
-            *values = Values::scan(&table.columns[column].texts(), values.scale, other);
-        }
-        values.convention = convention;
-        check_values(table, column, values)?;
-    }
-    Ok(read)
-}
-
-/// Refuses what no arithmetic survives, and a column whose numbers are in different units.
-fn check_values(table: &Table, column: usize, values: &Values) -> Result<()> {
-    let cells = &table.columns[column];
-    if let Some(row) = values.values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
-        let (place, cell) = (table.place(column, row), quoted(&cells.cell(row)));
-        return Err(Error::input(format!("{place}: {cell} is not a finite number within ±1e100"))
-            .with_help("leave the cell empty, or write NA, if the value is missing"));
-    }
-    let (Cells::Text(texts), Scale::Number) = (&cells.cells, values.scale) else { return Ok(()) };
-    let plain = |c: u8| c.is_ascii_digit() || b"+-.".contains(&c);
-    let adorned = texts.iter().enumerate().filter(|&(row, cell)| {
-        let bare = cell.bytes().next().is_some_and(plain) && cell.bytes().last().is_some_and(plain);
-        !bare && !values.values[row].is_nan() && truth(cell).is_none()
-    });
-    let mut priced = adorned.filter(|(_, cell)| numbers::is_money(cell));
-    let Some((_, first)) = priced.next() else { return Ok(()) };
-    match priced.find(|(_, cell)| numbers::unit(cell) != numbers::unit(first)) {
-        Some((row, cell)) => Err(Error::input(format!(
-            "{}: {} is in another currency than {} above it",
-            table.place(column, row),
-            quoted(cell),
-            quoted(first)
-        ))),
-        None => Ok(()),
+impl Form {
+    pub(super) fn of(values: &Values) -> Self {
+        let side = |scale| values.convention.filter(|_| values.scale == scale);
+        let conventions = Conventions {
+            decimal: side(Scale::Number).map(|side| DecimalMark::VARIANTS[side]),
+            dates: side(Scale::Date).map(|side| DateOrder::VARIANTS[side]),
+        };
+        Self { scale: Some(values.scale), conventions, origin: None }
     }
 }

@@ -121,7 +121,8 @@ impl Training {
             categorical: vec![self.target_column.clone()],
             ..Roles::default()
         };
-        let data = Dataset::from_table(&table(columns)?, &roles, Conventions::default(), warnings)?;
+        let table = hardware::as_the_run_read(table(columns)?, self.run.as_deref());
+        let data = Dataset::from_table(&table, &roles, Conventions::default(), warnings)?;
         let Some(groups) = &self.groups else { return Ok(data) };
         let (found, rows) = (groups.len(), data.rows());
         ensure!(found == rows, "there are {found} groups for {rows} training rows");

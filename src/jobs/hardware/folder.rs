@@ -12,7 +12,7 @@ use qgibbs_compile::export::Readout;
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::progress::Progress;
 use qgibbs_support::{files, message, parameter};
-use qgibbs_table::Dataset;
+use qgibbs_table::{Dataset, Table};
 use serde::Serialize;
 
 use super::design::JobCircuit;
@@ -45,6 +45,13 @@ pub(crate) struct PendingCircuit {
 pub(super) enum Answer {
     Counts(Vec<Counts>),
     Waiting(Vec<PendingCircuit>),
+}
+
+/// `table`, to be read as it was when the run in `folder` began, if there is one.
+pub(crate) fn as_the_run_read(table: Table, folder: Option<&Path>) -> Table {
+    // A state that cannot be read is refused when the folder is opened.
+    let state = folder.and_then(|folder| State::read(&folder.join(STATE)).ok());
+    if state.is_some_and(|state| state.is_version_1()) { table.at_face_value() } else { table }
 }
 
 pub(super) struct RunFolder {

@@ -18,5 +18,6 @@ mod state;
 
 pub(crate) use account::BackendAccount;
 pub(crate) use driver::Driver;
+pub(crate) use folder::as_the_run_read;
 pub(crate) use job::JobRecord;
 pub(crate) use loops::{RunStatus, Waiting, train};

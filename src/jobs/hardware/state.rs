@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use qgibbs_support::error::{Error, Result, ensure};
-use qgibbs_support::{files, message, parameter, random};
+use qgibbs_support::{files, random};
 use qgibbs_table::Dataset;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,10 @@ impl State {
         files::read_json(path, WHAT)
     }
 
+    pub(super) fn is_version_1(&self) -> bool {
+        self.choices.is_none()
+    }
+
     /// The training that the run in `folder` began with, if `data` and `options` are still its own.
     pub(super) fn resume(
         &self,
@@ -66,7 +70,7 @@ impl State {
     ) -> Result<Training> {
         let mut options = options.clone();
         // Version 1 holds only the λ that was used, be it the default of its day or a chosen one.
-        if self.choices.is_none() && options.lambda.fixed().is_none() {
+        if self.is_version_1() && options.lambda.fixed().is_none() {
             let lambda = self.settings.get("lambda").and_then(|lambda| lambda.parse().ok());
             options.lambda = Lambda::Fixed(lambda.unwrap_or(f64::NAN));
         }
@@ -80,17 +84,7 @@ impl State {
             return Err(Error::io("resume", folder, "its state holds no λ above 0"));
         }
         let training = Training::resumed(data, options, choices)?;
-        match identity::check_table(&self.table, &training, folder) {
-            Err(error) if self.choices.is_none() => Err(error.with_help(message!(
-                "go on with the table and options that it began with. An earlier release began it, \
-                 which kept row IDs and took cells like '>3' for gaps; ",
-                parameter("keep"),
-                " and ",
-                parameter("missing"),
-                " read a table in that way"
-            ))),
-            checked => checked.map(|()| training),
-        }
+        identity::check_table(&self.table, &training, folder).map(|()| training)
     }
 }
 

@@ -5,8 +5,9 @@ use qgibbs_support::memory::check_room;
 use qgibbs_support::{message, parameter};
 
 use super::line_end;
-use crate::columns::{Cells, Texts, counted, quoted};
+use crate::columns::{Cells, Texts};
 use crate::table::Origin;
+use crate::wording::{counted, quoted};
 use crate::{Column, Table, check_size};
 
 /// The lines that are not blank or comments, and their numbers.

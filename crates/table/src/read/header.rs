@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::row::{Row, counts_up, is_value, most_common};
 use super::{Purpose, ReadOptions, moves};
-use crate::columns::{counted, quoted};
+use crate::wording::{counted, quoted};
 
 /// Rows of group names, units or rules that may stand beside the names.
 const MORE_HEADINGS: usize = 3;

@@ -11,8 +11,9 @@ use rustc_hash::FxHashSet;
 use super::header::{Headings, take_header};
 use super::row::{Row, counts_up, is_value};
 use super::{Purpose, ReadOptions, moves};
-use crate::columns::{Cells, Texts, counted, quoted};
+use crate::columns::{Cells, Texts};
 use crate::table::{Margins, Origin};
+use crate::wording::{counted, quoted};
 use crate::{Column, Table, check_size};
 
 /// The header is sought among this many rows.

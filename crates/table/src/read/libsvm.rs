@@ -6,9 +6,9 @@ use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, setting};
 
 use super::{Purpose, ReadOptions};
-use crate::columns::{counted, quoted};
 use crate::features::check_dense_job;
 use crate::table::Origin;
+use crate::wording::{counted, quoted};
 use crate::{Column, MAX_COLUMNS, SparseCells, Table};
 
 /// What a column takes from here to a model, for its name and the like, whatever it holds.

@@ -5,7 +5,8 @@ use qgibbs_support::{message, parameter};
 
 use super::ReadOptions;
 use super::row::{Row, counts_up, is_value};
-use crate::columns::{Texts, quoted};
+use crate::columns::Texts;
+use crate::wording::quoted;
 
 /// Whether a cell describes the names beside and below it, as `A/B` and `move` do.
 fn is_corner_label(cell: &str) -> bool {

@@ -9,8 +9,8 @@ use qgibbs_support::{message, parameter};
 
 use super::row::Row;
 use super::{ReadOptions, layout};
-use crate::columns::{listed, quoted};
 use crate::table::Origin;
+use crate::wording::{listed, quoted};
 use crate::{Table, check_size};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
