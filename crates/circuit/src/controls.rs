@@ -92,7 +92,7 @@ pub fn gray_rz(controls: &[Qubit], target: Qubit, angle: &Expression) -> Vec<Op>
 ///
 /// A phase in proportion to `high` is compared before and after adding 1, which differs only where
 /// the sum wraps around.
-pub fn phase_by_counting(
+pub(crate) fn phase_by_counting(
     low: &[Qubit],
     high: &[Qubit],
     borrowed: Qubit,

@@ -1,14 +1,16 @@
 //! Walks a program's blocks and applies them to a state.
 
-use qgibbs_circuit::ir::{Bit, Block, BlockRef, Formula, Gate, Kind, Op, Qubit, Tally};
+use qgibbs_circuit::ir::{Bit, Block, BlockRef, Call, Formula, Gate, Kind, Op, Qubit, Tally};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::progress::{Progress, Silent};
 
-use super::iteration::{Stretch, Subspaces};
+use super::iteration::{Iterated, Iteration, LEAST_CALLS, Stretch, Subspaces, in_order};
 use super::noise::{Choose, Noise};
-use super::plan::IDLE;
-use super::sparse::{Memos, NEGLIGIBLE, Tapes};
+use super::sparse::{Memos, Move, NEGLIGIBLE, Subspace, Tapes, Vectors};
 use super::state::State;
+
+/// The binding of a qubit that nothing touches, which is not simulated.
+pub const IDLE: Qubit = Qubit::MAX;
 
 /// Blocks of up to this many steps run gate by gate, which lets their gates join a run.
 const SHORT_BLOCK: u128 = 8;
@@ -112,7 +114,7 @@ impl<'a> Machine<'a> {
         (0..self.state.qubits()).try_for_each(|qubit| self.collapse_if_measured(qubit))
     }
 
-    pub fn check_promises(&mut self, block: &Block) -> Result<()> {
+    pub(crate) fn check_promises(&mut self, block: &Block) -> Result<()> {
         if self.state.promises_kept()? {
             return Ok(());
         }
@@ -250,4 +252,90 @@ impl<'a> Machine<'a> {
         }
         Ok(value)
     }
+}
+
+impl Machine<'_> {
+    /// Runs the iteration that `ops` start with, or end with if `inverse`, where there is one and
+    /// its block has a small subspace.
+    #[inline]
+    pub fn iterate(
+        &mut self,
+        caller: &Block,
+        ops: &[Op],
+        binding: &[Qubit],
+        inverse: bool,
+    ) -> Result<Stretch> {
+        match in_order(ops, inverse).next().and_then(Iteration::starting_at) {
+            Some(iteration) => self.run_iteration(iteration, caller, ops, binding, inverse),
+            None => Ok(Stretch::default()),
+        }
+    }
+
+    fn run_iteration(
+        &mut self,
+        mut iteration: Iteration,
+        caller: &Block,
+        ops: &[Op],
+        binding: &[Qubit],
+        inverse: bool,
+    ) -> Result<Stretch> {
+        let block = &iteration.call.block;
+        if self.gate_by_gate
+            || self.noise.is_some()
+            || self.state.sparse().is_none()
+            || self.caches.tapes.of(block).is_some()
+        {
+            return Ok(Stretch::default());
+        }
+        self.check_promises(caller)?;
+        let moves: Vec<Move> =
+            in_order(ops, inverse).map_while(|op| iteration.admit(op, inverse)).collect();
+        let worthwhile = iteration.calls >= LEAST_CALLS
+            || iteration.calls > 0 && self.caches.subspaces.is_promising(block);
+        let applied = worthwhile && self.run_in_subspace(&iteration, &moves, binding)?;
+        Ok(Stretch { length: moves.len(), applied })
+    }
+
+    fn run_in_subspace(
+        &mut self,
+        iteration: &Iteration,
+        moves: &[Move],
+        binding: &[Qubit],
+    ) -> Result<bool> {
+        let Call { block, qubits, .. } = iteration.call;
+        let qubits: Vec<Qubit> = qubits.iter().map(|&qubit| binding[qubit as usize]).collect();
+        qubits.iter().try_for_each(|&qubit| self.collapse_if_measured(qubit))?;
+        let known = self.caches.subspaces.take(iteration);
+        let is_new = known.is_none();
+        let mut iterated = known.unwrap_or_else(|| Iterated {
+            block: block.clone(),
+            turned: iteration.turned.clone(),
+            subspace: None,
+        });
+        let (limits, caches) = (self.state.limits(), &mut *self.caches);
+        let mut propagate = |vectors: &Vectors| {
+            simulate_gates(block, State::tagged(block.width(), vectors, limits), caches)
+        };
+        let Iterated { turned, subspace, .. } = &mut iterated;
+        let applied = (is_new || subspace.is_some())
+            && self.state.transform(&qubits, |vectors| {
+                if is_new {
+                    *subspace = Subspace::new(qubits.len(), turned, vectors, &mut propagate);
+                }
+                subspace.as_mut()?.evolve(vectors, moves, &mut propagate)
+            })?;
+        subspace.take_if(|_| !applied);
+        self.caches.subspaces.keep(iterated);
+        Ok(applied)
+    }
+}
+
+/// Runs `block` gate by gate on tagged vectors. After a fault or past a limit it gives up, and the
+/// run that takes its place reports that.
+fn simulate_gates(block: &BlockRef, state: State, caches: &mut Caches) -> Option<Vectors> {
+    let mut choose = |_| Ok(false);
+    let mut machine = Machine::new(state, 0, caches, &mut choose);
+    machine.gate_by_gate = true;
+    machine.run(block, &(0..block.width()).collect::<Vec<_>>(), false).ok()?;
+    machine.state.untagged(block.width())
 }

@@ -81,7 +81,7 @@ pub fn runs_on(program: &Program, device: &dyn NoisyDevice) -> bool {
     }
     program.physical
         && program.qubits() <= device.qubits()
-        && program.main.tally().steps <= super::plan::MOST_STEPS
+        && program.main.tally().steps <= super::state::MOST_STEPS
         && all_native(program.main.ops(), &(0..program.qubits()).collect::<Vec<_>>(), &|gate| {
             device.offers(gate)
         })

@@ -1,22 +1,24 @@
 //! What one run of a program needs: the qubits that it touches, and its limits.
 
+use std::sync::LazyLock;
+
 use qgibbs_circuit::ir::{Block, Op, Program, Qubit};
 use qgibbs_support::error::{Error, Result};
+use qgibbs_support::memory;
 use qgibbs_support::progress::{Progress, Silent};
 
-use super::machine::{Caches, Machine, Reading};
+use super::NoisyDevice;
+use super::machine::{Caches, IDLE, Machine, Reading};
 use super::noise::{Choose, Noise};
-use super::state::{GIB, Limits, Method, State};
-use crate::NoisyDevice;
+use super::state::{GIB, Limits, MOST_STEPS, Method, State};
 
-/// The binding of a qubit that nothing touches, which is not simulated.
-pub const IDLE: Qubit = Qubit::MAX;
 /// Tapes number their qubits in 16 bits.
 const MOST_QUBITS: usize = 65_000;
-pub const MOST_STEPS: u128 = 10_000_000_000;
 /// About a day of one core.
 const MOST_WORK: f64 = 1e14;
 pub const DEFAULT_MEMORY_GIB: f64 = 4.0;
+/// The rest is left for the program, the threads and the allocator's slack.
+const SHARE_OF_ROOM: f64 = 0.75;
 
 pub struct Plan<'a> {
     program: &'a Program,
@@ -62,16 +64,12 @@ pub fn limits(qubits: usize, steps: u128, method: Method, gib: f64) -> Result<Li
     Ok(Limits { method, bytes, granted: granted(bytes), stay_sparse: 16, steps, work: MOST_WORK })
 }
 
-/// `bytes`, or somewhat less than the most that the system would allocate. A sparse state grows in
-/// many allocations, and one that fails would end the process.
+/// `bytes`, or less if the process cannot have them. A sparse state grows in many allocations, and
+/// one that fails would end the process.
 fn granted(bytes: f64) -> f64 {
-    let is_granted = |bytes: &f64| {
-        let mut untouched = Vec::<u8>::new();
-        let outcome = untouched.try_reserve_exact(*bytes as usize);
-        std::hint::black_box(&untouched);
-        outcome.is_ok()
-    };
-    std::iter::successors(Some(bytes), |bytes| Some(bytes * 0.75)).find(is_granted).unwrap_or(0.0)
+    // Asking the system takes longer than a small circuit does.
+    static ROOM: LazyLock<Option<u64>> = LazyLock::new(memory::room);
+    ROOM.map_or(bytes, |room| bytes.min(SHARE_OF_ROOM * room as f64))
 }
 
 impl<'a> Plan<'a> {
@@ -90,7 +88,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The same plan, whose runs end with an error once `progress` is interrupted.
-    pub fn stopped_by(self, progress: &'a dyn Progress) -> Self {
+    pub(crate) fn stopped_by(self, progress: &'a dyn Progress) -> Self {
         Self { progress, ..self }
     }
 

@@ -13,6 +13,8 @@ use super::dense::Dense;
 use super::schedule::{self, Target};
 use super::sparse::{Drift, Full, Keys, Memos, Pending, Sparse, Tape, Vectors, bit};
 
+pub const MOST_STEPS: u128 = 10_000_000_000;
+
 /// A dense state is the faster one from one non-zero amplitude in this many.
 const DENSE_FILL: usize = 128;
 /// The most gates that are reordered together.
@@ -185,7 +187,7 @@ impl State {
         self.limits
     }
 
-    pub fn note_dropped(&mut self, norm: f64) {
+    pub(crate) fn note_dropped(&mut self, norm: f64) {
         self.drift.dropped += norm;
     }
 
@@ -264,7 +266,7 @@ impl State {
 
     /// Runs `tape`, whose slot `i` is `qubits[i]`. If the state is dense, or the tape finds a qubit
     /// set that should be 0, it returns `false` and leaves the state as it was.
-    pub fn run_tape(
+    pub(crate) fn run_tape(
         &mut self,
         tape: &Arc<Tape>,
         qubits: &[Qubit],
@@ -275,7 +277,7 @@ impl State {
     }
 
     /// The first of `qubits` that is not 0 throughout. A dense state is not checked.
-    pub fn first_set(&mut self, qubits: &[Qubit]) -> Result<Option<usize>> {
+    pub(crate) fn first_set(&mut self, qubits: &[Qubit]) -> Result<Option<usize>> {
         if qubits.is_empty() {
             return Ok(None);
         }
@@ -283,7 +285,7 @@ impl State {
     }
 
     /// Whether each AND and un-AND so far had its target at 0. A dense state is not checked.
-    pub fn promises_kept(&mut self) -> Result<bool> {
+    pub(crate) fn promises_kept(&mut self) -> Result<bool> {
         if self.promise_in_backlog {
             self.clear_backlog()?;
         }
@@ -305,7 +307,12 @@ impl State {
 
     /// Whether this many `shots`, which may be infinite, are known to find more than `most` values
     /// of `qubits`, without drawing or listing those.
-    pub fn surely_exceeds(&mut self, most: usize, qubits: &[Qubit], shots: f64) -> Result<bool> {
+    pub(crate) fn surely_exceeds(
+        &mut self,
+        most: usize,
+        qubits: &[Qubit],
+        shots: f64,
+    ) -> Result<bool> {
         if f64::min(shots, (qubits.len() as f64).exp2()) <= most as f64 {
             return Ok(false);
         }

@@ -20,7 +20,7 @@ pub fn check_room(bytes: usize, job: impl FnOnce() -> String) -> Result<()> {
 }
 
 /// What this process has left of the machine's or container's memory, and of its address space.
-fn room() -> Option<u64> {
+pub fn room() -> Option<u64> {
     let (mut system, id) = (System::new().ok()?, get_current_pid().ok()?);
     system.refresh_memory();
     let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();

@@ -6,7 +6,7 @@ use rand::RngExt;
 use crate::model::{Bqm, Label, Vartype};
 
 /// A model in which each pair interacts with probability `density`. Odd seeds give spins.
-pub fn random_model(variables: usize, density: f64, seed: u64) -> Bqm {
+pub(crate) fn random_model(variables: usize, density: f64, seed: u64) -> Bqm {
     let mut rng = stream(seed, 0);
     let linear = (0..variables).map(|_| rng.random_range(-1.0..1.0)).collect();
     let mut quadratic = Vec::new();
@@ -21,7 +21,7 @@ pub fn random_model(variables: usize, density: f64, seed: u64) -> Bqm {
     Bqm::new(Label::range(variables), vartype, linear, quadratic, 0.25).unwrap()
 }
 
-pub fn all_states(variables: usize) -> impl Iterator<Item = Vec<bool>> {
+pub(crate) fn all_states(variables: usize) -> impl Iterator<Item = Vec<bool>> {
     (0..1usize << variables).map(move |bits| (0..variables).map(|i| bits >> i & 1 == 1).collect())
 }
 

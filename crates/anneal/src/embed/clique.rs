@@ -142,7 +142,7 @@ fn largest_triangle(orders: &[Vec<Vec<Track>>; 2]) -> Vec<Ell> {
         let starts = || (0..=EDGE_LINES).step_by(2);
         orders.iter().flat_map(|order| starts().map(|start| &order[start..])).collect::<Vec<_>>()
     });
-    let across = |vertical: &&[Track]| {
+    let across = |vertical: &[Track]| {
         let found =
             horizontals.iter().map(|it| triangle(vertical, it, vertical.len().max(it.len())));
         found.max_by_key(Vec::len)

@@ -197,7 +197,7 @@ impl Bqm {
     }
 
     /// A state from label to value.
-    pub fn named_values(&self, state: &[bool]) -> IndexMap<String, i8> {
+    pub(crate) fn named_values(&self, state: &[bool]) -> IndexMap<String, i8> {
         let values = state.iter().map(|&set| self.vartype.value(set));
         keys_of(&self.labels).into_iter().zip(values).collect()
     }

@@ -29,7 +29,7 @@ impl Objective {
     }
 
     /// Minus the energy of `model`. Centring takes away any penalty on the size that it holds.
-    pub fn of_model(model: &Bqm) -> Self {
+    pub(crate) fn of_model(model: &Bqm) -> Self {
         let model = model.to_vartype(Vartype::Binary);
         let mut pairs = Array2::zeros([model.variables(); 2]);
         for &(i, j, bias) in model.quadratic() {
@@ -68,17 +68,17 @@ impl Objective {
 
     /// With [`Self::centred_pair`], gives every subset of `k` the score that it had. What all of a
     /// feature's pairs have in common moves here, which tightens every bound drawn from pairs.
-    pub fn centred_linear(&self, i: usize, k: usize) -> f64 {
+    pub(crate) fn centred_linear(&self, i: usize, k: usize) -> f64 {
         self.linear[i] + (k - 1) as f64 * self.centres[i]
     }
 
     #[inline]
-    pub fn centred_pair(&self, i: usize, j: usize) -> f64 {
+    pub(crate) fn centred_pair(&self, i: usize, j: usize) -> f64 {
         self.pairs[[i, j]] - self.centres[i] - self.centres[j]
     }
 
     /// The centred pairs of feature `i` with every other.
-    pub fn centred_row(&self, i: usize) -> Vec<f64> {
+    pub(crate) fn centred_row(&self, i: usize) -> Vec<f64> {
         let others = self.row(i).iter().zip(&self.centres).enumerate().filter(|&(j, _)| j != i);
         others.map(|(_, (pair, centre))| pair - self.centres[i] - centre).collect()
     }

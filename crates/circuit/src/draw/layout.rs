@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, parameter};
 
-use super::DrawOptions;
+use super::options::DrawOptions;
 use crate::ir::{Angle, Bit, Block, Formula, Gate, Kind, Op, Program, Qubit};
 
 const LONGEST_LABEL: usize = 40;

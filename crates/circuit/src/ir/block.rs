@@ -1,77 +1,13 @@
-//! Blocks: named, immutable subroutines.
+//! Making blocks, which adds up their phases and totals.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use qgibbs_support::error::Result;
 
-use super::{Angle, Call, Expression, Op, Qubit, Tally, flatten};
-
-pub type BlockRef = Arc<Block>;
-
-/// The part of the bill that a block's gates go to, its callees' included.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Role {
-    /// Leaves each callee its own role.
-    #[default]
-    Plain,
-    /// One query of the user's data.
-    Lookup,
-    /// Address work that several lookups share: billed with them, but no query.
-    Addressing,
-    Arithmetic,
-    Reflection,
-    /// Exactly this gate on the last qubit, under the control of all the others. It is billed as
-    /// `Plain`, and its body uses no other qubit, so a pass may put a cheaper one in its place.
-    MultiControlled(Controlled),
-}
-
-impl Role {
-    const NAMED: [(Self, &str); 4] = [
-        (Self::Lookup, "lookup"),
-        (Self::Addressing, "addressing"),
-        (Self::Arithmetic, "arithmetic"),
-        (Self::Reflection, "reflection"),
-    ];
-
-    /// What files and other toolkits call it, if it has a part of its own in the gate count.
-    pub fn name(self) -> Option<&'static str> {
-        Self::NAMED.into_iter().find(|(role, _)| *role == self).map(|(_, name)| name)
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::NAMED.into_iter().find(|(_, known)| *known == name).map(|(role, _)| role)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Controlled {
-    X,
-    Phase(Angle),
-    Rz(Angle),
-}
-
-/// A run of a block's qubits. Registers lie end to end in the order of their declaration.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Register {
-    pub name: String,
-    pub size: u32,
-    /// Whether these are ancillas, which the block must find at 0 and leave at 0.
-    pub clean: bool,
-}
-
-/// The operator e^(i·`phase`) times `ops`.
-#[derive(Debug)]
-pub struct Block {
-    id: u64,
-    name: String,
-    role: Role,
-    registers: Vec<Register>,
-    ops: Vec<Op>,
-    phase: Expression,
-    total_phase: Expression,
-    tally: Tally,
-}
+use super::op::{Block, BlockRef, Register};
+use super::tally::{FIXED_KINDS, fixed_tallies};
+use super::{Call, Expression, Op, Qubit, Role, Tally, flatten};
 
 impl Block {
     /// Names are free text and need not be unique: exporters make identifiers of them.
@@ -130,7 +66,7 @@ impl Block {
     }
 
     /// Its own phase and its callees': what the gates of a flat walk lack.
-    pub fn total_phase(&self) -> &Expression {
+    pub(crate) fn total_phase(&self) -> &Expression {
         &self.total_phase
     }
 
@@ -231,11 +167,60 @@ impl Call {
     }
 }
 
+impl Tally {
+    pub fn of_ops(ops: &[Op]) -> Self {
+        let mut total = Self::default();
+        // Fixed gates are the bulk of large blocks, so they are added by kind.
+        let mut fixed = [0u64; FIXED_KINDS.len()];
+        for op in ops {
+            match op {
+                Op::Gate(gate) => match FIXED_KINDS.iter().position(|&kind| kind == gate.kind) {
+                    Some(slot) => fixed[slot] += 1,
+                    None => total.add(&Self::of_gate(gate)),
+                },
+                Op::Unbound(unbound) => total.add(&Self {
+                    steps: 1,
+                    two_qubit: (unbound.qubits().len() == 2).into(),
+                    rotations: 1,
+                    unbound: 1,
+                    ..Self::default()
+                }),
+                Op::Call(call) => total.add(call.block.tally()),
+                Op::Repeat { times, body } => total.add(&Self::of_ops(body).times((*times).into())),
+                Op::Within(within) => {
+                    total.add(&Self::of_ops(&within.compute).times(2));
+                    total.add(&Self::of_ops(&within.act));
+                }
+                Op::Delay { .. } => total.add(&Self { steps: 1, delays: 1, ..Self::default() }),
+                Op::Barrier(_) => total.add(&Self { steps: 1, ..Self::default() }),
+                Op::Measure { .. } | Op::Reset(_) | Op::Assign(_) => total.add(&Self {
+                    steps: 1,
+                    non_unitary: 1,
+                    measurements: matches!(op, Op::Measure { .. }).into(),
+                    ..Self::default()
+                }),
+                Op::If(branch) => {
+                    let mut both = Self { steps: 1, non_unitary: 1, ..Self::default() };
+                    both.add(&Self::of_ops(&branch.then));
+                    both.add(&Self::of_ops(&branch.otherwise));
+                    both.conditional_two_qubit =
+                        both.conditional_two_qubit.saturating_add(both.two_qubit);
+                    total.add(&Self { two_qubit: 0, ..both.without_parts() });
+                }
+            }
+        }
+        for (tally, count) in fixed_tallies().iter().zip(fixed).filter(|(_, count)| *count > 0) {
+            total.add(&tally.times(count.into()));
+        }
+        total
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use num_complex::Complex64;
 
-    use super::super::{Builder, Kind, Program, model};
+    use super::super::{Angle, Builder, Kind, Program, model};
     use super::*;
 
     #[test]

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Bit;
+/// A classical bit. Bits belong to the whole program, numbered through its registers in order.
+pub type Bit = u32;
 
 /// The most bits that are read or written as one number.
 pub const WIDEST_NUMBER: usize = 64;
@@ -126,7 +127,7 @@ impl Formula {
     }
 
     /// Whether its value can only be 0 or 1.
-    pub fn is_boolean(&self) -> bool {
+    pub(crate) fn is_boolean(&self) -> bool {
         use Operator::*;
         match self {
             Self::Constant(value) => matches!(value, 0 | 1),

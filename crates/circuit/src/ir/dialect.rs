@@ -22,7 +22,7 @@ pub enum Dialect {
 
 impl Dialect {
     /// Whether it is a form of OpenQASM 2.
-    pub fn is_version_2(self) -> bool {
+    pub(crate) fn is_version_2(self) -> bool {
         matches!(self, Self::Qasm2 | Self::Quantinuum)
     }
 

@@ -1,11 +1,33 @@
-//! The operations of a block.
+//! Operations and the blocks that they call, which contain each other.
 
 use std::sync::Arc;
 
-use super::{Assignment, BlockRef, Duration, Formula, Gate, Qubit, Unbound};
+use super::classical::Bit;
+use super::{Assignment, Duration, Expression, Formula, Gate, Qubit, Role, Tally, Unbound};
 
-/// A classical bit. Bits belong to the whole program, numbered through its registers in order.
-pub type Bit = u32;
+pub type BlockRef = Arc<Block>;
+
+/// A run of a block's qubits. Registers lie end to end in the order of their declaration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Register {
+    pub name: String,
+    pub size: u32,
+    /// Whether these are ancillas, which the block must find at 0 and leave at 0.
+    pub clean: bool,
+}
+
+/// The operator e^(i·`phase`) times `ops`.
+#[derive(Debug)]
+pub struct Block {
+    pub(super) id: u64,
+    pub(super) name: String,
+    pub(super) role: Role,
+    pub(super) registers: Vec<Register>,
+    pub(super) ops: Vec<Op>,
+    pub(super) phase: Expression,
+    pub(super) total_phase: Expression,
+    pub(super) tally: Tally,
+}
 
 #[derive(Clone, Debug)]
 pub enum Op {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Angle, Gate, Kind, Op, Role};
+use super::{Angle, Gate, Kind, Role};
 
 macro_rules! tally {
     ($($(#[$doc:meta])* $field:ident,)+) => {
@@ -63,54 +63,7 @@ tally! {
 }
 
 impl Tally {
-    pub fn of_ops(ops: &[Op]) -> Self {
-        let mut total = Self::default();
-        // Fixed gates are the bulk of large blocks, so they are added by kind.
-        let mut fixed = [0u64; FIXED_KINDS.len()];
-        for op in ops {
-            match op {
-                Op::Gate(gate) => match FIXED_KINDS.iter().position(|&kind| kind == gate.kind) {
-                    Some(slot) => fixed[slot] += 1,
-                    None => total.add(&Self::of_gate(gate)),
-                },
-                Op::Unbound(unbound) => total.add(&Self {
-                    steps: 1,
-                    two_qubit: (unbound.qubits().len() == 2).into(),
-                    rotations: 1,
-                    unbound: 1,
-                    ..Self::default()
-                }),
-                Op::Call(call) => total.add(call.block.tally()),
-                Op::Repeat { times, body } => total.add(&Self::of_ops(body).times((*times).into())),
-                Op::Within(within) => {
-                    total.add(&Self::of_ops(&within.compute).times(2));
-                    total.add(&Self::of_ops(&within.act));
-                }
-                Op::Delay { .. } => total.add(&Self { steps: 1, delays: 1, ..Self::default() }),
-                Op::Barrier(_) => total.add(&Self { steps: 1, ..Self::default() }),
-                Op::Measure { .. } | Op::Reset(_) | Op::Assign(_) => total.add(&Self {
-                    steps: 1,
-                    non_unitary: 1,
-                    measurements: matches!(op, Op::Measure { .. }).into(),
-                    ..Self::default()
-                }),
-                Op::If(branch) => {
-                    let mut both = Self { steps: 1, non_unitary: 1, ..Self::default() };
-                    both.add(&Self::of_ops(&branch.then));
-                    both.add(&Self::of_ops(&branch.otherwise));
-                    both.conditional_two_qubit =
-                        both.conditional_two_qubit.saturating_add(both.two_qubit);
-                    total.add(&Self { two_qubit: 0, ..both.without_parts() });
-                }
-            }
-        }
-        for (tally, count) in fixed_tallies().iter().zip(fixed).filter(|(_, count)| *count > 0) {
-            total.add(&tally.times(count.into()));
-        }
-        total
-    }
-
-    fn of_gate(gate: &Gate) -> Self {
+    pub(super) fn of_gate(gate: &Gate) -> Self {
         let mut tally = Self::default();
         if gate.kind.is_composite() {
             for part in gate.definition().unwrap_or_default() {
@@ -131,7 +84,7 @@ impl Tally {
         Self { steps: 1, ..tally }
     }
 
-    fn without_parts(self) -> Self {
+    pub(super) fn without_parts(self) -> Self {
         Self { in_lookups: 0, in_arithmetic: 0, in_reflections: 0, ..self }
     }
 
@@ -174,10 +127,10 @@ impl Gate {
     }
 }
 
-const FIXED_KINDS: [Kind; 7] =
+pub(super) const FIXED_KINDS: [Kind; 7] =
     [Kind::Cx, Kind::Margolus, Kind::And, Kind::Unand, Kind::Ccx, Kind::X, Kind::H];
 
-fn fixed_tallies() -> &'static [Tally; FIXED_KINDS.len()] {
+pub(super) fn fixed_tallies() -> &'static [Tally; FIXED_KINDS.len()] {
     static TALLIES: OnceLock<[Tally; FIXED_KINDS.len()]> = OnceLock::new();
     TALLIES.get_or_init(|| {
         FIXED_KINDS.map(|kind| Tally::of_gate(&Gate::fixed(kind, &[0, 1, 2][..kind.arity()])))

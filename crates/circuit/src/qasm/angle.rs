@@ -12,7 +12,7 @@ const LARGEST_DENOMINATOR: f64 = 1000.0;
 
 impl Angle {
     /// The numerator and denominator of the angle as a fraction of π, if it is a simple one.
-    pub fn as_fraction(self) -> Option<(i64, u64)> {
+    pub(crate) fn as_fraction(self) -> Option<(i64, u64)> {
         let turns = self.half_turns();
         if turns == 0.0 {
             return Some((0, 1));

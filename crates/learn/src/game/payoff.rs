@@ -31,7 +31,7 @@ impl Payoff {
     }
 
     /// Marks this as the maximizer's side of the game that the `paper` solver makes of `tables`.
-    pub fn derived_from(self, tables: SvmTables) -> Self {
+    pub(crate) fn derived_from(self, tables: SvmTables) -> Self {
         Self { svm: Some((Arc::new(tables), false)), ..self }
     }
 

@@ -34,7 +34,7 @@ impl Kernel {
         matches!(self, Self::Rbf { .. })
     }
 
-    pub fn with_itself(self, point: &[f64]) -> f64 {
+    pub(crate) fn with_itself(self, point: &[f64]) -> f64 {
         self.of_sum(if self.is_radial() { 0.0 } else { point.iter().map(|x| x * x).sum() })
     }
 

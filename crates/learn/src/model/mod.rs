@@ -69,7 +69,7 @@ impl Scorer {
 }
 
 /// Every two of `classes` classes, in the order of one-against-one scorers.
-pub fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
 }
 

@@ -12,10 +12,8 @@ use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::random::stream;
 use qgibbs_table::Dataset;
 use rand::RngExt;
+pub use units::Split;
 use units::Units;
-
-/// Training rows and test rows, both ascending.
-pub type Split = (Vec<usize>, Vec<usize>);
 
 /// The training rows, and about the share `test_size` as test rows.
 pub fn hold_out(data: &Dataset, test_size: f64, seed: u64) -> Result<(Dataset, Dataset)> {
@@ -30,7 +28,12 @@ pub fn hold_out_rows(data: &Dataset, test_size: f64, seed: u64) -> Result<Split>
 
 /// `count` hold-outs. Ordered rows have only one latest part, so theirs end at evenly spaced
 /// points in the later half of the table.
-pub fn hold_outs(data: &Dataset, count: usize, test_size: f64, seed: u64) -> Result<Vec<Split>> {
+pub(crate) fn hold_outs(
+    data: &Dataset,
+    count: usize,
+    test_size: f64,
+    seed: u64,
+) -> Result<Vec<Split>> {
     let units = Units::of(data);
     let split = |index: usize| {
         let end = 0.5 + 0.5 * (index + 1) as f64 / count as f64;

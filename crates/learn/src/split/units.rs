@@ -6,7 +6,10 @@ use qgibbs_support::random::stream;
 use qgibbs_table::{Dataset, Target};
 use rand::seq::SliceRandom;
 
-use super::{Split, copies};
+use super::copies;
+
+/// Training rows and test rows, both ascending.
+pub type Split = (Vec<usize>, Vec<usize>);
 
 /// Equal rows are kept together unless chance would give them this often. Below that the table
 /// has so many combinations that holding some out whole costs little.

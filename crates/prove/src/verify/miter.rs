@@ -4,10 +4,10 @@ use std::f64::consts::PI;
 
 use num_complex::Complex64;
 use qgibbs_circuit::ir::{Angle, Bit, BlockRef, Gate, Kind, Qubit};
-use qgibbs_simulate::machine::{Caches, Machine, Reading};
+use qgibbs_simulate::machine::{Caches, IDLE, Machine, Reading};
 use qgibbs_simulate::noise::Choose;
 use qgibbs_simulate::outcomes;
-use qgibbs_simulate::plan::{IDLE, touched_qubits};
+use qgibbs_simulate::plan::touched_qubits;
 use qgibbs_simulate::sparse::{Keys, set_bit};
 use qgibbs_simulate::state::{Limits, State};
 use qgibbs_support::error::Result;

@@ -77,7 +77,7 @@ impl Numbering {
         keys.iter().map(|key| self.insert(key)).collect()
     }
 
-    pub fn number_one(&mut self, key: &[u64]) -> usize {
+    pub(crate) fn number_one(&mut self, key: &[u64]) -> usize {
         self.make_room(1);
         self.insert(key) as usize
     }

@@ -113,13 +113,13 @@ impl Sparse {
     }
 
     /// Applies `gate` unless that would add amplitudes.
-    pub fn try_gate(&mut self, gate: &Gate) -> bool {
+    pub(crate) fn try_gate(&mut self, gate: &Gate) -> bool {
         self.without_growth(|state| state.gate(gate))
     }
 
     /// Recombines the qubits that are ready to, and picks the one of `gates` to apply although it
     /// adds amplitudes: one that takes the latest open qubit further, or else the first.
-    pub fn prepare_to_grow(&mut self, gates: &[Gate]) -> usize {
+    pub(crate) fn prepare_to_grow(&mut self, gates: &[Gate]) -> usize {
         for qubit in self.opened.clone().into_iter().rev() {
             self.without_growth(|state| state.expose(&[qubit]));
         }
@@ -193,7 +193,7 @@ impl Sparse {
     }
 
     /// Whether the target of every AND so far started at 0, and of every un-AND ended there.
-    pub fn promises_kept(&mut self) -> bool {
+    pub(crate) fn promises_kept(&mut self) -> bool {
         if std::mem::take(&mut self.queued_promise) {
             self.run_queue();
         }
@@ -226,7 +226,7 @@ impl Sparse {
     }
 
     /// Applies all that was put off on `qubits`, so that their rows hold their values.
-    pub fn expose(&mut self, qubits: &[Qubit]) -> Result<(), Full> {
+    pub(crate) fn expose(&mut self, qubits: &[Qubit]) -> Result<(), Full> {
         let mut branching = Vec::new();
         for &qubit in qubits {
             if self.frames[qubit as usize].is_some_and(|frame| flips(&frame) != Some(false)) {
@@ -361,7 +361,7 @@ impl Sparse {
     }
 
     /// Runs `tape`, whose slot `i` is `qubits[i]`, unless it finds a qubit set that should be 0.
-    pub fn run_tape(
+    pub(crate) fn run_tape(
         &mut self,
         tape: &Arc<Tape>,
         qubits: &[Qubit],
@@ -381,7 +381,7 @@ impl Sparse {
     }
 
     /// The first of `qubits` that is not 0 in every state.
-    pub fn first_set(&mut self, qubits: &[Qubit]) -> Result<Option<usize>, Full> {
+    pub(crate) fn first_set(&mut self, qubits: &[Qubit]) -> Result<Option<usize>, Full> {
         let rows = &self.settled(qubits)?.rows;
         Ok(qubits.iter().position(|&qubit| rows.constant(qubit) != Some(false)))
     }
@@ -416,7 +416,7 @@ impl Sparse {
     }
 
     /// The value of `qubits` in each stored state, and its amplitude.
-    pub fn read_stored(&mut self, qubits: &[Qubit]) -> (Keys, &[Complex64]) {
+    pub(crate) fn read_stored(&mut self, qubits: &[Qubit]) -> (Keys, &[Complex64]) {
         self.run_queue();
         self.stored.absorb_phases();
         let phase = std::mem::replace(&mut self.global_phase, Complex64::ONE);

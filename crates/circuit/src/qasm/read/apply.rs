@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::Reader;
 use super::body::Body;
+use super::definitions::Meaning;
 use super::fault::{Fault, Located, refuse};
-use super::gates::{Meaning, any_open, primitive};
+use super::gates::{any_open, primitive};
+use super::reader::{Reader, Scratch};
 use super::spectrum::Spectrum;
-use super::symbols::Wires;
 use super::syntax::{Application, Expression, Modifier};
-use super::value::Value;
+use super::wires::Wires;
 use crate::ir::{Gate, Kind, Op, Qubit, Tally, inverse_ops};
 
 /// The most controls that modifiers can put on one gate.
@@ -56,14 +56,6 @@ fn rounds<'a>(operands: &[Wires], at: &'a str) -> Located<'a, usize> {
         }
         None => Ok(first),
     }
-}
-
-/// Buffers that one statement after another reuses.
-#[derive(Default)]
-pub(super) struct Scratch<'a> {
-    values: Vec<Value<'a>>,
-    operands: Vec<Wires>,
-    qubits: Vec<Qubit>,
 }
 
 impl<'a> Reader<'a> {

@@ -2,25 +2,15 @@
 
 use num_complex::Complex64;
 
-use super::Reader;
 use super::apply::has_repeats;
+use super::blanks::skip_blank;
 use super::body::Body;
 use super::fault::{Fault, Located, refuse};
-use super::syntax::{Grammar, after, after_word, skip_blank};
+use super::reader::{Basis, Reader};
+use super::syntax::{Grammar, after, after_word};
 use crate::ir::{Angle, Gate, Kind, Matrix2, Op, Qubit};
 
 const WIDEST_MATRIX: usize = 6;
-
-/// An observable on one qubit.
-#[derive(Clone, Copy, PartialEq, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub(super) enum Basis {
-    I,
-    X,
-    Y,
-    Z,
-    H,
-}
 
 impl Basis {
     /// The gates that turn its +1 eigenstate into |0⟩.

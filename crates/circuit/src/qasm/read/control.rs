@@ -1,12 +1,10 @@
 //! `ctrl @`: any gate under any number of controls, with exact phases and no extra qubit.
 
-use rustc_hash::FxHashMap;
-
-use super::Reader;
 use super::apply::weight;
 use super::body::Body;
 use super::fault::Located;
 use super::gates::BLOCK_WEIGHT;
+use super::reader::{Reader, WholeGates};
 use super::spectrum::Spectrum;
 use crate::controls;
 use crate::ir::{
@@ -18,14 +16,6 @@ use crate::ir::{
 const COUNTED_FROM: usize = 11;
 /// From this many controls on, a gate stays a block that the optimizer can build its own way.
 const WHOLE_FROM: usize = 3;
-
-/// The blocks of multi-controlled gates, by their name, width and angle.
-#[derive(Default)]
-pub(super) struct WholeGates {
-    blocks: FxHashMap<(&'static str, usize, u64), BlockRef>,
-    /// The operations in those that are not yet charged to the file's budget.
-    unpaid: usize,
-}
 
 impl<'a> Reader<'a> {
     /// `body` under the control of `count` new qubits, which come before its own.

@@ -1,13 +1,14 @@
 //! Evaluating expressions.
 
-use super::Reader;
 use super::body::{DEEPEST_CALL, too_deep};
 use super::fault::{Fault, Located, refuse};
 use super::number::Number;
-use super::symbols::{Symbol, Wires};
-use super::syntax::{Expression, Operand, Operator, Term};
+use super::reader::Reader;
+use super::symbols::Symbol;
+use super::syntax::{Expression, Operand, Operator, Term, TypeName};
 use super::types::{Scalar, Type};
 use super::value::{MOST_DIGITS, Value, finite};
+use super::wires::Wires;
 use crate::ir::{self, Angle, Function};
 
 impl<'a> Reader<'a> {
@@ -238,5 +239,21 @@ fn of_open(name: &str, argument: ir::Expression) -> Located<'_, ir::Expression> 
     match function {
         Some(function) => Ok(ir::Expression::apply(function, vec![argument])),
         None => Err(Fault::unsupported(name, &format!("the function `{name}` of an input"))),
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn type_of(&mut self, named: &TypeName<'a>) -> Located<'a, Type> {
+        let Ok(scalar) = named.name.parse() else {
+            return Err(Fault::unsupported(named.name, &format!("the type `{}`", named.name)));
+        };
+        let width = match &named.width {
+            None => matches!(scalar, Scalar::Bit | Scalar::Bool).then_some(1),
+            Some(width) => match u32::try_from(self.whole(width)?) {
+                Ok(width @ 1..) => Some(width),
+                _ => refuse!(width.at, "a type's width must be at least 1, and below 2^32"),
+            },
+        };
+        Ok(Type { scalar, width })
     }
 }

@@ -4,7 +4,7 @@ use nom::error::{ErrorKind, ParseError};
 use qgibbs_support::Message;
 use qgibbs_support::error::Error;
 
-use super::syntax::skip_blank;
+use super::blanks::skip_blank;
 
 /// A value, or a fault at a place in the source.
 pub(super) type Located<'a, T = ()> = Result<T, Fault<'a>>;

@@ -1,12 +1,12 @@
 //! Running statements: declarations, measurements, barriers and delays.
 
-use super::Reader;
 use super::body::{Body, DEEPEST_CALL, too_deep};
 use super::fault::{Located, refuse};
-use super::loops::Jump;
-use super::symbols::{Symbol, Wires};
+use super::reader::{Jump, Reader};
+use super::symbols::Symbol;
 use super::syntax::{Expression, Form, Operand, Statement};
 use super::value::Value;
+use super::wires::Wires;
 use crate::ir::{BitRegister, Op, Qubit};
 
 /// Reads a note such as `b[0:2] is index`.

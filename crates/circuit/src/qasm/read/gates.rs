@@ -1,19 +1,16 @@
-//! Gate definitions, and their bodies for given parameters.
+//! Reading a gate's definition, and its body for given parameters.
 
 use std::rc::Rc;
 
-use qgibbs_support::error::Error;
-use rustc_hash::FxHashMap;
-
-use super::Reader;
 use super::body::{Body, as_margolus};
-use super::fault::{Fault, Located, refuse};
-use super::library::Family;
+use super::definitions::{Family, GateId, Meaning, Template};
+use super::fault::{Located, refuse};
 use super::number::Number;
-use super::symbols::{Frame, Symbol, with_suggestion};
-use super::syntax::{Definition, Statement};
+use super::reader::Reader;
+use super::symbols::{Frame, Symbol};
+use super::syntax::Definition;
 use super::value::Value;
-use crate::ir::{Angle, Block, Controlled, Duration, Gate, Kind, Op, Register, Role, TimeUnit};
+use crate::ir::{Angle, Block, Controlled, Duration, Gate, Kind, Op, Role, TimeUnit};
 use crate::qasm::spelling::HELPERS;
 
 /// Past this many sets of parameters in a file, short gates are inlined and no longer remembered.
@@ -21,160 +18,6 @@ const MOST_INSTANCES: usize = 4096;
 const SHORT_GATE: usize = 16;
 /// What a block takes in memory, in operations.
 pub(super) const BLOCK_WEIGHT: usize = 32;
-
-pub(super) type GateId = usize;
-
-#[derive(Clone)]
-pub(super) enum Meaning<'a> {
-    Primitive(Kind),
-    GlobalPhase,
-    /// A delay whose one parameter is its length.
-    Wait(TimeUnit),
-    /// A gate without parameters, on qubits 0, 1, 2 and so on.
-    Fixed(Rc<Body>),
-    Template(Rc<Template<'a>>),
-    Opaque,
-}
-
-pub(super) struct Template<'a> {
-    pub(super) name: &'a str,
-    parameters: Vec<&'a str>,
-    arguments: Rc<FxHashMap<&'a str, u32>>,
-    registers: Vec<Register>,
-    body: Vec<Statement<'a>>,
-    role: Role,
-}
-
-impl<'a> Template<'a> {
-    pub(super) fn new(definition: Definition<'a>) -> Located<'a, Self> {
-        let Definition { name, parameters, arguments, body } = definition;
-        let mut positions = FxHashMap::default();
-        for (position, &formal) in arguments.iter().chain(&parameters).enumerate() {
-            if positions.insert(formal, position as u32).is_some() {
-                refuse!(formal, "`{name}` has two arguments called `{formal}`");
-            }
-        }
-        positions.retain(|_, position| (*position as usize) < arguments.len());
-        let (registers, body) = (registers_of(&arguments), body.unwrap_or_default());
-        Ok(Self {
-            name,
-            parameters,
-            arguments: positions.into(),
-            registers,
-            body,
-            role: Role::Plain,
-        })
-    }
-
-    pub(super) fn signature(&self) -> (usize, usize) {
-        (self.parameters.len(), self.arguments.len())
-    }
-}
-
-/// Gathers `a_0, a_1, a_2` into a register `a`, which is how the writer spells one.
-fn registers_of(arguments: &[&str]) -> Vec<Register> {
-    let mut registers: Vec<Register> = Vec::new();
-    for &argument in arguments {
-        let numbered =
-            argument.rsplit_once('_').and_then(|(stem, n)| Some((stem, n.parse().ok()?)));
-        let name = match (numbered, registers.last_mut()) {
-            (Some((stem, index)), Some(last)) if last.name == stem && last.size == index => {
-                last.size += 1;
-                continue;
-            }
-            (Some((stem, 0)), _) => stem,
-            _ => argument,
-        };
-        registers.push(Register { name: name.into(), size: 1, clean: false });
-    }
-    registers
-}
-
-pub(super) struct Entry<'a> {
-    family: Family,
-    /// The numbers of parameters and of qubits.
-    pub(super) signature: (usize, usize),
-    pub(super) meaning: Meaning<'a>,
-    /// The earlier gate of the same name.
-    hides: Option<GateId>,
-}
-
-#[derive(Default)]
-pub(super) struct Gates<'a> {
-    pub(super) entries: Vec<Entry<'a>>,
-    latest: FxHashMap<&'a str, GateId>,
-    instances: FxHashMap<(GateId, Vec<[u64; 2]>), Rc<Body>>,
-    /// The gate whose body is being read. It sees only earlier gates, so none can recurse.
-    inside: Option<GateId>,
-    /// The vendor whose names the file may use.
-    pub(super) vendor: Option<Family>,
-}
-
-impl<'a> Gates<'a> {
-    pub(super) fn add(
-        &mut self,
-        name: &'a str,
-        family: Family,
-        signature: (usize, usize),
-        meaning: Meaning<'a>,
-    ) -> GateId {
-        let id = self.entries.len();
-        self.entries.push(Entry {
-            family,
-            signature,
-            meaning,
-            hides: self.latest.insert(name, id),
-        });
-        id
-    }
-
-    /// Every gate of this name, the latest first.
-    #[inline]
-    fn named(&self, name: &str) -> impl Iterator<Item = GateId> {
-        std::iter::successors(self.latest.get(name).copied(), |&id| self.entries[id].hides)
-    }
-
-    #[inline]
-    fn visible(&self, id: GateId) -> bool {
-        let family = self.entries[id].family;
-        let own = self.inside.map(|inside| self.entries[inside].family);
-        self.inside.is_none_or(|inside| id < inside)
-            && (matches!(family, Family::Standard | Family::User)
-                || Some(family) == self.vendor
-                || Some(family) == own)
-    }
-
-    #[inline]
-    pub(super) fn known(&self, name: &str) -> Option<GateId> {
-        self.named(name).find(|&id| self.visible(id))
-    }
-
-    #[inline]
-    pub(super) fn find(&self, name: &'a str) -> Located<'a, GateId> {
-        self.known(name).ok_or_else(|| self.undefined(name))
-    }
-
-    fn undefined(&self, name: &'a str) -> Fault<'a> {
-        if self.named(name).any(|id| Some(id) == self.inside) {
-            return Fault::new(
-                name,
-                Error::input(format!("`{name}` is used in its own definition")),
-            );
-        }
-        let fault = Fault::new(name, Error::input(format!("the gate `{name}` is not defined")));
-        let known_to = |family| self.named(name).any(|id| self.entries[id].family == family);
-        if known_to(Family::Braket) {
-            return fault
-                .with_help("Braket's gates are read in OpenQASM 3 files with no `include`");
-        } else if known_to(Family::Quantinuum) {
-            return fault.with_help("Quantinuum's gates need `include \"hqslib1.inc\";`");
-        }
-        let mut known: Vec<&str> = self.latest.keys().copied().collect();
-        known.retain(|name| self.named(name).any(|id| self.visible(id)));
-        known.sort_unstable();
-        with_suggestion(fault, known)
-    }
-}
 
 impl<'a> Reader<'a> {
     pub(super) fn define(&mut self, definition: Definition<'a>, role: Role) -> Located<'a> {

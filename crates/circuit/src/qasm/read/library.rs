@@ -4,31 +4,17 @@ use std::rc::Rc;
 
 use qgibbs_support::error::{Result, ensure};
 
-use super::Reader;
 use super::apply::has_repeats;
 use super::body::Body;
+use super::definitions::{Family, Meaning, Template};
 use super::fault::{Located, refuse};
-use super::gates::{Meaning, Template, primitive};
+use super::gates::primitive;
+use super::reader::Reader;
 use super::syntax::{Definition, Form, Grammar};
 use super::value::Value;
 use crate::ir::Kind::{self, *};
 use crate::ir::{Call, Expression, Op, Qubit, TimeUnit};
 use crate::qasm::spelling::HELPERS;
-
-/// Who knows a gate. Vendors' names are read only in their own dialects: elsewhere the same name
-/// can mean another gate, as `gpi` in turns does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Family {
-    Standard,
-    Braket,
-    Quantinuum,
-    /// Gates of Qiskit's that no header has, for circuits that come as objects.
-    Qiskit,
-    /// What the writer defines; kept only to compare a file's definitions with.
-    Helper,
-    /// Defined by the file.
-    User,
-}
 
 #[rustfmt::skip]
 const PRIMITIVES: [(Family, &[(&str, Kind)]); 3] = [

@@ -1,9 +1,9 @@
 //! Branches and loops.
 
-use super::Reader;
 use super::body::Body;
 use super::fault::{Fault, Located, refuse};
 use super::number::Number;
+use super::reader::{Jump, Reader};
 use super::symbols::Symbol;
 use super::syntax::{Expression, Loop, Operator, Selection, Statement};
 use super::value::Value;
@@ -11,12 +11,6 @@ use crate::ir::{Formula, Op};
 
 /// The steps that each round of a `while` is charged, so that an endless one is soon refused.
 const WHILE_ROUND: usize = 32;
-
-pub(super) enum Jump<'a> {
-    Break,
-    Continue,
-    Return(Option<Value<'a>>),
-}
 
 type Case<'a> = (Vec<Expression<'a>>, Vec<Statement<'a>>);
 

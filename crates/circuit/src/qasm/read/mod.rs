@@ -1,9 +1,12 @@
 //! The reader. It parses one statement at a time and turns it into operations at once.
 
 mod apply;
+mod blanks;
 mod body;
 mod braket;
+mod casts;
 mod control;
+mod definitions;
 mod evaluate;
 mod fault;
 mod flow;
@@ -11,7 +14,9 @@ mod gates;
 mod library;
 mod loops;
 mod number;
+mod operands;
 mod plain;
+mod reader;
 mod spectrum;
 mod subroutine;
 mod symbols;
@@ -19,31 +24,25 @@ mod syntax;
 mod types;
 mod value;
 mod variables;
+mod wires;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use body::Body;
+use definitions::Family;
 use fault::{Fault, Located, refuse};
-use indexmap::IndexMap;
 pub use library::StandardGates;
-use library::{Family, header_family};
+use library::header_family;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::files;
-use rustc_hash::{FxHashMap, FxHashSet};
+use reader::{FREE_STEPS, Reader, STEPS_PER_BYTE, Source};
 use syntax::{Form, Grammar};
 
-use crate::ir::{
-    Bit, BitRegister, Block, BlockRef, Dialect, MOST_WIRES, Op, Program, Qubit, Register, Role,
-};
+use crate::ir::{Block, Dialect, MOST_WIRES, Op, Program, Register, Role};
 use crate::qir;
 
 const MOST_INCLUDES: usize = 64;
-/// A file may take this many steps to expand, and `STEPS_PER_BYTE` more for each of its bytes.
-const FREE_STEPS: usize = 1 << 22;
-const STEPS_PER_BYTE: usize = 4;
-
 /// Reads OpenQASM 2 or 3 in any dialect, or our own QIR. `name` is for messages; includes are sought in the
 /// working folder.
 pub fn parse(name: &str, text: &str) -> Result<Program> {
@@ -68,7 +67,7 @@ fn parse_in(folder: &Path, name: &str, text: &str) -> Result<(Program, Vec<PathB
     if qir::is_qir(text) {
         return Ok((qir::parse(name, text)?, Vec::new()));
     }
-    if syntax::skip_blank(text).is_empty() {
+    if blanks::skip_blank(text).is_empty() {
         return Err(Error::input(format!("{name} holds no OpenQASM statement")));
     }
     let reader = Reader { included: &included, steps_left: FREE_STEPS, ..Reader::default() };
@@ -78,56 +77,6 @@ fn parse_in(folder: &Path, name: &str, text: &str) -> Result<(Program, Vec<PathB
         fault.locate([(name, text)].into_iter().chain(included))
     })?;
     Ok((program, sources().map(|source| source.name.as_str().into()).collect()))
-}
-
-struct Source {
-    name: String,
-    text: String,
-}
-
-#[derive(Default)]
-struct Reader<'a> {
-    /// Room for the included files, which must outlive the names that point into them.
-    included: &'a [OnceCell<Source>],
-    /// The files that are being included now.
-    open_files: Vec<PathBuf>,
-    /// `None` until the header or a standard include settles it, and read as version 3 till then.
-    version_2: Option<bool>,
-    symbols: symbols::Symbols<'a>,
-    gates: gates::Gates<'a>,
-    controlled_blocks: FxHashMap<(u64, usize), BlockRef>,
-    whole_gates: control::WholeGates,
-    subroutines: FxHashMap<&'a str, Rc<subroutine::Routine<'a>>>,
-    variables: Vec<variables::Variable<'a>>,
-    parameters: Vec<String>,
-    /// The bits that something has measured into or assigned to.
-    written: FxHashSet<Bit>,
-    /// The bits that hold a constant which the top level assigned.
-    known_bits: FxHashMap<Bit, bool>,
-    /// Gives variables their first values.
-    prologue: Vec<Op>,
-    /// What the calls in the current statement's expressions do.
-    effects: Body,
-    /// The `break`, `continue` or `return` that is being followed, and its keyword.
-    jump: Option<(loops::Jump<'a>, &'a str)>,
-    /// How many branches on measured bits lie around the current statement.
-    branches: usize,
-    /// How often a variable has changed in a way that the operations do not show.
-    changes: usize,
-    /// The qubits that Braket's result pragmas name, each with its basis.
-    observed: IndexMap<Qubit, braket::Basis>,
-    dropped: Vec<String>,
-    /// The width that a note gives a circuit on physical qubits.
-    stated_qubits: u32,
-    /// The registers that, by its notes, a Braket file's one register joins.
-    stated_bits: Vec<BitRegister>,
-    steps_left: usize,
-    /// How many bodies are being run, one inside another.
-    nesting: usize,
-    /// Whether a definition is only being checked, so that the gates in it are not expanded.
-    checking: bool,
-    stack: Vec<value::Value<'a>>,
-    scratch: Vec<apply::Scratch<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -160,12 +109,6 @@ impl<'a> Reader<'a> {
         let program = Program::new(main, symbols.bit_registers);
         let (parameters, dropped) = (self.parameters.into(), self.dropped.into());
         Ok(Program { physical: symbols.physical, parameters, source, dropped, ..program })
-    }
-
-    fn drop_with_remark(&mut self, what: &str) {
-        if !self.dropped.iter().any(|known| known == what) {
-            self.dropped.push(what.into());
-        }
     }
 
     fn file(&mut self, folder: &Path, mut text: &'a str, main: &mut Body) -> Located<'a> {
@@ -234,21 +177,6 @@ impl<'a> Reader<'a> {
         self.open_files.push(identity);
         self.file(files::folder_of(&path), &source.text, main)?;
         self.open_files.pop();
-        Ok(())
-    }
-
-    /// Charges work and memory to the budget that stops a short file from taking all of either.
-    #[inline]
-    fn spend(&mut self, steps: usize, at: &'a str) -> Located<'a> {
-        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| {
-            let message = format!(
-                "the file expands past its limit of {FREE_STEPS} steps and {STEPS_PER_BYTE} for each byte"
-            );
-            Fault::limit(at, message).with_help(
-                "gates without parameters, and loops that do not read their counter, are not \
-                 expanded and can be of any size",
-            )
-        })?;
         Ok(())
     }
 }

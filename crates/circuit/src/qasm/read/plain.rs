@@ -1,12 +1,13 @@
 //! A shortcut for the statements that make up nearly all of a large file: one primitive gate on
 //! indexed qubits. It reports no error: whatever it does not take is left to the full reader.
 
-use super::Reader;
 use super::apply::has_repeats;
 use super::body::Body;
-use super::gates::Meaning;
-use super::symbols::{Symbol, Wires};
+use super::definitions::Meaning;
+use super::reader::Reader;
+use super::symbols::Symbol;
 use super::syntax::Grammar;
+use super::wires::Wires;
 use crate::ir::{Angle, Gate, Kind, Qubit};
 
 /// A name of up to eight bytes as one word, the name itself, and what follows it.

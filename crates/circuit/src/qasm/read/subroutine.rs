@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::Reader;
 use super::body::Body;
 use super::fault::{Located, refuse};
-use super::loops::Jump;
+use super::reader::{Jump, Reader, Routine};
 use super::symbols::{Frame, Symbol};
 use super::syntax::{Application, Form, Statement, Subroutine, TypeName};
 use super::value::Value;
@@ -22,12 +21,6 @@ fn changes(statements: &[Statement], name: &str) -> bool {
         Form::While { body, .. } | Form::Group(body) => changes(body, name),
         _ => false,
     })
-}
-
-pub(super) struct Routine<'a> {
-    definition: Subroutine<'a>,
-    /// For each formal, whether the body changes it and so needs a copy of its own.
-    copies: Vec<bool>,
 }
 
 impl<'a> Reader<'a> {

@@ -1,4 +1,4 @@
-//! Names of registers and constants, and the qubits and bits that operands stand for.
+//! The names of registers, constants and variables, and their scopes.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -6,69 +6,12 @@ use std::rc::Rc;
 use qgibbs_support::error::{Error, nearest_name};
 use rustc_hash::FxHashMap;
 
-use super::Reader;
 use super::fault::{Fault, Located, refuse};
-use super::syntax::{Expression, Index, Operand, Selection};
 use super::value::Value;
-use super::variables::VariableId;
-use crate::ir::MOST_WIRES;
-use crate::ir::{BitRegister, BitRole, Register, WIDEST_NUMBER};
+use super::wires::Wires;
+use crate::ir::{BitRegister, BitRole, MOST_WIRES, Register};
 
-/// Qubits or bits, by number.
-#[derive(Clone)]
-pub(super) enum Wires {
-    /// Unlike a register of one, this pairs with every member of a register.
-    One(u32),
-    Span {
-        start: u32,
-        size: u32,
-    },
-    List(Rc<[u32]>),
-}
-
-impl Wires {
-    pub(super) fn len(&self) -> usize {
-        match self {
-            Self::One(_) => 1,
-            Self::Span { size, .. } => *size as usize,
-            Self::List(list) => list.len(),
-        }
-    }
-
-    /// Whether these are more bits than a number holds.
-    pub(super) fn is_too_wide(&self) -> bool {
-        self.len() > WIDEST_NUMBER
-    }
-
-    /// The first wire, as one that is no register.
-    pub(super) fn lone(&self) -> Self {
-        Self::One(self.nth(0))
-    }
-
-    /// The wire for round `round` of a statement on whole registers.
-    #[inline]
-    pub(super) fn nth(&self, round: usize) -> u32 {
-        match self {
-            Self::One(wire) => *wire,
-            Self::Span { start, .. } => start + round as u32,
-            Self::List(list) => list[round],
-        }
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = u32> {
-        (0..self.len()).map(|round| self.nth(round))
-    }
-
-    /// A negative index counts from the end.
-    #[inline]
-    pub(super) fn at<'a>(&self, index: i128, at: &'a str) -> Located<'a, u32> {
-        let size = self.len() as i128;
-        if !(-size..size).contains(&index) {
-            refuse!(at, "index {index} is out of range for `{at}`, of size {size}");
-        }
-        Ok(self.nth(if index < 0 { index + size } else { index } as usize))
-    }
-}
+pub(super) type VariableId = usize;
 
 #[derive(Clone)]
 pub(super) enum Symbol<'a> {
@@ -252,115 +195,4 @@ fn mixed(at: &str) -> Fault<'_> {
 
 fn too_many<'a>(at: &'a str, noun: &str) -> Fault<'a> {
     Fault::limit(at, format!("`{at}` takes the circuit past {MOST_WIRES} {noun}, the limit"))
-}
-
-/// Evenly spaced integers.
-pub(super) struct Progression {
-    start: i128,
-    step: i128,
-    pub(super) count: u64,
-}
-
-impl Progression {
-    pub(super) fn nth(&self, position: u64) -> i128 {
-        self.start + self.step * i128::from(position)
-    }
-}
-
-impl<'a> Reader<'a> {
-    #[inline]
-    pub(super) fn qubits(&mut self, operand: &Operand<'a>) -> Located<'a, Wires> {
-        match self.resolve(operand)? {
-            Symbol::Qubits(qubits) => Ok(qubits),
-            _ => refuse!(operand.name, "`{}` holds no qubits", operand.name),
-        }
-    }
-
-    pub(super) fn bits(&mut self, operand: &Operand<'a>) -> Located<'a, Wires> {
-        match self.resolve(operand)? {
-            Symbol::Bits(bits) => Ok(bits),
-            Symbol::Variable(variable) => {
-                let bits = self.store(variable, operand.name)?;
-                self.index(bits, operand)
-            }
-            _ => refuse!(operand.name, "`{}` holds no classical bits", operand.name),
-        }
-    }
-
-    #[inline]
-    pub(super) fn resolve(&mut self, operand: &Operand<'a>) -> Located<'a, Symbol<'a>> {
-        let name = operand.name;
-        let symbol = if let Some(arguments) = &self.symbols.frame.arguments {
-            arguments.get(name).map(|&qubit| Symbol::Qubits(Wires::One(qubit)))
-        } else if let Some(digits) = name.strip_prefix('$') {
-            let count = digits.parse::<u32>().ok().and_then(|qubit| qubit.checked_add(1));
-            Some(Symbol::Qubits(Wires::One(self.symbols.reach_physical(count, name)? - 1)))
-        } else {
-            self.symbols.get(name).cloned()
-        };
-        Ok(match symbol.ok_or_else(|| self.symbols.undeclared(name))? {
-            Symbol::Qubits(wires) => Symbol::Qubits(self.index(wires, operand)?),
-            Symbol::Bits(wires) => Symbol::Bits(self.index(wires, operand)?),
-            other => other,
-        })
-    }
-
-    #[inline]
-    pub(super) fn index(&mut self, wires: Wires, operand: &Operand<'a>) -> Located<'a, Wires> {
-        match &operand.index {
-            Index::Whole => Ok(wires),
-            Index::At(index) => wires.at((*index).into(), operand.name).map(Wires::One),
-            Index::Selected(selection) => self.select(&wires, selection, operand.name),
-        }
-    }
-
-    fn select(
-        &mut self,
-        wires: &Wires,
-        selection: &Selection<'a>,
-        name: &'a str,
-    ) -> Located<'a, Wires> {
-        let list: Located<Rc<[u32]>> = match selection {
-            Selection::One(index) => return wires.at(self.whole(index)?, name).map(Wires::One),
-            Selection::Set(indices) => {
-                self.spend(indices.len(), name)?;
-                indices.iter().map(|index| wires.at(self.whole(index)?, name)).collect()
-            }
-            Selection::Range(bounds) => {
-                let range = self.progression(bounds, Some(wires.len() as i128), name)?;
-                self.spend(range.count.min(MOST_WIRES.into()) as usize, name)?;
-                (0..range.count).map(|position| wires.at(range.nth(position), name)).collect()
-            }
-        };
-        list.map(Wires::List)
-    }
-
-    /// The values of a range, whose ends may be left out or negative if it slices `size` wires.
-    pub(super) fn progression(
-        &mut self,
-        [start, step, last]: &[Option<Expression<'a>>; 3],
-        size: Option<i128>,
-        at: &'a str,
-    ) -> Located<'a, Progression> {
-        let step = step.as_ref().map_or(Ok(1), |step| self.whole(step))?;
-        let mut end = |bound: &Option<Expression<'a>>, top: bool| match (bound, size) {
-            (Some(bound), _) => self
-                .whole(bound)
-                .map(|value| if value < 0 { value + size.unwrap_or(0) } else { value }),
-            (None, Some(size)) => Ok(if top { size - 1 } else { 0 }),
-            (None, None) => refuse!(at, "a loop's range needs both its ends"),
-        };
-        let (start, last) = (end(start, step < 0)?, end(last, step > 0)?);
-        if step == 0 {
-            refuse!(at, "a range's step cannot be 0");
-        }
-        let empty = if step > 0 { last < start } else { last > start };
-        let steps = last.checked_sub(start).and_then(|span| span.checked_div(step));
-        let count =
-            if empty { Some(0) } else { steps.and_then(|n| u64::try_from(n).ok()?.checked_add(1)) };
-        match count {
-            Some(count) => Ok(Progression { start, step, count }),
-            None => Err(Fault::limit(at, "this range has 2^64 values or more, the limit".into())),
-        }
-    }
 }

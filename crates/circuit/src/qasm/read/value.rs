@@ -2,9 +2,9 @@
 
 use super::fault::{Fault, Located, refuse};
 use super::number::Number;
-use super::symbols::Wires;
 use super::syntax::Operator;
 use super::types::{Scalar, Type};
+use super::wires::Wires;
 use crate::ir::{Duration, Expression, Formula, Function, Operator as Run, TimeUnit};
 
 /// The most digits in a number that a register is compared with.

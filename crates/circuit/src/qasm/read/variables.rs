@@ -1,36 +1,19 @@
 //! Classical variables. One is followed as a constant for as long as no measurement bears on it,
 //! and kept in bits of the circuit from then on.
 
-use super::Reader;
 use super::body::Body;
 use super::fault::{Fault, Located, refuse};
 use super::number::Number;
-use super::symbols::{Symbol, Wires};
+use super::reader::{Content, Reader, Variable};
+use super::symbols::{Symbol, VariableId};
 use super::syntax::{Declaration, Expression, Operand, Operator, Qualifier};
 use super::types::{Scalar, Type};
 use super::value::{Measured, Value};
+use super::wires::Wires;
 use crate::ir::{self, Bit, Formula, Op, WIDEST_NUMBER};
 
 /// The bits of an `int` or `uint` of no stated width, once it depends on a measurement.
 const UNSIZED_WIDTH: u32 = 32;
-
-pub(super) type VariableId = usize;
-
-pub(super) struct Variable<'a> {
-    name: &'a str,
-    of_type: Type,
-    /// How many branches on measured bits lie around its declaration.
-    branches: usize,
-    /// Whether a gate's body has read it, so that it must not change.
-    is_captured: bool,
-    content: Content<'a>,
-}
-
-enum Content<'a> {
-    Unset,
-    Known(Value<'a>),
-    Stored(Wires),
-}
 
 impl<'a> Reader<'a> {
     pub(super) fn declare_variable(

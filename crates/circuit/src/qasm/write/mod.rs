@@ -10,6 +10,7 @@ mod names;
 mod ops;
 mod size;
 mod style;
+mod writer;
 
 pub use adapt::{adapted, remarks, require_plain_conditions};
 use bits::Bits;
@@ -20,10 +21,11 @@ use qgibbs_support::{message, setting};
 use rustc_hash::FxHashMap;
 pub use size::size_bound;
 use style::Style;
+use writer::Writer;
 
 use super::Dialect;
 use super::spelling::{HELPERS, NOTE};
-use crate::ir::{Block, BlockRef, Call, Op, Program, Role};
+use crate::ir::{Block, BlockRef, Op, Program, Role};
 use crate::qir;
 
 /// No file is written whose [`size_bound`] is larger.
@@ -76,25 +78,6 @@ pub fn write(program: &Program, dialect: Dialect) -> Result<String> {
         condition_changed: false,
     };
     writer.file(program)
-}
-
-struct Writer {
-    style: Style,
-    names: Names,
-    bits: Bits,
-    parameters: Vec<String>,
-    uses_delay_gate: bool,
-    definitions: String,
-    /// The gate name of each block, by its id and whether it is inverted.
-    defined: FxHashMap<(u64, bool), String>,
-    /// The body of each doubled loop as a call, by the body's address.
-    loops: FxHashMap<*const Op, Call>,
-    /// For a block's id, the blocks that run it 2, 4, 8, … times.
-    doubled: FxHashMap<u64, Vec<BlockRef>>,
-    helpers_used: [bool; HELPERS.len()],
-    defers_measurements: bool,
-    /// Whether a measurement has overwritten a bit that the current version 2 `if` tests.
-    condition_changed: bool,
 }
 
 impl Writer {

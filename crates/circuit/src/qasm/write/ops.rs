@@ -5,8 +5,8 @@ use std::fmt::Write;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, setting};
 
-use super::Writer;
 use super::style::LoopForm;
+use super::writer::Writer;
 use crate::ir::{
     Angle, Assignment, Bit, Block, Branch, Call, Duration, Expression, Gate, Op, Qubit, Role,
     Unbound, phase_of,

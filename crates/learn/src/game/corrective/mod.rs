@@ -116,7 +116,7 @@ impl CorrectiveRun {
     }
 
     /// Answers a round in which no feature was found, so the dual bound may now close the gap.
-    pub fn tell_none_found(&mut self) {
+    pub(crate) fn tell_none_found(&mut self) {
         self.master.update_bound();
         self.failed_checks += 1;
         self.count_iteration();

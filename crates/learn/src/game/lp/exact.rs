@@ -10,7 +10,7 @@ use super::{RestrictedLp, SvmProblem};
 /// How many features one pass over the table brings in, at the least.
 const FEWEST_PROPOSALS: usize = 24;
 /// A score within this share of λ does not pass it.
-pub const SCORE_TOLERANCE: f64 = 1e-9;
+pub(crate) const SCORE_TOLERANCE: f64 = 1e-9;
 
 /// Optimal weights, and the dual values that certify them.
 #[derive(Clone, Debug)]

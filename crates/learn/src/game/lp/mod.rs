@@ -11,7 +11,8 @@ mod svm;
 #[cfg(test)]
 mod tests;
 
-pub use exact::{SCORE_TOLERANCE, SvmSolution};
+pub(crate) use exact::SCORE_TOLERANCE;
+pub use exact::SvmSolution;
 pub use general::{Constraint, LinearProgram, LpVerdict, Sense, Variable};
 pub use norms::Norms;
 pub use payoff::solve_game;

@@ -201,7 +201,7 @@ impl SvmProblem {
     }
 
     /// The weighted hinge losses of `margins`, summed.
-    pub fn total_loss(&self, margins: &[f64]) -> f64 {
+    pub(crate) fn total_loss(&self, margins: &[f64]) -> f64 {
         margins.iter().zip(self.weights()).map(|(margin, w)| w * (1.0 - margin).max(0.0)).sum()
     }
 

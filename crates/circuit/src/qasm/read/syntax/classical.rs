@@ -1,7 +1,6 @@
 //! Declarations, assignments and subroutines.
 
-use super::statement::ended;
-use super::token::{Parsed, after, after_word, expect, list_until, word};
+use super::token::{Parsed, after, after_word, ended, expect, list_until, word};
 use super::{Declaration, Form, Grammar, Operand, Qualifier, Statement, Subroutine, TypeName};
 
 pub(super) fn is_classical_type(name: &str) -> bool {
@@ -84,7 +83,7 @@ impl Grammar {
                 let (rest, of_type) = self.type_named(old, rest)?;
                 Ok((rest, (of_type, name)))
             }
-            (_, name @ ("readonly" | "mutable")) => super::statement::refused(name, "arrays"),
+            (_, name @ ("readonly" | "mutable")) => super::token::refused(name, "arrays"),
             (rest, type_name) => {
                 let (rest, of_type) = self.type_named(type_name, rest)?;
                 word(rest).map(|(rest, name)| (rest, (of_type, name)))

@@ -6,11 +6,11 @@ use nom::combinator::{opt, recognize};
 use nom::{Err, Parser};
 
 use super::classical::is_classical_type;
-use super::token::{
-    Parsed, after, between, committed, expect, list_until, quoted, skip_blank, word,
-};
-use super::{Expression, Fault, Grammar, Index, Operand, Operator, Selection, Term};
+use super::token::{Parsed, after, between, committed, expect, list_until, quoted, word};
+use super::{Expression, Grammar, Index, Operand, Operator, Selection, Term};
 use crate::ir::Duration;
+use crate::qasm::read::blanks::skip_blank;
+use crate::qasm::read::fault::Fault;
 
 /// How tightly a sign binds: above products and below powers, so that −2^2 is −4.
 const SIGN: u8 = 11;

@@ -6,8 +6,9 @@ mod statement;
 mod token;
 
 use token::Parsed;
-pub(super) use token::{after, after_word, skip_blank};
+pub(super) use token::{after, after_word};
 
+use super::blanks::skip_blank;
 use super::fault::{Fault, Located};
 use crate::ir::Duration;
 

@@ -6,12 +6,14 @@ use nom::{Err, Parser};
 
 use super::classical::is_classical_type;
 use super::token::{
-    Parsed, after, after_word, committed, expect, list, list_until, quoted, rest_of_line,
-    skip_blank, skip_to_note, symbol, word,
+    Parsed, after, after_word, committed, ended, expect, list, list_until, quoted, refused, symbol,
+    word,
 };
 use super::{
-    Application, Definition, Expression, Fault, Form, Grammar, Loop, Modifier, Qualifier, Statement,
+    Application, Definition, Expression, Form, Grammar, Loop, Modifier, Qualifier, Statement,
 };
+use crate::qasm::read::blanks::{rest_of_line, skip_blank, skip_to_note};
+use crate::qasm::read::fault::Fault;
 use crate::qasm::spelling::NOTE;
 
 /// The version 3 construct that `keyword` starts, if it is one that no circuit here can hold.
@@ -25,14 +27,6 @@ fn unsupported(keyword: &str) -> Option<&'static str> {
         "complex" => "complex numbers",
         _ => return None,
     })
-}
-
-pub(super) fn refused<'a, T>(at: &'a str, construct: &str) -> Parsed<'a, T> {
-    Err(Err::Failure(Fault::unsupported(at, construct)))
-}
-
-pub(super) fn ended<'a, T>((rest, parsed): (&'a str, T)) -> Parsed<'a, T> {
-    Ok((expect(rest, ";")?, parsed))
 }
 
 impl Grammar {

@@ -8,49 +8,10 @@ use nom::multi::separated_list1;
 use nom::sequence::{delimited, terminated};
 use nom::{Err, IResult, Parser};
 
-use super::Fault;
-use crate::qasm::spelling::NOTE;
+use crate::qasm::read::blanks::skip_blank;
+use crate::qasm::read::fault::Fault;
 
 pub(super) type Parsed<'a, T> = IResult<&'a str, T, Fault<'a>>;
-
-/// Skips white space and comments.
-#[inline]
-pub(in crate::qasm::read) fn skip_blank(input: &str) -> &str {
-    match input.as_bytes() {
-        [b'!'..=b'.' | b'0'..=b'~', ..] => input,
-        [b' ', b'!'..=b'.' | b'0'..=b'~', ..] => &input[1..],
-        _ => skip(input, false),
-    }
-}
-
-/// Skips white space and comments, but stops at one of the writer's notes.
-#[inline]
-pub(super) fn skip_to_note(input: &str) -> &str {
-    skip(input, true)
-}
-
-fn skip(mut input: &str, stop_at_note: bool) -> &str {
-    loop {
-        input = input.trim_ascii_start();
-        input = match input.as_bytes() {
-            [b'/', b'/', ..] if stop_at_note && input.starts_with(NOTE) => return input,
-            [b'/', b'/', ..] => rest_of_line(input).0,
-            [b'/', b'*', ..] => match input[2..].split_once("*/") {
-                Some((_, rest)) => rest,
-                None => return input,
-            },
-            // Text copied from a web page has no-break spaces.
-            [0x80..=0xff, ..] if input.starts_with(char::is_whitespace) => input.trim_start(),
-            _ => return input,
-        };
-    }
-}
-
-/// What follows the line, and the line.
-pub(super) fn rest_of_line(input: &str) -> (&str, &str) {
-    let (line, rest) = input.split_at(input.find(['\n', '\r']).unwrap_or(input.len()));
-    (rest, line)
-}
 
 /// What follows `text`, if that comes next.
 #[inline]
@@ -143,4 +104,12 @@ pub(super) fn committed(error: Err<Fault>) -> Err<Fault> {
 /// The part of `start` that lies before `rest`, without its leading blanks.
 pub(super) fn between<'a>(start: &'a str, rest: &str) -> &'a str {
     skip_blank(&start[..start.len() - rest.len()])
+}
+
+pub(super) fn refused<'a, T>(at: &'a str, construct: &str) -> Parsed<'a, T> {
+    Err(Err::Failure(Fault::unsupported(at, construct)))
+}
+
+pub(super) fn ended<'a, T>((rest, parsed): (&'a str, T)) -> Parsed<'a, T> {
+    Ok((expect(rest, ";")?, parsed))
 }

@@ -7,15 +7,13 @@
 mod inverse;
 mod line_search;
 mod pivot;
+mod solve;
 mod window;
 
 use inverse::{Edge, combine, invert};
-use pivot::Slide;
-use qgibbs_support::progress::Progress;
 use qgibbs_support::random;
 use qgibbs_table::FeatureView;
 use rand::RngExt;
-use window::Window;
 
 use super::SvmProblem;
 use super::kernels::{RowFactors, add_columns, add_multiple, dot, largest};
@@ -26,10 +24,6 @@ const PERTURBATION: f64 = 1e-7;
 const ON_THE_BEND: f64 = 1e-11;
 /// Margins that are off by more than this call for a new inverse.
 const DRIFT: f64 = 1e-8;
-const PIVOTS_A_REFRESH: usize = 200;
-/// After this many refreshes that find no gain, only rounding is left to chase.
-const MOST_STALLS: usize = 3;
-
 /// A feature of the restricted problem. Its entries and its weight are in units of `1 / unit`.
 #[derive(Clone, Debug)]
 struct Member {
@@ -123,35 +117,6 @@ impl RestrictedLp {
     /// Moves along a path of penalties; the basis stays a good start.
     pub fn set_lambda(&mut self, lambda: f64) {
         self.problem.lambda = lambda;
-    }
-
-    /// Pivots to the optimum, or until `progress` interrupts.
-    pub fn solve(&mut self, progress: &dyn Progress) {
-        let (mut best, mut stalls) = (f64::INFINITY, 0);
-        loop {
-            let objective = self.refresh();
-            (best, stalls) = if objective < best { (objective, 0) } else { (best, stalls + 1) };
-            // A stall may be a window's fault, so the next pivots go without one.
-            if stalls >= MOST_STALLS || self.descend(stalls == 0, progress) == 0 {
-                return;
-            }
-        }
-    }
-
-    /// Pivots until a refresh is due, and returns how often.
-    fn descend(&mut self, may_narrow: bool, progress: &dyn Progress) -> usize {
-        let mut window: Option<Window> = None;
-        for pivots in 0..PIVOTS_A_REFRESH {
-            let slide = if progress.interrupted() { None } else { self.pivot(window.as_mut()) };
-            let Some(Slide { step, rates }) = slide else { return pivots };
-            if window.as_mut().is_some_and(|window| !window.survives(step, &rates)) {
-                return pivots + 1;
-            }
-            if window.is_none() && may_narrow {
-                window = self.open_window(step * largest(&rates));
-            }
-        }
-        PIVOTS_A_REFRESH
     }
 
     /// The weights of the vertex, for every feature of the whole problem.
