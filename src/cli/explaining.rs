@@ -30,7 +30,8 @@ pub(super) struct PassArgs {
 impl PassArgs {
     pub(super) fn applied(&self, pipeline: Pipeline) -> Pipeline {
         let Self { explain, no_proof, .. } = *self;
-        Pipeline { explain, skip: self.skip.clone(), no_proof, ..pipeline }
+        let certificate = self.certificate.is_some();
+        Pipeline { explain, skip: self.skip.clone(), no_proof, certificate, ..pipeline }
     }
 
     /// Writes the circuit and its certificate where they are asked for, or neither.

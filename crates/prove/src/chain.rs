@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use qgibbs_circuit::ir::{Bit, BlockRef, Op, Program, Qubit};
 
 use crate::layout::{Layout, Moves};
+use crate::lemma::Lemma;
 use crate::rules::{Change, Given, Outcome, Pair, Prover, Stuck};
 
 /// The work that a step may take, in about a nanosecond: some, and more for each operation written.
@@ -25,6 +26,8 @@ pub struct Link<'a> {
     pub change: Change,
     /// Where the qubits of the circuit before the pass lie in the one after it.
     pub layout: Layout,
+    /// The proof of this step, if it has been made already.
+    pub lemma: Option<&'a Lemma>,
     /// The circuit after the pass.
     pub circuit: Box<dyn Fn() -> Program + 'a>,
 }
@@ -143,7 +146,9 @@ impl Chain {
     }
 
     fn step(&mut self, links: &[Link]) -> Result<(), Box<Failure>> {
-        let Some(&Link { pass, change, ref circuit, .. }) = links.last() else { return Ok(()) };
+        let Some(&Link { pass, change, lemma, ref circuit, .. }) = links.last() else {
+            return Ok(());
+        };
         // The leeway of an approximation would take what the steps before it moved for an error.
         let change =
             if links.len() > 1 && change == Change::Approximation { Change::Gates } else { change };
@@ -170,7 +175,11 @@ impl Chain {
         (prover.is_hasty, prover.has_promises) = (links.len() > 1, self.has_promises);
         let mut compare = |[first, second]: [&BlockRef; 2]| -> (Outcome, Vec<bool>) {
             let pair = Pair::new([first.ops(), second.ops()], after.qubits(), &moves, &self.zero);
-            (prover.equal(&pair), pair.zero)
+            let is_in_place = pair.start == pair.end && pair.start.is_sorted();
+            let known = lemma.filter(|_| is_in_place);
+            let known = known.and_then(|lemma| lemma.distance_between([first, second]));
+            prover.keeps_promises &= known.is_none();
+            (known.map_or_else(|| prover.equal(&pair), Ok), pair.zero)
         };
         let mains = [&self.circuit.main, &after.main];
         let (mut outcome, zero) = compare(mains);

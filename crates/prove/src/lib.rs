@@ -6,6 +6,7 @@
 mod certificate;
 mod chain;
 mod layout;
+mod lemma;
 mod proof;
 mod rules;
 mod verify;
@@ -13,6 +14,7 @@ mod verify;
 pub use certificate::Certificate;
 pub use chain::{Inputs, Link};
 pub use layout::Layout;
-pub use proof::{Proof, prove};
+pub use lemma::Lemma;
+pub use proof::{Proof, prove, prove_piece};
 pub use rules::Change;
 pub use verify::{Evidence, Verdict, Verification, VerifyOptions, verify, verify_certificate};

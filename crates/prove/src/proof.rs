@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::certificate::Certificate;
 use crate::chain::{Chain, Failure, Inputs, Link, Proved};
 use crate::layout::{Layout, Moves};
+use crate::lemma::Lemma;
 use crate::rules::Change;
 use crate::verify::{Verdict, VerifyOptions, verify};
 
@@ -64,7 +65,6 @@ pub fn prove(input: &Program, inputs: Inputs, links: &[Link], layout: &Layout) -
         let (pass, layout, circuit) = ("build".into(), Layout::default(), input.clone());
         chain.steps.push(Proved { pass, change: Change::Structure, layout, circuit });
     }
-    let can_skip = |a: &Link, b: &Link| a.change == Change::Gates && b.change == Change::Gates;
     if let Err(failure) = links.chunk_by(can_skip).try_for_each(|links| chain.follow(links)) {
         let is_refuted = match &failure.after {
             None => true,
@@ -84,8 +84,30 @@ pub fn prove(input: &Program, inputs: Inputs, links: &[Link], layout: &Layout) -
     if layout.completed(qubits).ok() != Some(chain.layout(qubits)) {
         return Proof::not_proved("the layouts are not those that the steps add up to".into());
     }
-    let (distance, steps) = (Some(chain.distance), Some((inputs, chain.steps)));
-    Proof { proved: true, distance, reason: None, refuted: None, steps }
+    // The steps within lemmas are gone, so nobody could check those again.
+    let steps = links.iter().all(|link| link.lemma.is_none()).then_some((inputs, chain.steps));
+    Proof { proved: true, distance: Some(chain.distance), reason: None, refuted: None, steps }
+}
+
+/// Proves that the last circuit of `links` does what `piece` does, on any state and with every qubit
+/// and bit in its place. It takes nothing at its word.
+pub fn prove_piece(piece: &Program, links: &[Link]) -> Option<Lemma> {
+    let qubits = piece.qubits();
+    let mut chain = Chain::new(piece, vec![false; qubits as usize], false, 1.0);
+    links.chunk_by(can_skip).try_for_each(|links| chain.follow(links)).ok()?;
+    let fits = |step: &Proved| {
+        step.layout.is_identity()
+            && (step.circuit.qubits(), step.circuit.bit_count()) == (qubits, piece.bit_count())
+    };
+    // A call is taken at its word if it has the role of a multi-controlled gate.
+    (piece.blocks().len() == 1 && chain.steps.iter().all(fits)).then(|| Lemma {
+        blocks: [piece.main.clone(), chain.circuit.main],
+        distance: chain.distance,
+    })
+}
+
+fn can_skip(first: &Link, second: &Link) -> bool {
+    first.change == Change::Gates && second.change == Change::Gates
 }
 
 /// Whether an input is found on which the circuits differ.

@@ -42,6 +42,8 @@ pub struct Pipeline {
     pub explain: bool,
     /// Whether to leave out the proof that the result does what the input does.
     pub no_proof: bool,
+    /// Whether the proof must be able to give its certificate, even for a very long circuit.
+    pub certificate: bool,
 }
 
 /// A program in the form in which it is written.
@@ -166,7 +168,9 @@ impl Pipeline {
 
     fn job(&self) -> Job<'_> {
         let options = opt::OptimizeOptions { seed: self.seed, ..self.optimize };
-        Job { options, skip: &self.skip, keeps_trail: self.explain || !self.no_proof }
+        let keeps_trail = self.explain || !self.no_proof;
+        let proves_pieces = keeps_trail && !self.explain && !self.certificate;
+        Job { options, skip: &self.skip, keeps_trail, proves_pieces }
     }
 
     /// The device's two-qubit gates for each of those of `program`, which may be far too long to

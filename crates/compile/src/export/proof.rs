@@ -20,7 +20,13 @@ impl Prepared {
     pub(crate) fn links(&self) -> Vec<Link<'_>> {
         fn link<'a>(pass: &'a str, program: &'a Program, wires: &[Qubit]) -> Link<'a> {
             let layout = Layout { initial: wires.to_vec(), r#final: Vec::new() };
-            Link { pass, change: Change::Structure, layout, circuit: Box::new(|| program.clone()) }
+            Link {
+                pass,
+                change: Change::Structure,
+                layout,
+                lemma: None,
+                circuit: Box::new(|| program.clone()),
+            }
         }
         let Framing { fresh, parked } = &self.framing;
         let mut links =

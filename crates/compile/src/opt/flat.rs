@@ -222,7 +222,7 @@ impl Flat {
 
 /// One more than the highest qubit in use.
 pub(crate) fn width(gates: &[Flat]) -> usize {
-    gates.iter().flat_map(Flat::qubits).max().map_or(0, |&highest| highest as usize + 1)
+    gates.iter().flat_map(Flat::qubits).fold(0, |width, &qubit| width.max(qubit as usize + 1))
 }
 
 pub(crate) fn two_qubit_count(gates: &[Flat]) -> usize {

@@ -17,7 +17,7 @@ pub(super) fn fold(gates: &[Flat]) -> Option<Rewrite> {
         frame: Frame::new(width(gates)),
         turns: Vec::new(),
         terms: Vec::new(),
-        latest: FxHashMap::default(),
+        latest: FxHashMap::with_capacity_and_hasher(gates.len(), Default::default()),
     };
     let (lowered, mut folded) =
         (lower(gates, Some(Kind::Ccx)), Rewrite::with_capacity(gates.len()));
@@ -73,6 +73,8 @@ struct Term {
     footprint: u64,
     /// Its position in `Folder::turns`.
     turn: usize,
+    /// The term before it with the same key in `Folder::latest`.
+    earlier: Option<u32>,
 }
 
 struct Folder {
@@ -80,14 +82,14 @@ struct Folder {
     /// The turn of every rotation so far, in order.
     turns: Vec<Turn>,
     terms: Vec<Term>,
-    /// The terms about each string and by each unbound term that are still there, in order.
-    latest: FxHashMap<(Label, Option<u32>), Vec<usize>>,
+    /// The last term about each string and by each unbound term that is still there.
+    latest: FxHashMap<(Label, Option<u32>), Option<u32>>,
 }
 
 impl Folder {
     /// An earlier term about `pauli` that can move here and join `turn`, and the sum of the two.
     fn partner(&self, pauli: &Pauli, turn: Turn) -> Option<(usize, Turn)> {
-        let &earlier = self.latest.get(&(pauli.label, turn.term))?.last()?;
+        let earlier = (*self.latest.get(&(pauli.label, turn.term))?)? as usize;
         let (term, footprint) = (&self.terms[earlier], pauli.footprint());
         let blocks =
             |term: &Term| term.footprint & footprint != 0 && term.pauli.anticommutes(pauli);
@@ -102,14 +104,15 @@ impl Folder {
         if let Some((earlier, sum)) = self.partner(&pauli, turn) {
             self.terms[earlier].footprint = 0;
             self.turns[self.terms[earlier].turn] = Turn::default();
-            self.latest.entry(key).or_default().pop();
+            self.latest.insert(key, self.terms[earlier].earlier);
             turn = sum;
         }
         if let Some(quarters) = turn.quarters() {
             self.frame.absorb(&pauli, quarters, qubits);
         } else {
-            self.latest.entry(key).or_default().push(self.terms.len());
-            self.terms.push(Term { footprint: pauli.footprint(), pauli, turn: self.turns.len() });
+            let earlier = self.latest.insert(key, Some(self.terms.len() as u32)).flatten();
+            let (footprint, turn) = (pauli.footprint(), self.turns.len());
+            self.terms.push(Term { footprint, pauli, turn, earlier });
         }
         self.turns.push(turn);
     }

@@ -4,8 +4,10 @@
 //! gate. Two rotations about one string can merge however far apart they are written.
 
 use qgibbs_circuit::ir::Qubit;
+use qgibbs_support::numbers::ones;
 use qgibbs_support::random::stream;
 use rand::RngExt;
+use smallvec::{SmallVec, smallvec};
 
 use super::flat::Turn;
 use super::synth::Axis;
@@ -15,12 +17,20 @@ use super::synth::Axis;
 pub(super) type Label = u64;
 
 /// i^`power` times a string's X factors times its Z factors.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub(super) struct Pauli {
     pub(super) label: Label,
     power: u32,
     /// The X bits and the Z bits of 64 qubits at a time.
-    words: Vec<[u64; 2]>,
+    words: SmallVec<[[u64; 2]; 3]>,
+}
+
+impl Clone for Pauli {
+    /// The derived one would copy word by word.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { words: SmallVec::from_slice(&self.words), ..*self }
+    }
 }
 
 impl Pauli {
@@ -78,16 +88,6 @@ impl Pauli {
     }
 }
 
-/// The positions of a word's set bits.
-#[inline]
-pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
-}
-
 /// For the Clifford gates C so far, C†XC and C†ZC of each wire.
 #[derive(Clone, Debug)]
 pub(super) struct Frame(Vec<[Pauli; 2]>);
@@ -96,7 +96,7 @@ impl Frame {
     pub(super) fn new(qubits: usize) -> Self {
         let mut rng = stream(0, 0);
         let mut bare = |qubit: usize, half: usize| {
-            let mut words = vec![[0; 2]; qubits.div_ceil(64)];
+            let mut words: SmallVec<[_; 3]> = smallvec![[0; 2]; qubits.div_ceil(64)];
             words[qubit / 64][half] = 1 << (qubit % 64);
             Pauli { label: rng.random(), power: 0, words }
         };

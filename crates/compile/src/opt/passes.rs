@@ -21,6 +21,8 @@ use super::settings::Settings;
 pub(crate) enum Pass {
     /// Makes angles that are all but multiples of π/4 exactly that.
     Round,
+    /// Changes no gate, but has unbound rotations written as they are after any other pass.
+    Restate,
     Approximate,
     /// Writes each run on two qubits that is a swap as one.
     FindSwaps,
@@ -51,6 +53,9 @@ impl Pass {
         let changed = |new: Vec<Flat>| (new != gates).then(|| new.into());
         match self {
             Self::Round => round(gates),
+            Self::Restate => {
+                gates.iter().any(|gate| gate.fixed().is_none()).then(|| gates.to_vec().into())
+            }
             Self::Approximate => approximate(gates, settings.approximate),
             Self::FindSwaps if cost.free_swaps => two_qubit_runs(gates, Swaps::Whole),
             Self::Cancel => cancel_and_merge(gates),
@@ -69,9 +74,10 @@ impl Pass {
             Self::SearchOnPairs => {
                 search_pieces(gates, &Settings { keeps_pairs: true, ..*settings })
             }
-            Self::Schedule => schedule(gates, size.depth)
-                .filter(|new| cost.size(new).depth < size.depth)
-                .map(Rewrite::from),
+            Self::Schedule => {
+                let depth = wanted_depth(size, settings);
+                schedule(gates, depth).filter(|new| cost.size(new).depth < depth).map(Rewrite::from)
+            }
             Self::Fuse => fuse(gates),
             Self::FindSwaps
             | Self::MirrorRuns
@@ -80,4 +86,11 @@ impl Pass {
             | Self::PauliRotations => None,
         }
     }
+}
+
+/// The depth to get below, for the score to fall as far as is wanted.
+fn wanted_depth(size: Size, settings: &Settings) -> usize {
+    let Settings { cost, wanted_gain, .. } = *settings;
+    let share = if wanted_gain > 0.0 { libm::exp(-wanted_gain / cost.depth_weight) } else { 1.0 };
+    (share * size.depth as f64).ceil() as usize
 }

@@ -1,9 +1,13 @@
 //! Runs the passes on Pauli rotations in pieces that they can afford, and restores the phase.
 
-use qgibbs_circuit::ir::Qubit;
-use qgibbs_support::random::stream;
-use rayon::prelude::*;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use qgibbs_circuit::ir::Qubit;
+use qgibbs_support::parallel;
+use qgibbs_support::random::stream;
+
+use super::cancel::cancel_and_merge;
 use super::cost::Objective;
 use super::couplers::Couplers;
 use super::flat::{Flat, compacted, lower, two_qubit_count, width};
@@ -12,7 +16,7 @@ use super::greedy::{Goal, Trials, synthesize};
 use super::permute::swaps_last;
 use super::pieces::{cut, picked};
 use super::rewrite::Rewrite;
-use super::search::search;
+use super::search::{MOST_WIRES, search};
 use super::settings::Settings;
 use super::stabilizer::phase_between;
 
@@ -26,7 +30,7 @@ struct Limits {
 /// Each gate costs folding and the search a word for every 64 qubits, and both are quadratic in the
 /// length at worst.
 const FOLDED: Limits = Limits { qubits: 1024, weight: 8192, weigh: links_and_rotations };
-const SEARCHED: Limits = Limits { qubits: 512, weight: 4096, weigh: links_and_rotations };
+const SEARCHED: Limits = Limits { qubits: MOST_WIRES, weight: 4096, weigh: links_and_rotations };
 
 /// Synthesis keeps a table of the rotations by the qubits.
 const SYNTHESIZED: Limits = Limits { qubits: 2048, weight: 16_384, weigh: Flat::hard_rotations };
@@ -52,7 +56,7 @@ fn by_pieces(
     });
     let rewrite =
         |(number, (piece, used)): (usize, &(Vec<Flat>, Vec<Qubit>))| pass(number, piece, used);
-    let rewrites: Vec<_> = pieces.par_iter().enumerate().map(rewrite).collect();
+    let rewrites = parallel::map(pieces.iter().enumerate(), rewrite);
     rewrites.iter().any(Option::is_some).then(|| {
         let mut whole = Rewrite::with_capacity(gates.len());
         for ((piece, used), rewrite) in pieces.into_iter().zip(rewrites) {
@@ -67,8 +71,21 @@ fn with_phase(old: &[Flat], new: Vec<Flat>) -> Option<Rewrite> {
     Some(Rewrite { phase: phase_between(old, &new)?, gates: new, error: 0.0 })
 }
 
+/// A circuit of several pieces that shrinks to half is folded again, so that those meet.
 pub(super) fn fold_pieces(gates: &[Flat]) -> Option<Rewrite> {
-    by_pieces(gates, &FOLDED, |_, piece, _| fold(piece))
+    let is_cut = AtomicBool::new(false);
+    let folded = by_pieces(gates, &FOLDED, |number, piece, _| {
+        is_cut.fetch_or(number > 0, Relaxed);
+        fold(piece)
+    })?;
+    let rotations = |gates: &[Flat]| gates.iter().filter(|gate| gate.rotation().is_some()).count();
+    if !is_cut.into_inner() || 2 * rotations(&folded.gates) >= rotations(gates) {
+        return Some(folded);
+    }
+    let after = |pass: fn(&[Flat]) -> Option<Rewrite>, earlier: Rewrite| {
+        pass(&earlier.gates).map(|later| later.after(&earlier)).unwrap_or(earlier)
+    };
+    Some(after(fold_pieces, after(cancel_and_merge, folded)))
 }
 
 pub(super) fn search_pieces(gates: &[Flat], settings: &Settings) -> Option<Rewrite> {
@@ -170,7 +187,7 @@ pub(super) fn clifford_blocks(gates: &[Flat], settings: &Settings) -> Option<Rew
         };
         Some((by_pieces(&cliffords, &SYNTHESIZED, dense)?, used))
     };
-    let rewrites: Vec<_> = layers.par_iter().enumerate().map(rewrite).collect();
+    let rewrites = parallel::map(layers.iter().enumerate(), rewrite);
     rewrites.iter().any(Option::is_some).then(|| {
         let mut whole = Rewrite::with_capacity(gates.len());
         for ([cliffords, rotations], rewrite) in layers.into_iter().zip(rewrites) {

@@ -2,7 +2,7 @@
 
 use qgibbs_circuit::ir::{Angle, Gate, Kind};
 
-use super::flat::Flat;
+use super::flat::{Flat, width};
 use super::rewrite::Rewrite;
 use super::synth::{Difference, IDENTITY};
 
@@ -26,11 +26,21 @@ pub(super) fn round(gates: &[Flat]) -> Option<Rewrite> {
     Some(rounded)
 }
 
-/// Drops the rotations by less than `radians`.
+/// Drops the rotations by less than `radians`. One next to an unbound rotation stays, for it may be
+/// a part of that one's angle.
 pub(super) fn approximate(gates: &[Flat], radians: f64) -> Option<Rewrite> {
+    let (mut stays, mut last) = (vec![false; gates.len()], vec![None; width(gates)]);
+    for (position, gate) in gates.iter().enumerate() {
+        for &qubit in gate.qubits() {
+            if let Some(earlier) = last[qubit as usize].replace(position) {
+                stays[earlier] |= gate.fixed().is_none();
+                stays[position] |= gates[earlier].fixed().is_none();
+            }
+        }
+    }
     let mut kept = Rewrite::with_capacity(gates.len());
-    for gate in gates {
-        match gate.fixed().and_then(turn_and_phase).filter(|(turn, _)| *turn < radians) {
+    for (gate, stays) in gates.iter().zip(stays) {
+        match gate.fixed().and_then(turn_and_phase).filter(|(turn, _)| *turn < radians && !stays) {
             Some((turn, phase)) => {
                 kept.error += 2.0 * (turn / 4.0).sin();
                 kept.add_phase(phase);

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use qgibbs_circuit::ir::Kind;
+use qgibbs_support::numbers::ones;
 
 use super::cancel::commuting_axes;
 use super::flat::{Flat, width};
-use super::frame::ones;
 use super::matching::Matcher;
 use super::pieces::List;
 use super::synth::Axis;

@@ -7,7 +7,6 @@ use qgibbs_circuit::ir::{Angle, Op, Qubit, Tally};
 use rustc_hash::FxHashMap;
 
 use super::flat::{Flat, compacted, width};
-use super::pieces::{cut, picked};
 use super::rewrite::Rewrite;
 use super::unbound::Terms;
 
@@ -40,8 +39,6 @@ pub(crate) struct Stretch {
 pub(crate) struct Stretches {
     pub(crate) list: Vec<Stretch>,
     pub(crate) terms: Terms,
-    /// A stretch with more gates is cut.
-    longest: usize,
 }
 
 /// How often each body of an operation can run.
@@ -54,8 +51,8 @@ pub(crate) fn runs_of_bodies(op: &Op) -> [f64; 2] {
 }
 
 impl Stretches {
-    pub(crate) fn new(terms: Terms, longest: usize) -> Self {
-        Self { list: Vec::new(), terms, longest }
+    pub(crate) fn new(terms: Terms) -> Self {
+        Self { list: Vec::new(), terms }
     }
 
     /// Adds the stretches of `ops`, and returns their outline.
@@ -63,22 +60,8 @@ impl Stretches {
         let mut items = Vec::new();
         for (gates, fences) in self.stages(ops) {
             let first = self.list.len();
-            let mut add = |gates, qubits| {
-                self.list.push(Stretch { gates, qubits, place, runs });
-                place = if place == Place::Opening { Place::Outermost } else { place };
-            };
-            if gates.len() > self.longest {
-                cut(
-                    &gates,
-                    usize::MAX,
-                    self.longest,
-                    |_| 1,
-                    |piece| {
-                        let (gates, qubits) = compacted(picked(&gates, piece));
-                        add(gates, Some(qubits));
-                    },
-                );
-            } else if gates.len() < width(&gates) {
+            let mut add = |gates, qubits| self.list.push(Stretch { gates, qubits, place, runs });
+            if gates.len() < width(&gates) {
                 let (gates, qubits) = compacted(gates.into_iter());
                 add(gates, Some(qubits));
             } else if !gates.is_empty() {
@@ -177,7 +160,7 @@ impl Stretches {
 
 /// The operations after `pass` on each of their stretches.
 pub(super) fn rewritten(ops: &[Op], pass: impl Fn(&[Flat]) -> Option<Rewrite>) -> Vec<Op> {
-    let mut stretches = Stretches::new(Terms::of(ops), usize::MAX);
+    let mut stretches = Stretches::new(Terms::of(ops));
     let items = stretches.split(ops, Place::Inner, 1.0);
     let rewrites = Vec::from_iter(stretches.list.iter().map(|stretch| pass(&stretch.gates)));
     stretches.assemble(&items, &|number| rewrites[number].as_ref())

@@ -1,65 +1,28 @@
-//! Runs a list of passes on every stretch of gates of a program, each block once.
+//! Runs a list of passes on a program. A very long one is cut into pieces, which run in parallel and
+//! are proved as they are made, so that their steps need not be kept.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use qgibbs_circuit::count::DepthCache;
-use qgibbs_circuit::ir::{BlockRef, Op, Program, Role};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use strum::VariantArray;
+use qgibbs_circuit::ir::{Op, Program};
+use qgibbs_prove::{Lemma, prove_piece};
+use qgibbs_support::parallel;
 
 use super::form::{Form, Job};
-use super::list::{Chain, Entry, Link, passes};
-use super::trail::{Change, Moves, Record};
-use crate::opt::Objective;
-use crate::opt::flat::two_qubit_count;
-use crate::opt::inline::{inline, relink};
-use crate::opt::passes::Pass;
-use crate::opt::permute::without_swaps;
+use super::list::Entry;
+pub(super) use super::outline::Mode;
+use super::outline::{Rewritten, may_replace};
+use super::trail::{Change, Moves, Record, Trail};
 use crate::opt::settings::Settings;
-use crate::opt::stretches::{Item, Place, Stretch, Stretches, runs_of_bodies};
-use crate::opt::unbound::Terms;
 
-/// Calls and loops of up to this many gates are written out, so that they meet their neighbours.
-const INLINED_STEPS: u128 = 48;
+/// Up to this many operations, all steps of a program fit in a few hundred megabytes.
+const WHOLE_OPERATIONS: usize = 100_000;
 
-/// A piece of this many gates stays in the processor's cache, and its cuts cost next to nothing.
-const PIECE_GATES: usize = 32_768;
+/// A piece of this many operations stays in the processor's cache, and its cuts cost next to nothing.
+const PIECE_OPERATIONS: usize = 1 << 13;
 
-/// How a list is applied.
-#[derive(Clone, Copy)]
-pub(super) struct Mode {
-    /// Whether small calls are written out first, and a block is then kept only if it is no worse.
-    pub(super) is_guarded: bool,
-    /// Whether long stretches are cut into pieces, which run in parallel.
-    pub(super) in_pieces: bool,
-}
-
-impl Mode {
-    pub(super) const ALWAYS: Self = Self { is_guarded: false, in_pieces: false };
-    pub(super) const WHOLE: Self = Self { is_guarded: true, in_pieces: false };
-    pub(super) const PIECES: Self = Self { is_guarded: true, in_pieces: true };
-}
-
-struct Part {
-    original: BlockRef,
-    inlined: BlockRef,
-    items: Vec<Item>,
-    stretches: Range<usize>,
-    is_rewritten: bool,
-}
-
-/// A program taken apart, with what the passes made of each stretch.
-struct Outline {
-    program: Program,
-    parts: Vec<Part>,
-    stretches: Stretches,
-    chains: Vec<Vec<Link>>,
-}
-
-/// The new form of each block that has one.
-type Done = FxHashMap<u64, BlockRef>;
+/// The pieces of a wide circuit are longer, so that each is still many layers deep.
+const OPERATIONS_PER_QUBIT: usize = 64;
 
 pub(super) fn rewrite(
     mut form: Form,
@@ -71,228 +34,107 @@ pub(super) fn rewrite(
     if list.is_empty() {
         return form;
     }
-    let mut outline = Outline::of(&form.program, mode, job);
-    let names = passes(list);
-    let seconds = outline.run(list, mode, job, settings);
-    (form.program, form.error) = {
-        let (program, error) = outline.choose(mode, job, settings);
-        (program, form.error + error)
+    let program = &form.program;
+    let length = PIECE_OPERATIONS.max(OPERATIONS_PER_QUBIT * program.qubits() as usize);
+    let is_long = program.main.ops().len() > WHOLE_OPERATIONS.max(length);
+    let done = match mode.in_pieces && is_long && program.blocks().len() == 1 {
+        true => in_pieces(program, length, list, mode, job, settings),
+        false => Rewritten::of(program, list, mode, job, settings),
     };
-    #[cfg(test)]
-    form.program.verify().unwrap_or_else(|fault| panic!("after {names:?}: {fault}"));
-    if job.keeps_trail {
-        form.trail.0.extend(outline.into_records(
-            &names,
-            &seconds,
-            &form.program,
-            settings.cost.free_swaps,
-        ));
-    }
+    form.take(done);
     form
 }
 
-impl Outline {
-    fn of(program: &Program, mode: Mode, job: &Job) -> Self {
-        let blocks = program.blocks();
-        let unbound =
-            blocks.iter().filter(|block| block.tally().unbound > 0).flat_map(|block| block.ops());
-        let longest = if mode.in_pieces { PIECE_GATES } else { usize::MAX };
-        let mut stretches = Stretches::new(Terms::of(unbound), longest);
-        let inlines = mode.is_guarded && !job.skips("inline");
-        let part = |block: &BlockRef| {
-            let inlined =
-                if inlines { inline(block, Role::Plain, INLINED_STEPS) } else { block.clone() };
-            let place = if block.id() == program.main.id() { Place::Opening } else { Place::Inner };
-            let first = stretches.list.len();
-            let items = stretches.split(inlined.ops(), place, 1.0);
-            Part {
-                original: block.clone(),
-                inlined,
-                items,
-                stretches: first..stretches.list.len(),
-                is_rewritten: false,
-            }
-        };
-        let parts = blocks.into_iter().map(part).collect();
-        Self { program: program.clone(), parts, stretches, chains: Vec::new() }
-    }
-
-    /// Runs the list on each stretch, and returns the seconds of each pass that ran.
-    fn run(
-        &mut self,
-        list: &[Entry],
-        mode: Mode,
-        job: &Job,
-        settings: Settings,
-    ) -> Vec<Option<f64>> {
-        let counts = Vec::from_iter(
-            self.stretches.list.iter().map(|stretch| two_qubit_count(&stretch.gates)),
-        );
-        let skipped =
-            Vec::from_iter(Pass::VARIANTS.iter().copied().filter(|&pass| job.skips(pass.into())));
-        let settings = Settings { all_gates: counts.iter().sum(), ..settings };
-        let run = |(stretch, &count): (&Stretch, &usize)| {
-            let mut own = settings;
-            own.cost.free_swaps &= stretch.place != Place::Inner;
-            own.from_zero &= stretch.place == Place::Opening;
-            // Qubits move on the couplers, which would leave any later two-qubit gate off them.
-            own.region = own.region.filter(|_| {
-                count == own.all_gates && own.cost.free_swaps && stretch.qubits.is_none()
-            });
-            let mut chain = Chain::of(&stretch.gates, list, own, &skipped);
-            let gains = own.cost.score(chain.size()) < own.cost.score(chain.input_size);
-            if job.options.keep_blocks && mode.is_guarded && !gains {
-                chain.links.clear();
-            }
-            if !job.keeps_trail {
-                chain.links.drain(..chain.links.len().saturating_sub(1));
-            }
-            (chain.links, chain.times)
-        };
-        let times: Vec<_>;
-        (self.chains, times) = self.stretches.list.par_iter().zip(&counts).map(run).unzip();
-        let mut seconds = vec![None; passes(list).len()];
-        for (position, spent) in times.into_iter().flatten() {
-            *seconds[position].get_or_insert(0.0) += spent;
-        }
-        seconds
-    }
-
-    /// Settles which blocks are rewritten, and returns the program and the error that it has gained.
-    fn choose(&mut self, mode: Mode, job: &Job, settings: Settings) -> (Program, f64) {
-        let (mut done, mut depths) = (Done::default(), DepthCache::default());
-        let mut errors: FxHashMap<u64, f64> = FxHashMap::default();
-        for number in 0..self.parts.len() {
-            let part = &self.parts[number];
-            let is_free = settings.cost.free_swaps && part.original.id() == self.program.main.id();
-            let mut cost = |block: &BlockRef| {
-                let block = &is_free
-                    .then(|| without_swaps(block))
-                    .flatten()
-                    .map_or(block.clone(), |(block, _)| block);
-                let gates =
-                    block.tally().two_qubit.saturating_add(block.tally().conditional_two_qubit);
-                match settings.cost.objective {
-                    Objective::Depth => (depths.bound(block).two_qubit_layers, gates),
-                    Objective::Gates | Objective::Success | Objective::T => (gates, 0),
-                }
-            };
-            let own = || {
-                part.stretches
-                    .clone()
-                    .filter_map(|at| Some((&self.stretches.list[at], self.chains[at].last()?)))
-            };
-            let is_touched = own().next().is_some() || part.inlined.id() != part.original.id();
-            let kept = relinked(&part.original, &done);
-            let rewritten = is_touched.then(|| self.block(part, usize::MAX, &done)).filter(|new| {
-                !mode.is_guarded || {
-                    let (before, after) = (cost(&kept), cost(new));
-                    after < before || (after == before && !job.options.keep_blocks)
-                }
-            });
-            let rounded: f64 = own()
-                .filter(|_| rewritten.is_some())
-                .map(|(stretch, link)| stretch.runs * link.rewrite.error)
-                .sum();
-            let (id, is_rewritten, block) =
-                (part.original.id(), rewritten.is_some(), rewritten.unwrap_or(kept));
-            let error = rounded
-                + if errors.is_empty() { 0.0 } else { error_of_calls(block.ops(), &errors) };
-            errors.extend((error > 0.0).then_some((block.id(), error)));
-            done.extend((block.id() != id).then_some((id, block)));
-            self.parts[number].is_rewritten = is_rewritten;
-        }
-        let program = self.with_main_of(&done);
-        let error = errors.get(&program.main.id()).copied().unwrap_or(0.0);
-        (program, error)
-    }
-
-    /// A block after the pass at `position`.
-    fn block(&self, part: &Part, position: usize, done: &Done) -> BlockRef {
-        let latest =
-            |number: usize| self.chains[number].iter().rfind(|link| link.position <= position);
-        let ops = self
-            .stretches
-            .assemble(&part.items, &|number| latest(number).map(|link| &link.rewrite));
-        part.inlined.with_ops(relink(ops, done))
-    }
-
-    fn with_main_of(&self, done: &Done) -> Program {
-        self.program
-            .with_main(done.get(&self.program.main.id()).unwrap_or(&self.program.main).clone())
-    }
-
-    /// The program after the pass at `position`, or with none after inlining.
-    fn program(&self, position: Option<usize>) -> Program {
-        let mut done = Done::default();
-        for part in &self.parts {
-            let block = match position {
-                _ if !part.is_rewritten => relinked(&part.original, &done),
-                None => relinked(&part.inlined, &done),
-                Some(position) => self.block(part, position, &done),
-            };
-            done.extend((block.id() != part.original.id()).then_some((part.original.id(), block)));
-        }
-        self.with_main_of(&done)
-    }
-
-    /// The records of the passes that led to `result`.
-    fn into_records(
-        self,
-        names: &[Pass],
-        seconds: &[Option<f64>],
-        result: &Program,
-        free_swaps: bool,
-    ) -> Vec<Record> {
-        let rewritten = || self.parts.iter().filter(|part| part.is_rewritten);
-        let has_inlined = rewritten().any(|part| part.inlined.id() != part.original.id());
-        let mut has_changed = vec![false; names.len()];
-        for link in
-            rewritten().flat_map(|part| self.chains[part.stretches.clone()].iter().flatten())
-        {
-            has_changed[link.position] = true;
-        }
-        let (last, outline) = (has_changed.iter().rposition(|&changed| changed), Arc::new(self));
-        let change = |position: Option<usize>| {
-            let (outline, result) = (outline.clone(), result.clone());
-            let program =
-                move || if position == last { result.clone() } else { outline.program(position) };
-            Change { program: Arc::new(program), moves: Moves::None, free_swaps }
-        };
-        let inlining = has_inlined.then(|| Record {
-            pass: "inline",
-            seconds: 0.0,
-            change: Some(change(None)),
-        });
-        let record = |position: usize| {
-            let change = has_changed[position].then(|| change(Some(position)));
-            Some(Record { pass: names[position].into(), seconds: seconds[position]?, change })
-        };
-        inlining.into_iter().chain((0..names.len()).filter_map(record)).collect()
+impl Form {
+    pub(super) fn take(&mut self, done: Rewritten) {
+        #[cfg(test)]
+        done.program.verify().unwrap();
+        (self.program, self.error) = (done.program, self.error + done.error);
+        self.trail.0.extend(done.records.into_iter().flatten());
     }
 }
 
-/// The block with its calls pointed at the new forms of their blocks.
-fn relinked(block: &BlockRef, done: &Done) -> BlockRef {
-    let mut calls_any = false;
-    for op in block.ops().iter().filter(|_| !done.is_empty()) {
-        op.for_each_nested(&mut |op| {
-            calls_any |= matches!(op, Op::Call(call) if done.contains_key(&call.block.id()))
-        });
-    }
-    if calls_any { block.with_ops(relink(block.ops().to_vec(), done)) } else { block.clone() }
-}
-
-/// Errors add up at worst.
-fn error_of_calls(ops: &[Op], errors: &FxHashMap<u64, f64>) -> f64 {
-    let of = |op: &Op| match op {
-        Op::Call(call) => errors.get(&call.block.id()).copied().unwrap_or(0.0),
-        _ => op
-            .bodies()
-            .into_iter()
-            .zip(runs_of_bodies(op))
-            .map(|(body, runs)| runs * error_of_calls(body, errors))
-            .sum(),
+/// Rewrites a program without calls `length` operations at a time.
+pub(super) fn in_pieces(
+    program: &Program,
+    length: usize,
+    list: &[Entry],
+    mode: Mode,
+    job: &Job,
+    settings: Settings,
+) -> Rewritten {
+    let all_gates = usize::try_from(program.main.tally().two_qubit).unwrap_or(usize::MAX);
+    let own = Settings { all_gates, from_zero: false, ..settings };
+    let blank = Program::from_gates(program.qubits(), []).main;
+    let inputs: Vec<Program> = (program.main.ops().chunks(length))
+        .map(|ops| program.with_main(blank.with_ops(ops.to_vec())))
+        .collect();
+    let run = |input: &Program| {
+        let mut piece = Rewritten::of(input, list, mode, job, own);
+        let lemma = match job.proves_pieces {
+            true => {
+                let trail = Trail(piece.records.drain(..).flatten().collect());
+                Some(prove_piece(input, &Vec::from_iter(trail.links()))?)
+            }
+            false => None,
+        };
+        Some((piece, lemma))
     };
-    ops.iter().map(of).sum()
+    let Some((pieces, lemmas)): Option<(Vec<Rewritten>, Vec<Option<Lemma>>)> =
+        parallel::map(&inputs, run).into_iter().collect()
+    else {
+        // The proof of the whole will name the pass that is at fault.
+        let job = Job { proves_pieces: false, ..*job };
+        return in_pieces(program, length, list, mode, &job, settings);
+    };
+    let result = joined(program, pieces.iter().map(|piece| piece.program.clone()).collect());
+    let mains = [&program.main, &result.main];
+    if mode.is_guarded && !may_replace(mains, settings.cost, job, &mut DepthCache::default()) {
+        return Rewritten { program: program.clone(), error: 0.0, records: Vec::new() };
+    }
+    let records = match lemmas.into_iter().collect::<Option<Vec<Lemma>>>() {
+        Some(lemmas) => {
+            let lemma = Lemma::joined(&lemmas, mains).map(Arc::new);
+            let change = Change { lemma, ..Change::to(result.clone(), Moves::None) };
+            vec![Some(Record { pass: "pieces", seconds: 0.0, change: Some(change) })]
+        }
+        None => joined_records(program, inputs, &pieces, settings.cost.free_swaps),
+    };
+    Rewritten { program: result, error: pieces.iter().map(|piece| piece.error).sum(), records }
+}
+
+/// `program` with the operations of `pieces` in the place of its own.
+fn joined(program: &Program, pieces: Vec<Program>) -> Program {
+    let mut ops = Vec::with_capacity(pieces.iter().map(|piece| piece.main.ops().len() + 1).sum());
+    for piece in pieces {
+        ops.extend_from_slice(piece.main.ops());
+        ops.push(Op::phase(piece.main.phase().clone()));
+    }
+    program.with_main(program.main.with_ops(ops))
+}
+
+/// The record of each pass on all pieces together.
+fn joined_records(
+    program: &Program,
+    inputs: Vec<Program>,
+    pieces: &[Rewritten],
+    free_swaps: bool,
+) -> Vec<Option<Record>> {
+    let mut latest = Vec::from_iter(inputs.into_iter().map(|input| Change::to(input, Moves::None)));
+    let record = |position: usize| {
+        let mut all: Option<Record> = None;
+        let mut has_changed = false;
+        for (piece, latest) in pieces.iter().zip(&mut latest) {
+            let Some(Record { pass, seconds, change }) = &piece.records[position] else { continue };
+            all.get_or_insert(Record { pass, seconds: 0.0, change: None }).seconds += seconds;
+            if let Some(change) = change {
+                (*latest, has_changed) = (change.clone(), true);
+            }
+        }
+        let (program, latest) = (program.clone(), latest.clone());
+        let whole = move || joined(&program, latest.iter().map(|own| (own.program)()).collect());
+        let change = has_changed.then(|| Change { free_swaps, ..Change::by(whole) });
+        Some(Record { change, ..all? })
+    };
+    (0..pieces.first().map_or(0, |piece| piece.records.len())).map(record).collect()
 }

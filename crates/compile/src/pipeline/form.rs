@@ -23,12 +23,15 @@ pub struct Job<'a> {
     pub skip: &'a [String],
     /// Whether to keep the circuit after each pass, which takes several times the memory.
     pub keeps_trail: bool,
+    /// Whether the trail of a very long circuit may hold proofs of its pieces in the place of their
+    /// steps. It then takes little memory, but cannot be explained or saved.
+    pub proves_pieces: bool,
 }
 
 impl Job<'_> {
     /// A job that runs every pass and keeps no trail.
     pub fn new(options: OptimizeOptions) -> Self {
-        Self { options, skip: &[], keeps_trail: false }
+        Self { options, skip: &[], keeps_trail: false, proves_pieces: false }
     }
 
     pub(super) fn skips(&self, pass: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The passes that each level runs on the gates of a program.
 
-use super::list::Entry::{All, Best, Need, Run, Then, Try};
+use super::list::Entry::{All, Best, Need, Run, Then, Try, Until};
 use super::list::List;
 use crate::opt::passes::Pass::*;
 use crate::opt::settings::Effort;
@@ -47,7 +47,7 @@ pub(super) const LEVELS: [Level; 4] = [
 pub(super) const NOTHING: Stage = Stage(&[], BRIEF);
 
 /// Two dozen sweeps find nine tenths of what hundreds do.
-const USUAL: Effort = Effort { sweeps: [24.0, 400.0], work: 1.0, gates_per_rotation: 1.0 };
+const USUAL: Effort = Effort { sweeps: [24.0, 600.0], work: 1.0, gates_per_rotation: 1.0 };
 /// Enough to show whether a form gains much.
 const BRIEF: Effort = Effort { sweeps: [16.0, 16.0], work: 0.5, ..USUAL };
 /// Swaps leave much to find in a circuit of any length, and this takes about as long as routing it.
@@ -57,8 +57,13 @@ const LONG: Effort = Effort { sweeps: [400.0, 4000.0], work: 12.0, gates_per_rot
 /// These find partners at any distance, so they see a long circuit whole.
 pub(super) const SIMPLIFY: List = &[Run(Round), Run(Cancel), Run(PairToffolis)];
 
-/// Small rotations that add up to a large one are merged first, and so kept.
-pub(super) const APPROXIMATE: List = &[Run(Cancel), Then(Approximate, &[Run(Cancel)])];
+/// Rotations about one string merge, and the gates that led to the vanished ones then cancel.
+pub(super) const MERGE: List = &[Run(Fold), Run(Cancel)];
+
+/// Small rotations that add up to a large one are merged first, and so kept. The proof compares
+/// the circuit before and after `Approximate` gate by gate, so both must be written alike.
+pub(super) const APPROXIMATE: List =
+    &[Run(Restate), Run(Cancel), Then(Approximate, &[Run(Cancel)])];
 
 const QUICK: List = &[Try(0.0, &[All(FOLD), All(FINISH)]), Run(Fuse)];
 
@@ -67,41 +72,42 @@ const ON_PAIRS: List = &[
     Run(Fuse),
 ];
 
-/// One search, from the form that looks best.
+/// A search from the circuit as it is, and from each other form that looks much better.
 const CHOSEN: List = &[
     Try(
         0.0,
         &[
             All(FOLD),
-            Try(BEYOND_THE_SEARCH, &[Run(PauliRotations)]),
-            Run(CliffordBlocks),
-            Try(SHALLOWER, &[Run(Schedule)]),
-            Run(Search),
-            All(FINISH),
+            Until(
+                OUT_OF_REACH,
+                &[
+                    &[Try(BEYOND_THE_SEARCH, &[Need(PauliRotations), All(SEARCH)])],
+                    &[Run(CliffordBlocks), Until(OUT_OF_REACH, &[SCHEDULED, SEARCH])],
+                ],
+            ),
         ],
     ),
     Run(Fuse),
 ];
 
-/// A search from each form. Gates that commute share more CX in a row than side by side, so both
-/// orders get a chance.
+const SEARCH: List = &[Run(Search), All(FINISH)];
+
+/// Gates that commute may share more CX in a row or side by side.
+const SCHEDULED: List = &[Try(MUCH_SHALLOWER, &[Need(Schedule), All(SEARCH)])];
+
+/// A search from each form, and one more from the best result.
 const RACED: List = &[
     Best(&[
-        &[All(FINISH)],
+        FINISH,
         &[
             All(FOLD),
             Best(&[
-                &[
-                    Run(CliffordBlocks),
-                    Best(&[
-                        &[Run(Search), All(FINISH)],
-                        &[Need(Schedule), Run(Search), All(FINISH)],
-                    ]),
-                ],
+                &[Run(CliffordBlocks), Best(&[SEARCH, &[Need(Schedule), All(SEARCH)]])],
                 &[Try(-WITHIN_REACH, &[Need(PauliRotations), Run(Search)]), All(FINISH)],
             ]),
         ],
     ]),
+    Try(0.0, SEARCH),
     Run(Fuse),
 ];
 
@@ -116,12 +122,8 @@ const POLISH: List = &[Run(Fold), Run(Cancel), Run(SearchOnPairs), All(FINISH)];
 const ON_COUPLERS: List = &[Run(Fold), Run(OnCouplers)];
 
 /// Multiplying out turns T gates into rotations that no longer merge, so before folding it has to pay well.
-const FOLD: List = &[
-    Try(BEYOND_FOLDING, &[Need(TwoQubitRuns), Run(Fuse)]),
-    Run(Fold),
-    Run(Cancel),
-    Run(ThreeQubitRuns),
-];
+const FOLD: List =
+    &[Try(BEYOND_FOLDING, &[Need(TwoQubitRuns), Run(Fuse)]), All(MERGE), Run(ThreeQubitRuns)];
 
 /// A run that shrinks to nothing lets the runs around it meet, so they are looked at again.
 const FINISH: List = &[
@@ -138,6 +140,12 @@ const BEYOND_FOLDING: f64 = 0.15;
 
 /// The search often saves this share of a circuit's own gates, and little of newly synthesized ones.
 const BEYOND_THE_SEARCH: f64 = 0.1;
+
+/// The search seldom saves this share, so a form that has done so needs no rival.
+const OUT_OF_REACH: f64 = 0.3;
+
+/// Where gates count most, this is a sixth of the depth. Less makes too like a form to search again.
+const MUCH_SHALLOWER: f64 = 0.02;
 
 /// What a form must gain to make up for Toffolis that are taken apart, and for gates on new pairs.
 const WORTH_ROUTING: f64 = 0.4;

@@ -24,6 +24,8 @@ pub(super) enum Entry {
     Try(f64, List),
     /// Runs each list, and keeps the best result.
     Best(&'static [List]),
+    /// The same, but stops at a list that lowers the score by this much.
+    Until(f64, &'static [List]),
 }
 
 /// The passes of a list, in the order in which they may run.
@@ -32,7 +34,9 @@ pub(super) fn passes(list: &[Entry]) -> Vec<Pass> {
         Entry::Run(pass) | Entry::Need(pass) => vec![pass],
         Entry::Then(pass, list) => [vec![pass], passes(list)].concat(),
         Entry::All(list) | Entry::Try(_, list) => passes(list),
-        Entry::Best(lists) => lists.iter().copied().flat_map(passes).collect(),
+        Entry::Best(lists) | Entry::Until(_, lists) => {
+            lists.iter().copied().flat_map(passes).collect()
+        }
     };
     list.iter().flat_map(of).collect()
 }
@@ -42,7 +46,7 @@ fn length(list: &[Entry]) -> usize {
         Entry::Run(_) | Entry::Need(_) => 1,
         Entry::Then(_, list) => 1 + length(list),
         Entry::All(list) | Entry::Try(_, list) => length(list),
-        Entry::Best(lists) => lists.iter().copied().map(length).sum(),
+        Entry::Best(lists) | Entry::Until(_, lists) => lists.iter().copied().map(length).sum(),
     };
     list.iter().map(of).sum()
 }
@@ -99,24 +103,30 @@ impl<'a> Chain<'a> {
                         self.run(list, position + 1, 0.0);
                     }
                 }
-                Entry::Try(gain, list) => self.choose(&[list], position, gain),
-                Entry::Best(lists) => self.choose(lists, position, 0.0),
+                Entry::Try(gain, list) => self.choose(&[list], position, gain, f64::INFINITY),
+                Entry::Best(lists) => self.choose(lists, position, 0.0, f64::INFINITY),
+                Entry::Until(enough, lists) => self.choose(lists, position, 0.0, enough),
             }
             position += length(std::slice::from_ref(entry));
         }
     }
 
     /// Keeps the best result of `lists`, among those that lower the score by `gain` and have no more
-    /// of what is capped than the input. Fewer gates of any kind break a tie.
-    fn choose(&mut self, lists: &[List], mut position: usize, gain: f64) {
+    /// of what is capped than the input. Fewer gates of any kind break a tie. A fall by
+    /// `enough` ends the choice.
+    fn choose(&mut self, lists: &[List], mut position: usize, gain: f64, enough: f64) {
         let (cost, start, size) = (self.settings.cost, self.links.len(), self.size());
         let cap = cost.capped(size).max(cost.capped(self.input_size));
-        let mut best = ((cost.score(size) - gain * cost.scale(), size.all), Vec::new());
+        let start_score = cost.score(size);
+        let mut best = ((start_score - gain * cost.scale(), size.all), Vec::new());
         for list in lists {
             self.run(list, position, gain * cost.scale());
             let (size, links) = (self.size(), self.links.split_off(start));
             if cost.capped(size) <= cap && (cost.score(size), size.all) < best.0 {
                 best = ((cost.score(size), size.all), links);
+            }
+            if best.0.0 <= start_score - enough * cost.scale() {
+                break;
             }
             position += length(list);
         }

@@ -11,6 +11,7 @@ mod form;
 mod fuzz;
 mod levels;
 mod list;
+mod outline;
 mod stages;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use qgibbs_support::{message, setting};
 
 use super::blocks::{Mode, rewrite};
 use super::form::{Form, Job};
-use super::levels::{APPROXIMATE, LEVELS, NOTHING, SIMPLIFY, Stage};
+use super::levels::{APPROXIMATE, MERGE, NOTHING, SIMPLIFY, Stage};
 use super::list::Entry;
 use super::trail::Moves;
 use crate::opt::borrow::borrow_idle_qubits;
@@ -27,9 +27,6 @@ const MAX_WRITTEN: usize = 5_000_000;
 /// Parities are tried while they take this many CX before folding, which is done in milliseconds.
 const MOST_PARITY_GATES: u128 = 40_000;
 
-/// Folding goes piece by piece, so the level's own folding is a second round, on what is now short.
-const MERGE_PARITIES: &[Entry] = &[Entry::Run(Pass::Fold), Entry::Run(Pass::Cancel)];
-
 /// The passes on whole programs. Each does nothing unless the options ask.
 #[derive(Clone, Copy, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -49,7 +46,7 @@ impl Form {
         let opens_blocks = options.level > 0 && !options.keep_blocks;
         let is_wanted = match pass {
             Parities => options.level > 1 && opens_blocks && !is_physical,
-            Borrow => opens_blocks && !is_physical,
+            Borrow => options.level > 0 && !is_physical,
             Flatten => opens_blocks || (options.zero_input && !options.keep_blocks),
             ZeroInput => options.zero_input,
             Uncompute => options.dynamic,
@@ -121,12 +118,12 @@ pub(super) fn simplify(program: &Program, job: &Job) -> Result<Form> {
     if parities.program.main.id() == program.main.id() {
         return Ok(borrowing);
     }
-    // Only folding shows how many parities the gates share, so the quick passes decide.
-    let parities = parities.simplified(job).gates(MERGE_PARITIES, Mode::ALWAYS, job);
-    let gates = |form: &Form| {
-        form.clone().improved(LEVELS[1].all_to_all, job).program.main.tally().two_qubit
-    };
-    Ok(if gates(&parities) < gates(&borrowing) { parities } else { borrowing })
+    // Only folding shows how many parities the gates share. Whole Toffolis route best, so the other
+    // form stays as it is.
+    let folded = |form: Form| form.gates(MERGE, Mode::WHOLE, job);
+    let gates = |form: &Form| form.program.main.tally().two_qubit;
+    let parities = folded(parities.simplified(job));
+    Ok(if gates(&parities) < gates(&folded(borrowing.clone())) { parities } else { borrowing })
 }
 
 /// The operations in the program's text.

@@ -14,7 +14,11 @@ use qgibbs_support::random::stream;
 use qgibbs_testing::any_gate;
 use qgibbs_testing::cases;
 
+use qgibbs_prove::{Inputs, Lemma, prove, prove_piece};
+use rand::seq::SliceRandom;
+
 use super::*;
+use crate::export::Pipeline;
 use crate::opt::testing::{QUBITS, TOFFOLI_KINDS, any_circuit, circuits};
 use crate::opt::{OptimizeOptions, reversible};
 
@@ -271,7 +275,7 @@ fn a_lookup_is_cleared_by_measurement_only_if_its_address_is_provably_left_alone
 fn a_pass_that_is_left_out_does_not_run() {
     let program = Program::from_gates(3, [Gate::cx(0, 1), Gate::cx(0, 2), Gate::cx(0, 1)]);
     let changes = |skip: &[String]| {
-        let job = Job { skip, keeps_trail: true, options: OptimizeOptions::default() };
+        let job = Job { skip, keeps_trail: true, ..Job::new(OptimizeOptions::default()) };
         let passes = super::optimize(&program, &job).unwrap().trail.explain(&program).unwrap();
         assert!(passes.iter().all(|pass| !skip.iter().any(|name| name == pass.name)));
         Vec::from_iter(
@@ -316,4 +320,72 @@ fn a_huge_program_is_optimized_without_being_expanded() {
     }
     let optimized = optimize(&Program::new(main, Vec::new()), &OptimizeOptions::default()).unwrap();
     assert!(optimized.program.main.tally().two_qubit <= 7 * 10u128.pow(15));
+}
+
+/// Seeded Toffoli, CX, T and Hadamard gates on 12 qubits.
+fn scrambler(gates: usize) -> Program {
+    let (mut rng, mut qubits) = (stream(0, 0), Vec::from_iter(0..12));
+    let gate = |number: usize| {
+        qubits.shuffle(&mut rng);
+        let kind = [Kind::H, Kind::T, Kind::Cx, Kind::Cx, Kind::X, Kind::Ccx][number % 6];
+        Gate::fixed(kind, &qubits[..kind.arity()])
+    };
+    Program::from_gates(12, Vec::from_iter((0..gates).map(gate)))
+}
+
+#[test]
+fn a_very_long_circuit_is_proved_in_pieces() {
+    let program = scrambler(120_000);
+    let mut pipeline = Pipeline::default();
+    (pipeline.optimize.level, pipeline.skip) = (1, ["fold", "schedule"].map(String::from).into());
+    let prepared = pipeline.prepare(&program).unwrap();
+    let proof = prepared.proof.unwrap();
+    assert!(proof.proved && proof.certificate().is_none());
+    assert!(prepared.cost.two_qubit_gates < program.main.tally().two_qubit);
+}
+
+#[test]
+fn proofs_of_pieces_vouch_for_no_other_circuit() {
+    let program = scrambler(300);
+    let job =
+        Job { keeps_trail: true, proves_pieces: true, ..Job::new(OptimizeOptions::default()) };
+    let (levels::Stage(list, effort), mut form) = (LEVELS[1].all_to_all, Form::new(&program));
+    let settings = job.settings(&program, effort);
+    form.take(blocks::in_pieces(&program, 50, list, blocks::Mode::PIECES, &job, settings));
+    let is_proved = |input: &Program, output: &Program| {
+        let mut links = Vec::from_iter(form.trail.links());
+        assert!(links[0].lemma.is_some());
+        links[0].circuit = Box::new(|| output.clone());
+        prove(input, Inputs::Any, &links, &Default::default()).proved
+    };
+    assert!(is_proved(&program, &form.program));
+    let same = || prove_piece(&program, &[]).unwrap();
+    let twice = with_ops(&program, [program.main.ops(); 2].concat());
+    let joins = |pieces: &[Lemma], result: &Program| {
+        Lemma::joined(pieces, [&twice.main, &result.main]).is_some()
+    };
+    assert!(joins(&[same(), same()], &twice) && !joins(&[same()], &twice));
+    assert!(!joins(&[same(), same()], &scrambler(600)) && !joins(&[same(), same()], &program));
+    for position in [0, 170, 300] {
+        let spoiled = |program: &Program| {
+            let mut ops = program.main.ops().to_vec();
+            ops.insert(if position == 300 { ops.len() } else { position }, Gate::cx(0, 1).into());
+            with_ops(program, ops)
+        };
+        assert!(!is_proved(&spoiled(&program), &form.program));
+        assert!(!is_proved(&program, &spoiled(&form.program)));
+    }
+}
+
+#[test]
+fn pieces_that_merge_into_few_rotations_are_folded_again() {
+    let turn = Gate::rotation(Kind::Rz, Angle::from_radians(0.1), 1);
+    let step = [Gate::cx(0, 1), turn, Gate::cx(0, 1), Gate::fixed(Kind::T, &[1])];
+    let program = Program::from_gates(2, step.repeat(5000));
+    let form = Form::new(&program).gates(
+        levels::MERGE,
+        blocks::Mode::WHOLE,
+        &Job::new(Default::default()),
+    );
+    assert_eq!(form.program.main.tally().two_qubit, 2);
 }

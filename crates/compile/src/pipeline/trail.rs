@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use qgibbs_circuit::count::count;
 use qgibbs_circuit::ir::{Program, Qubit};
-use qgibbs_prove::{self as prove, Layout, Link};
+use qgibbs_prove::{self as prove, Layout, Lemma, Link};
 use qgibbs_support::error::Result;
 use serde::Serialize;
 
@@ -30,11 +30,17 @@ pub(super) struct Change {
     pub(super) moves: Moves,
     /// Whether the circuit's outermost swaps are to become a renaming.
     pub(super) free_swaps: bool,
+    /// Its proof, if that was made along with it.
+    pub(super) lemma: Option<Arc<Lemma>>,
 }
 
 impl Change {
     pub(super) fn to(program: Program, moves: Moves) -> Self {
-        Self { program: Arc::new(move || program.clone()), moves, free_swaps: false }
+        Self { moves, ..Self::by(move || program.clone()) }
+    }
+
+    pub(super) fn by(program: impl Fn() -> Program + Send + Sync + 'static) -> Self {
+        Self { program: Arc::new(program), moves: Moves::None, free_swaps: false, lemma: None }
     }
 }
 
@@ -82,7 +88,7 @@ pub struct PassReport {
 /// Which rule the prover tries first. A wrong answer here costs time, and never a proof.
 fn change_of(pass: &str) -> prove::Change {
     match pass {
-        "parities" | "borrow" | "flatten" | "inline" | "open-identities" => {
+        "parities" | "pieces" | "borrow" | "flatten" | "inline" | "open-identities" => {
             prove::Change::Structure
         }
         "zero-input" | "uncompute" | "pair-toffolis" => prove::Change::Values,
@@ -107,6 +113,7 @@ impl Trail {
                 pass,
                 change: change_of(pass),
                 layout,
+                lemma: step.change.lemma.as_deref(),
                 circuit: Box::new(move || step.program()),
             }
         })

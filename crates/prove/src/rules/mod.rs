@@ -7,6 +7,7 @@ mod logic;
 mod order;
 mod rotations;
 mod skeleton;
+mod slices;
 mod values;
 mod windows;
 
@@ -129,6 +130,7 @@ pub enum Change {
 enum Rule {
     Identities,
     Skeleton,
+    Slices,
     Rotations(Style),
     Values(Knowledge),
     Runs,
@@ -221,22 +223,23 @@ impl<'a> Prover<'a> {
     /// Tries each rule that may apply.
     pub(crate) fn equal(&mut self, pair: &Pair) -> Outcome {
         use Knowledge::{Blind, States, Zeros};
-        use Rule::{Cubic, Identities, Logic, Rotations, Runs, Skeleton, Values};
+        use Rule::{Cubic, Identities, Logic, Rotations, Runs, Skeleton, Slices, Values};
         use Style::{Backward, BothWindows, Plain, Windows};
         let gates = [Windows, BothWindows, Backward, Plain].map(Rotations);
         let values = [Blind, Zeros, States].map(Values);
         let rules = match self.change {
-            _ if self.is_hasty => vec![Skeleton, Rotations(Windows)],
-            Change::Values => [&[Skeleton][..], &values, &gates, &[Logic]].concat(),
+            _ if self.is_hasty => vec![Skeleton, Slices, Rotations(Windows)],
+            Change::Values => [&[Skeleton, Slices][..], &values, &gates, &[Logic]].concat(),
             Change::Runs => [&[Runs][..], &gates].concat(),
             Change::Cubic => [&[Identities, Skeleton][..], &gates, &[Cubic]].concat(),
-            _ => [&[Skeleton][..], &gates, &[Runs, Cubic], &values, &[Logic]].concat(),
+            _ => [&[Skeleton, Slices][..], &gates, &[Runs, Cubic], &values, &[Logic]].concat(),
         };
         let has_zeros = pair.zero.contains(&true);
         for rule in rules {
             let outcome = match rule {
                 Skeleton if self.change == Change::Approximation => self.by_any_order(pair),
                 Skeleton => self.by_skeleton(pair),
+                Slices => self.by_slices(pair),
                 Rotations(Backward) if !has_zeros => continue,
                 Rotations(style) => self.by_rotations(pair, style),
                 Values(knowledge) => self.by_values(pair, knowledge),

@@ -128,6 +128,7 @@ pub fn verify_certificate(
             pass,
             change,
             layout,
+            lemma: None,
             circuit: Box::new(|| own.clone()),
         })
         .collect();

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use qgibbs_circuit::ir::Angle;
+use qgibbs_support::numbers::ones;
 use qgibbs_support::random::{Rng, stream};
 
 use super::todd::{self, Parity};
 use crate::opt::flat::Turn;
-use crate::opt::frame::{Pauli, ones};
+use crate::opt::frame::Pauli;
 
 /// The shortest list of T gates that does nothing has 15, so fewer than 8 cannot be shortened.
 const SMALLEST_GROUP: usize = 8;

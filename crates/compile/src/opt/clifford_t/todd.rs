@@ -6,12 +6,11 @@
 //! shifted, they become equal and cancel.
 
 use fixedbitset::FixedBitSet;
+use qgibbs_support::numbers::ones;
 use qgibbs_support::random::Rng;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashMap;
-
-use crate::opt::frame::ones;
 
 /// The variables that a parity adds up, one a bit.
 pub(super) type Parity = u64;

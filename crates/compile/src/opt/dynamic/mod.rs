@@ -5,12 +5,13 @@
 //! inverse calls and `within` get forward versions of their own.
 
 mod effects;
+mod measured;
 mod unload;
 
 use effects::{Effect, Effects, entry_values, follow_gate};
+use measured::clear_and;
 use qgibbs_circuit::ir::{
-    Bit, BitRegister, Block, BlockRef, Branch, Call, Formula, Gate, Kind, Op, Program, Qubit, Role,
-    inverse_ops,
+    Bit, BitRegister, Block, BlockRef, Call, Gate, Kind, Op, Program, Role, inverse_ops,
 };
 use rustc_hash::FxHashMap;
 use unload::{Layout, unloader};
@@ -45,25 +46,6 @@ impl Uncomputer {
         }
         program
     }
-}
-
-fn if_set(bit: Bit, gates: Vec<Gate>) -> Op {
-    let then = gates.into_iter().map(Op::Gate).collect();
-    Op::If(Box::new(Branch {
-        condition: Formula::all_of([(bit, true)]),
-        then,
-        otherwise: Vec::new(),
-    }))
-}
-
-/// Clears a target that holds the AND of the controls, with a CZ in half of all runs.
-fn clear_and([a, b, target]: [Qubit; 3], bit: Bit) -> [Op; 3] {
-    let repair = vec![Gate::fixed(Kind::Cz, &[a, b]), Gate::fixed(Kind::X, &[target])];
-    [
-        Gate::fixed(Kind::H, &[target]).into(),
-        Op::Measure { qubit: target, bit },
-        if_set(bit, repair),
-    ]
 }
 
 #[derive(Default)]

@@ -7,10 +7,13 @@
 use qgibbs_circuit::ir::{Bit, BlockRef, Gate, Kind, Op, Program, Qubit};
 use qgibbs_simulate as sim;
 
-use super::{clear_and, if_set};
+use super::measured::{clear_and, if_set};
 
 /// Larger tables are left to their own inverse.
 const MAX_ADDRESS_BITS: usize = 16;
+
+/// Amplitudes that differ by less differ by the simulator's rounding alone.
+const PHASE_NOISE: f64 = 1e-11;
 
 /// What a lookup does with its qubits, in a call that finds all but the address at 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +26,7 @@ pub(super) struct Layout {
 /// there are data qubits. It is `None` unless `lookup` is proved to load and clear with no phase.
 pub(super) fn unloader(lookup: &BlockRef, layout: &Layout, scratch: Bit) -> Option<BlockRef> {
     let Layout { address, data } = layout;
-    if address.len() > MAX_ADDRESS_BITS || data.len() > 64 {
+    if address.len() > MAX_ADDRESS_BITS || data.len() > u64::BITS as usize {
         return None;
     }
     let mut terms = loaded(lookup, layout, 1)?;
@@ -73,7 +76,7 @@ fn loaded(lookup: &BlockRef, Layout { address, data }: &Layout, times: usize) ->
         };
         let (index, value) = (number(address), number(data));
         let ones = state.iter().filter(|&&bit| bit).count() as u32;
-        let in_phase = (amplitude - states[0].1).norm() < 1e-11;
+        let in_phase = (amplitude - states[0].1).norm() < PHASE_NOISE;
         if index != number(&copy)
             || ones != 2 * index.count_ones() + value.count_ones()
             || !in_phase

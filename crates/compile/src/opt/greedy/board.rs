@@ -15,6 +15,9 @@ pub(super) type Site = u8;
 pub(super) type Link = usize;
 pub(super) const LINKS: usize = 9;
 
+/// A number for each link, padded to whole vector registers.
+pub(super) type ByLink = [f32; LINKS.next_multiple_of(4)];
+
 fn axes(link: Link) -> [Site; 2] {
     [link as u8 / 3 + 1, link as u8 % 3 + 1]
 }
@@ -40,8 +43,7 @@ pub(super) fn rank(site: Site) -> usize {
 }
 
 /// By two bits of context and the sites on two wires, what each link adds to a row's cost.
-/// The entries are padded to whole vector registers.
-pub(super) struct Changes(Vec<[f32; 12]>);
+pub(super) struct Changes(Vec<ByLink>);
 
 pub(super) type LazyChanges = LazyLock<Changes>;
 
@@ -59,7 +61,7 @@ impl Changes {
     }
 
     #[inline]
-    pub(super) fn at(&self, context: u8, a: Site, b: Site) -> &[f32; 12] {
+    pub(super) fn at(&self, context: u8, a: Site, b: Site) -> &ByLink {
         &self.0[usize::from(context) << 8 | usize::from(a) << 4 | usize::from(b)]
     }
 }

@@ -5,8 +5,7 @@ use qgibbs_circuit::ir::Qubit;
 use qgibbs_support::random::Rng;
 use rand::RngExt;
 
-use super::board::{Board, LINKS, Link};
-use super::wiring::Wiring;
+use super::board::{Board, ByLink, Changes, LINKS, Link};
 use crate::opt::frame::Label;
 use crate::opt::rotations::{PauliCircuit, Step};
 
@@ -83,6 +82,32 @@ impl Style {
     fn weight(&self, blockers: f32) -> f32 {
         (1.0 + self.myopia * blockers).powi(-2)
     }
+}
+
+/// Is offered a pair of wires, and says whether it wants more.
+pub(super) type Taker<'a, W> = &'a mut dyn FnMut(&W, [usize; 2]) -> bool;
+
+/// A row's cost is the number of gates that bring it onto one wire, with no regard for the others.
+pub(super) trait Wiring: Clone + Send + Sync {
+    fn changes(&self) -> &'static Changes;
+
+    fn cost(&self, board: &Board, row: usize) -> f32;
+
+    /// Each row's context for [`Changes`] on a pair of wires.
+    fn context(&mut self, board: &Board, wires: [usize; 2]) -> &[u8];
+
+    /// Offers `take` pairs of wires, until it returns false, among which one can lower the cost of
+    /// `row`. With `early`, those that fall free first come first.
+    fn offer(&self, board: &Board, row: usize, early: bool, rng: &mut Rng, take: Taker<Self>);
+
+    /// The context of one row.
+    fn context_of(&self, wires: [usize; 2], row: usize) -> u8;
+
+    /// Brings one row of the final Clifford gate onto its wire.
+    fn write_end_row(descent: &mut Descent<Self>);
+
+    /// Takes note of a gate on `wires`.
+    fn follow(&mut self, _board: &Board, _wires: [usize; 2]) {}
 }
 
 /// A string or pair that is being brought onto one wire.
@@ -273,7 +298,7 @@ impl<'a, W: Wiring> Descent<'a, W> {
     fn best_gate(&mut self, aims: &[usize]) -> ([usize; 2], Link, usize) {
         let Self { board, wiring, rows, rng, style, .. } = self;
         let changes = wiring.changes();
-        let mut options: Vec<([usize; 2], usize, &[f32; 12])> = Vec::new();
+        let mut options: Vec<([usize; 2], usize, &ByLink)> = Vec::new();
         for (done, &aim) in aims.iter().enumerate() {
             let (row, quota) = (rows[aim].index, style.pairs * (done + 1) / aims.len());
             wiring.offer(board, row, style.haste > HURRIED, rng, &mut |wiring, wires @ [a, b]| {
@@ -299,13 +324,12 @@ impl<'a, W: Wiring> Descent<'a, W> {
     }
 
     /// What each link on `wires` adds to the weighted costs and to the time.
-    pub(super) fn scores(&mut self, wires @ [a, b]: [usize; 2]) -> [f32; 12] {
+    pub(super) fn scores(&mut self, wires @ [a, b]: [usize; 2]) -> ByLink {
         let (board, changes) = (&self.board, self.wiring.changes());
         let (context, first, second) =
             (self.wiring.context(board, wires), &board.sites[a], &board.sites[b]);
         let chance = self.style.jitter * self.rng.random::<f32>();
-        let mut scores =
-            [self.style.haste * board.clock[a].max(board.clock[b]) as f32 + chance; 12];
+        let mut scores = [self.style.haste * board.clock[a].max(board.clock[b]) as f32 + chance; _];
         // No link changes a row that is absent from both wires, as most rows of a wide circuit are.
         for &(row, weight) in self.voters.iter().filter(|&&(row, _)| first[row] | second[row] != 0)
         {

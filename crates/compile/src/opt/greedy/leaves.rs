@@ -16,6 +16,9 @@ const NEXT_GATE: f32 = 3.0;
 /// The most leaves that are tried for each pair.
 const LEAVES: usize = 4;
 
+/// A pair's site whose two operators anticommute, as they do on the leaf where it ends.
+const WHOLE_PAIR: Site = 0b0110;
+
 /// The sites of a tip, its parent and its grandparent.
 type Branch = [Site; 3];
 
@@ -33,7 +36,7 @@ fn moved(mut branch: Branch, edge: usize, link: usize) -> Branch {
 static DISTANCES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     [1, 2].map(|edges| {
         let mut queue: Vec<Branch> = (0..=255).map(|rest| [0, rest >> 4, rest & 15]).collect();
-        let mut distances = vec![u8::MAX; 4096];
+        let mut distances = vec![u8::MAX; code([15; 3]) + 1];
         distances[..256].fill(0);
         let mut next = 0;
         while let Some(&from) = queue.get(next) {
@@ -120,8 +123,9 @@ impl Descent<'_, Tree> {
                 for (link, &score) in scores[..LINKS].iter().enumerate() {
                     let after = moved(branch, edge, link);
                     // The parent is cleared next, so what it is left with counts in full.
-                    let score =
-                        score + NEXT_GATE * f32::from(DISTANCES[1][code([after[1], after[2], 6])]);
+                    let score = score
+                        + NEXT_GATE
+                            * f32::from(DISTANCES[1][code([after[1], after[2], WHOLE_PAIR])]);
                     if distances[code(after)] < distances[code(branch)] && score < best.0 {
                         best = (score, pair, link);
                     }

@@ -4,19 +4,19 @@
 //! once its string lies on one wire, and the Clifford gate is done once each qubit's X and Z do.
 //! So no gate is ever spent on undoing the last rotation's ladder.
 
+mod all_to_all;
 mod board;
 mod descent;
 mod leaves;
 mod tree;
-mod wiring;
 
+use all_to_all::AllToAll;
 use board::Board;
-use descent::{Descent, Style};
+use descent::{Descent, Style, Wiring};
 use qgibbs_circuit::ir::Kind;
+use qgibbs_support::parallel;
 use qgibbs_support::random::{Rng, stream};
-use rayon::prelude::*;
 use tree::Tree;
-use wiring::{AllToAll, Wiring};
 
 use super::cost::Cost;
 use super::couplers::Couplers;
@@ -188,9 +188,7 @@ impl Race<'_> {
             (1..(gates / first.board.gates.max(1)).min(most)).filter_map(start).collect();
         let (stride, mut left) = (self.board.rows().div_ceil(CULLS), self.board.rows());
         while left > 0 && !field.is_empty() {
-            field
-                .par_iter_mut()
-                .for_each(|trial| (0..stride.min(left)).for_each(|_| trial.advance()));
+            parallel::map(&mut field, |trial| (0..stride.min(left)).for_each(|_| trial.advance()));
             left = left.saturating_sub(stride);
             if left > 0 {
                 cull(&mut field, merit);

@@ -9,8 +9,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::board::{Board, Changes, LazyChanges, Site, rank};
-use super::descent::Descent;
-use super::wiring::Wiring;
+use super::descent::{Descent, Taker, Wiring};
 use crate::opt::couplers::Couplers;
 
 #[derive(Clone)]
@@ -133,14 +132,7 @@ impl Wiring for Tree {
         lies_beyond(a, b) | lies_beyond(b, a) << 1
     }
 
-    fn offer(
-        &self,
-        board: &Board,
-        row: usize,
-        early: bool,
-        rng: &mut Rng,
-        take: &mut dyn FnMut(&Self, [usize; 2]) -> bool,
-    ) {
+    fn offer(&self, board: &Board, row: usize, early: bool, rng: &mut Rng, take: Taker<Self>) {
         let mut edges: Vec<_> = self.spanned(row).collect();
         edges.shuffle(rng);
         if early {

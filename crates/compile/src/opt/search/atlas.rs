@@ -31,7 +31,7 @@ pub(super) fn anticommute(a: Short, b: Short) -> bool {
 }
 
 /// A two-qubit gate, as the wire and axis at either end. It commutes with those two axes.
-pub(super) type Link = [(usize, Short); 2];
+pub(super) type Link = [(u8, Short); 2];
 
 pub(super) struct Atlas {
     planes: Vec<Planes>,
@@ -52,7 +52,7 @@ impl Atlas {
     }
 
     #[inline(always)]
-    pub(super) fn node(&self, bases: [[Short; 2]; 3]) -> Node {
+    pub(super) fn node(&self, bases: [[Short; 2]; 2]) -> Node {
         let number =
             |[u, v]: [Short; 2]| usize::from(self.plane_numbers[usize::from(u)][usize::from(v)]);
         self.nodes[number(bases[0]) * PLANES + number(bases[1])]
@@ -61,14 +61,14 @@ impl Atlas {
     #[inline(always)]
     pub(super) fn link(&self, node: Node, edge: usize) -> Link {
         let (planes, (a, b)) = (&self.planes[node as usize], PAIRS[edge / 9]);
-        [(a, planes[a][edge / 3 % 3]), (b, planes[b][edge % 3])]
+        [(a as u8, planes[a][edge / 3 % 3]), (b as u8, planes[b][edge % 3])]
     }
 
     /// The wire on which `axis` lies, given that it is local.
     #[inline(always)]
-    pub(super) fn wire_of(&self, node: Node, axis: Short) -> usize {
+    pub(super) fn wire_of(&self, node: Node, axis: Short) -> u8 {
         let [_, second, third] = self.planes[node as usize];
-        let holds = |[u, v, w]: [Short; 3]| usize::from((u == axis) | (v == axis) | (w == axis));
+        let holds = |[u, v, w]: [Short; 3]| u8::from((u == axis) | (v == axis) | (w == axis));
         holds(second) + 2 * holds(third)
     }
 

@@ -7,12 +7,16 @@
 
 mod agenda;
 mod atlas;
+mod budget;
+mod bytes;
 mod network;
 mod path;
 mod sweep;
 mod window;
+mod wire;
 
-use network::{put_together, take_apart};
+use budget::Budget;
+use network::Network;
 use path::{PathFinder, below};
 use petgraph::unionfind::UnionFind;
 use qgibbs_circuit::ir::Qubit;
@@ -20,11 +24,12 @@ use qgibbs_support::random::Rng;
 use rand::RngExt;
 use sweep::{Snapshot, Sweep};
 use window::Window;
+pub(super) use wire::MOST_WIRES;
 
 use super::cost::{Cost, Objective};
 use super::couplers::Couplers;
 use super::flat::{Flat, width};
-use super::settings::{Effort, Settings};
+use super::settings::Settings;
 
 /// The chance, in a long round's first sweep, that a window may grow by a gate. It falls steadily to
 /// 0. A round of fewer than `LONG_ROUND` sweeps could not repair so much, and starts cooler.
@@ -36,12 +41,6 @@ const COOLING: f64 = 0.9;
 
 /// The most gates in a window is drawn from this range. One more must fit the atlas.
 const WINDOW_GATES: std::ops::Range<usize> = 4..atlas::MAX_STEPS;
-
-/// One long round finds more than several short ones. So a trial round takes this share of the
-/// sweeps, and the rest follow at once: all of them if it lowered the score by `FULL_GAIN`, fewer if
-/// by less, and none if not at all.
-const TRIAL_SHARE: f64 = 0.125;
-const FULL_GAIN: f64 = 0.002;
 
 /// The share of sweeps that is added to win back depth.
 const COLD_SHARE: f64 = 0.125;
@@ -58,25 +57,6 @@ const GUARDED_WEIGHT: f64 = 0.5;
 /// With this many rotations for each gate and wire, no other path serves them all.
 const RIGID_ROTATIONS: usize = 4;
 
-/// A step is a gate or two rotations passed by one sweep. At the default level any program may take
-/// the first number, about a tenth of a second, and none takes more than the second.
-const STEPS: [f64; 2] = [200_000.0, 4_000_000.0];
-
-/// The steps of a sweep for each gate of a Toffoli circuit, for which an effort's sweeps are meant.
-const USUAL_STEPS: f64 = 1.4;
-
-/// The sweeps for a piece, and whether there is time to take them twice.
-fn sweeps(gates: usize, rotations: usize, settings: &Settings) -> (f64, bool) {
-    /// A small piece has few forms to try.
-    const SWEEPS_PER_GATE: f64 = 16.0;
-    let Effort { sweeps: [least, most], work, .. } = settings.effort;
-    let (gates, all) = (gates as f64, USUAL_STEPS * settings.all_gates.max(1) as f64);
-    let [short, long] = STEPS.map(|steps| work * steps / all);
-    let sweeps = short.clamp(least, most).min(long).min(work * SWEEPS_PER_GATE * gates);
-    let crowding = (gates + rotations as f64 / 2.0) / (USUAL_STEPS * gates.max(1.0));
-    (sweeps / crowding.max(1.0), short > least)
-}
-
 /// Rewrites CX and one-qubit gates, up to a phase and on `couplers` if given; `None` for no gain.
 pub(super) fn search(
     gates: &[Flat],
@@ -90,24 +70,23 @@ pub(super) fn search(
     {
         return None;
     }
-    let (circuit, wires) = take_apart(gates);
-    let ends = wires.iter().flatten().filter(|element| element.partner().is_some()).count();
-    if circuit.rotations.len() > RIGID_ROTATIONS * (ends / 2 + wires.len()) {
+    let (circuit, network) = Network::of(gates);
+    let links = network.gates();
+    if circuit.rotations.len() > RIGID_ROTATIONS * (links + network.wires.len()) {
         return None;
     }
-    let mut sweep = Sweep::new(&circuit, wires);
+    let mut sweep = Sweep::new(&circuit, network);
+    sweep.begin();
     while sweep.gates_ahead > 0 {
-        let gate = sweep.ready_gate(below(sweep.ahead.len(), rng), Some(0), rng);
-        sweep.pass(gate);
+        sweep.pass(sweep.ready_gate(below(sweep.tracks.len(), rng), Some(0), rng));
     }
     sweep.turn_around();
     let (window, finder) = (Window::default(), PathFinder::new());
     let best = sweep.snapshot();
     let mut walker = Walker { sweep, window, finder, couplers, cost, best };
     let start = walker.best_score();
-    let (sweeps, may_repeat) = sweeps(ends / 2, circuit.rotations.len(), settings);
-    walker.walk(sweeps, may_repeat, rng);
-    (walker.best_score() < start).then(|| put_together(&circuit, walker.best.into_wires()))?
+    walker.walk(Budget::new(links, circuit.rotations.len(), width(gates), settings), rng);
+    (walker.best_score() < start).then(|| walker.best.into_network().into_gates(&circuit))?
 }
 
 /// Whether each run on a pair joins qubits that nothing has joined before. All that crosses that
@@ -141,34 +120,32 @@ impl Walker<'_> {
 
     /// A walk that is blind to depth finds the most, so where gates matter most it comes first, and
     /// then cold sweeps win back what depth they can. If that spoils the gain, a guarded walk follows.
-    fn walk(&mut self, sweeps: f64, may_repeat: bool, rng: &mut Rng) {
+    fn walk(&mut self, budget: Budget, rng: &mut Rng) {
         let (start, gates) = (self.best_score(), self.best.gates);
         if self.cost.depth_weight < GUARDED_WEIGHT {
-            let spent = self.anneal_while_it_pays(sweeps, false, rng);
+            let spent = self.anneal_while_it_pays(budget, false, rng);
             let saved = self.cost.of(gates, 0) - self.cost.of(self.sweep.gates_ahead, 0);
             if self.cost.depth_weight == 0.0 {
                 return;
             }
             (0..(spent * COLD_SHARE).ceil() as usize).for_each(|_| self.run(0.0, true, rng));
-            if start - self.best_score() >= saved / 2.0 || !may_repeat {
+            if start - self.best_score() >= saved / 2.0 || !budget.may_repeat {
                 return;
             }
             self.sweep.restore(&self.best);
         }
-        self.anneal_while_it_pays(sweeps, true, rng);
+        self.anneal_while_it_pays(budget, true, rng);
     }
 
     /// Returns the sweeps that it took.
-    fn anneal_while_it_pays(&mut self, sweeps: f64, guarded: bool, rng: &mut Rng) -> f64 {
+    fn anneal_while_it_pays(&mut self, budget: Budget, guarded: bool, rng: &mut Rng) -> f64 {
         let progress = |this: &Self| match guarded {
             true => this.best_score() / this.cost.scale(),
             false => this.cost.of(this.sweep.gates_ahead, 0),
         };
-        // A sweep goes one way, so a round has at least two.
-        let (start, trial) = (progress(self), (TRIAL_SHARE * sweeps).max(2.0));
+        let (start, trial) = (progress(self), budget.trial());
         self.anneal(trial, guarded, rng);
-        let rest = (sweeps - trial).max(0.0)
-            * ((start - progress(self)) / FULL_GAIN).clamp(0.0, 1.0).sqrt();
+        let rest = budget.rest(start - progress(self));
         self.anneal(rest, guarded, rng);
         trial + rest
     }
@@ -183,8 +160,9 @@ impl Walker<'_> {
     /// One sweep, in which a window may grow by a gate with probability `heat`.
     fn run(&mut self, heat: f64, guarded: bool, rng: &mut Rng) {
         let limit = guarded.then(|| (f64::from(self.sweep.layers) * (1.0 - NEARLY_LONGEST)) as u16);
+        self.sweep.begin();
         while self.sweep.gates_ahead > 0 {
-            let wire = below(self.sweep.ahead.len(), rng);
+            let wire = below(self.sweep.tracks.len(), rng);
             let mut gate = self.sweep.ready_gate(wire, limit, rng);
             let most = WINDOW_GATES.start + below(WINDOW_GATES.len(), rng);
             self.window.gather(&self.sweep, gate, most, self.couplers, rng);
@@ -210,16 +188,15 @@ impl Walker<'_> {
         if window.gates < 2 {
             return None;
         }
-        let end = window.end();
+        let end = finder.node(window.end());
         finder.set_pairs(window.open_pairs(self.couplers));
         finder.set_rotations(window.rotations.iter().map(|&(axis, _)| axis));
         let mut fits = |gates: usize, slack: u16, rng: &mut Rng| {
-            let tails = finder.find(end, gates, rng).then(|| window.tails_after(sweep))?;
-            let is_shallow = |limit: u16| {
-                let layers = window.layers_with(sweep, &finder.moves, tails);
-                layers <= limit + slack || layers <= window.layers(sweep) + slack
-            };
-            limit.is_none_or(is_shallow).then_some(tails)
+            finder.find(end, gates, rng).then_some(())?;
+            let Some(limit) = limit else { return Some([0; 3]) };
+            let tails = window.tails_after(sweep);
+            let layers = window.layers_with(sweep, &finder.moves, tails);
+            (layers <= limit + slack || layers <= window.layers(sweep) + slack).then_some(tails)
         };
         if rng.random::<f64>() < heat {
             return fits(window.gates + 1, 0, rng);
@@ -246,7 +223,7 @@ mod tests {
         // The first three gates visit the parity that the fourth leaves on wire 1.
         let gates = [cx(1, 2), t, cx(1, 2), cx(2, 1), cx(1, 0), cx(0, 2)];
         let mut settings = settings();
-        settings.effort.work = 1.0;
+        settings.effort.work = 4.0;
         assert!(is_one_run_an_edge_of_a_tree(&gates[..5]) && !is_one_run_an_edge_of_a_tree(&gates));
         let found = search(&gates, &settings, None, &mut stream(0, 0));
         assert_eq!(two_qubit_count(&found.unwrap()), 3);

@@ -2,91 +2,107 @@
 
 use qgibbs_circuit::ir::Qubit;
 
+use super::wire::{Element, Operator, Wire};
 use crate::opt::flat::{Flat, width};
-use crate::opt::frame::Label;
+use crate::opt::frame::{Frame, Label};
 use crate::opt::rotations::{GateWriter, PauliCircuit, Step};
 
-/// A rotation, or one end of a two-qubit Clifford gate. It commutes with the operator `axis` of
-/// its wire, and so with its neighbours that have the same axis.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Element {
-    pub(super) axis: Label,
-    /// The rotation's number, or a number that only the two ends of this gate share.
-    pub(super) id: u32,
-    partner: u16,
-    /// The layers of gates from this one to the end that the sweep is heading for.
-    pub(super) tail: u16,
-}
+/// The label of each of a wire's operators, after a 0.
+#[derive(Clone, Copy)]
+pub(super) struct Plane(pub(super) [Label; 4]);
 
-const NO_PARTNER: u16 = u16::MAX;
-
-impl Element {
-    pub(super) fn rotation(axis: Label, id: u32) -> Self {
-        Self { axis, id, partner: NO_PARTNER, tail: 0 }
+impl Plane {
+    #[inline(always)]
+    pub(super) fn label(&self, operator: Operator) -> Label {
+        self.0[usize::from(operator & 3)]
     }
 
-    pub(super) fn gate_end(axis: Label, id: u32, partner: usize, tail: u16) -> Self {
-        Self { axis, id, partner: partner as u16, tail }
+    fn operator(&self, label: Label) -> Operator {
+        (1..4).map(|own| own * u8::from(self.label(own) == label)).sum()
     }
 
-    pub(super) fn with_tail(self, tail: u16) -> Self {
-        Self { tail, ..self }
-    }
-
-    /// The wire of the other end; `None` for a rotation.
-    #[inline]
-    pub(super) fn partner(&self) -> Option<usize> {
-        (self.partner != NO_PARTNER).then_some(self.partner.into())
+    /// Passes a gate that commutes with `kept`, and with `gained` at its other end.
+    #[inline(always)]
+    pub(super) fn turn(&mut self, kept: Operator, gained: Label) {
+        self.0[1..].iter_mut().for_each(|label| *label ^= gained);
+        self.0[usize::from(kept & 3)] ^= gained;
     }
 }
 
-/// The elements on each wire, the last one first.
-pub(super) type Wires = Vec<Vec<Element>>;
-
-/// Takes apart a circuit of CX and one-qubit gates.
-pub(super) fn take_apart(gates: &[Flat]) -> (PauliCircuit, Wires) {
-    let (mut wires, mut id) = (vec![Vec::new(); width(gates)], 0);
-    let circuit = PauliCircuit::of(gates, wires.len(), |step| match step {
-        Step::Link([a, b]) => {
-            id += 1;
-            for ((wire, axis), (partner, _)) in [(a, b), (b, a)] {
-                wires[wire as usize].push(Element::gate_end(axis, id, partner as usize, 0));
-            }
-        }
-        Step::Rotation { index, wire, axis } => {
-            wires[wire as usize].push(Element::rotation(axis, index));
-        }
-    });
-    wires.iter_mut().for_each(|wire| wire.reverse());
-    (circuit, wires)
+#[derive(Clone)]
+pub(super) struct Network {
+    /// The elements on each wire, the first one on top.
+    pub(super) wires: Vec<Wire>,
+    /// The wires' operators before the first elements, and after the last.
+    pub(super) ends: [Vec<Plane>; 2],
 }
 
-/// The CX and one-qubit gates that run `circuit` along `wires`.
-pub(super) fn put_together(circuit: &PauliCircuit, mut wires: Wires) -> Option<Vec<Flat>> {
-    let mut writer = GateWriter::new(circuit);
-    let mut waiting: Vec<usize> = (0..wires.len()).rev().collect();
-    // Each wire runs until it meets a gate whose other end is not ready, and that end resumes it.
-    let mut next = Vec::new();
-    while !waiting.is_empty() {
-        for wire in waiting.drain(..) {
-            while let Some(Element { axis, id, .. }) = wires[wire].pop_if(|e| e.partner().is_none())
-            {
-                writer.step(Step::Rotation { index: id, wire: wire as Qubit, axis })?;
+impl Network {
+    /// Takes apart a circuit of CX and one-qubit gates.
+    pub(super) fn of(gates: &[Flat]) -> (PauliCircuit, Self) {
+        let mut wires = vec![Wire::default(); width(gates)];
+        let planes = Frame::new(wires.len()).planes().into_iter();
+        let start = Vec::from_iter(planes.map(|[x, z]| Plane([0, x, z, x ^ z])));
+        let mut planes = start.clone();
+        let circuit = PauliCircuit::of(gates, wires.len(), |step| match step {
+            Step::Link([a, b]) => {
+                for ((wire, own), (partner, other)) in [(a, b), (b, a)] {
+                    let operator = planes[wire as usize].operator(own);
+                    wires[wire as usize].push(Element::gate_end(operator, partner as usize, 0));
+                    planes[wire as usize].turn(operator, other);
+                }
             }
-            if let Some(&end) = wires[wire].last()
-                && let Some(partner) = end.partner()
-                && let Some(other) =
-                    wires[partner].pop_if(|e| e.partner().is_some() && e.id == end.id)
-            {
-                wires[wire].pop();
-                writer.step(Step::Link([
-                    (wire as Qubit, end.axis),
-                    (partner as Qubit, other.axis),
-                ]))?;
-                next.extend([wire, partner]);
+            Step::Rotation { index, wire, axis } => {
+                let operator = planes[wire as usize].operator(axis);
+                wires[wire as usize].push(Element::rotation(operator, index as u16));
             }
-        }
-        std::mem::swap(&mut waiting, &mut next);
+        });
+        wires.iter_mut().for_each(Wire::reverse);
+        (circuit, Self { wires, ends: [start, planes] })
     }
-    writer.finish(0..wires.len() as Qubit)
+
+    pub(super) fn gates(&self) -> usize {
+        self.wires.iter().flat_map(Wire::elements).filter(|element| element.is_gate()).count() / 2
+    }
+
+    pub(super) fn reverse(&mut self) {
+        self.wires.iter_mut().for_each(Wire::reverse);
+        self.ends.reverse();
+    }
+
+    /// The CX and one-qubit gates that run `circuit` along the wires.
+    pub(super) fn into_gates(self, circuit: &PauliCircuit) -> Option<Vec<Flat>> {
+        let Self { mut wires, ends: [mut planes, _] } = self;
+        let mut writer = GateWriter::new(circuit);
+        let mut waiting: Vec<usize> = (0..wires.len()).rev().collect();
+        // Each wire runs until it meets a gate whose other end is not ready, and that end resumes it.
+        let mut next = Vec::new();
+        while !waiting.is_empty() {
+            for wire in waiting.drain(..) {
+                while wires[wire].at(0).is_rotation() {
+                    let rotation = wires[wire].remove(0);
+                    let (index, axis) = (rotation.value(), planes[wire].label(rotation.operator()));
+                    writer.step(Step::Rotation {
+                        index: index.into(),
+                        wire: wire as Qubit,
+                        axis,
+                    })?;
+                }
+                let partner = wires[wire].at(0).partner();
+                if wires.get(partner).is_some_and(|other| other.at(0).partner() == wire) {
+                    let pair = [wire, partner];
+                    let operators = pair.map(|own| wires[own].remove(0).operator());
+                    let labels = [0, 1].map(|side| planes[pair[side]].label(operators[side]));
+                    (0..2).for_each(|side| {
+                        planes[pair[side]].turn(operators[side], labels[1 - side])
+                    });
+                    writer
+                        .step(Step::Link([0, 1].map(|side| (pair[side] as Qubit, labels[side]))))?;
+                    next.extend(pair);
+                }
+            }
+            std::mem::swap(&mut waiting, &mut next);
+        }
+        writer.finish(0..wires.len() as Qubit)
+    }
 }

@@ -1,24 +1,21 @@
 //! Finds a random short path of three-qubit frames on which each given rotation can be applied.
 
+use qgibbs_support::numbers::ones;
 use qgibbs_support::random::Rng;
 use rand::Rng as _;
 
 use super::atlas::{Atlas, Link, Node, Short, anticommute};
-use crate::opt::frame::ones;
-
-/// The most rotations that one search places.
-pub(super) const MAX_ROTATIONS: usize = 32;
 
 /// The frames that one search expands before it gives up. Many small tries beat a few thorough ones.
-const ALLOWANCE: usize = 24;
+const ALLOWANCE: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Move {
     Link(Link),
     /// Rotation number `index` of the search, on `wire`.
     Rotation {
-        index: usize,
-        wire: usize,
+        index: u8,
+        wire: u8,
     },
 }
 
@@ -31,7 +28,7 @@ pub(super) struct PathFinder {
     pairs: usize,
     axes: Vec<Short>,
     /// For each rotation, the set of later ones that it may not pass.
-    later: Vec<u32>,
+    later: Vec<u64>,
     /// The path that was found, last move first.
     pub(super) moves: Vec<Move>,
     allowance: usize,
@@ -53,18 +50,24 @@ impl PathFinder {
         self.later.clear();
         for (index, axis) in axes.enumerate() {
             for (earlier, later) in self.axes.iter().zip(&mut self.later) {
-                *later |= u32::from(anticommute(*earlier, axis)) << index;
+                *later |= u64::from(anticommute(*earlier, axis)) << index;
             }
             self.axes.push(axis);
             self.later.push(0);
         }
     }
 
+    #[inline(always)]
+    pub(super) fn node(&self, bases: [[Short; 2]; 2]) -> Node {
+        self.atlas.node(bases)
+    }
+
     /// Looks for a path of at most `steps` gates.
+    #[inline(always)]
     pub(super) fn find(&mut self, end: Node, steps: usize, rng: &mut Rng) -> bool {
         self.moves.clear();
         self.allowance = ALLOWANCE;
-        let all = ((1u64 << self.axes.len()) - 1) as u32;
+        let all = (1 << self.axes.len()) - 1;
         let wanted = self.axes.iter().fold(1, |set, axis| set | 1 << axis);
         wanted & !self.reach[steps][end as usize] == 0
             && self.descend(end, all, wanted, steps, None, rng)
@@ -74,7 +77,7 @@ impl PathFinder {
     fn descend(
         &mut self,
         node: Node,
-        mut pending: u32,
+        mut pending: u64,
         mut wanted: u64,
         steps: usize,
         mut came_by: Option<Link>,
@@ -117,14 +120,17 @@ impl PathFinder {
 
     /// Places the rotations that `node` allows, and returns what is still pending and wanted.
     #[inline(always)]
-    fn place(&mut self, node: Node, mut pending: u32) -> (u32, u64) {
+    fn place(&mut self, node: Node, mut pending: u64) -> (u64, u64) {
         let (local, mut wanted, mut unseen) = (self.atlas.local[node as usize], 1, pending);
         while let Some(index) = unseen.checked_ilog2().map(|index| index as usize) {
             unseen ^= 1 << index;
             let axis = self.axes[index];
             if local >> axis & 1 == 1 && self.later[index] & pending == 0 {
                 pending ^= 1 << index;
-                self.moves.push(Move::Rotation { index, wire: self.atlas.wire_of(node, axis) });
+                self.moves.push(Move::Rotation {
+                    index: index as u8,
+                    wire: self.atlas.wire_of(node, axis),
+                });
             } else {
                 wanted |= 1 << axis;
             }
@@ -145,11 +151,12 @@ pub(super) fn below(bound: usize, rng: &mut Rng) -> usize {
     (((rng.next_u64() >> 32) * bound as u64) >> 32) as usize
 }
 
-/// Takes a random member out of a non-empty set.
+/// Takes out of a non-empty set the first member from a random place on. Even chances would take
+/// longer to draw, and find no more.
 #[inline(always)]
 pub(super) fn draw(set: &mut u32, rng: &mut Rng) -> usize {
-    let skipped = 0..below(set.count_ones() as usize, rng);
-    let member = skipped.fold(*set, |left, _| left & (left - 1)).trailing_zeros();
+    let start = (rng.next_u64() >> 59) as u32;
+    let member = (set.rotate_right(start).trailing_zeros() + start) % u32::BITS;
     *set ^= 1 << member;
     member as usize
 }

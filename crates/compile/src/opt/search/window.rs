@@ -2,30 +2,64 @@
 
 use qgibbs_support::random::Rng;
 
-use super::atlas::{Atlas, Node, PAIRS, Short};
-use super::network::Element;
-use super::path::{MAX_ROTATIONS, Move, below};
-use super::sweep::{Place, Sweep, turned};
+use super::atlas::{PAIRS, Short};
+use super::path::{Move, below, draw};
+use super::sweep::{Place, Sweep};
+use super::wire::{Element, HORIZON, Operator, View, lowest};
 use crate::opt::couplers::Couplers;
-use crate::opt::frame::{Label, ones};
+
+/// A wire's operators in terms of those at the cut, one a byte after a 0.
+#[derive(Clone, Copy, Default)]
+struct Basis(u32);
+
+impl Basis {
+    fn at_the_cut(slot: usize) -> Self {
+        Self(0x0302_0100 << (2 * slot))
+    }
+
+    #[inline(always)]
+    fn short(self, operator: Operator) -> Short {
+        (self.0 >> (8 * operator)) as u8
+    }
+
+    #[inline(always)]
+    fn operator(self, short: Short) -> Operator {
+        u8::from(short != self.short(2)) | u8::from(short != self.short(1)) << 1
+    }
+
+    /// Passes, or takes back, a gate that commutes with `kept` and with `gained` at its other end.
+    #[inline(always)]
+    fn turn(&mut self, kept: Operator, gained: Short) {
+        self.0 ^= u32::from(gained) * (0x0101_0100 ^ 1 << (8 * kept));
+    }
+}
+
+/// One wire of a window. Its sets are of depths.
+#[derive(Clone, Copy, Default)]
+struct Lane {
+    wire: usize,
+    view: View,
+    rotations: u32,
+    /// The gates to each other lane.
+    gates_to: [u32; 3],
+    /// The elements that the window holds, and the gates that can follow those.
+    gone: u32,
+    front: u32,
+    /// The operators after those elements.
+    basis: Basis,
+}
 
 #[derive(Default)]
 pub(super) struct Window {
-    wires: Vec<usize>,
-    /// For each wire, the depths of the elements that the window holds.
-    gone: [u32; 3],
-    /// The depths of the gates that can follow those, where they have been worked out.
-    fronts: [Option<u32>; 3],
-    /// Each wire's operators after those elements, in full and in terms of those at the cut.
-    planes: [[Label; 2]; 3],
-    bases: [[Short; 2]; 3],
-    pub(super) rotations: Vec<(Short, Element)>,
+    lanes: [Lane; 3],
+    /// The string of each rotation, and its number.
+    pub(super) rotations: Vec<(Short, u16)>,
     pub(super) gates: usize,
-    choices: Vec<Place>,
 }
 
 impl Window {
     /// Grows from the ready gate `first`, at random, to at most `most` gates.
+    #[inline(always)]
     pub(super) fn gather(
         &mut self,
         sweep: &Sweep,
@@ -34,28 +68,117 @@ impl Window {
         couplers: Option<&Couplers>,
         rng: &mut Rng,
     ) {
-        self.wires.clear();
+        let [(a, _), (b, _)] = first;
         self.rotations.clear();
-        self.fronts = [None; 3];
-        (self.gone, self.gates, self.bases) = ([0; 3], 0, [[1, 2], [4, 8], [16, 32]]);
-        self.take_gate(sweep, first);
-        while self.gates < most && self.list_choices(sweep) {
-            self.take_gate(sweep, self.choices[below(self.choices.len(), rng)]);
+        self.gates = 0;
+        self.join(0, a, sweep.tracks[a].ahead.view());
+        self.join(1, b, sweep.tracks[b].ahead.view());
+        self.take(sweep, 0, 1);
+        if !self.reach_a_third(sweep, most, rng) {
+            let beside = couplers.map(|all| all.of(if below(2, rng) == 0 { a } else { b }));
+            let mut wire = beside.map_or(a, |beside| beside[below(beside.len(), rng)] as usize);
+            while wire == a || wire == b {
+                wire = below(sweep.tracks.len(), rng);
+            }
+            self.lanes[2] = Lane { wire, basis: Basis::at_the_cut(2), ..Lane::default() };
+            return;
         }
-        if let (Some(couplers), &[a, b]) = (couplers, &self.wires[..]) {
-            let beside = couplers.of(if below(2, rng) == 0 { a } else { b });
-            self.slot(sweep, beside[below(beside.len(), rng)] as usize);
+        while self.gates < most {
+            let bit = |pair: usize| u32::from(self.is_ready(PAIRS[pair].0, PAIRS[pair].1)) << pair;
+            let mut ready = bit(0) | bit(1) | bit(2);
+            if ready == 0 {
+                break;
+            }
+            let (one, other) = PAIRS[draw(&mut ready, rng)];
+            self.take(sweep, one, other);
         }
-        while self.wires.len() < 3 {
-            self.slot(sweep, below(sweep.ahead.len(), rng));
+    }
+
+    /// Takes gates at random until one leads to a third wire, and says whether one did.
+    #[inline(always)]
+    fn reach_a_third(&mut self, sweep: &Sweep, most: usize, rng: &mut Rng) -> bool {
+        'longer: while self.gates < most {
+            let [first, second, _] = &self.lanes;
+            let mut untried = first.front | (second.front & !second.gates_to[0]) << HORIZON;
+            while untried != 0 {
+                let drawn = draw(&mut untried, rng);
+                let (slot, depth) = (drawn / HORIZON, drawn % HORIZON);
+                let wire = self.lanes[slot].wire;
+                let partner = sweep.tracks[wire].ahead.at(depth).partner();
+                if partner != self.lanes[1].wire {
+                    let view = sweep.tracks[partner].ahead.view();
+                    if lowest(view.gates_to(wire)) & view.front(0) != 0 {
+                        self.join(2, partner, view);
+                        self.take(sweep, slot, 2);
+                        return true;
+                    }
+                } else if self.is_ready(0, 1) {
+                    self.take(sweep, 0, 1);
+                    continue 'longer;
+                }
+            }
+            break;
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn join(&mut self, slot: usize, wire: usize, view: View) {
+        let (rotations, basis) = (view.rotations(), Basis::at_the_cut(slot));
+        self.lanes[slot] = Lane { wire, view, rotations, basis, ..Lane::default() };
+        for other in 0..slot {
+            self.lanes[slot].gates_to[other] = view.gates_to(self.lanes[other].wire);
+            self.lanes[other].gates_to[slot] = self.lanes[other].view.gates_to(wire);
+        }
+    }
+
+    /// On lane `own`, the next gate to lane `other`.
+    #[inline(always)]
+    fn next_gate(&self, own: usize, other: usize) -> u32 {
+        lowest(self.lanes[own].gates_to[other] & !self.lanes[own].gone)
+    }
+
+    #[inline(always)]
+    fn is_ready(&self, one: usize, other: usize) -> bool {
+        let is_in_front = |a: usize, b: usize| self.next_gate(a, b) & self.lanes[a].front != 0;
+        is_in_front(one, other) & is_in_front(other, one)
+    }
+
+    /// Takes in the next gate between two lanes, and the rotations that follow it.
+    #[inline(always)]
+    fn take(&mut self, sweep: &Sweep, one: usize, other: usize) {
+        let end = |own: usize, other: usize| {
+            let (gate, lane) = (self.next_gate(own, other), &self.lanes[own]);
+            let operator = lane.view.operator(gate.trailing_zeros());
+            (gate, operator, lane.basis.short(operator))
+        };
+        let (first, second) = (end(one, other), end(other, one));
+        self.advance(sweep, one, first, second.2);
+        self.advance(sweep, other, second, first.2);
+        self.gates += 1;
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, sweep: &Sweep, slot: usize, end: (u32, Operator, Short), gained: Short) {
+        let lane = &mut self.lanes[slot];
+        lane.basis.turn(end.1, gained);
+        lane.gone |= end.0;
+        lane.front = lane.view.front(lane.gone);
+        while lane.front & lane.rotations != 0 {
+            let depth = (lane.front & lane.rotations).trailing_zeros() as usize;
+            let rotation = sweep.tracks[lane.wire].ahead.at(depth);
+            self.rotations.push((lane.basis.short(rotation.operator()), rotation.value()));
+            lane.gone |= 1 << depth;
+            lane.front = lane.view.front(lane.gone);
         }
     }
 
     /// Bit `k` is set if the wires of `PAIRS[k]` may share a gate.
+    #[inline(always)]
     pub(super) fn open_pairs(&self, couplers: Option<&Couplers>) -> usize {
+        let Some(couplers) = couplers else { return 0b111 };
         let is_open = |&pair: &usize| {
-            let (a, b) = PAIRS[pair];
-            couplers.is_none_or(|couplers| couplers.joins(self.wires[a], self.wires[b]))
+            couplers.joins(self.lanes[PAIRS[pair].0].wire, self.lanes[PAIRS[pair].1].wire)
         };
         (0..3).filter(is_open).map(|pair| 1 << pair).sum()
     }
@@ -63,7 +186,8 @@ impl Window {
     /// The longest path through the window's wires as they are.
     #[inline(always)]
     pub(super) fn layers(&self, sweep: &Sweep) -> u16 {
-        self.wires.iter().fold(0, |most, &wire| most.max(sweep.clock[wire] + sweep.tail(wire, 0)))
+        let tracks = self.lanes.iter().map(|lane| &sweep.tracks[lane.wire]);
+        tracks.fold(0, |most, track| most.max(track.clock + track.ahead.at(0).value()))
     }
 
     /// The same with `moves`, last one first, in the place of the window's elements, after which
@@ -72,116 +196,61 @@ impl Window {
     pub(super) fn layers_with(&self, sweep: &Sweep, moves: &[Move], mut tails: [u16; 3]) -> u16 {
         for step in moves {
             if let Move::Link([(a, _), (b, _)]) = *step {
-                prepend_gate(&mut tails, a, b);
+                prepend_gate(&mut tails, a.into(), b.into());
             }
         }
-        self.wires
-            .iter()
-            .zip(tails)
-            .fold(0, |most, (&wire, tail)| most.max(sweep.clock[wire] + tail))
+        let lengths = self.lanes.iter().zip(tails);
+        lengths.fold(0, |most, (lane, tail)| most.max(sweep.tracks[lane.wire].clock + tail))
     }
 
     #[inline(always)]
     pub(super) fn tails_after(&self, sweep: &Sweep) -> [u16; 3] {
-        let tail = |slot: usize| sweep.tail(self.wires[slot], self.gone[slot]);
-        [tail(0), tail(1), tail(2)]
+        let tail = |lane: &Lane| sweep.tracks[lane.wire].ahead.tail(lane.gone);
+        [tail(&self.lanes[0]), tail(&self.lanes[1]), tail(&self.lanes[2])]
     }
 
-    pub(super) fn end(&self) -> Node {
-        Atlas::get().node(self.bases)
-    }
-
-    /// The position of `wire` in the window, which it joins if it is new.
+    /// Two operators of each of the first two wires after the window, which fix its frame.
     #[inline(always)]
-    fn slot(&mut self, sweep: &Sweep, wire: usize) -> usize {
-        self.wires.iter().position(|&own| own == wire).unwrap_or_else(|| {
-            self.planes[self.wires.len()] = sweep.planes[wire];
-            self.wires.push(wire);
-            self.wires.len() - 1
-        })
-    }
-
-    #[inline(always)]
-    fn short(&self, slot: usize, axis: Label) -> Short {
-        let ([u, v], [short_u, short_v]) = (self.planes[slot], self.bases[slot]);
-        (if axis == v { 0 } else { short_u }) ^ (if axis == u { 0 } else { short_v })
-    }
-
-    #[inline(always)]
-    fn take_gate(&mut self, sweep: &Sweep, gate: Place) {
-        let slots = [self.slot(sweep, gate[0].0), self.slot(sweep, gate[1].0)];
-        let axes = [sweep.element(gate[0]).axis, sweep.element(gate[1]).axis];
-        let shorts = [self.short(slots[0], axes[0]), self.short(slots[1], axes[1])];
-        for (side, slot) in slots.into_iter().enumerate() {
-            self.gone[slot] |= 1 << gate[side].1;
-            self.fronts[slot] = None;
-            self.planes[slot] = turned(self.planes[slot], axes[side], axes[1 - side]);
-            self.bases[slot] = turned(self.bases[slot], shorts[side], shorts[1 - side]);
-        }
-        self.gates += 1;
-    }
-
-    /// Takes in the rotations that come next, and lists the gates that could follow them.
-    #[inline(always)]
-    fn list_choices(&mut self, sweep: &Sweep) -> bool {
-        for slot in 0..self.wires.len() {
-            while self.fronts[slot].is_none() {
-                let [gates, rotations] = sweep.front(self.wires[slot], self.gone[slot]);
-                for depth in ones(rotations.into()) {
-                    if self.rotations.len() == MAX_ROTATIONS {
-                        return false;
-                    }
-                    let rotation = sweep.element((self.wires[slot], depth));
-                    self.gone[slot] |= 1 << depth;
-                    self.rotations.push((self.short(slot, rotation.axis), rotation));
-                }
-                self.fronts[slot] = (gates != 0 || rotations == 0).then_some(gates);
-            }
-        }
-        self.choices.clear();
-        for (slot, &wire) in self.wires.iter().enumerate() {
-            for depth in ones(self.fronts[slot].unwrap_or(0).into()) {
-                let end = sweep.element((wire, depth));
-                let Some(partner) = end.partner() else { continue };
-                let gates = match self.wires.iter().position(|&own| own == partner) {
-                    Some(other) if other > slot => self.fronts[other].unwrap_or(0),
-                    None if self.wires.len() < 3 => sweep.front(partner, 0)[0],
-                    _ => continue,
-                };
-                if let Some(other) = sweep.depth_of(end.id, partner, gates) {
-                    self.choices.push([(wire, depth), (partner, other)]);
-                }
-            }
-        }
-        !self.choices.is_empty()
+    pub(super) fn end(&self) -> [[Short; 2]; 2] {
+        let two = |lane: &Lane| [lane.basis.short(1), lane.basis.short(2)];
+        [two(&self.lanes[0]), two(&self.lanes[1])]
     }
 
     /// Puts `moves`, last one first, in the place of the window's elements.
-    pub(super) fn replace(&self, sweep: &mut Sweep, moves: &[Move], mut tails: [u16; 3]) {
-        self.wires.iter().zip(self.gone).for_each(|(&wire, gone)| sweep.remove_all(wire, gone));
-        let planes =
-            [sweep.planes[self.wires[0]], sweep.planes[self.wires[1]], sweep.planes[self.wires[2]]];
-        let label = |short: Short| {
-            let factors = planes.as_flattened().iter().enumerate();
-            factors.fold(0, |label, (bit, factor)| {
-                label ^ factor & Label::from(short >> bit & 1).wrapping_neg()
-            })
-        };
+    #[inline(always)]
+    pub(super) fn replace(&mut self, sweep: &mut Sweep, moves: &[Move], mut tails: [u16; 3]) {
+        self.lanes.iter().for_each(|lane| sweep.tracks[lane.wire].ahead.remove_all(lane.gone));
         sweep.gates_ahead -= self.gates;
         for step in moves {
             match *step {
                 Move::Rotation { index, wire } => {
-                    sweep.ahead[self.wires[wire]].push(self.rotations[index].1);
+                    let (short, number) = self.rotations[usize::from(index)];
+                    let lane = &self.lanes[usize::from(wire)];
+                    let rotation = Element::rotation(lane.basis.operator(short), number);
+                    sweep.tracks[lane.wire].ahead.push(rotation);
+                    sweep.homes[usize::from(number)] = lane.wire as u8;
                 }
                 Move::Link([a, b]) => {
-                    let (id, tail) = (sweep.fresh_id(), prepend_gate(&mut tails, a.0, b.0));
-                    for ((slot, short), (other, _)) in [(a, b), (b, a)] {
-                        let end = Element::gate_end(label(short), id, self.wires[other], tail);
-                        sweep.ahead[self.wires[slot]].push(end);
-                    }
+                    let tail = prepend_gate(&mut tails, a.0.into(), b.0.into());
+                    let mut put = |(slot, short): (u8, Short), (other, gained): (u8, Short)| {
+                        let partner = self.lanes[usize::from(other)].wire;
+                        let lane = &mut self.lanes[usize::from(slot)];
+                        let operator = lane.basis.operator(short);
+                        sweep.tracks[lane.wire]
+                            .ahead
+                            .push(Element::gate_end(operator, partner, tail));
+                        lane.basis.turn(operator, gained);
+                    };
+                    put(a, b);
+                    put(b, a);
                     sweep.gates_ahead += 1;
                 }
             }
+        }
+        for (slot, lane) in self.lanes.iter().enumerate() {
+            let numbers = &mut sweep.tracks[lane.wire].numbers;
+            let old = |new: Operator| numbers[usize::from(lane.basis.short(new) >> (2 * slot) & 3)];
+            *numbers = [0, old(1), old(2), old(3)];
         }
     }
 }

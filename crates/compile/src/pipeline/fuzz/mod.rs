@@ -21,8 +21,9 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use super::blocks::{Mode, rewrite};
+use super::blocks::{Mode, in_pieces, rewrite};
 use super::device::on_couplers;
+use super::levels::Stage;
 use super::list::Entry;
 use super::*;
 use crate::device::Device;
@@ -121,6 +122,7 @@ fn run_case(number: u64, devices: &[Device]) {
         0..3 => case.on_device(device),
         3..60 => case.whole(),
         60 => case.on_a_tree(),
+        61..66 => case.in_pieces(),
         _ => case.one_pass(),
     }
 }
@@ -151,6 +153,17 @@ impl Case {
         let lowers_gates = self.options.objective != Some(Objective::Depth)
             && self.program.main.tally().unbound == 0;
         assert!(!lowers_gates || gates(&after) <= gates(&before), "the gates grew");
+    }
+
+    /// As a very long circuit is rewritten.
+    fn in_pieces(&mut self) {
+        let job = Job { proves_pieces: self.rng.random(), ..traced(self.options) };
+        let Stage(list, effort) = LEVELS[usize::from(self.options.level.max(1))].all_to_all;
+        let (length, mut form) = (self.rng.random_range(4..16), Form::new(&self.program));
+        let settings = job.settings(&self.program, effort);
+        form.take(in_pieces(&self.program, length, list, Mode::PIECES, &job, settings));
+        self.check(&form.program, None, None, form.error_bound());
+        self.prove(&form);
     }
 
     fn on_a_tree(&mut self) {

@@ -29,10 +29,9 @@ struct History {
 }
 
 pub(super) struct Outcomes {
-    /// For each value of the bits, the density matrix that is left, scaled by its chance.
-    densities: BTreeMap<u64, Vec<Complex64>>,
-    /// The state with its global phase, if nothing is measured or reset.
-    state: Option<Vec<Complex64>>,
+    histories: Vec<History>,
+    /// Whether the global phase counts, as it does if nothing is measured or reset.
+    has_phase: bool,
 }
 
 impl Outcomes {
@@ -62,37 +61,38 @@ impl Outcomes {
             .enumerate()
             .for_each(|(basis, &amplitude)| state[index(starts, basis)] = amplitude);
         let ops: Vec<Op> = ops.iter().map(|op| op.renamed(position)).collect();
-        let (mut outcomes, mut last) = (BTreeMap::new(), Vec::new());
         let factor = Complex64::cis(program.phase().at(&PARAMETERS).radians());
-        for history in run(&ops, vec![History { bits: 0, state }]) {
-            let kept: Vec<_> =
-                (0..input.len()).map(|basis| factor * history.state[index(ends, basis)]).collect();
-            let density = outcomes
-                .entry(history.bits % (1 << bits))
-                .or_insert_with(|| vec![Complex64::ZERO; kept.len().pow(2)]);
-            for (row, a) in density.chunks_mut(kept.len()).zip(&kept) {
-                row.iter_mut().zip(&kept).for_each(|(entry, b)| *entry += a * b.conj());
-            }
-            last = kept;
+        let mut histories = run(&ops, vec![History { bits: 0, state }]);
+        for history in &mut histories {
+            let kept = |basis: usize| factor * history.state[index(ends, basis)];
+            history.state = (0..input.len()).map(kept).collect();
+            history.bits %= 1 << bits;
         }
-        Self { densities: outcomes, state: program.main.tally().is_unitary().then_some(last) }
+        Self { histories, has_phase: program.main.tally().is_unitary() }
     }
 
     pub(super) fn without_phase(self) -> Self {
-        Self { state: None, ..self }
+        Self { has_phase: false, ..self }
     }
 
-    /// That between the states, or else between the densities, which is at most twice as much.
-    pub(super) fn distance(mut self, other: Self) -> f64 {
-        if let (Some(own), Some(theirs)) = (&self.state, &other.state) {
-            return own.iter().zip(theirs).map(|(a, b)| (a - b).norm_sqr()).sum::<f64>().sqrt();
+    /// That between the states, or else between the density matrices for each value of the bits,
+    /// which is at most twice as much.
+    pub(super) fn distance(self, other: Self) -> f64 {
+        if self.has_phase && other.has_phase {
+            let pairs = self.histories[0].state.iter().zip(&other.histories[0].state);
+            return pairs.map(|(a, b)| (a - b).norm_sqr()).sum::<f64>().sqrt();
         }
-        for (bits, theirs) in other.densities {
-            let own =
-                self.densities.entry(bits).or_insert_with(|| vec![Complex64::ZERO; theirs.len()]);
-            own.iter_mut().zip(theirs).for_each(|(own, theirs)| *own -= theirs);
+        let mut differences = BTreeMap::new();
+        for (sign, histories) in [(1.0, self.histories), (-1.0, other.histories)] {
+            for History { bits, state } in histories {
+                let blank = || vec![Complex64::ZERO; state.len().pow(2)];
+                let density = differences.entry(bits).or_insert_with(blank);
+                for (row, a) in density.chunks_mut(state.len()).zip(&state) {
+                    row.iter_mut().zip(&state).for_each(|(entry, b)| *entry += sign * a * b.conj());
+                }
+            }
         }
-        self.densities.values().flatten().map(Complex64::norm_sqr).sum::<f64>().sqrt()
+        differences.values().flatten().map(Complex64::norm_sqr).sum::<f64>().sqrt()
     }
 }
 

@@ -4,37 +4,7 @@ use qgibbs_support::random::Rng;
 use rand::seq::SliceRandom;
 
 use super::board::{Board, Changes, LazyChanges, Site, rank};
-use super::descent::Descent;
-
-/// A row's cost is the number of gates that bring it onto one wire, with no regard for the others.
-pub(super) trait Wiring: Clone + Send + Sync {
-    fn changes(&self) -> &'static Changes;
-
-    fn cost(&self, board: &Board, row: usize) -> f32;
-
-    /// Each row's context for [`Changes`] on a pair of wires.
-    fn context(&mut self, board: &Board, wires: [usize; 2]) -> &[u8];
-
-    /// Offers `take` pairs of wires, until it returns false, among which one can lower the cost of
-    /// `row`. With `early`, those that fall free first come first.
-    fn offer(
-        &self,
-        board: &Board,
-        row: usize,
-        early: bool,
-        rng: &mut Rng,
-        take: &mut dyn FnMut(&Self, [usize; 2]) -> bool,
-    );
-
-    /// The context of one row.
-    fn context_of(&self, wires: [usize; 2], row: usize) -> u8;
-
-    /// Brings one row of the final Clifford gate onto its wire.
-    fn write_end_row(descent: &mut Descent<Self>);
-
-    /// Takes note of a gate on `wires`.
-    fn follow(&mut self, _board: &Board, _wires: [usize; 2]) {}
-}
+use super::descent::{Descent, Taker, Wiring};
 
 #[derive(Clone)]
 pub(super) struct AllToAll {
@@ -104,14 +74,7 @@ impl Wiring for AllToAll {
             .map_or(0, |home| u8::from(home == wires[0]) | u8::from(home == wires[1]) << 1)
     }
 
-    fn offer(
-        &self,
-        board: &Board,
-        row: usize,
-        early: bool,
-        rng: &mut Rng,
-        take: &mut dyn FnMut(&Self, [usize; 2]) -> bool,
-    ) {
+    fn offer(&self, board: &Board, row: usize, early: bool, rng: &mut Rng, take: Taker<Self>) {
         let mut wires: Vec<usize> = board.support(row).collect();
         wires.extend(self.home(row).filter(|&home| board.sites[home][row] == 0));
         wires.shuffle(rng);
