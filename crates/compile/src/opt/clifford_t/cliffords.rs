@@ -78,10 +78,6 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
 });
 
 impl Clifford {
-    pub(super) fn nearest_to(wanted: &Matrix2) -> Self {
-        nearest(&TABLES.words, wanted).0
-    }
-
     /// The rotation by `angle`, a multiple of π/2.
     pub(super) fn turn(axis: Axis, angle: Angle) -> Phased {
         TABLES.turns[axis as usize][(2.0 * angle.half_turns()).round().rem_euclid(8.0) as usize]

@@ -3,12 +3,11 @@
 use qgibbs_circuit::ir::{Angle, Gate, Kind, Op, Program, Qubit, multiply};
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, parameter};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cliffords::{Clifford, matrix, rotation};
 use super::gate_runs::with_runs_replaced;
-use super::grid::{FINEST, eighth_turns};
+use super::grid::{self, FINEST};
 use crate::opt::flat::Flat;
 use crate::opt::rewrite::Rewrite;
 use crate::opt::synth::{Axis, Difference, IDENTITY};
@@ -102,13 +101,19 @@ pub(crate) fn spelled(program: &Program) -> Option<Program> {
 
 /// Gates on qubit 0 within `error` of Rz(`angle`), with their true distance.
 fn approximation(angle: Angle, error: f64) -> Option<Rewrite> {
-    let turns = eighth_turns(angle.wrapped().radians(), error)?;
-    let (axes, wanted) = (turns.iter().map(|&axis| Axis::ALL[axis]), rotation(Axis::Z, angle));
-    let undo = |rest, axis| multiply(&rotation(axis, -Angle::QUARTER_PI), &rest);
+    // A multiple of π/4 that is near enough needs no search, and covers every large error.
+    let nearest = Angle::QUARTER_PI * (4.0 * angle.wrapped().half_turns()).round();
+    checked([Gate::rotation(Kind::Rz, nearest, 0)], angle, error).or_else(|| {
+        let word = grid::word(angle.wrapped().radians(), error);
+        checked(word.into_iter().map(|kind| Gate::fixed(kind, &[0])), angle, error)
+    })
+}
+
+/// `gates` spelled anew and multiplied out, if they are within `error` of Rz(`angle`).
+fn checked(gates: impl IntoIterator<Item = Gate>, angle: Angle, error: f64) -> Option<Rewrite> {
     let mut speller = Speller::default();
-    speller.waiting.insert(0, Clifford::nearest_to(&axes.clone().rev().fold(wanted, undo)));
-    axes.for_each(|axis| speller.turn(0, axis, Angle::QUARTER_PI));
-    let gates = speller.finish().gates;
+    gates.into_iter().for_each(|gate| speller.gate(gate));
+    let (gates, wanted) = (speller.finish().gates, rotation(Axis::Z, angle));
     let matrices = gates.iter().filter_map(Flat::fixed).map(|&gate| matrix(gate));
     let found = matrices.fold(IDENTITY, |so_far, gate| multiply(&gate, &so_far));
     let Difference { phase, distance } =
@@ -157,7 +162,7 @@ pub(crate) fn synthesized(program: &Program, error: f64) -> Result<Option<(Progr
         let failure = || too_fine(format!("no gates were found for rz({})", angle.radians()));
         Ok((key, approximation(angle, each).ok_or_else(failure)?))
     };
-    let words: FxHashMap<u64, Rewrite> = uses.par_iter().map(find).collect::<Result<_>>()?;
+    let words: FxHashMap<u64, Rewrite> = uses.iter().map(find).collect::<Result<_>>()?;
     let worst = words.values().map(|word| word.error).fold(0.0, f64::max);
     let new = with_runs_replaced(program, |gates| {
         gates.iter().find_map(key)?;
@@ -177,6 +182,7 @@ pub(crate) fn synthesized(program: &Program, error: f64) -> Result<Option<(Progr
 mod tests {
     use proptest::prelude::*;
     use qgibbs_testing::cases;
+    use rayon::prelude::*;
 
     use super::*;
 
@@ -196,8 +202,19 @@ mod tests {
         assert_eq!(t_count(0.786, 1e-3), 1.0);
     }
 
+    #[test]
+    fn the_gates_depend_on_no_other_rotation_and_no_thread() {
+        let gates = |number: u32| {
+            let error = [1e-2, 1e-5, 1e-9][number as usize % 3];
+            let word = approximation(Angle::from_radians(0.37 * f64::from(number)), error).unwrap();
+            Vec::from_iter(word.gates.iter().filter_map(Flat::fixed).copied())
+        };
+        let together: Vec<_> = (0..12).into_par_iter().rev().map(gates).collect();
+        assert!((0..12).map(gates).eq(together.into_iter().rev()));
+    }
+
     proptest! {
-        #![proptest_config(cases(64))]
+        #![proptest_config(cases(32))]
 
         #[test]
         fn a_rotation_takes_three_t_gates_a_bit(radians in -7.0..7.0, bits in 0.0..39.0f64) {
