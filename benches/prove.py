@@ -1,21 +1,26 @@
-"""The share of compiled circuits that is proved, and the CPU time, beside MQT QCEC.
+"""The share of compiled circuits that is proved, and what the proof costs.
 
-A pair is a circuit and what `optimize` makes of it all-to-all, both without measurements. Ours are
-`verify` with the certificate and with no hints. QCEC runs its default checkers in a process of its
-own, and only an answer of `equivalent`, up to a phase, counts as a proof.
+`share` compiles each circuit with the proof and without, `growth` does so for ever longer random
+circuits, and `qcec` gives `verify` and MQT QCEC the same pairs. A pair is a circuit and what
+`optimize` makes of it all-to-all, both without measurements. QCEC runs its default checkers in a
+process of its own, and only an answer of `equivalent`, up to a phase, counts as a proof.
 """
 
 import argparse
-import json
-import resource
+import random
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
 
-from families import row
-from harness import BINARY, SHARED, qgibbs
+from families import child_seconds, row
+from harness import SHARED, qgibbs
 from qiskit import QuantumCircuit, qasm2
+
+TARGETS: dict[str, list[object]] = {"all-to-all": [], "ibm-fez": ["--device", "ibm-fez"]}
 
 QCEC = """
 import sys, time
@@ -44,14 +49,14 @@ def by_qcec(pair: list[Path], limit: float) -> tuple[bool, float]:
     return words[0] in ("equivalent", "equivalent_up_to_global_phase"), float(words[1])
 
 
-def by_verify(*arguments: object) -> tuple[bool, float]:
-    def spent() -> float:
-        used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return used.ru_utime + used.ru_stime
+def timed(*arguments: object) -> tuple[Any, float]:
+    start = child_seconds()
+    return qgibbs(*arguments, codes=(0, 1)), child_seconds() - start
 
-    start, command = spent(), [str(BINARY), "verify", *map(str, arguments), "--json"]
-    found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
-    return found["verdict"] == "equivalent" and found["exact"], spent() - start
+
+def by_verify(*arguments: object) -> tuple[bool, float]:
+    found, seconds = timed("verify", *arguments)
+    return found["verdict"] == "equivalent" and found["exact"], seconds
 
 
 def compare(path: Path, folder: Path, limit: float) -> list[tuple[bool, float]]:
@@ -67,20 +72,13 @@ def compare(path: Path, folder: Path, limit: float) -> list[tuple[bool, float]]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--limit", type=float, default=10, help="QCEC's CPU seconds for a pair")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="take each Nth circuit")
-    arguments = parser.parse_args()
-    paths = [
-        path for suite in ("benchpress", "families") for path in (SHARED / suite).glob("*.qasm")
-    ]
+def beside_qcec(paths: list[Path], limit: float) -> None:
     row("circuit", "certificate", "CPU s", "no hints", "CPU s", "QCEC", "CPU s")
     row("---", *["--:"] * 6)
     results = []
-    for path in sorted(paths)[:: arguments.every]:
+    for path in paths:
         with tempfile.TemporaryDirectory() as folder:
-            results.append(compare(path, Path(folder), arguments.limit))
+            results.append(compare(path, Path(folder), limit))
         shown = [
             ("proved" if proved else "no", f"{seconds:.2f}") for proved, seconds in results[-1]
         ]
@@ -88,6 +86,71 @@ def main() -> None:
     totals = [map(sum, zip(*column, strict=True)) for column in zip(*results, strict=True)]
     shown = [(f"{proved} of {len(results)}", f"{seconds:.1f}") for proved, seconds in totals]
     row("all", *(cell for pair in shown for cell in pair))
+
+
+def with_and_without(path: Path, flags: list[object], repeats: int) -> tuple[Any, float, float]:
+    """The proof, and the least CPU seconds of `optimize` with it and without."""
+    command = ["optimize", path, *flags, "--threads", 1]
+    runs = [(timed(*command), timed(*command, "--no-proof")) for _ in range(repeats)]
+    proving, plain = (min(run[side][1] for run in runs) for side in (0, 1))
+    return runs[0][0][0]["proof"], proving, plain
+
+
+def share(paths: list[Path], levels: list[int]) -> None:
+    row("Level", "Target", "Proved", "Largest distance", "CPU s", "Mean cost", "Worst")
+    row("--:", "---", *["--:"] * 4, "---")
+    for level, (target, flags) in product(levels, TARGETS.items()):
+        # Short runs are the noisy ones.
+        repeats = 3 if level == 1 else 1
+        runs = [with_and_without(path, [*flags, "--level", level], repeats) for path in paths]
+        distances = [proof["distance"] for proof, _, _ in runs if proof["proved"]]
+        costs = {path.stem: run[1] / run[2] for path, run in zip(paths, runs, strict=True)}
+        worst = max(costs, key=costs.__getitem__)
+        row(
+            level,
+            target,
+            f"{len(distances)} of {len(paths)}",
+            f"{max(distances):.1e}",
+            f"{sum(run[1] for run in runs):.1f} for {sum(run[2] for run in runs):.1f}",
+            f"{geometric_mean(costs.values()):.2f}",
+            f"{costs[worst]:.2f}, {worst}",
+        )
+
+
+def growth() -> None:
+    row("Gates", "CPU s without the proof", "The proof", "µs a gate")
+    row(*["--:"] * 4)
+    for size in [10_000, 100_000, 1_000_000]:
+        draw = random.Random(size)
+        lines = ['OPENQASM 2.0; include "qelib1.inc"; qreg q[100];']
+        for _ in range(size):
+            a, b = draw.sample(range(100), 2)
+            turn = f"rz({draw.uniform(-3, 3)}) q[{a}];"
+            lines.append(draw.choice([f"cx q[{a}],q[{b}];", f"h q[{a}];", f"t q[{a}];", turn]))
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "random.qasm")).write_text("\n".join(lines))
+            proof, proving, plain = with_and_without(path, ["--level", 1], 3)
+        assert proof["proved"], proof
+        added = proving - plain
+        row(size, f"{plain:.3f}", f"{added:.3f}", f"{1e6 * added / size:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["share", "growth", "qcec"])
+    parser.add_argument("--levels", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--limit", type=float, default=10, help="QCEC's CPU seconds for a pair")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take each Nth circuit")
+    arguments = parser.parse_args()
+    suites = [SHARED / "benchpress", SHARED / "families"]
+    paths = sorted(path for suite in suites for path in suite.glob("*.qasm"))[:: arguments.every]
+    match arguments.part:
+        case "share":
+            share(paths, arguments.levels)
+        case "growth":
+            growth()
+        case _:
+            beside_qcec(paths, arguments.limit)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ pub(crate) fn simulate(
         if !sim::runs_on(&program, device) {
             let (device, seed) = (Some(device.clone()), options.seed);
             let prepared = Pipeline { device, seed, no_proof: true, ..Pipeline::default() }
-                .prepare(&program)?;
+                .compile(&program)?;
             (program, placement, warnings) =
                 (prepared.program, prepared.placement, prepared.warnings);
         }

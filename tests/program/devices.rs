@@ -163,6 +163,8 @@ fn a_hopeless_circuit_is_written_with_a_warning() {
     let warnings = |device| text(&run(&["optimize", &input, "--device", device]).stderr);
     assert!(warnings("iqm-garnet").contains("mostly noise"));
     assert_eq!(warnings("quantinuum-h2"), "");
+    let simulated = run(&["simulate", &input, "--device", "quantinuum-h2", "--shots", "1"]);
+    assert_eq!((simulated.status.success(), &*text(&simulated.stderr)), (true, ""));
 }
 
 #[test]

@@ -98,7 +98,11 @@ fn each_result_is_proved_and_its_certificate_checks_the_files() {
         let is_exact = flags[0] != "--approximate";
         let distance = proof["distance"].as_f64().unwrap_or_else(|| panic!("{flags:?}: {proof}"));
         assert!((distance - if is_exact { 0.0 } else { 5e-5 }).abs() < 1e-9, "{flags:?}: {proof}");
-        let found = with_certificate(&input, &output, &saved);
+        let mut found = with_certificate(&input, &output, &saved);
+        if flags[0] == "--zero-input" {
+            assert_eq!(found["verdict"], "unknown");
+            found = json(&["verify", &input, &output, "--certificate", &saved, "--inputs", "0"]);
+        }
         assert_eq!(found["verdict"] == "equivalent", is_exact, "{flags:?}: {found}");
         assert!(found["distance"].is_number(), "{flags:?}: {found}");
     }
@@ -124,10 +128,38 @@ fn a_certificate_of_version_1_proves_its_own_files_and_no_others() {
         (text[..text.len() / 2].to_owned(), "is not a certificate"),
         (text.replace("\"version\":1", "\"version\":2"), "of version 2"),
         (text.replacen("\"main\":", "\"main\":9", 1), "is damaged"),
+        (text.replacen("\"final\":[]", "\"final\":[9999999]", 1), "too many qubits"),
     ] {
         let path = scratch.file("damaged.json", damaged);
         let error = failure(&["verify", &input, &output, "--certificate", &path]);
         assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn parked_qubits_and_dropped_resets_are_proved_and_only_the_user_names_the_inputs() {
+    let scratch = Scratch::new();
+    // Qubit 0 is cut off, and the gates are those of a machine with no reset.
+    let device = serde_json::json!({"version": 1, "name": "cut", "gates": "iqm", "qubits": 4,
+        "couplers": [[0, 1], [1, 2], [2, 3]], "two_qubit_error": [1, 0.01, 0.01]});
+    let device = scratch.file("cut.json", device.to_string());
+    let [output, saved] = ["out.qasm", "proof.json"].map(|name| scratch.path(name));
+    for (opening, verdict) in [("", "equivalent"), ("reset q[3];", "unknown")] {
+        let head = "OPENQASM 3; include \"stdgates.inc\"; qubit[4] q;";
+        let input = scratch.file("in.qasm", format!("{head} {opening} ccx q[0], q[1], q[3];"));
+        let files = ["-o", &output, "--certificate", &saved, "--format", "qasm3"];
+        let placed = json(&[&["optimize", &input, "--device", &device][..], &files].concat());
+        assert_eq!(
+            (&placed["proof"]["proved"], &placed["final_layout"][2]),
+            (&true.into(), &0.into())
+        );
+        assert_eq!(with_certificate(&input, &output, &saved)["verdict"], verdict);
+        let found = json(&["verify", &input, &output, "--certificate", &saved, "--inputs", "3"]);
+        assert_eq!(found["layout"]["final"], placed["final_layout"]);
+        let text = std::fs::read_to_string(&output).unwrap();
+        let wrong = scratch.file("wrong.qasm", text + "x $0;");
+        let checked = run(&["verify", &input, &wrong, "--certificate", &saved, "--inputs", "3"]);
+        assert!(crate::common::text(&checked.stdout).contains("unknown"));
     }
 }
 

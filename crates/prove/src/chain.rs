@@ -8,10 +8,11 @@ use crate::layout::{Layout, Moves};
 use crate::lemma::Lemma;
 use crate::rules::{Change, Given, Outcome, Pair, Prover, Stuck};
 
-/// The work that a step may take, in about a nanosecond: some, and more for each operation written.
+/// The work allowed, in about a nanosecond: a reserve that all steps share, and for each step more
+/// for each operation written.
 const WORK: [f64; 2] = [4e9, 1e5];
 
-/// The same for a try to skip over several steps.
+/// The same for a try to skip over several steps, which leaves the reserve alone.
 const HASTY_WORK: [f64; 2] = [1e8, 2e4];
 
 /// Two nested circuits that no rule pairs up are written out, if they have at most these steps.
@@ -95,7 +96,10 @@ pub(crate) struct Chain {
     /// The most bits that any circuit so far has.
     bits: Bit,
     effort: f64,
+    reserve: f64,
     pub(crate) distance: f64,
+    /// The part of the distance that is from steps which approximate.
+    pub(crate) approximated: f64,
     pub(crate) steps: Vec<Proved>,
 }
 
@@ -123,7 +127,9 @@ impl Chain {
             has_promises,
             bits: input.bit_count(),
             effort,
+            reserve: effort * WORK[0],
             distance: 0.0,
+            approximated: 0.0,
             steps: Vec::new(),
         }
     }
@@ -169,8 +175,11 @@ impl Chain {
         let written = |program: &Program| -> usize {
             program.blocks().iter().map(|block| block.ops().len()).sum()
         };
-        let [some, each] = if links.len() > 1 { HASTY_WORK } else { WORK };
-        let work = self.effort * (some + each * (written(&self.circuit) + written(&after)) as f64);
+        let size = self.effort * (written(&self.circuit) + written(&after)) as f64;
+        let work = match links.len() {
+            1 => self.reserve + WORK[1] * size,
+            _ => self.effort * HASTY_WORK[0] + HASTY_WORK[1] * size,
+        };
         let mut prover = Prover::new(&self.given, change, self.bits, work as u64);
         (prover.is_hasty, prover.has_promises) = (links.len() > 1, self.has_promises);
         let mut compare = |[first, second]: [&BlockRef; 2]| -> (Outcome, Vec<bool>) {
@@ -187,6 +196,9 @@ impl Chain {
         if let Some([a, b]) = is_stuck.then(|| flattened(mains, MOST_FLAT_STEPS)).flatten() {
             outcome = compare([&a, &b]).0;
         }
+        if links.len() == 1 {
+            self.reserve = self.reserve.min(prover.work as f64);
+        }
         let distance = match outcome {
             Ok(distance) if distance >= 0.0 => distance,
             Err(Stuck::Effort) => {
@@ -200,6 +212,9 @@ impl Chain {
         // What was checked on a flat form says nothing of the blocks' clean registers.
         self.has_promises &= prover.keeps_promises && !is_stuck;
         self.distance = (self.distance + distance).min(FARTHEST);
+        if change == Change::Approximation {
+            self.approximated += distance;
+        }
         self.bits = self.bits.max(after.bit_count());
         (self.zero, self.moves) = (zero, self.moves.then(&moves));
         let passes: Vec<&str> = links.iter().map(|link| link.pass).collect();

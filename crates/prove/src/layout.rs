@@ -66,7 +66,7 @@ impl Layout {
 pub(crate) struct Moves([Vec<Qubit>; 2]);
 
 /// No circuit can be read or made that has a qubit with a higher number.
-pub(crate) const MOST_WIRES: u32 = 1 << 24;
+const MOST_WIRES: u32 = 1 << 24;
 
 impl Moves {
     /// The qubits that `layout` does not list take the free wires in order. `None` if it lists a

@@ -13,6 +13,13 @@ use crate::verify::{Verdict, VerifyOptions, verify};
 /// The effort with which a step that no rule proves is searched for a difference.
 const REFUTING_EFFORT: f64 = 0.3;
 
+/// How far the distance of the approximating steps may exceed the compiler's bound. The allowance for
+/// the checker's own rounding adds a fifth where rotations are synthesized most finely.
+const BOUND_FACTOR: f64 = 1.5;
+
+/// A distance from which on a proof says next to nothing.
+const VACUOUS: f64 = 1.0;
+
 /// Whether a compiled circuit is proved to do what its input does.
 #[derive(Clone, Debug, Serialize)]
 pub struct Proof {
@@ -54,9 +61,15 @@ impl std::fmt::Display for Proof {
 }
 
 /// Proves that the last circuit of `links` does what `input` does, with its qubits where `layout`
-/// says. It takes the input at its word: that clean registers start at 0, and that `And` and `Unand`
-/// gates keep their promises.
-pub fn prove(input: &Program, inputs: Inputs, links: &[Link], layout: &Layout) -> Proof {
+/// says, and that it is approximated no more than `error_bound` says. It takes the input at its word:
+/// that clean registers start at 0, and that `And` and `Unand` gates keep their promises.
+pub fn prove(
+    input: &Program,
+    inputs: Inputs,
+    links: &[Link],
+    layout: &Layout,
+    error_bound: f64,
+) -> Proof {
     let mut zero = inputs.zeros(input);
     input.main.ancillas().for_each(|ancilla| zero[ancilla as usize] = true);
     let mut chain = Chain::new(input, zero, true, 1.0);
@@ -83,6 +96,19 @@ pub fn prove(input: &Program, inputs: Inputs, links: &[Link], layout: &Layout) -
     let qubits: Qubit = input.qubits();
     if layout.completed(qubits).ok() != Some(chain.layout(qubits)) {
         return Proof::not_proved("the layouts are not those that the steps add up to".into());
+    }
+    // An approximating step is given any leeway, so its faults show only here.
+    let approximated = chain.approximated.min(chain.distance);
+    if approximated > BOUND_FACTOR * error_bound + VerifyOptions::default().tolerance {
+        return Proof::not_proved(format!(
+            "approximation may have moved it by {approximated:.1e}, and the compiler's own bound is \
+             {error_bound:.1e}"
+        ));
+    }
+    if chain.distance - approximated >= VACUOUS {
+        return Proof::not_proved(
+            "over so many rounds, rounding may add up to any distance".into(),
+        );
     }
     // The steps within lemmas are gone, so nobody could check those again.
     let steps = links.iter().all(|link| link.lemma.is_none()).then_some((inputs, chain.steps));

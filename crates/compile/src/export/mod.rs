@@ -25,7 +25,7 @@ use serde::Serialize;
 
 use crate::device::{CLIFFORD_T, Device, GateSet, Vendor};
 use crate::opt;
-use crate::pipeline::{Form, Job, PassReport, Trail, optimize, optional_passes};
+use crate::pipeline::{Form, Job, PassReport, Trail, optimize, optional_passes, pass_of};
 
 #[derive(Clone, Debug, Default)]
 pub struct Pipeline {
@@ -45,6 +45,8 @@ pub struct Pipeline {
     /// Whether the proof must be able to give its certificate, even for a very long circuit.
     pub certificate: bool,
 }
+
+type Compile<'a> = dyn Fn(&Pipeline) -> Result<Prepared> + 'a;
 
 /// A program in the form in which it is written.
 #[derive(Clone, Debug)]
@@ -131,21 +133,36 @@ impl Pipeline {
         Ok(())
     }
 
+    /// The circuit alone, with no proof, and no warning about the file that it would be.
+    pub fn compile(&self, program: &Program) -> Result<Prepared> {
+        self.check()?;
+        match &self.device {
+            Some(device) => place::place(self, device, program),
+            None => Prepared::of(optimize(program, &self.job())?, self.dialect),
+        }
+    }
+
     /// A pass that the proof refutes is left out, with a warning.
     pub fn prepare(&self, program: &Program) -> Result<Prepared> {
-        self.check()?;
-        let mut prepared = match &self.device {
-            Some(device) => place::place(self, device, program)?,
-            None => Prepared::of(optimize(program, &self.job())?, self.dialect)?,
-        };
+        self.prepare_by(&|pipeline| pipeline.compile(program), program)
+    }
+
+    /// The same with `compile` in place of [`Self::compile`], so that a test can plant a fault.
+    pub(crate) fn prepare_by(&self, compile: &Compile, program: &Program) -> Result<Prepared> {
+        let mut prepared = compile(self)?;
         if !self.no_proof {
             let proof = prepared.proof_from(program, self.optimize.zero_input);
             if let Some(pass) = &proof.refuted {
-                return self.without(pass, program);
+                return self.without(pass, compile, program);
             }
             let doubt = |reason| format!("the result is not proved to equal the input: {reason}");
             prepared.warnings.extend(proof.reason.iter().map(doubt));
             prepared.proof = Some(proof);
+        }
+        if let Some(device) = self.device.as_ref().filter(|own| own.dialect() != self.dialect) {
+            let (name, own, asked) = (&device.name, device.dialect(), self.dialect);
+            let doubt = format!("the provider of {name} takes the {own} dialect, not {asked}");
+            prepared.warnings.push(doubt);
         }
         prepared.warnings.extend(qasm::remarks(&prepared.program, self.dialect));
         prepared.passes = self.explain.then(|| prepared.trail.explain(program)).transpose()?;
@@ -155,13 +172,14 @@ impl Pipeline {
         Ok(prepared)
     }
 
-    fn without(&self, pass: &str, program: &Program) -> Result<Prepared> {
+    fn without(&self, step: &str, compile: &Compile, program: &Program) -> Result<Prepared> {
+        let pass = pass_of(step);
         let fault = format!("the pass `{pass}` changes what this circuit does");
         if !optional_passes().contains(&pass) || self.skip.iter().any(|skipped| skipped == pass) {
             return Err(Error::internal(format!("{fault}, and it cannot be left out")));
         }
         let skip = [&self.skip[..], &[pass.into()]].concat();
-        let mut prepared = Self { skip, ..self.clone() }.prepare(program)?;
+        let mut prepared = Self { skip, ..self.clone() }.prepare_by(compile, program)?;
         prepared.warnings.push(format!("{fault}, so it is left out; please report this bug"));
         Ok(prepared)
     }

@@ -57,14 +57,6 @@ pub(super) fn place(pipeline: &Pipeline, device: &Device, program: &Program) -> 
 
     rules::check(routed, device, pipeline.dialect, &mut warnings)?;
     warnings.extend(device.caveat.iter().map(|caveat| message!(&*device.name, ": ", caveat)));
-    if pipeline.dialect != device.dialect() {
-        warnings.push(format!(
-            "the provider of {} takes the {} dialect, not {}",
-            device.name,
-            device.dialect(),
-            pipeline.dialect
-        ));
-    }
     warnings.extend(fit.warning(program, cost.two_qubit_gates, device));
     let placement = Placement {
         device: device.name.clone(),

@@ -2,6 +2,7 @@
 
 use qgibbs_circuit::ir::{Program, Qubit};
 use qgibbs_prove::{Change, Inputs, Layout, Link, Proof, prove};
+use qgibbs_support::error::{Error, Result};
 
 use super::Prepared;
 
@@ -44,12 +45,19 @@ impl Prepared {
         Layout { initial: initial.unwrap_or_default(), r#final: self.permutation.clone() }
     }
 
+    /// The text of the certificate, which only a result that is proved has.
+    pub fn certificate(&self) -> Result<String> {
+        let state = self.proof.as_ref().map_or("not proved".into(), Proof::to_string);
+        let lacking = || Error::limit(format!("there is no certificate: the result is {state}"));
+        Ok(self.proof.as_ref().and_then(Proof::certificate).ok_or_else(lacking)?.text())
+    }
+
     pub(super) fn proof_from(&self, input: &Program, zero_input: bool) -> Proof {
         let inputs = match self.framing.fresh {
             _ if zero_input => Inputs::AllZero,
             Some(_) => Inputs::ResetAtZero,
             None => Inputs::Any,
         };
-        prove(input, inputs, &self.links(), &self.layout())
+        prove(input, inputs, &self.links(), &self.layout(), self.error_bound)
     }
 }

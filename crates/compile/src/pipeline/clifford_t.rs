@@ -17,6 +17,14 @@ use crate::opt::passes::Pass::*;
 
 pub(super) const TODD: &str = "todd";
 
+/// The steps that lead the prover to TODD's result, and whether each has its identities as calls.
+const TODD_STEPS: [(&str, bool); 2] = [("add-identities", true), ("open-identities", false)];
+
+/// The pass that a step of the trail belongs to.
+pub(crate) fn pass_of(step: &str) -> &str {
+    if TODD_STEPS.iter().any(|own| own.0 == step) { TODD } else { step }
+}
+
 /// Clifford gates that the first folding makes let more rotations meet in the second.
 const FOLD: List = &[Run(Fold), Run(Cancel), Run(Fold), Run(Cancel)];
 
@@ -64,7 +72,7 @@ impl Form {
             let found = reduce_t_count(&self.program, effort, job.options.seed.wrapping_add(round));
             let unmoved = |program| (program, Moves::None);
             if let Some(found) = found.as_ref().filter(|_| job.keeps_trail) {
-                for (pass, as_calls) in [("add-identities", true), ("open-identities", false)] {
+                for (pass, as_calls) in TODD_STEPS {
                     self.record(job, pass, Instant::now(), found.padded(as_calls).map(unmoved));
                 }
             }

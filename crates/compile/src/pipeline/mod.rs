@@ -17,6 +17,7 @@ mod stages;
 mod tests;
 mod trail;
 
+pub(crate) use clifford_t::pass_of;
 pub(crate) use device::{MAX_STEPS, onto_device};
 pub use form::{Form, Job};
 use levels::LEVELS;

@@ -7,8 +7,6 @@ use qgibbs_circuit::ir::{
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::MOST_WIRES;
-
 /// The rules recurse into calls and bodies, so their nesting is bounded.
 const DEEPEST: usize = 300;
 
@@ -242,10 +240,10 @@ impl StoredFormula {
 }
 
 /// Each block, of which nothing is known yet but that it can be looked at.
-pub(super) fn restored(stored: &[StoredBlock]) -> Restored<Vec<BlockRef>> {
+pub(super) fn restored(stored: &[StoredBlock], widest: u32) -> Restored<Vec<BlockRef>> {
     let mut restorer = Restorer { blocks: Vec::new(), depths: Vec::new(), deepest: 0 };
     for StoredBlock { registers, role, ops } in stored {
-        if registers.iter().map(|own| u64::from(own.0)).sum::<u64>() > MOST_WIRES.into() {
+        if registers.iter().map(|own| u64::from(own.0)).sum::<u64>() > widest.into() {
             return Err("a block has too many qubits");
         }
         let register = |&(size, clean)| Register { name: "q".into(), size, clean };

@@ -17,6 +17,13 @@ use crate::rules::Change;
 const FORMAT: &str = "qgibbs-certificate";
 const VERSION: u32 = 1;
 
+/// Each step may take time in proportion to the whole file, and no compiler makes so many.
+const MOST_STEPS: usize = 1000;
+
+/// How much wider than both files a step may be, as one is that has all of a device's qubits. Each
+/// wire takes memory, and nothing in the certificate's length.
+const MOST_SPARE_WIRES: u32 = 1 << 17;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Certificate {
     format: String,
@@ -80,10 +87,16 @@ impl Certificate {
         serde_json::to_string(self).expect("a certificate has only lists, names and numbers") + "\n"
     }
 
-    /// The circuit of each step, with the parameters of `input`.
-    pub(crate) fn circuits(&self, input: &Program) -> Result<Vec<Program>> {
+    /// The circuit of each step, with the parameters of `input`, for files of `width` qubits.
+    pub(crate) fn circuits(&self, input: &Program, width: u32) -> Result<Vec<Program>> {
         let damaged = |fault: &str| Error::input(format!("the certificate is damaged: {fault}"));
-        let blocks = circuits::restored(&self.blocks).map_err(damaged)?;
+        let widest = width.saturating_add(MOST_SPARE_WIRES);
+        let mut layouts =
+            self.steps.iter().flat_map(|own| [&own.layout.initial, &own.layout.r#final]);
+        if self.steps.len() > MOST_STEPS || layouts.any(|own| own.iter().any(|&at| at >= widest)) {
+            return Err(damaged("it has too many steps, or a layout has too many qubits"));
+        }
+        let blocks = circuits::restored(&self.blocks, widest).map_err(damaged)?;
         let circuit = |step: &Step| {
             let main = blocks.get(step.main).ok_or_else(|| damaged("a step has no circuit"))?;
             let bits = vec![BitRegister::new("c", step.bits)];

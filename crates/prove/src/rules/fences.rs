@@ -5,7 +5,8 @@ use std::slice;
 use qgibbs_circuit::ir::{Bit, Block, Call, Controlled, Op, Qubit, Role, inverse_ops};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Outcome, Pair, Prover, Stuck, holds};
+use super::claim::{Outcome, Pair, Stuck, holds};
+use super::prover::Prover;
 
 impl Prover<'_> {
     /// The bits that an operation may read and those that it may write, through calls too.

@@ -9,7 +9,8 @@ use num_complex::Complex64;
 use qgibbs_circuit::ir::{Bit, Controlled, Gate, Kind, Matrix2, Op, Qubit, Tally};
 use rustc_hash::FxHashMap;
 
-use super::{Outcome, Pair, Prover, ROUNDING, SLIGHT, Stuck, holds, is_inert};
+use super::claim::{Outcome, Pair, ROUNDING, SLIGHT, Stuck, holds, is_inert};
+use super::prover::Prover;
 
 /// Past any of these the rule gives up. They also bound its memory.
 const MOST_VARIABLES: u128 = 20_000;
@@ -366,8 +367,10 @@ impl Runner<'_, '_> {
                 let kept = half(amplitudes, place, is_one).into_iter();
                 *amplitudes = kept.map(|amplitude| amplitude * std::f64::consts::SQRT_2).collect();
             })?;
-            holds(self.cases.iter().all(|case| (norm(&case.1) - 1.0).abs() <= SLIGHT))?;
-            self.charge(ROUNDING);
+            let uneven =
+                self.cases.iter().map(|case| (norm(&case.1) - 1.0).abs()).fold(0.0, f64::max);
+            holds(uneven <= SLIGHT)?;
+            self.charge(ROUNDING + uneven);
             self.open.remove(place);
             (self.values[wire as usize], self.has_measured) = (Some(outcome), true);
             self.tidy()?;

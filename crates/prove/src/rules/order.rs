@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use qgibbs_circuit::ir::{Op, Qubit, Tally};
 
-use super::is_inert;
+use super::claim::is_inert;
 
 /// How far along a wire an operation's like is looked for, past gates that the other has dropped.
 const REACH: usize = 4096;

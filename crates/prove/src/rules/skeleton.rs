@@ -10,8 +10,9 @@ use qgibbs_circuit::ir::{
 };
 use rustc_hash::FxHashSet;
 
+use super::claim::{Change, Outcome, Pair, ROUNDING, SLIGHT, Stuck, holds, is_inert};
 use super::order::reordered;
-use super::{Change, Outcome, Pair, Prover, ROUNDING, SLIGHT, Stuck, holds, is_inert};
+use super::prover::Prover;
 
 /// The operations that may be written out, beside a few for each that is written.
 const MOST_OPENED: usize = 1 << 21;

@@ -5,7 +5,9 @@ use qgibbs_circuit::ir::Op;
 
 use super::rotations::Style;
 use super::values::Knowledge;
-use super::{Change, Outcome, Pair, Prover, Stuck, holds, same_ops};
+use super::claim::{Change, Outcome, Pair, Stuck, holds};
+use super::fences::same_ops;
+use super::prover::Prover;
 
 /// Shorter lists are compared whole.
 const LONG: usize = 1 << 16;

@@ -6,7 +6,8 @@ use std::collections::VecDeque;
 use num_complex::Complex64;
 use qgibbs_circuit::ir::{Gate, Op, Qubit};
 
-use super::{Outcome, Pair, Prover, ROUNDING, SLIGHT, Stuck, holds, is_inert};
+use super::claim::{Outcome, Pair, ROUNDING, SLIGHT, Stuck, holds, is_inert};
+use super::prover::Prover;
 
 /// The most gates of either circuit in one window.
 const MOST_GATES: usize = 50_000;

@@ -13,8 +13,8 @@ use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
 use rustc_hash::FxHashMap;
 
-use super::VerifyOptions;
 use super::miter::{Miter, Preparation, Start, random_turn};
+use super::options::VerifyOptions;
 use super::result::{BitString, Counterexample};
 use super::search::{Allowance, within_limits};
 

@@ -8,7 +8,8 @@ use qgibbs_support::random::stream;
 use rand::RngExt;
 use rustc_hash::FxHashMap;
 
-use super::{Verdict, Verification, VerifyOptions, verify};
+use super::options::VerifyOptions;
+use super::result::{Verdict, Verification};
 
 /// The further points lie within these distances of 0. The last is more than a turn.
 const REACHES: [f64; 5] = [1.0, 1.0, 3.0, 7.0, 7.0];
@@ -60,9 +61,10 @@ fn renumbered(op: Op, numbers: &[u32], done: &FxHashMap<u64, BlockRef>) -> Op {
 
 /// Gives each parameter a random value, by its name. Smooth angles that differ anywhere differ at
 /// almost every such point. Roots and inverse functions have kinks, so further points are tried.
-pub(super) fn verify_at_random_parameters(
+pub(super) fn at_random_parameters(
     programs: [&Program; 2],
     options: &VerifyOptions,
+    verify: fn(&Program, &Program, &VerifyOptions) -> Result<Verification>,
 ) -> Result<Verification> {
     let [first, second] = programs.map(|program| &program.parameters);
     let mut rng = stream(options.seed, u64::MAX - 2);

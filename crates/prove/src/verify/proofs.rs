@@ -1,18 +1,14 @@
-//! The rules of the proof, applied to two circuits with no hints or by way of a certificate.
+//! The rules of the proof, applied to two circuits with no hints.
 
-use qgibbs_circuit::ir::{BlockRef, Program};
-use qgibbs_support::error::{Result, ensure};
+use qgibbs_circuit::ir::BlockRef;
+use qgibbs_support::error::Result;
 use qgibbs_support::random::stream;
-use qgibbs_support::{message, parameter};
 
-use super::bits::ByName;
 use super::miter::Judge;
-use super::parameters::aligned;
+use super::pair::Pair;
+use super::result::{Evidence, Verification};
 use super::search::{Allowance, within_limits};
-use super::{Evidence, Pair, Verification, VerifyOptions, check};
-use crate::certificate::Certificate;
-use crate::chain::{Chain, Inputs, Link};
-use crate::layout::{Layout, Moves};
+use crate::layout::Moves;
 use crate::rules::{self, Change, Given, Logic, Prover};
 
 /// The work that one try of the rules may take at effort 1, in about a nanosecond.
@@ -90,73 +86,4 @@ impl Pair<'_> {
             miter.judge(&batch, &returned, &mut Judge::new(self.options.tolerance), sparse);
         Ok(example.map(|found| Verification::of(Evidence::Logic, batch.len() as u64, Some(found))))
     }
-}
-
-/// Checks every step from `first` through the circuits of `certificate` to `second`. The verdict is
-/// never `different`: a certificate that proves nothing says nothing.
-pub fn verify_certificate(
-    first: &Program,
-    second: &Program,
-    certificate: &Certificate,
-    options: &VerifyOptions,
-) -> Result<Verification> {
-    check(options)?;
-    ensure!(
-        options.layout == Layout::default(),
-        message!(parameter("certificate"), " holds the layouts, so no others can be given")
-    );
-    ensure!(
-        certificate.inputs != Inputs::AllZero || options.inputs.unwrap_or(0) == 0,
-        message!(
-            "the certificate is for the input of all zeros, so ",
-            parameter("inputs"),
-            " must be 0"
-        )
-    );
-    let [first, second] = &aligned([first, second])?;
-    if let Some(by_name) = ByName::of([first, second]) {
-        let reason =
-            format!("the circuits declare their bits in different orders: {}", by_name.note());
-        return Ok(Verification::unknown(reason));
-    }
-    let circuits = certificate.circuits(first)?;
-    let steps =
-        certificate.steps.iter().map(|step| (&*step.pass, step.change, step.layout.clone()));
-    let links: Vec<Link> = (steps.chain([("write", Change::Structure, Layout::default())]))
-        .zip(circuits.iter().chain([second]))
-        .map(|((pass, change, layout), own)| Link {
-            pass,
-            change,
-            layout,
-            lemma: None,
-            circuit: Box::new(|| own.clone()),
-        })
-        .collect();
-
-    let mut zero = certificate.inputs.zeros(first);
-    zero.iter_mut().skip(options.inputs.unwrap_or(u32::MAX) as usize).for_each(|zero| *zero = true);
-    let inputs = zero.iter().filter(|&&zero| !zero).count() as u32;
-    let mut chain = Chain::new(first, zero, false, options.effort);
-    for link in &links {
-        if let Err(failure) = chain.follow(std::slice::from_ref(link)) {
-            let reason = format!("the certificate does not prove it: {}", failure.reason);
-            return Ok(Verification::unknown(reason));
-        }
-    }
-    if chain.distance > options.tolerance {
-        let reason = format!(
-            "the certificate proves a distance of at most {:.2e}, which is above the tolerance",
-            chain.distance
-        );
-        return Ok(Verification {
-            distance: Some(chain.distance),
-            ..Verification::unknown(reason)
-        });
-    }
-    let mut verification = Verification::proved(Evidence::Certificate, chain.distance);
-    if inputs < first.qubits() {
-        verification.notes.push(format!("{inputs} qubits take any input; the others start at 0"));
-    }
-    verification.layout = Some(chain.layout(first.qubits())).filter(|own| !own.is_identity());
-    Ok(verification)
 }

@@ -7,8 +7,8 @@ use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::VerifyOptions;
 use super::miter::{Judge, Miter};
+use super::options::VerifyOptions;
 use super::result::{Counterexample, Evidence, Verdict, Verification};
 
 /// The work that one test may take at effort 1, in units of roughly a nanosecond.
@@ -99,6 +99,13 @@ pub(super) fn within_limits<T>(outcome: Result<T>) -> Result<Option<T>> {
     }
 }
 
+/// Whether so many p-values, whose logarithms add up to minus `surprise`, rule out a difference.
+fn is_enough(rounds: u32, surprise: f64) -> bool {
+    let series = (1..rounds).rev().fold(1.0, |sum, k| 1.0 + sum * surprise / f64::from(k));
+    // Any round may end the test, so each gets its share of the chance.
+    (-surprise).exp() * series * f64::from(MOST_ROUNDS) < MISS_CHANCE
+}
+
 impl Search<'_> {
     fn run(&mut self) -> Result<Verification> {
         let (inputs, wires) = (self.miter.inputs.len(), self.miter.wires);
@@ -167,15 +174,19 @@ impl Search<'_> {
         // All rounds share the work of one run, and a single one shows nothing.
         let work = self.miter.steps() as f64 * f64::from(self.miter.wires).exp2() / 8.0;
         let affordable = (self.limits.work / work) as u32;
-        for round in (0..=MOST_ROUNDS).take_while(|&round| round.max(1) < affordable) {
+        let last = MOST_ROUNDS.min(affordable.saturating_sub(1));
+        for round in (0..=last).filter(|_| last > 0) {
             let moved = within_limits(self.miter.try_any_state(&mut phase, self.limits, rng))?;
             let chance = moved.map(|moved| dimensions * (moved / self.judge.tolerance).powi(2));
             states += u64::from(moved.is_some());
             let Some(chance) = chance.filter(|&chance| chance < 0.5) else { break };
-            surprise -= if round > 0 { chance.max(1e-100).ln() } else { 0.0 };
-            let series = (1..round).rev().fold(1.0, |sum, k| 1.0 + sum * surprise / f64::from(k));
-            // Any round may end the test, so each gets its share of the chance.
-            if (-surprise).exp() * series * f64::from(MOST_ROUNDS) < MISS_CHANCE {
+            let gain = -chance.max(1e-100).ln();
+            surprise += if round > 0 { gain } else { 0.0 };
+            // The rounds are all much alike, so this one shows whether the rest can be enough.
+            if !is_enough(last, surprise + f64::from(last - round) * gain) {
+                break;
+            }
+            if is_enough(round, surprise) {
                 let tested = Verification::of(Evidence::RandomState, states, None);
                 let (verdict, miss_chance) = (Verdict::Equivalent, Some(MISS_CHANCE));
                 return Ok(Verification { verdict, miss_chance, ..tested });

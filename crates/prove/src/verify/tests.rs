@@ -2,13 +2,14 @@
 
 use proptest::prelude::*;
 use qgibbs_circuit::ir::model::{same_up_to_phase, state_after, unitary};
-use qgibbs_circuit::ir::{Angle, BitRegister, Branch, Formula, Gate, Kind, Qubit};
+use qgibbs_circuit::ir::{Angle, BitRegister, Branch, Formula, Gate, Kind, Op, Qubit};
 use qgibbs_testing::any_gate;
 use qgibbs_testing::cases;
 use qgibbs_testing::{dynamic_op, gates, unpromised, with_two_bits};
 
-use super::result::Input;
+use super::result::{Counterexample, Input};
 use super::*;
+use crate::layout::Layout;
 
 fn lowered(gates: &[Gate]) -> Vec<Gate> {
     gates.iter().flat_map(|gate| gate.definition().unwrap_or(vec![*gate])).collect()

@@ -4,10 +4,12 @@
 //! `QGIBBS_FAULTS` sets their number.
 
 use std::path::Path;
+use std::time::Instant;
 
-use qgibbs_circuit::ir::{Angle, Formula, Gate, Kind, Op, Program};
+use qgibbs_circuit::ir::model::gates_of;
+use qgibbs_circuit::ir::{Angle, Builder, Call, Formula, Gate, Kind, Op, Program, Role};
 use qgibbs_prove::{
-    Certificate, Inputs, Layout, Verdict, VerifyOptions, prove, verify_certificate,
+    Certificate, Change, Inputs, Layout, Link, Verdict, VerifyOptions, prove, verify_certificate,
 };
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
@@ -16,11 +18,13 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::circuits::Drawer;
-use super::devices;
 use super::model::{Outcomes, random_state};
+use super::{devices, traced};
 use crate::device::Device;
 use crate::export::{Pipeline, Prepared};
 use crate::opt::OptimizeOptions;
+use crate::opt::dynamic::uncompute_by_measurement;
+use crate::pipeline::{Form, Moves, pass_of};
 
 const BRIEF_RUN: usize = 900;
 const FAULTS_PER_CIRCUIT: usize = 12;
@@ -50,6 +54,92 @@ fn no_fault_that_changes_the_circuit_is_passed() {
     println!("{} faults: {counts:?}", fates.len());
     assert!(with(Fate::Missed).is_empty(), "faults pass in these cases: {:?}", with(Fate::Missed));
     assert!(2 * counts[0].1 > wanted && counts[2].1 > 0, "{counts:?}");
+}
+
+#[test]
+fn a_refuted_pass_is_left_out_or_nothing_is_made() {
+    let input = Program::from_gates(2, [Gate::cx(0, 1), Gate::cx(0, 1), Gate::cx(1, 0)]);
+    // The step of this name ends the run with one X too many, unless its pass is left out.
+    let with_fault = |step: &'static str| {
+        let compile = |pipeline: &Pipeline| {
+            let mut prepared = pipeline.compile(&input)?;
+            if !pipeline.skip.iter().any(|pass| pass == pass_of(step)) {
+                let mut form = Form { trail: prepared.trail, ..Form::new(&prepared.program) };
+                let ops = [prepared.program.main.ops(), &[Gate::fixed(Kind::X, &[0]).into()]];
+                let wrong = input.with_main(input.main.with_ops(ops.concat()));
+                let job = traced(pipeline.optimize);
+                form.record(&job, step, Instant::now(), Some((wrong, Moves::None)));
+                (prepared.program, prepared.trail) = (form.program, form.trail);
+            }
+            Ok(prepared)
+        };
+        Pipeline::default().prepare_by(&compile, &input)
+    };
+    for (step, pass) in [("fold", "`fold`"), ("open-identities", "`todd`")] {
+        let mended = with_fault(step).unwrap();
+        assert!(mended.proof.is_some_and(|proof| proof.proved));
+        assert_eq!(gates_of(&mended.program.main), [Gate::cx(1, 0)]);
+        let [warning] = &mended.warnings[..] else { panic!("{}", mended.warnings) };
+        assert!([pass, "left out"].iter().all(|part| warning.to_string().contains(part)));
+    }
+    assert!(with_fault("route").unwrap_err().to_string().contains("cannot be left out"));
+}
+
+/// Loads two bits by an address of three, negates by one of them, and clears them.
+fn looked_up_twice() -> Program {
+    let mut builder = Builder::default();
+    let (address, data) = (builder.register("address", 3), builder.register("data", 2));
+    builder.with_ancillas(2, |builder, spare| {
+        for (place, value) in [3, 1, 0, 2, 2, 3, 1, 1].into_iter().enumerate() {
+            let select = |builder: &mut Builder| {
+                let zeros = (0..3).filter(|bit| place >> bit & 1 == 0);
+                zeros.for_each(|bit| builder.gate(Kind::X, &[address[bit]]));
+                builder.gate(Kind::And, &[address[0], address[1], spare[0]]);
+                builder.gate(Kind::And, &[spare[0], address[2], spare[1]]);
+            };
+            builder.within(select, |builder| {
+                let ones = (0..2).filter(|bit| value >> bit & 1 == 1);
+                ones.for_each(|bit| builder.cx(spare[1], data[bit]));
+            });
+        }
+    });
+    let lookup = builder.finish("lookup", Role::Lookup);
+    let mut builder = Builder::default();
+    let address = builder.register("address", 3);
+    builder.with_ancillas(4, |builder, clean| {
+        let load = |builder: &mut Builder| builder.call(&lookup, &[&address, &clean[..2]]);
+        builder.within(load, |builder| builder.gate(Kind::Z, &[clean[0]]));
+    });
+    Program::new(builder.finish("main", Role::Plain), Vec::new())
+}
+
+#[test]
+fn a_lookup_that_is_undone_by_measurement_needs_every_correction() {
+    let input = looked_up_twice();
+    let is_proved = |output: &Program| {
+        let (layout, circuit) = (Layout::default(), Box::new(|| output.clone()));
+        let link = Link { pass: "uncompute", change: Change::Values, layout, lemma: None, circuit };
+        prove(&input, Inputs::Any, &[link], &Layout::default(), 0.0).proved
+    };
+    let output = uncompute_by_measurement(&input);
+    assert!(output.bit_count() == 3 && is_proved(&output));
+    let ops = output.main.ops();
+    let measures = |op: &Op| matches!(op, Op::Call(call) if call.block.role() == Role::Lookup);
+    let last = ops.iter().rposition(measures).unwrap();
+    let Op::Call(undoing) = &ops[last] else { unreachable!() };
+    let is_sign = |op: &Op| {
+        let is_sign = |op: &Op| matches!(op, Op::Gate(gate) if gate.kind != Kind::X);
+        matches!(op, Op::If(branch) if branch.then.iter().any(is_sign))
+    };
+    let signs = (0..).zip(undoing.block.ops()).filter(|(_, op)| is_sign(op));
+    let signs = Vec::from_iter(signs.map(|(at, _)| at));
+    assert!(signs.len() > 3);
+    for at in signs {
+        let (mut ops, mut inner) = (ops.to_vec(), undoing.block.ops().to_vec());
+        inner.remove(at);
+        ops[last] = Op::Call(Call { block: undoing.block.with_ops(inner), ..undoing.clone() });
+        assert!(!is_proved(&output.with_main(output.main.with_ops(ops))), "{at}");
+    }
 }
 
 struct Trial {
@@ -85,8 +175,10 @@ impl Trial {
         let certificate = self.prepared.proof.as_ref().and_then(|proof| proof.certificate());
         let certificate = certificate.expect("the circuit is proved");
         let (mut output, mut layout) = (self.prepared.program.clone(), self.prepared.layout());
+        let inputs = (self.inputs == Inputs::AllZero).then_some(0);
+        let options = VerifyOptions { inputs, ..VerifyOptions::default() };
         let by_certificate = |output: &Program, certificate: &Certificate| {
-            let found = verify_certificate(input, output, certificate, &VerifyOptions::default());
+            let found = verify_certificate(input, output, certificate, &options);
             let found = found.ok().filter(|found| found.verdict == Verdict::Equivalent)?;
             Some(found.layout.unwrap_or_default())
         };
@@ -109,19 +201,21 @@ impl Trial {
                     last.circuit = Box::new(move || faulty.clone());
                 }
                 layout = added_up(links.iter().map(|link| &link.layout), input.qubits());
-                prove(input, self.inputs, &links, &layout).proved.then(|| layout.clone())
+                prove(input, self.inputs, &links, &layout, 0.0).proved.then(|| layout.clone())
             }
             _ => {
                 // A certificate that is spoiled beside a wrong output, or that vouches for it.
                 output = spoiled(&output, rng);
-                let forged = prove(&output, self.inputs, &[], &Layout::default()).certificate();
+                let forged =
+                    prove(&output, self.inputs, &[], &Layout::default(), 0.0).certificate();
                 let [mut json, forged] = [Some(certificate), forged].map(|own| match own {
                     Some(own) => serde_json::from_str(&own.text()).unwrap(),
                     None => Value::Null,
                 });
-                match rng.random_range(0..3) {
+                match rng.random_range(0..4) {
                     0 if !forged.is_null() => json = forged,
                     1 => spoil_json(&mut json["steps"], rng),
+                    2 => json["inputs"] = "all-zero".into(),
                     _ => spoil_json(&mut json["blocks"], rng),
                 }
                 let certificate = Certificate::parse(Path::new("spoiled"), &json.to_string());

@@ -227,7 +227,8 @@ impl Case {
         let inputs = if self.options.zero_input { Inputs::AllZero } else { Inputs::Any };
         let layout = Layout { initial: Vec::new(), r#final: form.permutation.clone() };
         let links = Vec::from_iter(form.trail.links());
-        self.require(&prove(&self.program, inputs, &links, &layout), form.error_bound());
+        let proof = prove(&self.program, inputs, &links, &layout, form.error_bound());
+        self.require(&proof, form.error_bound());
     }
 
     fn require(&self, proof: &qgibbs_prove::Proof, error_bound: f64) {

@@ -6,7 +6,8 @@ use std::f64::consts::FRAC_PI_2;
 use super::machine::{Machine, SLIGHT_TURN};
 use super::pauli::{Pauli, Word};
 use super::stack::Kind;
-use crate::rules::{Prover, Stuck, holds};
+use crate::rules::claim::{Stuck, holds};
+use crate::rules::prover::Prover;
 
 /// An operator that the rotations are products of.
 struct Variable {

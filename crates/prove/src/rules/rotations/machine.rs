@@ -9,7 +9,7 @@ use super::pauli::{Axis, Frame, Pauli, X, Y, Z, Zeros};
 use super::runs::Step;
 use super::stack::{Kind, Place, Stack};
 use super::window::Orthogonal;
-use crate::rules::{ROUNDING, SLIGHT, symbolic_distance};
+use crate::rules::claim::{ROUNDING, SLIGHT, symbolic_distance};
 
 /// Half-turns below which an angle is a rounding error, and is dropped at once.
 const NOISE: f64 = 2e-14;
@@ -24,6 +24,9 @@ pub(super) const SLIGHT_TURN: f64 = SLIGHT / FRAC_PI_2;
 /// Two rotations whose half-turns have a smaller product are taken to commute. Beside a tiny angle,
 /// the other Euler angles of a gate are known only so well.
 const SLIGHT_PRODUCT: f64 = 1e-14;
+
+/// A rotation this near the identity is dropped and never passed, since it would be in the way again.
+const CRUMB: f64 = 1e-12;
 
 /// It stands for `frame` times the terms of `stack` from the top down, on states with `zeros`.
 pub(super) struct Machine {
@@ -68,7 +71,7 @@ impl Machine {
         while let Some(small) = self.small.pop().filter(|_| is_free) {
             let other = FRAC_PI_2 * self.stack.term(small).amount.abs();
             // Exchanging two rotations moves the state by at most twice the product of their sines.
-            if other * own < FRAC_PI_2 * SLIGHT_PRODUCT {
+            if other > CRUMB && other * own < FRAC_PI_2 * SLIGHT_PRODUCT {
                 self.distance += PI * own * other;
             } else {
                 self.distance += other;

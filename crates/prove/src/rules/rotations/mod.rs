@@ -22,7 +22,9 @@ use runs::{Runs, Step};
 use rustc_hash::FxHashMap;
 use stack::{Kind, Place, Stack};
 
-use super::{Outcome, Pair, Prover, Stuck, holds, same_ops};
+use super::claim::{Outcome, Pair, Stuck, holds};
+use super::fences::same_ops;
+use super::prover::Prover;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Style {
@@ -41,6 +43,12 @@ pub(crate) enum Style {
 /// The rotations that may be left over at one time, beside a few for each wire, before a try that
 /// can be made again in smaller steps is given up.
 const MOST_LEFT_OVER: usize = 2048;
+
+/// The words of all strings on the stack, which bounds its memory to about 800 MB.
+const MOST_WORDS: usize = 1 << 25;
+
+/// The work of a wire's two strings in a frame, which is also about their bytes.
+const WIRE_WORK: u64 = 400;
 
 /// The work of a step, in about a nanosecond.
 const STEP_WORK: u64 = 60;
@@ -62,7 +70,8 @@ impl Prover<'_> {
     pub(super) fn by_rotations(&mut self, pair: &Pair, style: Style) -> Outcome {
         let (width, backward) = (pair.width(), style == Style::Backward);
         let [from, to] = if backward { [&pair.end, &pair.start] } else { [&pair.start, &pair.end] };
-        self.spend(STEP_WORK * (width + pair.ops[0].len() + pair.ops[1].len()) as u64)?;
+        let ops = pair.ops[0].len() + pair.ops[1].len();
+        self.spend(WIRE_WORK * width as u64 + STEP_WORK * ops as u64)?;
 
         let runs = Runs::of(pair.ops[0], width, backward, &mut self.symbols);
         let frame = Frame::new(from.iter().copied());
@@ -187,6 +196,9 @@ impl Prover<'_> {
             let rows = machine.frame.0.get(run.wires[0] as usize).into_iter().flatten();
             let words: usize = rows.map(|row| row.words.len()).sum();
             self.spend(2 * std::mem::take(&mut machine.stack.work) + 24 * words as u64)?;
+            if machine.stack.words() > MOST_WORDS {
+                return Err(Stuck::Effort);
+            }
             holds(machine.added <= most_left)?;
         }
         Ok(())

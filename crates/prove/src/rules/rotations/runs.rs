@@ -3,7 +3,8 @@
 use qgibbs_circuit::ir::{Angle, Gate, Kind, Op, Qubit, Unbound};
 
 use super::pauli::{Axis, X, Y, Z};
-use crate::rules::{Symbols, is_inert};
+use crate::rules::claim::is_inert;
+use crate::rules::prover::Symbols;
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {

@@ -70,6 +70,11 @@ impl Stack {
         self.terms.len() as Place
     }
 
+    /// The length of all strings so far, those that have left too.
+    pub(super) fn words(&self) -> usize {
+        self.words.len()
+    }
+
     pub(super) fn term(&self, place: Place) -> &Term {
         &self.terms[place as usize]
     }
