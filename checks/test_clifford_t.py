@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import qgibbs as package
 from harness import qgibbs
 from qiskit import QuantumCircuit, qasm2, qasm3
 from qiskit.circuit.random import random_circuit
@@ -65,6 +66,41 @@ def test_a_rotation_takes_no_more_t_gates_than_qiskits(tmp_path, error):
         made, _ = compiled(tmp_path, circuit, "--synthesis-error", error)
         assert np.linalg.norm(Operator(made).data - Operator(circuit).data, 2) <= error
         assert t_count(made) <= t_count(gridsynth_rz(angle, error))
+
+
+def test_python_compiles_for_clifford_t():
+    circuit = random_circuit(3, 3, max_operands=3, seed=4)
+    fine, coarse = (
+        package.optimize(circuit, device="clifford-t", synthesis_error=error)
+        for error in [1e-6, None]
+    )
+    made = fine.to_qiskit()
+    assert t_count(made) == fine.cost["t_gates"] == fine.cost["t_gates_after_synthesis"]
+    assert coarse.cost["t_gates"] < fine.cost["t_gates"] and fine.report["proof"]["proved"]
+    assert np.linalg.norm(Operator(made).data - Operator(circuit).data, 2) <= 1e-6
+    spec = {"bits": 3, "values": [0, 5, 3, 6, 1, 7, 2, 4]}
+    plain, measured = (
+        package.compile("lookup", spec, device="clifford-t", dynamic=dynamic)
+        for dynamic in [False, True]
+    )
+    assert t_count(qasm3.loads(measured.qasm)) == measured.cost["t_gates"] < plain.cost["t_gates"]
+    with pytest.raises(ValueError, match="synthesis_error needs device"):
+        package.optimize(circuit, synthesis_error=0.01)
+
+
+def test_the_classifier_is_billed_in_t_gates():
+    features = np.random.default_rng(0).normal(size=(24, 6))
+    labels = features[:, 2] > 0
+
+    def cost(**options):
+        model = package.SparseSVC(engine="emulated", device="clifford-t", **options)
+        assert model.fit(features, labels).score(features, labels) > 0.9
+        return model.cost_
+
+    plain, measured = cost(), cost(dynamic=True)
+    assert plain["rotations"] == measured["rotations"] == 0
+    assert measured["t_gates"] < plain["t_gates"]
+    assert measured["t_gates"] < cost(dynamic=True, synthesis_error=1e-8)["t_gates"]
 
 
 def test_toffoli_circuits_lose_t_gates_past_folding_and_are_proved(shared):

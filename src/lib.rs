@@ -26,6 +26,8 @@ pub use jobs::api::{
 pub use jobs::binding;
 pub use jobs::compile::Maximum;
 pub use qgibbs_circuit::count::{Cost, Parts};
+pub use qgibbs_compile::export::Proof;
+pub use qgibbs_compile::pipeline::PassReport;
 pub use qgibbs_support::error::{Error, ErrorKind, Result};
 pub use qgibbs_support::message::{Parameter, Spelling};
 pub use qgibbs_support::progress::Progress;

@@ -52,7 +52,8 @@ class Compiled:
             values = circuit.values_by_name([(own.get(k, k), v) for k, v in _by_name(values)])
         bound, qasm = circuit.bound([float(value) for value in values])
         counted = json.loads(bound.count())
-        cost = self.cost | {key: counted[key] for key in ("t_gates", "t_depth", "rotations")}
+        changed = ("t_gates", "t_depth", "rotations", "t_gates_after_synthesis")
+        cost = self.cost | {key: counted[key] for key in changed}
         if "device" not in self.report:
             cost["t_by_part"] = counted["t_by_part"]
         return Compiled(qasm, self.report | {"cost": cost}, bound, replace(origin, parameters=()))
@@ -108,6 +109,17 @@ def _target(
     }
 
 
+def _passes(
+    explain: bool,
+    skip: str | Sequence[str],
+    no_proof: bool,
+    certificate: str | os.PathLike[str] | None,
+) -> dict[str, Any]:
+    names = [skip] if isinstance(skip, str) else list(skip)
+    path = None if certificate is None else os.fspath(certificate)
+    return dict(explain=explain, skip=names, no_proof=no_proof, certificate=path)
+
+
 def _compiled(made: Made, origin: Origin, device: Device | None) -> Compiled:
     (circuit, written), notes = made
     qasm, report = written["qasm"], json.loads(written["report"])
@@ -155,6 +167,10 @@ def compile(
     zero_input: bool = False,
     initial_layout: Any = None,
     allow_permutation: bool = False,
+    explain: bool = False,
+    skip: str | Sequence[str] = (),
+    no_proof: bool = False,
+    certificate: str | os.PathLike[str] | None = None,
     seed: int = 0,
 ) -> Compiled:
     """Build a "lookup", "gibbs" or "grover" circuit from its spec, or "qaoa" from a dimod BQM.
@@ -172,6 +188,7 @@ def compile(
     target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
     target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
     target |= dict(allow_permutation=allow_permutation, synthesis_error=synthesis_error, seed=seed)
+    target |= _passes(explain, skip, no_proof, certificate)
     return _compiled(_native.circuits.compile(kind, text, build, target), origin, device)
 
 
@@ -207,14 +224,26 @@ def optimize(
     zero_input: bool = False,
     initial_layout: Any = None,
     allow_permutation: bool = False,
+    explain: bool = False,
+    skip: str | Sequence[str] = (),
+    no_proof: bool = False,
+    certificate: str | os.PathLike[str] | None = None,
     seed: int = 0,
 ) -> Compiled:
-    """The same unitary in fewer two-qubit gates; with a device, routed and in its own gates."""
+    """The same unitary in fewer two-qubit gates; with a device, routed and in its own gates.
+
+    `report["proof"]` says whether the result is proved, and `certificate` names a file to save the
+    proof in. With `explain`, `report["passes"]` lists the passes, whose names `skip` takes.
+    """
     source, origin = _read(circuit)
+    is_file = isinstance(circuit, os.PathLike)
+    if is_file and certificate is not None and Path(certificate).resolve() == Path(circuit).resolve():
+        raise ValueError("certificate would overwrite the circuit's own file")
     device = None if device is None else describe(device)
     target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
     target |= dict(objective=objective, approximate=approximate, zero_input=zero_input)
     target |= dict(allow_permutation=allow_permutation, synthesis_error=synthesis_error, seed=seed)
+    target |= _passes(explain, skip, no_proof, certificate)
     return _compiled(source.optimize(target), origin, device)
 
 

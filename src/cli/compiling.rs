@@ -188,8 +188,8 @@ impl OutputArgs {
             &[&self.output, &self.passes.certificate],
             [vec![input.into()], self.export.device.files()].concat(),
         )?;
-        let pipeline = self.optimizer.applied(self.export.request(session)).pipeline()?;
-        let pipeline = self.passes.applied(pipeline);
+        let request = self.optimizer.applied(self.export.request(session));
+        let pipeline = self.passes.applied(request).pipeline()?;
         let compiled = build(&pipeline)?;
         session.warn_all(&compiled.circuit.warnings);
         self.passes.save(&compiled.circuit, self.output.as_ref(), session)?;

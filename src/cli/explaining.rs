@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use qgibbs_compile::export::{Pipeline, Prepared, Proof};
+use qgibbs_compile::export::{Prepared, Proof};
 use qgibbs_compile::pipeline::{PassReport, optional_passes};
-use qgibbs_support::error::{Error, Result};
+use qgibbs_support::error::Result;
 use qgibbs_support::files;
 
 use super::output::{Report, grouped};
+use crate::jobs::request::CircuitRequest;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct PassArgs {
     /// List each pass with the cost after it and its time
     #[arg(long)]
@@ -28,10 +29,9 @@ pub(super) struct PassArgs {
 }
 
 impl PassArgs {
-    pub(super) fn applied(&self, pipeline: Pipeline) -> Pipeline {
-        let Self { explain, no_proof, .. } = *self;
-        let certificate = self.certificate.is_some();
-        Pipeline { explain, skip: self.skip.clone(), no_proof, certificate, ..pipeline }
+    pub(super) fn applied(&self, request: CircuitRequest) -> CircuitRequest {
+        let Self { explain, skip, certificate, no_proof } = self.clone();
+        CircuitRequest { explain, skip, certificate, no_proof, ..request }
     }
 
     /// Writes the circuit and its certificate where they are asked for, or neither.
@@ -41,12 +41,7 @@ impl PassArgs {
         output: Option<&PathBuf>,
         session: &super::Session,
     ) -> Result<()> {
-        let certificate =
-            self.certificate.as_ref().zip(prepared.proof.as_ref()).map(|(path, proof)| {
-                let lacking =
-                    || Error::limit(format!("there is no certificate: the result is {proof}"));
-                Ok((path, proof.certificate().ok_or_else(lacking)?.text()))
-            });
+        let certificate = self.certificate.as_ref().map(|path| Ok((path, prepared.certificate()?)));
         let circuit = output.map(|path| Ok((path, prepared.text()?)));
         let texts = circuit.into_iter().chain(certificate).collect::<Result<Vec<_>>>()?;
         if !texts.is_empty() {

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::circuit_args::{CircuitArgs, OptimizerArgs};
 use super::explaining::PassArgs;
-use super::output::{AFTER_SYNTHESIS, Report, after_synthesis, grouped};
+use super::output::{AFTER_SYNTHESIS, Report, grouped};
 use super::{Output, Session};
 
 #[derive(clap::Subcommand)]
@@ -63,7 +63,7 @@ impl Command {
         let Self::Optimize(arguments) = self;
         let mut request = arguments.optimizer.applied(arguments.circuit.request(session));
         request.allow_permutation = arguments.allow_permutation;
-        let pipeline = arguments.passes.applied(request.pipeline()?);
+        let pipeline = arguments.passes.applied(request).pipeline()?;
         let (program, includes) = qasm::read_with_includes(&arguments.file)?;
         // The circuit's own file may be replaced, unless a certificate is to be checked against it.
         let certificate = &arguments.passes.certificate;
@@ -118,7 +118,7 @@ impl Comparison<'_> {
                 ("conditional two-qubit gates", cost.conditional_two_qubit_gates),
                 ("T gates", cost.t_gates),
                 ("other rotations", cost.rotations),
-                (AFTER_SYNTHESIS, if has_rotations { after_synthesis(cost) } else { 0 }),
+                (AFTER_SYNTHESIS, if has_rotations { cost.t_gates_after_synthesis() } else { 0 }),
                 (depths[0], cost.depth),
                 (depths[1], cost.two_qubit_depth),
                 (depths[2], cost.t_depth),

@@ -13,16 +13,8 @@ use serde::Serialize;
 use tabwriter::TabWriter;
 
 use super::spelling::{as_flag, escaped};
-use crate::jobs::estimate::t_after_synthesis;
 
 pub(super) const AFTER_SYNTHESIS: &str = "T with rotations (estimate)";
-
-pub(super) fn after_synthesis(cost: &Cost) -> u128 {
-    match cost.rotations {
-        0 => cost.t_gates,
-        rotations => t_after_synthesis(cost.t_gates as f64, rotations as f64) as u128,
-    }
-}
 
 pub(super) struct Output {
     report: String,
@@ -123,7 +115,7 @@ impl Report {
         ]);
         self.parts(&cost.t_by_part).unless_zero([
             ("other rotations", cost.rotations),
-            (AFTER_SYNTHESIS, if cost.rotations > 0 { after_synthesis(cost) } else { 0 }),
+            (AFTER_SYNTHESIS, if cost.rotations > 0 { cost.t_gates_after_synthesis() } else { 0 }),
             ("circuit runs", if cost.circuit_runs > 1 { cost.circuit_runs } else { 0 }),
         ]);
         let bound = if cost.depth_is_bound { " (upper bound)" } else { "" };

@@ -1,11 +1,16 @@
 //! How a circuit is to be compiled and written. The command line, Rust and Python each fill in a
 //! [`CircuitRequest`], and only this file gives it defaults and checks it.
 
+use std::path::PathBuf;
+
+use qgibbs_circuit::count::SYNTHESIS_ERROR;
 use qgibbs_circuit::ir::{Dialect, Qubit};
 use qgibbs_compile::device::{CLIFFORD_T, Device};
-use qgibbs_compile::export::Pipeline;
-use qgibbs_compile::opt::{MAX_LEVEL, Objective, OptimizeOptions, SYNTHESIS_ERROR};
+use qgibbs_compile::export::{Pipeline, Prepared};
+use qgibbs_compile::opt::{MAX_LEVEL, Objective, OptimizeOptions};
+use qgibbs_compile::pipeline::optional_passes;
 use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::files;
 use qgibbs_support::named::Named;
 use qgibbs_support::{message, parameter, setting};
 use serde::{Deserialize, Deserializer};
@@ -47,6 +52,13 @@ pub struct CircuitRequest {
     pub(crate) allow_permutation: bool,
     pub(crate) initial_layout: Option<Vec<Qubit>>,
     pub(crate) seed: u64,
+    /// Whether to report each pass with the cost after it.
+    pub(crate) explain: bool,
+    /// The names of passes to leave out.
+    pub(crate) skip: Vec<String>,
+    pub(crate) no_proof: bool,
+    /// Where to save the proof.
+    pub(crate) certificate: Option<PathBuf>,
 }
 
 impl CircuitRequest {
@@ -62,6 +74,25 @@ impl CircuitRequest {
             level <= MAX_LEVEL,
             message!(parameter("level"), format!(" must be from 0 to {MAX_LEVEL}"))
         );
+        ensure!(
+            !self.no_proof || self.certificate.is_none(),
+            message!(
+                parameter("certificate"),
+                " saves the proof that ",
+                parameter("no_proof"),
+                " leaves out"
+            )
+        );
+        let passes = optional_passes();
+        for name in &self.skip {
+            ensure!(
+                passes.contains(&name.as_str()),
+                message!(
+                    parameter("skip"),
+                    format!(" takes {}, not '{}'", passes.join(", "), name.escape_debug())
+                )
+            );
+        }
         let is_logical = self.is_clifford_t();
         let objective = resolved(self.objective, |name| Named::from_name("objective", name))?;
         ensure!(
@@ -99,10 +130,18 @@ impl CircuitRequest {
             },
             initial_layout: self.initial_layout,
             seed: self.seed,
-            ..Pipeline::default()
+            skip: self.skip,
+            explain: self.explain,
+            no_proof: self.no_proof,
+            certificate: self.certificate.is_some(),
         };
         pipeline.optimize.check()?;
         pipeline.check()?;
         Ok(pipeline)
+    }
+
+    /// Writes the certificate of `prepared`, if one is asked for.
+    pub(crate) fn save_certificate(&self, prepared: &Prepared) -> Result<()> {
+        self.certificate.iter().try_for_each(|path| files::write(path, prepared.certificate()?))
     }
 }

@@ -13,6 +13,7 @@ fn only_clifford_t_synthesizes_and_its_certificate_holds() {
     assert!(exact["after"]["t_gates"].as_u64().unwrap() < 14);
     assert_eq!((&exact["after"]["rotations"], &exact["error_bound"]), (&1.into(), &0.0.into()));
     assert!(report(&["count", &input]).contains("T with rotations (estimate) 44"));
+    assert_eq!(exact["before"]["t_gates_after_synthesis"], 44);
 
     let (output, proof) = (scratch.path("out.qasm"), scratch.path("proof.json"));
     let target = ["--device", "clifford-t", "--synthesis-error", "1e-6"];

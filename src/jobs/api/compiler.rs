@@ -1,9 +1,12 @@
 //! Building circuits, fitting them to a device and writing them out.
 
+use std::path::PathBuf;
+
 use qgibbs_circuit::count::Cost;
 use qgibbs_compile::device;
-use qgibbs_compile::export::{Pipeline, Prepared};
-use qgibbs_support::error::{Error, Result};
+use qgibbs_compile::export::{Pipeline, Prepared, Proof};
+use qgibbs_compile::pipeline::PassReport;
+use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::progress::Silent;
 use qgibbs_support::warning::Warning;
 use serde_json::Number;
@@ -90,6 +93,30 @@ impl Compiler {
         self
     }
 
+    /// Reports each pass with the cost after it, in [`Compiled::passes`].
+    pub fn explain(mut self, explain: bool) -> Self {
+        self.0.explain = explain;
+        self
+    }
+
+    /// Leaves out these passes, by the names that [`Compiled::passes`] gives.
+    pub fn skip(mut self, passes: &[&str]) -> Self {
+        self.0.skip = passes.iter().map(|&pass| pass.into()).collect();
+        self
+    }
+
+    /// Leaves out the proof that a result does what its input does.
+    pub fn no_proof(mut self, no_proof: bool) -> Self {
+        self.0.no_proof = no_proof;
+        self
+    }
+
+    /// Saves each result's proof there, for `qgibbs verify --certificate`.
+    pub fn certificate(mut self, path: impl Into<PathBuf>) -> Self {
+        self.0.certificate = Some(path.into());
+        self
+    }
+
     /// Builds lookups that load only where qubit 0 is 1.
     pub fn controlled(mut self, controlled: bool) -> Self {
         self.1.controlled = controlled;
@@ -119,9 +146,24 @@ impl Compiler {
     }
 
     /// Optimizes any circuit, and routes it if there is a device.
+    ///
+    /// ```
+    /// let program = qgibbs::Compiler::new().level(0).grover(8, &[5])?;
+    /// let compiler = qgibbs::Compiler::new().explain(true).skip(&["search"]);
+    /// let result = compiler.optimize(program.program())?;
+    /// assert!(result.proof().is_some_and(|proof| proof.proved));
+    /// assert!(result.passes().iter().any(|pass| pass.changed));
+    /// assert!(!result.passes().iter().any(|pass| pass.name == "search"));
+    /// # Ok::<(), qgibbs::Error>(())
+    /// ```
     pub fn optimize(&self, program: &Program) -> Result<Compiled> {
         self.1.check_for("given")?;
-        self.pipeline()?.prepare(&program.0).map(Compiled::new)
+        self.finish(self.pipeline()?.prepare(&program.0)?, Vec::new())
+    }
+
+    fn finish(&self, prepared: Prepared, schedule: Vec<u64>) -> Result<Compiled> {
+        self.0.save_certificate(&prepared)?;
+        Ok(Compiled { program: Program(prepared.program.clone()), prepared, schedule })
     }
 
     fn build<S>(
@@ -130,7 +172,7 @@ impl Compiler {
         spec: S,
     ) -> Result<Compiled> {
         let built = job(&spec, &self.1, &self.pipeline()?)?;
-        Ok(Compiled { schedule: built.schedule, ..Compiled::new(built.circuit) })
+        self.finish(built.circuit, built.schedule)
     }
 
     /// Builds the cheapest lookup that XORs `values[address]`, of `bits` bits, into a data register.
@@ -186,6 +228,10 @@ impl Compiler {
     /// ```
     pub fn maximum(&self, values: &[f64]) -> Result<Maximum> {
         self.1.check_for("maximum")?;
+        ensure!(
+            self.0.certificate.is_none() && !self.0.explain,
+            "a search for the maximum runs many circuits, so it has no one certificate or list of passes"
+        );
         compile::maximum(
             &reals("values", values)?,
             self.1.settings.max_qubits,
@@ -216,10 +262,6 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    fn new(prepared: Prepared) -> Self {
-        Self { program: Program(prepared.program.clone()), prepared, schedule: Vec::new() }
-    }
-
     /// The circuit itself.
     pub fn program(&self) -> &Program {
         &self.program
@@ -254,6 +296,16 @@ impl Compiled {
     /// On a device, the estimated chance that a shot has no gate or readout error.
     pub fn estimated_success(&self) -> Option<f64> {
         self.prepared.placement.as_ref().map(|placement| placement.fit.estimated_success)
+    }
+
+    /// Whether it is proved to do what its input does; `None` with [`Compiler::no_proof`].
+    pub fn proof(&self) -> Option<&Proof> {
+        self.prepared.proof.as_ref()
+    }
+
+    /// With [`Compiler::explain`], each pass that ran.
+    pub fn passes(&self) -> &[PassReport] {
+        self.prepared.passes.as_deref().unwrap_or_default()
     }
 
     /// Doubts about the circuit or the device's description.

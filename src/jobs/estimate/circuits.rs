@@ -5,28 +5,22 @@ use std::path::Path;
 use qgibbs_circuit::count::{Cost, count};
 use qgibbs_circuit::ir::Program;
 use qgibbs_circuit::qasm;
-use qgibbs_compile::opt::SYNTHESIS_ERROR;
 use qgibbs_support::error::Result;
 use qgibbs_support::progress::{Progress, Tasks};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::load::{Count, Load};
+use super::load::Load;
 use super::surface::{Hardware, Physical, rotation_depth};
 use crate::jobs::engine::emit::read_manifest;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct CircuitEstimate {
     pub(crate) cost: Cost,
-    t_gates_after_synthesis: Count,
+    t_gates_after_synthesis: u128,
     #[serde(flatten)]
     pub(crate) physical: Physical,
     assumptions: Hardware,
-}
-
-/// About the T gates that `--device clifford-t` leaves at its default error, if none cancel.
-pub(crate) fn t_after_synthesis(t_gates: f64, rotations: f64) -> f64 {
-    (t_gates + 3.0 * rotations * (rotations.max(1.0) / SYNTHESIS_ERROR).log2()).round()
 }
 
 /// The runs of one circuit.
@@ -53,10 +47,7 @@ fn in_turn(circuits: &[Runs], hardware: &Hardware) -> Result<CircuitEstimate> {
     let mut logical = load.logical(load.inside + load.outside, 0.0);
     logical.rotation_depth = circuits.iter().map(|runs| runs.rotation_depth).sum();
     Ok(CircuitEstimate {
-        t_gates_after_synthesis: Count(t_after_synthesis(
-            cost.t_gates as f64,
-            cost.rotations as f64,
-        )),
+        t_gates_after_synthesis: cost.t_gates_after_synthesis(),
         cost,
         physical: hardware.estimate(&logical)?,
         assumptions: *hardware,

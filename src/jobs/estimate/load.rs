@@ -2,12 +2,21 @@
 
 use std::ops::{Add, Mul};
 
-use qgibbs_circuit::count::{DepthCache, qubits_in_use};
+use qgibbs_circuit::count::{DepthCache, qubits_in_use, t_after_synthesis};
 use qgibbs_circuit::ir::{Op, Program, Role, Tally};
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
-use super::surface::Logical;
+/// What the surface code has to carry out.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Logical {
+    pub(super) qubits: f64,
+    pub(super) measurements: f64,
+    pub(super) t_gates: f64,
+    pub(super) toffolis: f64,
+    pub(super) rotations: f64,
+    pub(super) rotation_depth: f64,
+}
 
 /// The gates that matter to the bill or to error correction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -200,6 +209,7 @@ impl Load {
             toffoli_gates: Count(all.toffolis),
             t_gates: Count(all.t_gates),
             rotations: Count(all.rotations),
+            t_gates_after_synthesis: Count(t_after_synthesis(all.t_gates, all.rotations)),
             depth: Count(self.depth),
             t_depth: Count(self.t_depth),
             circuit_runs: Count(self.runs),
@@ -234,6 +244,7 @@ pub(crate) struct ProjectedCost {
     toffoli_gates: Count,
     pub(crate) t_gates: Count,
     pub(crate) rotations: Count,
+    pub(crate) t_gates_after_synthesis: Count,
     depth: Count,
     pub(crate) t_depth: Count,
     circuit_runs: Count,

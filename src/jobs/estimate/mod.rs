@@ -3,20 +3,22 @@
 mod circuits;
 mod load;
 mod model;
+mod plan;
 mod planner;
 mod probe;
 mod surface;
 mod sweep;
 
-pub(crate) use circuits::{CircuitEstimate, of_circuit, of_run, t_after_synthesis};
-use load::Load;
-pub(crate) use load::{Count, ProjectedCost};
+pub(crate) use circuits::{CircuitEstimate, of_circuit, of_run};
+pub(crate) use load::Count;
 use model::QuerySize;
+use plan::Schedule;
+pub(crate) use plan::{Basis, RunEstimate};
+pub(crate) use planner::Request;
 use planner::{Planner, Plans};
 use qgibbs_learn::game::lp::Norms;
 use qgibbs_learn::game::{FAILURE, Solver, saddle};
-use qgibbs_support::error::{Result, ensure};
-use qgibbs_support::progress::Progress;
+use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter, setting};
 use qgibbs_table::Dataset;
@@ -26,7 +28,6 @@ use sweep::{BreakEven, Growth, Race, TableSize};
 pub(crate) use sweep::{Sweep, SweepPoint};
 
 use crate::jobs::train;
-use crate::quantum::gibbs::Sampler;
 
 const LARGEST_SIZE: usize = 1_000_000_000_000;
 /// The largest standardized entry that is assumed where there is no table.
@@ -36,81 +37,6 @@ const ASSUMED_LAMBDA: f64 = 0.05;
 
 /// The other gaps of a sweep over precision, as multiples of the run's own.
 const GAP_FACTORS: [f64; 3] = [10.0, 0.1, 0.01];
-
-/// Where a plan's figures come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[derive(strum::Display, strum::VariantArray)]
-#[strum(serialize_all = "lowercase")]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Basis {
-    Projected,
-    Extrapolated,
-    Guaranteed,
-    Modelled,
-}
-
-impl Basis {
-    pub(crate) fn meaning(self) -> &'static str {
-        match self {
-            Self::Projected => {
-                "a run reached the gap, and some or all of its samples went through real circuits"
-            }
-            Self::Extrapolated => {
-                "a short run ended before the gap, and its iterations are scaled by (gap/ε)²"
-            }
-            Self::Guaranteed => {
-                "the iterations of the published theorem, on circuits scaled from small ones"
-            }
-            Self::Modelled => {
-                "a run on a small random table, or ln(2p + 1)/ε² iterations for saddle, scaled up"
-            }
-        }
-    }
-}
-
-/// The cost of one solver and sampler.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct RunEstimate {
-    pub(crate) solver: Solver,
-    pub(crate) sampler: Sampler,
-    pub(crate) basis: Basis,
-    /// The gap that the run certifies.
-    pub(crate) epsilon: f64,
-    pub(crate) iterations: Count,
-    pub(crate) cost: ProjectedCost,
-    pub(crate) t_gates_after_synthesis: Count,
-    /// The circuits alone, with QRAM paid for in gates.
-    #[serde(flatten)]
-    pub(crate) physical: Physical,
-    pub(crate) seconds_with_free_qram: f64,
-    /// The circuits and the classical work that they still need.
-    pub(crate) total_seconds: f64,
-    pub(crate) total_seconds_with_free_qram: f64,
-    /// `None` unless several seeds were played.
-    pub(crate) range: Option<Range>,
-    /// The same game with every sample drawn classically.
-    pub(crate) classical_operations: Count,
-    pub(crate) classical_seconds: f64,
-    /// The quicker of that and a classical `corrective` run, if that certifies as small a gap.
-    pub(crate) rival_seconds: f64,
-    #[serde(skip)]
-    rival: Schedule,
-    #[serde(skip)]
-    schedule: Schedule,
-    #[serde(skip)]
-    load: Load,
-}
-
-/// The least and the most of the runs with several seeds.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Range {
-    pub(crate) seeds: usize,
-    pub(crate) two_qubit_gates: [Count; 2],
-    pub(crate) t_gates: [Count; 2],
-    pub(crate) t_states: [Count; 2],
-    pub(crate) physical_qubits: [Count; 2],
-    pub(crate) seconds: [f64; 2],
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Estimate {
@@ -135,43 +61,6 @@ pub(crate) struct Estimate {
     pub(crate) verdict: String,
     #[serde(skip)]
     pub(crate) warnings: Warnings,
-}
-
-/// A run's course, whatever draws its samples.
-#[derive(Clone, Copy, Debug)]
-struct Schedule {
-    solver: Solver,
-    basis: Basis,
-    epsilon: f64,
-    iterations: f64,
-    /// The multiply-adds that circuits stand in for, and those that every run makes.
-    replaced: f64,
-    retained: f64,
-}
-
-impl Schedule {
-    /// The multiply-adds of the run with its samples drawn classically.
-    fn classical(&self) -> f64 {
-        self.replaced + self.retained
-    }
-
-    /// Those beside the circuits. The direct sampler works out every score before it loads them.
-    fn beside(&self, sampler: Sampler) -> f64 {
-        if sampler == Sampler::Direct { self.classical() } else { self.retained }
-    }
-}
-
-/// What is asked beside the table.
-#[derive(Clone, Copy)]
-pub(crate) struct Request<'a> {
-    pub(crate) options: &'a train::TrainOptions,
-    pub(crate) hardware: &'a Hardware,
-    /// Whether to work out every solver and sampler, and not only those of `options`.
-    pub(crate) all_plans: bool,
-    /// The runs to play; by default nine where they are quick, and else one.
-    pub(crate) seeds: Option<u64>,
-    pub(crate) sweeps: &'a [Sweep],
-    pub(crate) progress: &'a dyn Progress,
 }
 
 pub(crate) fn from_data(data: &Dataset, request: Request) -> Result<Estimate> {
@@ -275,7 +164,7 @@ impl Request<'_> {
         let race = Race { quantum: &chosen, size, hardware: self.hardware };
         let sweep = race.over_features();
         let break_even = race.break_even(&sweep);
-        let here = *sweep.first().ok_or_else(|| crate::Error::internal("the sweep is empty"))?;
+        let here = *sweep.first().ok_or_else(|| Error::internal("the sweep is empty"))?;
         let finer = self.sweeps.contains(&Sweep::Precision).then(|| {
             let options = GAP_FACTORS.map(|factor| {
                 // Printing drops the last bits that the product has gained.

@@ -11,9 +11,10 @@ use rayon::prelude::*;
 
 use super::load::{Count, Load};
 use super::model::{QuerySize, narrowed};
+use super::plan::{Basis, Range, RunEstimate, Schedule};
 use super::probe::Probing;
-use super::sweep::Growth;
-use super::{Basis, Range, Request, RunEstimate, Schedule, t_after_synthesis};
+use super::surface::Hardware;
+use super::sweep::{Growth, Sweep};
 use crate::jobs::train;
 use crate::quantum::gibbs::{Sampler, Settings};
 use crate::quantum::metric::Metric;
@@ -39,6 +40,19 @@ struct Game<'a> {
     problems: &'a [SvmProblem],
     max_iterations: u64,
     settings: Settings,
+}
+
+/// What is asked beside the table.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub(crate) options: &'a train::TrainOptions,
+    pub(crate) hardware: &'a Hardware,
+    /// Whether to work out every solver and sampler, and not only those of `options`.
+    pub(crate) all_plans: bool,
+    /// The runs to play; by default nine where they are quick, and else one.
+    pub(crate) seeds: Option<u64>,
+    pub(crate) sweeps: &'a [Sweep],
+    pub(crate) progress: &'a dyn Progress,
 }
 
 pub(super) struct Planner<'a> {
@@ -111,7 +125,7 @@ impl<'a> Planner<'a> {
             basis: schedule.basis,
             epsilon: schedule.epsilon,
             iterations: Count(schedule.iterations),
-            t_gates_after_synthesis: Count(t_after_synthesis(cost.t_gates.0, cost.rotations.0)),
+            t_gates_after_synthesis: cost.t_gates_after_synthesis,
             cost,
             physical,
             seconds_with_free_qram,

@@ -8,7 +8,7 @@ use qgibbs_support::error::{Result, ensure};
 use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
-use super::load::{Count, Load};
+use super::load::{Count, Load, Logical};
 
 /// What is assumed of the machines.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -38,16 +38,6 @@ impl Default for Hardware {
             classical_rate: 1e9,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Logical {
-    pub(super) qubits: f64,
-    pub(super) measurements: f64,
-    pub(super) t_gates: f64,
-    pub(super) toffolis: f64,
-    pub(super) rotations: f64,
-    pub(super) rotation_depth: f64,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

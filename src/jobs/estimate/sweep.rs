@@ -4,7 +4,8 @@ use qgibbs_learn::game::Solver;
 use serde::Serialize;
 
 use super::load::{Count, Load};
-use super::{Hardware, RunEstimate, Schedule};
+use super::plan::{RunEstimate, Schedule};
+use super::surface::Hardware;
 use crate::quantum::gibbs::Sampler;
 
 /// The sweep ends at ten to this power of features or rows.

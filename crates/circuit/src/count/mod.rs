@@ -4,12 +4,21 @@ mod depth;
 
 pub use depth::{Depth, DepthCache};
 use qgibbs_support::error::{Error, Result};
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::ir::{Op, Program, Tally};
 
+/// The default error of a whole circuit in Clifford+T gates.
+pub const SYNTHESIS_ERROR: f64 = 1e-3;
+
+/// About the T gates that are left once the rotations are synthesized to that error, if none cancel.
+pub fn t_after_synthesis(t_gates: f64, rotations: f64) -> f64 {
+    (t_gates + 3.0 * rotations * (rotations.max(1.0) / SYNTHESIS_ERROR).log2()).round()
+}
+
 /// The gate bill of a circuit, or of all the circuits of a run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Cost {
@@ -43,6 +52,33 @@ pub struct Cost {
     pub by_part: Parts,
     /// `t_gates`, split likewise.
     pub t_by_part: Parts,
+}
+
+/// The fields in their order, with [`Cost::t_gates_after_synthesis`] among them.
+impl Serialize for Cost {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let counts = [
+            ("qubits", self.qubits.into()),
+            ("two_qubit_gates", self.two_qubit_gates),
+            ("two_qubit_gates_outside_oracles", self.two_qubit_gates_outside_oracles),
+            ("conditional_two_qubit_gates", self.conditional_two_qubit_gates),
+            ("oracle_queries", self.oracle_queries),
+            ("toffoli_gates", self.toffoli_gates),
+            ("t_gates", self.t_gates),
+            ("rotations", self.rotations),
+            ("t_gates_after_synthesis", self.t_gates_after_synthesis()),
+            ("depth", self.depth),
+            ("two_qubit_depth", self.two_qubit_depth),
+            ("t_depth", self.t_depth),
+        ];
+        let mut object = serializer.serialize_struct("Cost", counts.len() + 4)?;
+        counts.iter().try_for_each(|(key, count)| object.serialize_field(key, count))?;
+        object.serialize_field("depth_is_bound", &self.depth_is_bound)?;
+        object.serialize_field("circuit_runs", &self.circuit_runs)?;
+        object.serialize_field("by_part", &self.by_part)?;
+        object.serialize_field("t_by_part", &self.t_by_part)?;
+        object.end()
+    }
 }
 
 /// Gates by purpose. The parts add up to the whole.
@@ -94,6 +130,11 @@ impl Parts {
 }
 
 impl Cost {
+    /// An estimate of `t_gates` with every rotation synthesized, to an error of 0.001 in all.
+    pub fn t_gates_after_synthesis(&self) -> u128 {
+        self.t_gates.saturating_add(t_after_synthesis(0.0, self.rotations as f64) as u128)
+    }
+
     /// This cost of a routed circuit, with the queries and Toffolis of `logical`, and its gates split in the same shares.
     pub fn apportioned_as(self, logical: &Cost) -> Cost {
         let by_part = logical.by_part.spread_over(self.two_qubit_gates);

@@ -40,5 +40,5 @@ pub(crate) mod zero_input;
 
 pub use cost::Objective;
 pub use dynamic::Uncomputer;
-pub use options::{MAX_LEVEL, OptimizeOptions, SYNTHESIS_ERROR};
+pub use options::{MAX_LEVEL, OptimizeOptions};
 pub use reversible::reversible;

@@ -7,9 +7,6 @@ use super::cost::Objective;
 
 pub const MAX_LEVEL: u8 = 3;
 
-/// The default error of a whole circuit in Clifford+T gates.
-pub const SYNTHESIS_ERROR: f64 = 1e-3;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OptimizeOptions {
     /// 0 changes nothing, 1 runs the quick passes, 2 adds resynthesis and a search, and 3 gives

@@ -356,7 +356,7 @@ fn proofs_of_pieces_vouch_for_no_other_circuit() {
         let mut links = Vec::from_iter(form.trail.links());
         assert!(links[0].lemma.is_some());
         links[0].circuit = Box::new(|| output.clone());
-        prove(input, Inputs::Any, &links, &Default::default()).proved
+        prove(input, Inputs::Any, &links, &Default::default(), form.error_bound()).proved
     };
     assert!(is_proved(&program, &form.program));
     let same = || prove_piece(&program, &[]).unwrap();

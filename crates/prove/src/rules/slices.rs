@@ -3,11 +3,11 @@
 
 use qgibbs_circuit::ir::Op;
 
-use super::rotations::Style;
-use super::values::Knowledge;
 use super::claim::{Change, Outcome, Pair, Stuck, holds};
 use super::fences::same_ops;
 use super::prover::Prover;
+use super::rotations::Style;
+use super::values::Knowledge;
 
 /// Shorter lists are compared whole.
 const LONG: usize = 1 << 16;

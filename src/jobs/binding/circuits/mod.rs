@@ -12,7 +12,8 @@ use qgibbs_circuit::count::Cost;
 use qgibbs_circuit::ir::{Program, Qubit};
 use qgibbs_circuit::qasm::{self, Dialect};
 use qgibbs_compile::device::Device;
-use qgibbs_compile::export::{Pipeline, Placement, Prepared, Readout, Results};
+use qgibbs_compile::export::{Pipeline, Placement, Prepared, Proof, Readout, Results};
+use qgibbs_compile::pipeline::PassReport;
 use qgibbs_simulate as sim;
 use qgibbs_support::error::{Error, Result, bail, ensure};
 use qgibbs_support::named::Named;
@@ -96,21 +97,26 @@ fn written(
     report: &impl Serialize,
     prepared: &Prepared,
     pipeline: &Pipeline,
+    request: &CircuitRequest,
 ) -> Result<Warned<(Circuit, Written)>> {
     #[derive(Serialize)]
     struct WithProof<'a, R> {
         #[serde(flatten)]
         report: R,
-        proof: &'a Option<qgibbs_compile::export::Proof>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        passes: &'a Option<Vec<PassReport>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        proof: &'a Option<Proof>,
     }
 
     let circuit = Circuit { program: prepared.program.clone(), dialect: pipeline.dialect };
     let written = Written {
-        report: json(&WithProof { report, proof: &prepared.proof })?,
+        report: json(&WithProof { report, passes: &prepared.passes, proof: &prepared.proof })?,
         qasm: circuit.text()?,
         permutation: prepared.permutation.clone(),
         device_qubits: pipeline.device.as_ref().map(Device::qubits),
     };
+    request.save_certificate(prepared)?;
     Ok(((circuit, written), prepared.warnings.to_vec()))
 }
 
@@ -136,7 +142,7 @@ pub fn compile(
     progress: &dyn Progress,
 ) -> Result<Warned<(Circuit, Written)>> {
     let (pipeline, Build { max_qubits, tolerance, iterations, controlled, coherent, .. }) =
-        (request.pipeline()?, &build);
+        (request.clone().pipeline()?, &build);
     let sampler = Named::from_name("sampler", &build.sampler)?;
     let options = BuildOptions {
         settings: Settings {
@@ -172,7 +178,7 @@ pub fn compile(
         )?,
         _ => bail!("kind must be one of lookup, gibbs, grover, qaoa, not '{kind}'"),
     };
-    written(&compiled, &compiled.circuit, &pipeline)
+    written(&compiled, &compiled.circuit, &pipeline, &request)
 }
 
 pub fn maximum(
@@ -201,7 +207,7 @@ pub fn optimize(circuit: &Circuit, request: CircuitRequest) -> Result<Warned<(Ci
         placement: &'a Option<Placement>,
     }
 
-    let pipeline = request.pipeline()?;
+    let pipeline = request.clone().pipeline()?;
     let prepared = pipeline.prepare(&circuit.program)?;
     let report = Optimized {
         before: qgibbs_circuit::count::count(&circuit.program)?,
@@ -210,7 +216,7 @@ pub fn optimize(circuit: &Circuit, request: CircuitRequest) -> Result<Warned<(Ci
         error_bound: prepared.error_bound,
         placement: &prepared.placement,
     };
-    written(&report, &prepared, &pipeline)
+    written(&report, &prepared, &pipeline, &request)
 }
 
 pub fn count(circuit: &Circuit) -> Result<String> {
