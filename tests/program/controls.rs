@@ -32,7 +32,7 @@ fn many_gates_on_the_same_qubits_fold_into_one_set_of_parities() {
     let mixed = ["p(0.7)", "rz(2.1)", "z"].map(|gate| format!("x q[1];{}", controlled(gate, 4)));
     let output = scratch.path("out.qasm");
     for (qubits, body, most) in
-        [(7, &comparator, 127), (9, &comparator, 127), (5, &mixed.concat(), 30)]
+        [(7, &comparator, 126), (9, &comparator, 126), (5, &mixed.concat(), 30)]
     {
         let input = file(&scratch, qubits, body);
         let found = json(&["optimize", &input, "-o", &output])["after"]["two_qubit_gates"].take();

@@ -8,7 +8,7 @@ use qgibbs_support::{message, parameter};
 
 use super::lending::{lend_ancillas, without_opening_resets};
 use super::parking::Parking;
-use super::proof::Framing;
+use super::prepared::Framing;
 use super::{Fit, Pipeline, Placement, Prepared, rules};
 use crate::device::{Device, Instruction};
 use crate::pipeline::onto_device;

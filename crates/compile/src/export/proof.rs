@@ -4,17 +4,7 @@ use qgibbs_circuit::ir::{Program, Qubit};
 use qgibbs_prove::{Change, Inputs, Layout, Link, Proof, prove};
 use qgibbs_support::error::{Error, Result};
 
-use super::Prepared;
-
-/// What is done to a program on its way to a device, outside the pipeline.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Framing {
-    /// The program without its opening resets.
-    pub(super) fresh: Option<Program>,
-    /// The program without its parked qubits, where each qubit lies in that, and how the parked
-    /// ones get to their places at the end.
-    pub(super) parked: Option<(Program, [Vec<Qubit>; 2])>,
-}
+use super::prepared::{Framing, Prepared};
 
 impl Prepared {
     /// The steps from the input to the program.

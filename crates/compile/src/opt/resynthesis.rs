@@ -29,7 +29,7 @@ struct Limits {
 
 /// Each gate costs folding and the search a word for every 64 qubits, and both are quadratic in the
 /// length at worst.
-const FOLDED: Limits = Limits { qubits: 1024, weight: 8192, weigh: links_and_rotations };
+const FOLDED: Limits = Limits { qubits: 1024, weight: 16_384, weigh: links_and_rotations };
 const SEARCHED: Limits = Limits { qubits: MOST_WIRES, weight: 4096, weigh: links_and_rotations };
 
 /// Synthesis keeps a table of the rotations by the qubits.

@@ -24,6 +24,13 @@ const PIECE_OPERATIONS: usize = 1 << 13;
 /// The pieces of a wide circuit are longer, so that each is still many layers deep.
 const OPERATIONS_PER_QUBIT: usize = 64;
 
+/// The operations in each piece, if the program is one to cut.
+pub(super) fn piece_length(program: &Program) -> Option<usize> {
+    let length = PIECE_OPERATIONS.max(OPERATIONS_PER_QUBIT * program.qubits() as usize);
+    let is_long = program.main.ops().len() > WHOLE_OPERATIONS.max(length);
+    (is_long && program.blocks().len() == 1).then_some(length)
+}
+
 pub(super) fn rewrite(
     mut form: Form,
     list: &[Entry],
@@ -35,11 +42,9 @@ pub(super) fn rewrite(
         return form;
     }
     let program = &form.program;
-    let length = PIECE_OPERATIONS.max(OPERATIONS_PER_QUBIT * program.qubits() as usize);
-    let is_long = program.main.ops().len() > WHOLE_OPERATIONS.max(length);
-    let done = match mode.in_pieces && is_long && program.blocks().len() == 1 {
-        true => in_pieces(program, length, list, mode, job, settings),
-        false => Rewritten::of(program, list, mode, job, settings),
+    let done = match piece_length(program).filter(|_| mode.in_pieces) {
+        Some(length) => in_pieces(program, length, list, mode, job, settings),
+        None => Rewritten::of(program, list, mode, job, settings),
     };
     form.take(done);
     form

@@ -55,7 +55,8 @@ const ROUTED: Effort = Effort { sweeps: [50.0, 100.0], ..USUAL };
 const LONG: Effort = Effort { sweeps: [400.0, 4000.0], work: 12.0, gates_per_rotation: 0.25 };
 
 /// These find partners at any distance, so they see a long circuit whole.
-pub(super) const SIMPLIFY: List = &[Run(Round), Run(Cancel), Run(PairToffolis)];
+pub(super) const SIMPLIFY: List = &[All(CANCEL), Run(PairToffolis)];
+pub(super) const CANCEL: List = &[Run(Round), Run(Cancel)];
 
 /// Rotations about one string merge, and the gates that led to the vanished ones then cancel.
 pub(super) const MERGE: List = &[Run(Fold), Run(Cancel)];

@@ -4,9 +4,9 @@ use qgibbs_circuit::ir::Program;
 use qgibbs_support::error::{Error, Result};
 use qgibbs_support::{message, setting};
 
-use super::blocks::{Mode, rewrite};
+use super::blocks::{Mode, piece_length, rewrite};
 use super::form::{Form, Job};
-use super::levels::{APPROXIMATE, MERGE, NOTHING, SIMPLIFY, Stage};
+use super::levels::{APPROXIMATE, CANCEL, MERGE, NOTHING, SIMPLIFY, Stage};
 use super::list::Entry;
 use super::trail::Moves;
 use crate::opt::borrow::borrow_idle_qubits;
@@ -98,7 +98,14 @@ impl Form {
                 .gates(&[Entry::Run(Pass::FindSwaps)], Mode::ALWAYS, job)
                 .then(RenameSwaps, job);
         }
-        if job.options.level > 0 { form.gates(SIMPLIFY, Mode::WHOLE, job) } else { form }
+        if job.options.level == 0 {
+            return form;
+        }
+        if piece_length(&form.program).is_some() {
+            // That leaves so few changes to the whole that their proof takes little memory.
+            form = form.gates(CANCEL, Mode::PIECES, job);
+        }
+        form.gates(SIMPLIFY, Mode::WHOLE, job)
     }
 }
 
@@ -120,10 +127,10 @@ pub(super) fn simplify(program: &Program, job: &Job) -> Result<Form> {
     }
     // Only folding shows how many parities the gates share. Whole Toffolis route best, so the other
     // form stays as it is.
-    let folded = |form: Form| form.gates(MERGE, Mode::WHOLE, job);
+    let parities = parities.simplified(job).gates(MERGE, Mode::WHOLE, job);
+    let rival = borrowing.clone().gates(MERGE, Mode::WHOLE, job);
     let gates = |form: &Form| form.program.main.tally().two_qubit;
-    let parities = folded(parities.simplified(job));
-    Ok(if gates(&parities) < gates(&folded(borrowing.clone())) { parities } else { borrowing })
+    Ok(if gates(&parities) < gates(&rival) { parities } else { borrowing })
 }
 
 /// The operations in the program's text.

@@ -123,7 +123,12 @@ impl Walker<'_> {
     fn walk(&mut self, budget: Budget, rng: &mut Rng) {
         let (start, gates) = (self.best_score(), self.best.gates);
         if self.cost.depth_weight < GUARDED_WEIGHT {
+            let first = self.best.clone();
             let spent = self.anneal_while_it_pays(budget, false, rng);
+            if self.sweep.gates_ahead > gates {
+                // Heat has only done harm, as it does to a network with the fewest gates already.
+                self.sweep.restore(&first);
+            }
             let saved = self.cost.of(gates, 0) - self.cost.of(self.sweep.gates_ahead, 0);
             if self.cost.depth_weight == 0.0 {
                 return;

@@ -91,8 +91,8 @@ struct Case {
 /// levels few. The first cases visit each device in turn, so that a brief run misses none.
 fn run_case(number: u64, devices: &[Device]) {
     let mut rng = stream(0, number);
-    let trial = if number < devices.len() as u64 { 0 } else { number % 500 };
-    let searches = rng.random_bool(if trial < 3 { 0.2 } else { 0.05 });
+    let trial = if number < devices.len() as u64 { 0 } else { number % 200 };
+    let searches = rng.random_bool(if trial < 3 { 0.2 } else { 0.1 });
     let options = OptimizeOptions {
         level: if searches {
             2 + u8::from(rng.random_bool(0.02))
@@ -114,15 +114,15 @@ fn run_case(number: u64, devices: &[Device]) {
     let device = devices.get(number as usize).or(devices.choose(&mut rng)).unwrap();
     let program = match trial {
         0..3 => Drawer::new(&mut rng).structured(device.dynamic),
-        3..60 => Drawer::new(&mut rng).structured(true),
+        3..43 => Drawer::new(&mut rng).structured(true),
         _ => Drawer::new(&mut rng).flat(),
     };
     let mut case = Case { program, options, rng };
     match trial {
         0..3 => case.on_device(device),
-        3..60 => case.whole(),
-        60 => case.on_a_tree(),
-        61..66 => case.in_pieces(),
+        3..43 => case.whole(),
+        43 => case.on_a_tree(),
+        44..50 => case.in_pieces(),
         _ => case.one_pass(),
     }
 }
