@@ -28,15 +28,15 @@ from qiskit.transpiler.preset_passmanagers.plugin import PassManagerStagePluginM
 from qiskit_aer import AerSimulator
 from qiskit_ibm_runtime import EstimatorV2
 from qiskit_ibm_runtime.circuit import MidCircuitMeasure
-from qiskit_ibm_runtime.fake_provider import FakeCairoV2, FakeTorino
+from qiskit_ibm_runtime.fake_provider import FakeCairoV2, FakeFez
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 @pytest.fixture(scope="module")
-def torino():
-    return FakeTorino()
+def fez():
+    return FakeFez()
 
 
 @pytest.fixture(scope="module")
@@ -82,10 +82,12 @@ def test_library_objects_cross():
     nested = QuantumCircuit(2)
     nested.append(impostor.to_gate(), [1])
     nested.cx(1, 0)
+    reflections = [library.XGate(), library.YGate(), library.ZGate(), library.HGate()]
     operations = [
         random_clifford(3, seed=1),
         library.UnitaryGate(random_unitary(8, seed=2)),
         library.MCXGate(4, ctrl_state=6),
+        *(library.MCMTGate(each, 2, 2, ctrl_state=1) for each in reflections),
         library.MCPhaseGate(0.4, 3),
         library.CUGate(0.1, 0.2, 0.3, 0.4, ctrl_state=0),
         library.RYGate(0.3).control(3, annotated=True),
@@ -162,6 +164,10 @@ def test_a_parameter_that_cancels_still_binds():
     for angle in [a, b, -a]:
         circuit.rz(angle, 0)
     assert list(qgibbs.optimize(circuit).to_qiskit().parameters) == [a, b]
+    for angle in [a - a, a - a + 1, (a - a).cos() * b]:
+        circuit.rx(angle, 0)
+    back = qgibbs.optimize(circuit).to_qiskit().assign_parameters([0.3, 0.5])
+    assert Operator(back) == Operator(circuit.assign_parameters([0.3, 0.5]))
 
 
 def test_control_flow_gives_the_outcomes_of_aer():
@@ -316,7 +322,7 @@ def test_library_gates_take_their_cheapest_form():
     for gate, width, most in [
         (library.IntegerComparatorGate(6, 21), 12, 70),
         (library.IntegerComparatorGate(6, 21), 7, 130),
-        (library.MCMTGate(library.HGate(), 4, 3), 7, 60),
+        (library.MCMTGate(library.HGate(), 4, 3), 7, 30),
     ]:
         circuit, state = QuantumCircuit(width), random_statevector(2**width, seed=1)
         circuit.append(gate, range(7))
@@ -419,15 +425,15 @@ def test_a_given_layout_may_need_dead_couplers(plugins, stage):
     assert_same_action(routed, tangle())
 
 
-def test_efficient_su2_is_compiled_once_for_the_estimator(torino):
+def test_efficient_su2_is_compiled_once_for_the_estimator(fez):
     wide = library.efficient_su2(24)
-    ours = pass_manager(torino).run(wide)
-    theirs = generate_preset_pass_manager(3, torino, seed_transpiler=1).run(wide)
-    assert is_isa_circuit(ours, torino.target) == ""
+    ours = pass_manager(fez).run(wide)
+    theirs = generate_preset_pass_manager(3, fez, seed_transpiler=1).run(wide)
+    assert is_isa_circuit(ours, fez.target) == ""
     assert ours.count_ops()["cz"] <= theirs.count_ops()["cz"]
     assert list(ours.parameters) == list(wide.parameters)
 
-    # The runtime's estimator touches all 133 qubits, which a state vector cannot hold.
+    # The runtime's estimator touches all 156 qubits, which a state vector cannot hold.
     estimator = EstimatorV2(AerSimulator(method="matrix_product_state", seed_simulator=1))
     rng = np.random.default_rng(0)
     last = SparsePauliOp("Z" + "I" * 23).apply_layout(ours.layout)
@@ -439,7 +445,7 @@ def test_efficient_su2_is_compiled_once_for_the_estimator(torino):
     observable = SparsePauliOp(["ZIXI", "IYYZ", "XIII"], [1.0, 0.5, -0.3])
     values = rng.uniform(-3, 3, (3, small.num_parameters))
     expected = StatevectorEstimator().run([(small, observable, values)]).result()[0].data.evs
-    routed = pass_manager(torino).run(small)
+    routed = pass_manager(fez).run(small)
     pub = (routed, observable.apply_layout(routed.layout), values)
     found = estimator.run([pub], precision=0.01).result()[0]
     assert found.data.evs == pytest.approx(expected, abs=0.06)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from math import pi
 from typing import Any
 
 from qiskit import QuantumCircuit, transpile
@@ -17,6 +18,13 @@ _SYNTHESIZED = (
     library.ModularAdderGate,
     library.MultiplierGate,
 )
+# For each gate that is X in another basis, the Z and then the Y rotation that lead there.
+_INTO_X = {
+    library.XGate: (0, 0),
+    library.YGate: (-pi / 2, 0),
+    library.ZGate: (0, pi / 2),
+    library.HGate: (0, pi / 4),
+}
 # Past this many qubits, a comparator's own definition is too long to try.
 _WIDEST_LISTED = 7
 
@@ -34,6 +42,9 @@ def _forms(operation: Any) -> Iterator[QuantumCircuit]:
         yield _comparator(operation.num_qubits - 1, operation.value, operation.geq)
         if operation.num_qubits > _WIDEST_LISTED:
             return
+    if isinstance(operation, library.MCMTGate) and operation.base_gate.base_class in _INTO_X:
+        yield _fanned_out(operation)
+        return
     if (own := getattr(operation, "definition", None)) is not None:
         yield own
     if own is None or isinstance(operation, _SYNTHESIZED):
@@ -45,6 +56,19 @@ def _forms(operation: Any) -> Iterator[QuantumCircuit]:
             )
             if all(step.name != operation.name for step in made.data):
                 yield made
+
+
+def _fanned_out(gate: Any) -> QuantumCircuit:
+    """One controlled X for all the targets, where Qiskit spends one on each."""
+    controls, (about_z, about_y) = gate.num_ctrl_qubits, _INTO_X[gate.base_gate.base_class]
+    frame, targets = QuantumCircuit(gate.num_qubits), range(controls, gate.num_qubits)
+    frame.rz(about_z, targets)
+    frame.ry(about_y, targets)
+    for other in targets[1:]:
+        frame.cx(targets[0], other)
+    circuit = frame.copy()
+    circuit.mcx(list(range(controls)), targets[0], ctrl_state=gate.ctrl_state)
+    return circuit.compose(frame.inverse())
 
 
 def _comparator(width: int, value: int, at_least: bool) -> QuantumCircuit:

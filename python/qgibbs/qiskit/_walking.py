@@ -325,7 +325,11 @@ class _Walker:
             if name == "sub":
                 right = ("product", [-1.0, right])
             stack.append(_applied(_ARITHMETIC[name], left, right))
-        return stack.pop() if stack else self.real(next(iter(value.parameters)))
+        if stack:
+            return stack.pop()
+        # Before Qiskit 2.4, what has cancelled down to one parameter or to a number has no steps.
+        left = (each for each in value.parameters if each.name == str(value))
+        return self.real(next(left) if value.is_symbol() else value.numeric(strict=False))
 
 
 def _applied(function: str, left: Any, right: Any) -> tuple[str, list[Any]]:
