@@ -18,8 +18,6 @@ from qiskit.transpiler import generate_preset_pass_manager
 
 MACHINES = ["kingston", "fez", "marrakesh"]
 NOISE = 1e-6
-# Qiskit's success is far below NOISE with this many CZ, so it is not run.
-HOPELESS_GATES = 4000
 
 
 def compare(machine: str, only: list[str], known: dict[str, float], folder: Path) -> None:
@@ -29,8 +27,6 @@ def compare(machine: str, only: list[str], known: dict[str, float], folder: Path
     row("---", *["--:"] * 3)
     ratios = []
     for line in recorded(only):
-        if int(line["torino_qiskit_gates"]) > HOPELESS_GATES:
-            continue
         name, out = line["circuit"], folder / "out.qasm"
         path = measured(FAMILIES / f"{name}.qasm", folder)
         if (key := f"{machine}/{name}") not in known:

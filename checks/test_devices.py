@@ -76,7 +76,7 @@ def assert_equivalent(logical, physical, report):
     assert abs(np.vdot(padded(start.evolve(logical)).data, gathered)) == pytest.approx(1, abs=1e-9)
 
 
-@pytest.mark.parametrize("name", ["torino", "fez", "sherbrooke"])
+@pytest.mark.parametrize("name", ["kingston", "fez", "sherbrooke"])
 def test_ibm_accepts_the_file_and_it_equals_the_input(name, tmp_path):
     logical = mixed_circuit(7, 30, seed=len(name))
     report, out = routed(logical, folder_of(name), tmp_path)
@@ -91,7 +91,7 @@ def test_public_circuits_are_routed_soundly(file, shared, tmp_path):
     legacy = qasm2.LEGACY_CUSTOM_INSTRUCTIONS
     logical = qasm2.load(shared / "qasm" / file, custom_instructions=legacy)
     logical.remove_final_measurements()
-    report, out = routed(logical, folder_of("torino"), tmp_path, "--format", "qasm2")
+    report, out = routed(logical, folder_of("fez"), tmp_path, "--format", "qasm2")
     assert_equivalent(logical, qasm2.load(out), report)
 
 
@@ -232,14 +232,14 @@ def noise_on(used, target):
     return model
 
 
-def test_the_feature_search_survives_torinos_noise(tmp_path):
+def test_the_feature_search_survives_fezs_noise(tmp_path):
     out = tmp_path / "search.qasm"
     table = ROOT / "circuits/search.csv"
-    arguments = "--target", "y", "--device", folder_of("torino"), "-o", out
+    arguments = "--target", "y", "--device", folder_of("fez"), "-o", out
     report = qgibbs("compile", "search", table, *arguments)
     physical = qasm3.load(out)
     used = {physical.find_bit(qubit).index for gate in physical.data for qubit in gate.qubits}
-    noisy = AerSimulator(noise_model=noise_on(used, backend_of("torino").target))
+    noisy = AerSimulator(noise_model=noise_on(used, backend_of("fez").target))
     counts = noisy.run(physical, shots=4000, seed_simulator=1).result().get_counts()
     right = format(report["features"].index("x3"), "03b")
     assert max(counts, key=counts.get) == right

@@ -51,7 +51,7 @@ def entangled_with_references(physical, inputs, outputs):
 def test_a_wide_clifford_circuit_does_the_same_to_every_state(logical, objective, tmp_path):
     source, out = tmp_path / "in.qasm", tmp_path / "out.qasm"
     qasm2.dump(logical, source)
-    flags = "--device", folder_of("torino"), "--objective", objective
+    flags = "--device", folder_of("fez"), "--objective", objective
     report = qgibbs("optimize", source, *flags, "-o", out)
     physical, wires = qasm3.load(out), list(range(logical.num_qubits))
     padded = QuantumCircuit(physical.num_qubits).compose(logical, wires)
@@ -64,6 +64,6 @@ def test_a_wide_clifford_circuit_does_the_same_to_every_state(logical, objective
 def test_an_ansatz_with_open_parameters_takes_no_more_cz_than_in_qiskit(tmp_path):
     ansatz, source = efficient_su2(24, entanglement="circular"), tmp_path / "in.qasm"
     source.write_text(qasm3.dumps(ansatz))
-    ours = qgibbs("optimize", source, "--device", folder_of("torino"))["after"]["two_qubit_gates"]
-    manager = generate_preset_pass_manager(3, fake_backend("torino"), seed_transpiler=0)
+    ours = qgibbs("optimize", source, "--device", folder_of("fez"))["after"]["two_qubit_gates"]
+    manager = generate_preset_pass_manager(3, fake_backend("fez"), seed_transpiler=0)
     assert ours <= manager.run(ansatz).count_ops()["cz"]

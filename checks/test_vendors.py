@@ -72,9 +72,9 @@ def test_a_braket_device_and_its_path_name_the_same_machine(shared):
 
 
 def test_a_target_gives_what_ibms_files_give(tmp_path):
-    (tmp_path / "target.json").write_text(resolve(fake_backend("torino")))
+    (tmp_path / "target.json").write_text(resolve(fake_backend("fez")))
     from_target = qgibbs("devices", tmp_path / "target.json")
-    from_files = qgibbs("devices", folder_of("torino"))
+    from_files = qgibbs("devices", folder_of("fez"))
     for key in ["usable_qubits", "couplers", "dead_couplers", "gates", "two_qubit_error"]:
         assert from_target[key] == from_files[key]
 
