@@ -3,6 +3,8 @@
 import math
 import os
 import random
+from collections import defaultdict
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -12,12 +14,13 @@ from ibm_files import estimated_success, fake_backend
 from qgibbs._devices import resolve
 from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.circuit import Measure, Parameter
-from qiskit.circuit.library import RXGate, get_standard_gate_name_mapping
+from qiskit.circuit.library import RXGate, efficient_su2, get_standard_gate_name_mapping
 from qiskit.quantum_info import Operator
 from qiskit.transpiler import InstructionProperties, Target
 from qiskit_ibm_runtime.utils.utils import is_isa_circuit
 
 GATES = get_standard_gate_name_mapping()
+BASES = ["rz sx x", "rz sx", "rz rx", "rz sx x rx", "rz ry", "rx ry", "rz r", "r", "u"]
 # TARGET_CASES=1000 runs the whole check.
 CASES = int(os.environ.get("TARGET_CASES", "60"))
 
@@ -35,15 +38,15 @@ def target_of(qubits, places, rng):
 
 def random_target(rng):
     """Five joined qubits with any gates in any direction, and a sixth that lacks something."""
-    places = {name: [] for name in ["cz", "ecr", "cx", "rzz", "rz", "sx", "x", "rx", "measure"]}
+    places = defaultdict(list)
     *whole, lacking = order = rng.sample(range(6), 6)
     pairs = [(qubit, rng.choice(order[:rank])) for rank, qubit in enumerate(order) if rank]
-    kinds = rng.sample(["cz", "ecr", "cx", "rzz"], rng.randint(1, 4))
+    kinds = rng.sample(["cz", "ecr", "cx", "rzz", "iswap"], rng.randint(1, 4))
     for pair in [*pairs, tuple(rng.sample(whole, 2))]:
         for name in rng.sample(kinds, rng.randint(1, min(2, len(kinds)))):
             places[name].append(pair[:: rng.choice([1, -1])])
     for qubit in whole:
-        for name in ["rz", "measure", *rng.choice(["sx x", "sx", "rx", "sx x rx"]).split()]:
+        for name in ["measure", *rng.choice(BASES).split()]:
             places[name].append((qubit,))
     for name in rng.choice(["rz x measure", "sx x measure", "rz sx x"]).split():
         places[name].append((lacking,))
@@ -117,6 +120,46 @@ def test_fractional_gates_halve_an_ising_layer_unless_its_angle_is_open():
     assert "rzz" not in open_layer.count_ops()
 
 
+def test_open_angles_are_written_in_every_basis():
+    t, circuit = Parameter("a"), QuantumCircuit(2)
+    for rotation in [circuit.rx, circuit.ry, circuit.rz]:
+        rotation(t, 0)
+        circuit.rzz(0.7 * t, 0, 1)
+        circuit.h(1)
+    for basis, entangler in zip(BASES, cycle(["cz", "iswap", "rzz", "ecr"])):
+        places = {name: [(0,), (1,)] for name in basis.split()} | {entangler: [(1, 0)]}
+        target = target_of(2, places, random.Random(0))
+        result = qgibbs.optimize(circuit, device=target)
+        assert result.report["proof"]["proved"], basis
+        bound = result.to_qiskit().assign_parameters([-2.5])
+        assert is_isa_circuit(bound, target) == "", basis
+        assert_equal(circuit.assign_parameters([-2.5]), bound)
+
+
+def test_an_open_rx_is_one_fractional_gate_unless_its_range_is_bounded():
+    layers = ising_layer(3, 0.3)
+    layers.rx(Parameter("a"), range(3))
+    layers.compose(ising_layer(3, 0.3), inplace=True)
+    bounded = line(3, "rzz")
+    bounded.add_instruction(GATES["rx"], {(q,): None for q in range(3)}, angle_bounds=[(0, np.pi)])
+    for target, expected in [(line(3, "rx", "rzz"), "rx"), (bounded, "rz")]:
+        routed = qgibbs.optimize(layers, device=target).to_qiskit()
+        assert [step.name for step in routed.data if step.is_parameterized()] == [expected] * 3
+
+
+@pytest.mark.parametrize("gates", ["u3 cx", "p sx cz", "rx ry rxx", "rz sx ryy"])
+def test_the_pass_manager_takes_any_other_gates(gates):
+    *singles, entangler = gates.split()
+    places = {name: [(q,) for q in range(5)] for name in [*singles, "measure"]}
+    places[entangler] = [pair for q in range(4) for pair in [(q, q + 1), (q + 1, q)]]
+    target, circuit = target_of(5, places, random.Random(1)), random_circuit(random.Random(2))
+    routed = qgibbs.qiskit.pass_manager(target).run(circuit.measure_all(inplace=False))
+    assert is_isa_circuit(routed, target) == ""
+    assert_equal(circuit, routed)
+    with pytest.raises(ValueError, match="pass_manager takes any other gates"):
+        qgibbs.optimize(circuit, device=target)
+
+
 def test_a_rotation_with_a_fixed_angle_is_not_taken_for_a_free_one():
     target = line(3)
     target.add_instruction(RXGate(math.pi / 2), {(q,): None for q in range(3)})
@@ -141,3 +184,17 @@ def test_a_long_chain_sits_on_qubits_as_good_as_qiskits():
     ours = qgibbs.optimize(chain, device=backend).to_qiskit()
     theirs = transpile(chain, backend, optimization_level=2, seed_transpiler=1)
     assert estimated_success(ours, backend.target) >= estimated_success(theirs, backend.target)
+
+
+def test_a_star_and_a_long_ring_sit_on_quiet_qubits():
+    """The bounds are 0.9 of the success that benches/success.py finds for Qiskit's level 3."""
+    star = QuantumCircuit(30)
+    star.h(range(30))
+    star.cx(range(29), 29)
+    star.h(range(30))
+    ring = efficient_su2(100, entanglement="circular")
+    ring.assign_parameters(np.linspace(0.1, 3, ring.num_parameters), inplace=True)
+    for circuit, name, least in [(star, "marrakesh", 0.9 * 0.66), (ring, "fez", 0.9 * 0.041)]:
+        backend = fake_backend(name)
+        routed = qgibbs.optimize(circuit.measure_all(inplace=False), device=backend).to_qiskit()
+        assert estimated_success(routed, backend.target) >= least, name

@@ -6,33 +6,65 @@ import warnings
 from itertools import combinations, pairwise
 from typing import Any
 
-_ENTANGLERS = ("cz", "ecr", "cx", "rzz")
-_ON_ONE_QUBIT = ("rz", "sx", "x", "rx", "measure", "reset", "delay")
+_LIKE_CZ = ("cz", "ecr", "cx")
+_ENTANGLERS = (*_LIKE_CZ, "rzz", "iswap")
+# Each of these sets makes every one-qubit gate.
+_BASES = [("rz", "sx"), ("rz", "rx"), ("rz", "ry"), ("rx", "ry"), ("r",), ("u",)]
+_PULSES = ("sx", "rx", "r", "ry", "u")
+_ON_ONE_QUBIT = ("rz", "x", *_PULSES, "measure", "reset", "delay")
 # The angles that qgibbs writes. A rotation that does not take them all is not used.
-_RANGES = {"rz": (-math.pi, math.pi), "rx": (1e-9, math.pi), "rzz": (1e-9, math.pi / 2)}
+_RANGES = {"rx": (1e-9, math.pi), "rzz": (1e-9, math.pi / 2)}
+_RANGES |= dict.fromkeys(["rz", "ry", "r", "u"], (-math.pi, math.pi))
 # The error given to a dead part that must be used: the router still avoids it where it can.
 _NEARLY_DEAD = 0.9
 
 
 def has_our_gates(target: Any) -> bool:
-    def offers(*names: str) -> bool:
-        return any(_is_usable(target, name) for name in names)
+    has_basis = any(all(_is_usable(target, name) for name in basis) for basis in _BASES)
+    return has_basis and any(_is_usable(target, name) for name in _ENTANGLERS)
 
-    return offers("rz") and offers("sx", "rx") and offers(*_ENTANGLERS)
+
+def stand_in(target: Any) -> Any:
+    """A Target with our gates on the same couplers and with the same errors, from which Qiskit
+    can translate to any others."""
+    from qiskit.circuit import Gate
+    from qiskit.circuit.library import get_standard_gate_name_mapping
+    from qiskit.transpiler import InstructionProperties, Target
+
+    size, standard = target.num_qubits, get_standard_gate_name_mapping()
+    plain = Target(num_qubits=size, dt=target.dt, qubit_properties=target.qubit_properties)
+    worst: dict[int, dict[tuple[int, ...], Any]] = {1: {}, 2: {}}
+    for name in target.operation_names:
+        operation = target.operation_from_name(name)
+        if not isinstance(operation, Gate):
+            places = None if isinstance(operation, type) else dict(target[name])
+            plain.add_instruction(operation, places, name)
+        elif (known := worst.get(operation.num_qubits)) is not None:
+            for place in _places(target, name, operation.num_qubits):
+                own = target[name].get(place) or InstructionProperties()
+                known[place] = max(own, known.get(place, own), key=lambda each: each.error or 0)
+    for name in ["rz", "sx", "x", "cx"]:
+        plain.add_instruction(standard[name], worst[standard[name].num_qubits])
+    return plain
 
 
 def device_file(target: Any, name: str) -> dict[str, Any]:
     offered = set(target.operation_names)
     if not has_our_gates(target):
         raise ValueError(
-            f"{name} has the gates {', '.join(sorted(offered))}, and qgibbs needs rz, one of sx "
-            "and rx, and one of cz, ecr, cx and rzz"
+            f"{name} has the gates {', '.join(sorted(offered))}, and qgibbs writes one of "
+            f"{', '.join('+'.join(basis) for basis in _BASES)} with one of "
+            f"{', '.join(_ENTANGLERS)}; qgibbs.qiskit.pass_manager takes any other gates"
         )
     if not target.num_qubits:
         raise ValueError(f"{name} does not say how many qubits it has")
-    links = [(gate, pair) for gate in _ENTANGLERS for pair in _places(target, gate, 2)]
+
+    def places(gate: str, width: int) -> list[tuple[int, ...]]:
+        return _places(target, gate, width) if _is_usable(target, gate) else []
+
+    links = [(gate, pair) for gate in _ENTANGLERS for pair in places(gate, 2)]
     pairs, gates = [pair for _, pair in links], [gate for gate, _ in links]
-    usual = max(_ENTANGLERS[:-1], key=gates.count)
+    usual = max(_LIKE_CZ, key=gates.count)
     reached = _largest_group(target, pairs)
 
     def of_couplers(figure: str) -> list[float | None]:
@@ -47,14 +79,19 @@ def device_file(target: Any, name: str) -> dict[str, Any]:
 
     coherence = [getattr(each, "t2", None) for each in target.qubit_properties or []]
     figures = {
-        "one_qubit_error": _filled(of_qubits("error", "sx", "rx")),
+        "one_qubit_error": _filled(of_qubits("error", *_PULSES)),
         "two_qubit_error": _filled(of_couplers("error")),
         "readout_error": _filled(of_qubits("error", "measure")),
         "t2_seconds": _filled([seconds or None for seconds in coherence]),
-        "one_qubit_seconds": _median(of_qubits("duration", "sx", "rx")) or None,
+        "one_qubit_seconds": _median(of_qubits("duration", *_PULSES)) or None,
         "two_qubit_seconds": _median(of_couplers("duration")) or None,
         "readout_seconds": _median(of_qubits("duration", "measure")) or None,
     }
+    having = {each: [q for (q,) in places(each, 1)] for each in _ON_ONE_QUBIT}
+    is_bounded = bool(having["rx"]) and not _takes(target, "rx", -2 * math.pi, 2 * math.pi)
+    if is_bounded:
+        # Only Z rotations can turn a negative angle into a positive one for nothing.
+        having["rx"] = sorted({*having["rx"]} & {*having["rz"]})
     return {
         "version": 2,
         "name": name,
@@ -62,7 +99,8 @@ def device_file(target: Any, name: str) -> dict[str, Any]:
         "qubits": target.num_qubits,
         "couplers": pairs,
         "coupler_gates": gates,
-        "qubits_with": {each: [q for (q,) in _places(target, each, 1)] for each in _ON_ONE_QUBIT},
+        "qubits_with": having,
+        "rx_is_bounded": is_bounded,
         # A live Target omits faulty couplers, which can cut qubits off.
         "dead_qubits": [qubit for qubit in range(target.num_qubits) if qubit not in reached],
         "dynamic": not offered.isdisjoint(["if_else", "reset"]),
@@ -112,17 +150,16 @@ def reaching(file: dict[str, Any], needed: list[int]) -> dict[str, Any]:
 
 
 def _is_usable(target: Any, name: str) -> bool:
-    if name not in target.operation_names:
-        return False
-    return all(
-        target.instruction_supported(name, parameters=[angle]) for angle in _RANGES.get(name, ())
-    )
+    return name in target.operation_names and _takes(target, name, *_RANGES.get(name, ()))
+
+
+def _takes(target: Any, name: str, *angles: float) -> bool:
+    count = len(target.operation_from_name(name).params) if angles else 0
+    return all(target.instruction_supported(name, parameters=[each] * count) for each in angles)
 
 
 def _places(target: Any, name: str, width: int) -> list[tuple[int, ...]]:
     """Where an instruction runs. One that is listed for no qubits in particular runs on any."""
-    if not _is_usable(target, name):
-        return []
     if None in target[name]:
         return list(combinations(range(target.num_qubits), width))
     return list(target[name])

@@ -117,6 +117,9 @@ impl Report {
                 format!("{} (from {rates} error rates)", Fit::chance(fit.estimated_success)),
             )
             .row("  with idle dephasing", Fit::chance(fit.estimated_success_with_idling));
+        if let Some(share) = fit.broadcast_share {
+            self.row("broadcasts", format!("{:.2}% of what one job may have", 100.0 * share));
+        }
         if placement.parts_apportioned {
             self.line("The routed gates are split among the parts in their shares before routing.");
         }

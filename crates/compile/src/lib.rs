@@ -5,4 +5,4 @@ pub mod device;
 pub mod export;
 pub mod opt;
 pub mod pipeline;
-pub mod route;
+mod route;

@@ -12,20 +12,30 @@ from qiskit.transpiler import (
     StagedPassManager,
     Target,
     TransformationPass,
+    generate_preset_pass_manager,
 )
 from qiskit.transpiler.passes import TimeUnitConversion
 
 from .._devices import describe
 from .._layouts import places
 from .._messages import RenamedWarning
+from .._targets import has_our_gates, stand_in
 from ..circuits import optimize
 from ._building import unmoved_layout
 
 
 def pass_manager(backend: Any, level: int = 2, **options: Any) -> StagedPassManager:
-    """Stands in for Qiskit's preset pass manager. It takes the options of `qgibbs.optimize`."""
+    """Stands in for Qiskit's preset pass manager. It takes the options of `qgibbs.optimize`.
+
+    For a target whose gates qgibbs does not write, Qiskit translates the routed circuit.
+    """
     target = getattr(backend, "target", backend)
-    stages = {"layout": PassManager([PlaceAndRoute(backend, level, **options)])}
+    stages = {}
+    if isinstance(target, Target) and not has_our_gates(target):
+        backend = stand_in(target)
+        presets = generate_preset_pass_manager(1, target=target)
+        stages = {"translation": presets.translation, "optimization": presets.optimization}
+    stages["layout"] = PassManager([PlaceAndRoute(backend, level, **options)])
     if isinstance(target, Target):
         stages["scheduling"] = PassManager([TimeUnitConversion(target=target)])
     return StagedPassManager(**stages)

@@ -7,8 +7,8 @@ impl Op {
     /// A rotation of a kind that [`Unbound`] takes; a plain gate if `angle` is a number.
     pub fn rotation(kind: Kind, qubits: &[Qubit], angle: Expression) -> Self {
         use Kind::*;
-        assert!(matches!(kind, Rx | Ry | Rz | Rzz | Prx | Gpi), "{kind:?} takes no expression");
-        let gate = Gate::new(kind, qubits, &[Angle::ZERO; 2][..kind.angle_count()]);
+        assert!(matches!(kind, Rx | Ry | Rz | Rzz | Prx | Gpi | U), "{kind:?} takes no expression");
+        let gate = Gate::new(kind, qubits, &[Angle::ZERO; 3][..kind.angle_count()]);
         let unbound = Unbound { gate, angle };
         match unbound.angle.as_constant() {
             Some(angle) => Self::Gate(unbound.at(angle)),
@@ -73,7 +73,7 @@ impl Unbound {
         let turn = |scale| Op::rotation(Kind::Rz, &[target], self.angle.clone() * scale);
         match self.kind() {
             Kind::Rx | Kind::Prx => vec![on(Kind::H), turn(1.0), on(Kind::H)],
-            Kind::Ry => vec![on(Kind::Sx), turn(1.0), on(Kind::Sxdg)],
+            Kind::Ry | Kind::U => vec![on(Kind::Sx), turn(1.0), on(Kind::Sxdg)],
             Kind::Gpi => vec![on(Kind::X), turn(2.0)],
             Kind::Rzz => {
                 let cx = Op::Gate(Gate::cx(self.qubits()[0], target));

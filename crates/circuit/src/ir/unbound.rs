@@ -2,10 +2,10 @@
 
 use super::{Angle, Expression, Gate, Kind, Qubit};
 
-/// A gate whose first angle is an expression, and whose other angle, if it has one, is 0.
+/// A gate whose first angle is an expression, and whose other angles are 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unbound {
-    /// `Rx`, `Ry`, `Rz` or `Rzz`, or a device's own `Prx` or `Gpi`, with angles of 0.
+    /// `Rx`, `Ry`, `Rz` or `Rzz`, or a device's own `Prx`, `Gpi` or `U`, with angles of 0.
     pub(super) gate: Gate,
     pub angle: Expression,
 }
@@ -21,7 +21,8 @@ impl Unbound {
 
     /// The gate that it is when its expression comes to `angle`.
     pub fn at(&self, angle: Angle) -> Gate {
-        Gate::new(self.kind(), self.qubits(), &[angle, Angle::ZERO][..self.kind().angle_count()])
+        let angles = [angle, Angle::ZERO, Angle::ZERO];
+        Gate::new(self.kind(), self.qubits(), &angles[..self.kind().angle_count()])
     }
 
     pub(super) fn rename(&mut self, new_name: impl FnMut(Qubit) -> Qubit) {

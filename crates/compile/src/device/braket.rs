@@ -7,8 +7,10 @@ use qgibbs_support::error::{Error, Result, bail};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::gate_set::GateSet;
 use super::lattice::Lattice;
-use super::{Coupler, Device, Durations, GateSet, Site, check_size};
+use super::model::{Device, check_size};
+use super::parts::{Coupler, Durations, Site, in_seconds};
 
 /// Rigetti reports a coupler that failed its calibration with this fidelity.
 const FAILED_FIDELITY: f64 = 0.5;
@@ -89,7 +91,7 @@ struct FidelityType {
 }
 
 fn seconds(time: Option<&Time>) -> Option<f64> {
-    time.filter(|time| time.value > 0.0).map(|time| super::in_seconds(time.value, &time.unit))
+    time.filter(|time| time.value > 0.0).map(|time| in_seconds(time.value, &time.unit))
 }
 
 impl Fidelities {

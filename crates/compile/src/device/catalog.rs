@@ -6,11 +6,14 @@ use std::sync::LazyLock;
 
 use qgibbs_support::error::{Error, Result, ensure};
 use qgibbs_support::{Message, message, parameter};
+use serde::Deserialize;
 use serde::de::IntoDeserializer;
-use serde::{Deserialize, Serialize};
 
+use super::gate_set::{GateSet, Vendor};
+use super::instruction::Instruction;
 use super::lattice::{Lattice, Shape};
-use super::{Coupler, Device, GateSet, Instruction, Vendor, check_size};
+use super::model::{Device, Listing, check_size};
+use super::parts::Coupler;
 
 /// The forms of the lattices of any size. Each may be followed by `:GATES`.
 pub const FAMILIES: [&str; 4] = ["line:N", "grid:ROWSxCOLUMNS", "heavy-hex:ROWSxCOLUMNS", "full:N"];
@@ -43,17 +46,6 @@ struct Machine {
     name: String,
     #[serde(flatten)]
     listing: Listing,
-}
-
-/// What the catalogue knows of a machine, and from where.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Listing {
-    pub processor: String,
-    #[serde(default)]
-    pub retired: bool,
-    /// The day on which the entry was compared with `source`.
-    pub checked: String,
-    pub source: String,
 }
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {

@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::VariantArray;
 
-use super::{
-    Coupler, Device, Durations, Entangler, GateSet, Instruction, Instructions, Site, Vendor,
-    braket, check_size, ibm,
-};
+use super::gate_set::{Entangler, GateSet, Vendor};
+use super::instruction::{Instruction, Instructions};
+use super::lattice::Lattice;
+use super::model::{Device, check_size};
+use super::parts::{Coupler, Durations, Site};
+use super::{braket, ibm};
 
 const VERSION: u64 = 2;
 
@@ -31,6 +33,8 @@ struct DeviceFile {
     /// For each instruction that is not as usual, the qubits that have it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     qubits_with: BTreeMap<Instruction, Vec<u32>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    rx_is_bounded: bool,
     #[serde(default)]
     dead_qubits: Vec<u32>,
     #[serde(default)]
@@ -125,8 +129,10 @@ fn parse(json: Value) -> Result<Device> {
         .collect();
     let is_ibm = file.gates.vendor() == Vendor::Ibm;
     for (&instruction, qubits) in &file.qubits_with {
-        let is_pulse = instruction <= Instruction::Rx;
-        ensure!(is_ibm || !is_pulse, "`qubits_with` lists {instruction}, which needs IBM's gates");
+        ensure!(
+            is_ibm || !instruction.is_gate(),
+            "`qubits_with` lists {instruction}, which needs IBM's gates"
+        );
         sites.iter_mut().for_each(|site| site.instructions.set(instruction, false));
         for &qubit in qubits {
             ensure!(
@@ -137,13 +143,12 @@ fn parse(json: Value) -> Result<Device> {
             sites[qubit as usize].instructions.set(instruction, true);
         }
     }
-    sites.iter_mut().for_each(|site| site.dead |= !site.instructions.are_universal());
+    sites.iter_mut().for_each(|site| site.dead |= site.instructions.basis().is_none());
     for qubit in file.dead_qubits {
         ensure!(qubit < file.qubits, "the dead qubit {qubit} is past the last, {}", count - 1);
         sites[qubit as usize].dead = true;
     }
-    let pairs =
-        file.couplers.unwrap_or_else(|| super::lattice::Lattice::complete(file.qubits).pairs);
+    let pairs = file.couplers.unwrap_or_else(|| Lattice::complete(file.qubits).pairs);
     let errors =
         expand("two_qubit_error", file.two_qubit_error, nominal.two_qubit_error, pairs.len())?;
     let usual = file.gates.entangler();
@@ -154,10 +159,10 @@ fn parse(json: Value) -> Result<Device> {
         gates.len(),
         pairs.len()
     );
-    let mixes = |gate: Entangler| is_ibm && (gate.is_like_cz() || gate == Entangler::Zz);
+    let mixes = |gate: Entangler| is_ibm && gate != Entangler::Ms;
     ensure!(
         gates.iter().all(|&gate| gate == usual || mixes(gate)),
-        "`coupler_gates` may mix only cz, ecr, cx and rzz, and only with IBM's gates"
+        "`coupler_gates` may mix only cz, ecr, cx, iswap and rzz, and only with IBM's gates"
     );
     let couplers = (0..pairs.len()).map(|at| Coupler::new(pairs[at], gates[at], errors[at]));
     let time = |key, given: Option<f64>, nominal| expand(key, given.map(Values::Same), nominal, 1);
@@ -169,7 +174,8 @@ fn parse(json: Value) -> Result<Device> {
         readout: time("readout_seconds", file.readout_seconds, nominal.durations.readout)?[0],
     };
     let device = Device::new(&file.name, file.gates, sites, couplers.collect())?;
-    Ok(Device { dynamic: file.dynamic, calibrated, durations, ..device })
+    let DeviceFile { dynamic, rx_is_bounded, .. } = file;
+    Ok(Device { dynamic, rx_is_bounded, calibrated, durations, ..device })
 }
 
 impl Device {
@@ -197,6 +203,7 @@ impl Device {
             couplers: Some(couplers.iter().map(|coupler| coupler.qubits).collect()),
             coupler_gates: is_mixed.then(|| couplers.iter().map(|coupler| coupler.gate).collect()),
             qubits_with: unusual.map(|each| (each, having(each).collect())).collect(),
+            rx_is_bounded: self.rx_is_bounded,
             dead_qubits: (0..self.qubits()).filter(|&qubit| self.site(qubit).dead).collect(),
             dynamic: self.dynamic,
             calibrated: Some(self.calibrated),
@@ -224,7 +231,7 @@ mod tests {
     #[test]
     fn every_built_in_device_survives_being_saved() {
         let fractional = Device::load("ibm-fez:fractional").unwrap();
-        for device in super::super::built_in().unwrap().into_iter().chain([fractional]) {
+        for device in crate::device::built_in().unwrap().into_iter().chain([fractional]) {
             let saved = parse(serde_json::from_str(&device.to_json().unwrap()).unwrap()).unwrap();
             assert_eq!(saved, Device { caveat: None, listing: None, ..device });
         }

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use qgibbs_support::error::{Error, Result, bail, ensure};
 use qgibbs_support::files;
+use qgibbs_support::numbers::upper_median;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Coupler, Device, Durations, GateSet, Vendor, check_size, in_seconds, median};
+use super::gate_set::{GateSet, Vendor};
+use super::model::{Device, check_size};
+use super::parts::{Coupler, Durations, in_seconds};
 
 /// How the two files are told apart by name, as `[configuration, properties]`.
 const NAMINGS: [[&str; 2]; 2] = [["configuration", "properties"], ["conf", "props"]];
@@ -157,12 +160,12 @@ fn build(configuration: Configuration, properties: Option<Properties>) -> Result
             }
         }
         let length =
-            |gate| median(named(gate).filter_map(|r| time_of(&r.parameters, "gate_length")));
+            |gate| upper_median(named(gate).filter_map(|r| time_of(&r.parameters, "gate_length")));
         let readouts = properties.qubits.iter().filter_map(|r| time_of(r, "readout_length"));
         durations = Durations {
             one_qubit: length("sx").unwrap_or(durations.one_qubit),
             two_qubit: length(entangler).unwrap_or(durations.two_qubit),
-            readout: median(readouts).unwrap_or(durations.readout),
+            readout: upper_median(readouts).unwrap_or(durations.readout),
         };
     }
     // A coupler that a calibration leaves out was not working when it was made.

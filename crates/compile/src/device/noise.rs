@@ -3,7 +3,9 @@
 use qgibbs_circuit::ir::{Gate, Kind, Qubit};
 use qgibbs_simulate::NoisyDevice;
 
-use super::{Device, Instruction, Vendor};
+use super::gate_set::Vendor;
+use super::instruction::Instruction;
+use super::model::Device;
 
 impl NoisyDevice for Device {
     fn qubits(&self) -> u32 {
@@ -15,10 +17,12 @@ impl NoisyDevice for Device {
             (kind, &[a, b]) => self.coupler(a, b).is_some_and(|coupler| {
                 kind == coupler.gate.kind() || kind == Kind::Rzz && coupler.rzz.is_some()
             }),
-            (Kind::Rx, &[qubit]) if self.gates.vendor() == Vendor::Ibm => {
-                qubit < self.qubits() && self.site(qubit).offers(Instruction::Rx)
-            }
-            (kind, _) => self.gates.offers(kind),
+            (kind, _) => match Instruction::OPTIONAL.iter().find(|known| known.1 == kind) {
+                Some(&(instruction, _)) if self.gates.vendor() == Vendor::Ibm => {
+                    gate.target() < self.qubits() && self.site(gate.target()).offers(instruction)
+                }
+                _ => self.gates.offers(kind),
+            },
         }
     }
 

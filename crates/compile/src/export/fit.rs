@@ -4,6 +4,7 @@ use qgibbs_circuit::ir::{BitRole, Kind, Op, Program};
 use qgibbs_support::{Message, message, setting};
 use serde::Serialize;
 
+use super::rules::broadcasts;
 use crate::device::{Device, Vendor};
 
 /// Below this chance of a run without error, the result is called noise.
@@ -20,6 +21,9 @@ pub struct Fit {
     pub estimated_success_with_idling: f64,
     /// Whether the error rates are the machine's own, and not nominal ones.
     pub calibrated: bool,
+    /// On IBM's machines, the share that it takes of a job's room for broadcasts of measured bits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub broadcast_share: Option<f64>,
     /// −ln of `estimated_success`, which itself may round to 0.
     #[serde(skip)]
     loss: f64,
@@ -57,6 +61,9 @@ impl Fit {
             estimated_success: (-loss).exp(),
             estimated_success_with_idling: (-loss - idle_loss).exp(),
             calibrated: device.calibrated,
+            broadcast_share: (device.gates.vendor() == Vendor::Ibm)
+                .then(|| broadcasts(ops).1)
+                .filter(|&share| share > 0.0),
             loss,
         }
     }

@@ -20,7 +20,7 @@ pub(super) fn ratio(program: &Program, device: &Device, seed: u64) -> Result<f64
     }
     let total = program.main.tally().two_qubit;
     if device.is_all_to_all() || total == 0 {
-        return Ok(if device.gates.entangler() == Entangler::ISwap { 2.0 } else { 1.0 });
+        return Ok(if device.entangler() == Entangler::ISwap { 2.0 } else { 1.0 });
     }
     let binding: Vec<Qubit> = (0..program.qubits()).collect();
     let (mut gates, stride) = (Vec::new(), total.div_ceil(EXCERPTS).max(GATES_IN_EXCERPT));
@@ -33,7 +33,7 @@ pub(super) fn ratio(program: &Program, device: &Device, seed: u64) -> Result<f64
         RouteOptions { objective: Objective::Gates, effort: 1, seed, initial_layout: None };
     let excerpts = program.with_main(program.main.with_ops(gates));
     let routed = Router::new(device, program.qubits(), options).route(&[excerpts])?;
-    Ok(routed.two_qubit_gates() as f64 / logical as f64)
+    Ok(routed[0].two_qubit_gates() as f64 / logical as f64)
 }
 
 /// Collects a stretch of gates, measured in two-qubit gates, without walking what comes before.

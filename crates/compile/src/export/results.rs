@@ -12,8 +12,7 @@ use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
 use serde::Serialize;
 
-use super::counts::Counts;
-use super::{BitOrder, Readout};
+use super::counts::{BitOrder, Counts, Readout};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Results {

@@ -58,7 +58,7 @@ pub(super) fn able_part<'a>(
 
 /// The broadcasts of `ops`, and their share of what one job may have. A condition is broadcast
 /// unless no bit of it was written since it last was.
-fn broadcasts(ops: &[Op]) -> (usize, f64) {
+pub(super) fn broadcasts(ops: &[Op]) -> (usize, f64) {
     let [(few, often), (many, seldom)] = BROADCASTS;
     let per_bit = (1.0 / seldom - 1.0 / often) / (many - few);
     let (mut known, mut count, mut share) = (FxHashSet::<Bit>::default(), 0, 0.0);

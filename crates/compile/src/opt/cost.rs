@@ -25,6 +25,8 @@ pub enum Objective {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cost {
     pub(crate) objective: Objective,
+    /// What a layer of two-qubit gates costs, in gates. Only a device knows that.
+    pub(crate) layer_price: f64,
     /// How many per cent of the gates one per cent of the depth is worth.
     pub(crate) depth_weight: f64,
     /// Whether `Swap` gates cost nothing, because they will become a renaming.
@@ -49,7 +51,7 @@ impl Cost {
             Objective::Success => 0.6,
             Objective::Depth => 8.0,
         };
-        Self { objective, depth_weight, free_swaps: false }
+        Self { objective, layer_price: 0.0, depth_weight, free_swaps: false }
     }
 
     pub(crate) fn size(&self, gates: &[Flat]) -> Size {
@@ -73,9 +75,21 @@ impl Cost {
         size
     }
 
+    /// The gates and their layers, in gates.
+    pub(crate) fn price(&self, Size { two_qubit, depth, .. }: Size) -> f64 {
+        two_qubit as f64 + self.layer_price * depth as f64
+    }
+
     /// Lower is better. Shares count and not differences, so one weight suits circuits of any shape.
-    pub(crate) fn score(&self, Size { two_qubit, depth, .. }: Size) -> f64 {
-        libm::log1p(two_qubit as f64) + self.depth_weight * libm::log1p(depth as f64)
+    pub(crate) fn score(&self, size: Size) -> f64 {
+        libm::log1p(self.price(size)) + self.depth_weight * libm::log1p(size.depth as f64)
+    }
+
+    /// The same trade between gates and depth for circuits of about `size`, but in shares, which
+    /// also hold for each piece of one.
+    pub(crate) fn near(self, size: Size) -> Self {
+        let share = self.layer_price * size.depth as f64 / size.two_qubit.max(1) as f64;
+        Self { layer_price: 0.0, depth_weight: self.depth_weight + share, ..self }
     }
 
     /// The measure that no result may have more of than the input.

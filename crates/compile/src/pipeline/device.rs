@@ -4,14 +4,14 @@ use std::time::Instant;
 
 use qgibbs_circuit::ir::{Program, Qubit};
 use qgibbs_support::error::Result;
-use rayon::prelude::*;
+use qgibbs_support::parallel;
 
 use super::blocks::{Mode, rewrite};
 use super::form::{Form, Job};
-use super::levels::{LEVELS, Level, NOTHING, Stage};
+use super::levels::{CALIBRATED, LEVELS, Level, NOTHING, Stage};
 use super::list::Entry;
 use super::stages::{ProgramPass, is_flat, simplify};
-use super::trail::{Change, Moves, Record};
+use super::trail::{Change, Moves, Record, Trail};
 use crate::device::Device;
 use crate::opt::couplers::Couplers;
 use crate::opt::passes::Pass;
@@ -29,6 +29,8 @@ const ROUTING_OVERHEAD: f64 = 1.25;
 struct Placed {
     form: Form,
     routed: Routed,
+    /// The passes that each of its rivals lists too.
+    shared: Trail,
 }
 
 /// The program in the device's own gates, and the qubit of the device on which each of its own
@@ -46,7 +48,11 @@ pub(crate) fn onto_device(
         keep_blocks: false,
         ..job.options
     };
-    let (job, level) = (&Job { options, ..*job }, &LEVELS[usize::from(options.level)]);
+    let level = match options.level {
+        2 if device.calibrated => &CALIBRATED,
+        level => &LEVELS[usize::from(level)],
+    };
+    let job = &Job { options, ..*job };
     let mut simple = simplify(program, job)?;
     if options.level == 0 {
         simple = simple.gates(&[Entry::Run(Pass::Round)], Mode::ALWAYS, job);
@@ -57,26 +63,34 @@ pub(crate) fn onto_device(
     // Where every pair is coupled, the device's own gates may suit a form that is less optimized.
     let free = [NOTHING, LEVELS[usize::from(options.level.min(1))].all_to_all, level.all_to_all];
     let stages = if device.is_all_to_all() { &free } else { level.forms };
-    let (mut placed, unrouted) = route(&simple, stages, &router, job)?;
-    let overhead = placed.routed.two_qubit_gates() as f64 / unrouted as f64;
-    if overhead > ROUTING_OVERHEAD {
-        placed = placed.or_on_couplers(simple, &router, level, job)?;
+    let (mut rivals, unrouted) = route(&simple, stages, &router, job)?;
+    let gates = rivals[0].routed.two_qubit_gates();
+    if gates as f64 > ROUTING_OVERHEAD * unrouted as f64 {
+        add_on_couplers(&mut rivals, &simple, &router, level, job)?;
+        let kept = router.shortlist(&routes(&rivals));
+        rivals = keep(rivals, &kept);
     }
     if !device.is_all_to_all() {
-        placed = placed.polished(&router, level, job);
+        rivals = parallel::map(rivals, |placed| placed.polished(&router, level, job));
     }
+    let best = router.best(&routes(&rivals));
+    let placed = keep(rivals, &[best]).swap_remove(0);
     let start = Instant::now();
-    let Placed { mut form, routed } =
+    let Placed { mut form, routed, .. } =
         Placed::new(placed.form, router.translate(&placed.routed), "translate", start, job);
     form.permutation.iter_mut().for_each(|wire| *wire = routed.final_layout[*wire as usize]);
     form.error += routed.error_bound;
     Ok((form, routed.initial_layout))
 }
 
-/// The best route of any of the level's forms, and the fewest two-qubit gates that any has unrouted.
-fn route(simple: &Form, stages: &[Stage], router: &Router, job: &Job) -> Result<(Placed, u128)> {
-    let mut forms: Vec<Form> =
-        stages.par_iter().map(|&stage| simple.clone().improved(stage, job)).collect();
+/// The best routes of any of the level's forms, cheapest first, and the fewest two-qubit gates that any has unrouted.
+fn route(
+    simple: &Form,
+    stages: &[Stage],
+    router: &Router,
+    job: &Job,
+) -> Result<(Vec<Placed>, u128)> {
+    let mut forms: Vec<Form> = parallel::map(stages, |&stage| simple.clone().improved(stage, job));
     let shape = |form: &Form| *form.program.main.tally();
     let mut dropped = Vec::new();
     for later in (1..forms.len()).rev() {
@@ -88,18 +102,67 @@ fn route(simple: &Form, stages: &[Stage], router: &Router, job: &Job) -> Result<
             dropped.push(forms.remove(later));
         }
     }
-    let mut forms =
-        forms.into_iter().map(|form| flattened(form, job)).collect::<Result<Vec<_>>>()?;
+    let forms = forms.into_iter().map(|form| flattened(form, job)).collect::<Result<Vec<_>>>()?;
     let programs = Vec::from_iter(forms.iter().map(|form| form.program.clone()));
     let fewest = programs.iter().map(|program| program.main.tally().two_qubit).min().unwrap_or(0);
     let start = Instant::now();
-    let routed = router.route(&programs)?;
-    let mut form = forms.swap_remove(routed.form);
-    forms
-        .iter()
-        .chain(&dropped)
-        .for_each(|other| form.trail.add_dropped(&other.trail, &simple.trail));
-    Ok((Placed::new(form, routed, "route", start, job), fewest))
+    let routes = router.route(&programs)?;
+    let place = |routed: Routed| {
+        let mut form = forms[routed.form].clone();
+        let others = forms.iter().enumerate().filter(|other| other.0 != routed.form);
+        for other in others.map(|other| other.1).chain(&dropped) {
+            form.trail.add_dropped(&other.trail, &simple.trail);
+        }
+        let placed = Placed::new(form, routed, "route", start, job);
+        Placed { shared: placed.form.trail.clone(), ..placed }
+    };
+    Ok((routes.into_iter().map(place).collect(), fewest))
+}
+
+fn routes(rivals: &[Placed]) -> Vec<&Routed> {
+    rivals.iter().map(|placed| &placed.routed).collect()
+}
+
+/// Those of `rivals` at the positions `kept`. Each lists the others' own passes as dropped.
+fn keep(rivals: Vec<Placed>, kept: &[usize]) -> Vec<Placed> {
+    let (mut stay, mut gone) = (Vec::new(), Vec::new());
+    for (at, placed) in rivals.into_iter().enumerate() {
+        if kept.contains(&at) { &mut stay } else { &mut gone }.push(placed);
+    }
+    for Placed { form, shared, .. } in &mut stay {
+        gone.iter().for_each(|other| form.trail.add_dropped(&other.form.trail, &other.shared));
+        *shared = form.trail.clone();
+    }
+    stay
+}
+
+/// Adds `simple` synthesized anew on a compact part of the device, if that succeeds.
+fn add_on_couplers(
+    rivals: &mut Vec<Placed>,
+    simple: &Form,
+    router: &Router,
+    level: &Level,
+    job: &Job,
+) -> Result<()> {
+    let may_move =
+        !level.on_couplers.0.is_empty() && is_flat(&simple.program) && !simple.program.physical;
+    let Some(region) = may_move.then(|| router.region(&simple.program)).flatten() else {
+        return Ok(());
+    };
+    let (couplers, bound) =
+        (Couplers::new(region.couplers.iter().copied()), rivals[0].routed.two_qubit_gates());
+    let form = on_couplers(simple.clone(), &couplers, bound, level, job);
+    if couplers.hold(form.program.main.ops()) {
+        let start = Instant::now();
+        let routed = router.lay(0, &form.program, &region)?;
+        let placed = Placed::new(form, routed, "route", start, job);
+        rivals.push(Placed { shared: simple.trail.clone(), ..placed });
+    } else {
+        rivals
+            .iter_mut()
+            .for_each(|placed| placed.form.trail.add_dropped(&form.trail, &simple.trail));
+    }
+    Ok(())
 }
 
 fn flattened(mut form: Form, job: &Job) -> Result<Form> {
@@ -129,55 +192,24 @@ impl Placed {
             });
         }
         form.program = routed.program.clone();
-        Self { form, routed }
-    }
-
-    /// The cheaper of the two. The passes of the other, after those of `common`, count as dropped.
-    fn or(self, other: Self, common: &Form, router: &Router) -> Self {
-        let is_better = other.form.program.main.id() != self.form.program.main.id()
-            && router.price(&other.form.program) < router.price(&self.form.program);
-        let (mut kept, dropped) = if is_better { (other, self) } else { (self, other) };
-        kept.form.trail.add_dropped(&dropped.form.trail, &common.trail);
-        kept
-    }
-
-    /// This, or `simple` synthesized anew on a compact part of the device.
-    fn or_on_couplers(
-        mut self,
-        simple: Form,
-        router: &Router,
-        level: &Level,
-        job: &Job,
-    ) -> Result<Self> {
-        let may_move =
-            !level.on_couplers.0.is_empty() && is_flat(&simple.program) && !simple.program.physical;
-        let Some(region) = may_move.then(|| router.region(&simple.program)).flatten() else {
-            return Ok(self);
-        };
-        let couplers = Couplers::new(region.couplers.iter().copied());
-        let form =
-            on_couplers(simple.clone(), &couplers, self.routed.two_qubit_gates(), level, job);
-        if !couplers.hold(form.program.main.ops()) {
-            self.form.trail.add_dropped(&form.trail, &simple.trail);
-            return Ok(self);
-        }
-        let start = Instant::now();
-        let routed = router.lay(0, &form.program, &region)?;
-        Ok(self.or(Self::new(form, routed, "route", start, job), &simple, router))
+        Self { form, routed, shared: Trail::default() }
     }
 
     /// This, or better, after the level's passes on routed circuits.
-    fn polished(self, router: &Router, level: &Level, job: &Job) -> Self {
-        let settings = job.settings(&self.form.program, level.routed.1);
-        let form = rewrite(
-            self.form.clone(),
-            level.routed.0,
-            Mode { is_guarded: false, in_pieces: true },
-            job,
-            settings,
-        );
-        let (routed, common) = (self.routed.with_program(form.program.clone()), self.form.clone());
-        self.or(Self { form, routed }, &common, router)
+    fn polished(mut self, router: &Router, level: &Level, job: &Job) -> Self {
+        let size = router.size(&self.form.program);
+        let settings = Settings {
+            cost: router.cost.near(size),
+            ..job.settings(&self.form.program, level.routed.1)
+        };
+        let mode = Mode { is_guarded: false, in_pieces: true };
+        let form = rewrite(self.form.clone(), level.routed.0, mode, job, settings);
+        if router.cost.score(router.size(&form.program)) < router.cost.score(size) {
+            return Self { routed: self.routed.with_program(form.program.clone()), form, ..self };
+        }
+        let before = self.form.trail.clone();
+        self.form.trail.add_dropped(&form.trail, &before);
+        self
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) const LEVELS: [Level; 4] = [
     },
     Level {
         all_to_all: Stage(CHOSEN, USUAL),
-        forms: &[Stage(SEARCHED, BRIEF), Stage(SYNTHESIZED, BRIEF)],
+        forms: &[Stage(FOLDED, BRIEF), Stage(SEARCHED, BRIEF), Stage(SYNTHESIZED, BRIEF)],
         on_couplers: Stage(ON_COUPLERS, USUAL),
         routed: Stage(POLISH, ROUTED),
     },
@@ -43,6 +43,19 @@ pub(super) const LEVELS: [Level; 4] = [
         routed: Stage(POLISH, LONG),
     },
 ];
+
+/// The default level on a calibrated device. That circuit is meant to run, and each gate then costs
+/// success, so more forms are routed.
+pub(super) const CALIBRATED: Level = Level {
+    forms: &[
+        NOTHING,
+        Stage(QUICK, BRIEF),
+        Stage(SEARCHED, BRIEF),
+        Stage(ON_PAIRS, BRIEF),
+        Stage(CHOSEN, USUAL),
+    ],
+    ..LEVELS[2]
+};
 
 pub(super) const NOTHING: Stage = Stage(&[], BRIEF);
 

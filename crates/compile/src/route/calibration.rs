@@ -3,41 +3,26 @@
 use qgibbs_circuit::ir::{Op, Qubit};
 
 use super::dag::{Action, Dag, Local, is_zero};
+use super::interactions::price;
 use super::machine::Machine;
-use super::prices::price;
-use super::search::{Effort, Losses, Pattern, Physical, quietest};
+use super::search::{Pattern, Physical, quietest};
 use crate::device::{Device, Entangler};
 use crate::opt::synth::IDENTITY;
 
-/// Permutes `places`, which holds each qubit of the device in order, so that `pattern` loses least.
-pub(super) fn move_to_quietest(
-    places: &mut [Qubit],
+/// Where each of the device's qubits moves so that `pattern` loses least, and what it then loses.
+pub(super) fn quietest_places(
     pattern: &Pattern,
     device: &Device,
     machine: &Machine,
-    effort: Effort,
-) {
+    width: usize,
+) -> (Vec<Qubit>, f64) {
     let present: Vec<_> = (0..device.qubits()).map(|qubit| machine.physical(qubit)).collect();
-    let losses = losses(device, machine);
-    let found = quietest(pattern, &present, &machine.graph, &losses, effort.embeddings);
-    let mut is_taken = vec![false; places.len()];
+    let (found, loss) = quietest(pattern, &present, &machine.graph, &machine.losses, width);
+    let mut is_taken = vec![false; present.len()];
     found.iter().flatten().for_each(|&place| is_taken[machine.name(place) as usize] = true);
     let mut spare = (0..device.qubits()).filter(|&qubit| !is_taken[qubit as usize]);
-    for (place, found) in places.iter_mut().zip(found) {
-        *place = found.map(|at| machine.name(at)).or_else(|| spare.next()).unwrap_or(*place);
-    }
-}
-
-fn losses(device: &Device, machine: &Machine) -> Losses {
-    let loss = |error: f64| -(1.0 - error).max(1e-9).ln();
-    let sites = || machine.qubits.iter().map(|&qubit| device.site(qubit));
-    let coupler = |&[p, q]: &[Physical; 2]| device.coupler(machine.name(p), machine.name(q));
-    let couplers = machine.graph.couplers().iter().filter_map(coupler);
-    Losses {
-        pulse: sites().map(|site| loss(site.gate_error)).collect(),
-        readout: sites().map(|site| loss(site.mean_readout_error())).collect(),
-        coupler: couplers.map(|found| loss(found.error)).collect(),
-    }
+    let place = |found: Option<Physical>| found.map(|at| machine.name(at)).or_else(|| spare.next());
+    (found.into_iter().filter_map(place).collect(), loss)
 }
 
 /// How much `dag` and `measurements` use each qubit and coupler. The qubits `held` count as used.

@@ -10,13 +10,13 @@ use num_complex::Complex64;
 use qgibbs_circuit::ir::{Angle, Expression, Gate, Kind, Matrix2, Op, Qubit, Unbound, multiply};
 use rustc_hash::FxHashMap;
 
-use super::prices::{in_cx, mirrored, price};
+use super::interactions::{in_cx, mirrored, price};
 use super::residue::{ARITHMETIC_NOISE, Residue, ZEROS, image_of, interacted, overlap, turned};
 use super::runs::{self, Piece};
 use crate::device::Entangler;
 use crate::opt::synth::{IDENTITY, Matrix4, Weyl, two_qubit_matrix};
 
-const HADAMARD: Matrix2 = {
+pub(super) const HADAMARD: Matrix2 = {
     let [plus, minus] = [Complex64::new(FRAC_1_SQRT_2, 0.0), Complex64::new(-FRAC_1_SQRT_2, 0.0)];
     [[plus, plus], [plus, minus]]
 };

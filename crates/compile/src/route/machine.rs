@@ -2,7 +2,7 @@
 
 use qgibbs_circuit::ir::Qubit;
 
-use super::search::{CouplingGraph, Layout, Numbered, Physical};
+use super::search::{CouplingGraph, Layout, Losses, Numbered, Physical};
 use crate::device::{Coupler, Device};
 
 /// A coupler is poor if it errs this many times as often as the median one: about the gates that
@@ -15,27 +15,41 @@ pub(super) struct Machine {
     /// The device's own number for each physical qubit, in order.
     pub(super) qubits: Vec<Qubit>,
     pub(super) graph: CouplingGraph,
+    pub(super) losses: Losses,
 }
 
 impl Machine {
     pub(super) fn of(device: &Device) -> Self {
-        Self::joining(device.usable_qubits(), device.working_couplers())
+        Self::joining(device, device.usable_qubits(), device.working_couplers())
     }
 
-    fn joining<'a>(qubits: Vec<Qubit>, couplers: impl Iterator<Item = &'a Coupler>) -> Self {
+    fn joining<'a>(
+        device: &Device,
+        qubits: Vec<Qubit>,
+        couplers: impl Iterator<Item = &'a Coupler>,
+    ) -> Self {
+        let loss = |error: f64| -(1.0 - error).max(1e-9).ln();
         let physical = |qubit: Qubit| qubits.binary_search(&qubit).ok().map(Physical::at);
-        let pairs = couplers.filter_map(|c| Some([physical(c.qubits[0])?, physical(c.qubits[1])?]));
-        Self { graph: CouplingGraph::new(qubits.len(), pairs.collect()), qubits }
+        let within =
+            |c: &Coupler| Some(([physical(c.qubits[0])?, physical(c.qubits[1])?], loss(c.error)));
+        let (pairs, coupler) = couplers.filter_map(within).unzip();
+        let sites = || qubits.iter().map(|&qubit| device.site(qubit));
+        let losses = Losses {
+            pulse: sites().map(|site| loss(site.gate_error)).collect(),
+            readout: sites().map(|site| loss(site.mean_readout_error())).collect(),
+            coupler,
+        };
+        Self { graph: CouplingGraph::new(qubits.len(), pairs), qubits, losses }
     }
 
     /// What is left without the poor couplers, if there are any and it has room for `width` qubits.
     pub(super) fn quiet_part(device: &Device, width: usize) -> Option<Self> {
-        (device.calibrated && !device.is_all_to_all()).then_some(())?;
+        (!device.is_all_to_all()).then_some(())?;
         // Each gate comes with a pulse on each of its qubits.
         let error = |coupler: &Coupler| {
             coupler.error + coupler.qubits.iter().map(|&q| device.site(q).gate_error).sum::<f64>()
         };
-        let (usual, usable) = (super::prices::gate_loss(device), device.usable_qubits());
+        let (usual, usable) = (device.gate_loss(), device.usable_qubits());
         POOR_COUPLERS.into_iter().find_map(|factor| {
             let is_good = |coupler: &&Coupler| {
                 error(coupler) <= factor * usual && usable.binary_search(&coupler.qubits[0]).is_ok()
@@ -44,7 +58,7 @@ impl Machine {
             let qubits = device.largest_group(good());
             let pays = good().count() < device.working_couplers().count()
                 && qubits.len() as f64 >= ROOM * width.max(1) as f64;
-            pays.then(|| Self::joining(qubits, good()))
+            pays.then(|| Self::joining(device, qubits, good()))
         })
     }
 

@@ -13,9 +13,12 @@
 mod calibration;
 mod dag;
 mod dynamic;
+mod interactions;
 mod machine;
+mod merge;
 mod native;
 mod prices;
+mod pulses;
 mod replay;
 mod residue;
 mod routed;
@@ -30,21 +33,33 @@ use dag::{Dag, Fusion};
 use machine::Machine;
 use qgibbs_circuit::ir::{Op, Program, Qubit, Tally};
 use qgibbs_support::error::{Result, ensure};
+use qgibbs_support::parallel;
 use qgibbs_support::random::stream;
-use rayon::prelude::*;
 use replay::Mapped;
+pub(crate) use routed::Routed;
 use routed::{Form, Scheduled};
-pub use routed::{Routed, Step};
 use search::{Effort, Entry, Layout, Plan, Problem, Search};
 
 use crate::device::{Device, Entangler};
-use crate::opt::Objective;
+use crate::opt::cost::{Cost, Objective, Size};
 
-/// Each round of merging undoes one more layer of gates that mirror each other.
-const MOST_MERGING_ROUNDS: usize = 6;
+/// The route that is kept moves by a search this many times as wide as the one that ranked it.
+const LAST_MOVE: usize = 8;
+
+/// Improving a route seldom saves this much more of it than of another.
+const WITHIN_REACH: f64 = 0.15;
+
+/// Error rates drift between the calibration and the run, so a part's own rate counts this much,
+/// and the device's typical one the rest.
+const TRUST: f64 = 0.5;
+
+/// With this loss, not one of the ten million shots that a job may have runs without error. Quieter
+/// qubits are then worth only so many more gates.
+const HOPELESS_LOSS: f64 = 16.0;
+const GATES_FOR_NO_CHANCE: f64 = 0.02;
 
 #[derive(Clone, Copy)]
-pub struct RouteOptions<'a> {
+pub(crate) struct RouteOptions<'a> {
     pub objective: Objective,
     /// From 0 to 3, each of which searches longer.
     pub effort: u8,
@@ -54,9 +69,11 @@ pub struct RouteOptions<'a> {
 }
 
 /// Lays circuits of one width on one device.
-pub struct Router<'a> {
+pub(crate) struct Router<'a> {
     device: &'a Device,
     entangler: Entangler,
+    /// Whether routes are ranked by the errors of the qubits that they can have.
+    weighs_errors: bool,
     whole: Machine,
     /// The device without its poorest couplers, if the circuit can spare them.
     quiet: Option<Machine>,
@@ -64,11 +81,11 @@ pub struct Router<'a> {
     effort: Effort,
     seed: u64,
     pinned: Option<Layout>,
-    layer_price: f32,
+    pub cost: Cost,
 }
 
 /// A compact, connected part of the device with a place for each of the circuit's qubits.
-pub struct Region {
+pub(crate) struct Region {
     /// By the circuit's qubits.
     pub couplers: Vec<[Qubit; 2]>,
     /// The device's qubit for each of the circuit's.
@@ -77,66 +94,127 @@ pub struct Region {
 
 impl<'a> Router<'a> {
     /// The device must have `width` usable qubits.
-    pub fn new(device: &'a Device, width: u32, options: RouteOptions<'a>) -> Self {
+    pub(crate) fn new(device: &'a Device, width: u32, options: RouteOptions<'a>) -> Self {
         let (whole, width) = (Machine::of(device), width as usize);
         let pinned = options.initial_layout.map(|given| whole.layout(given));
-        let may_choose = pinned.is_none() && options.objective == Objective::Success;
+        let weighs_errors =
+            device.calibrated && pinned.is_none() && options.objective == Objective::Success;
         Self {
             device,
             entangler: device.entangler(),
-            quiet: may_choose.then(|| Machine::quiet_part(device, width)).flatten(),
+            weighs_errors,
+            quiet: weighs_errors.then(|| Machine::quiet_part(device, width)).flatten(),
             whole,
             width,
-            effort: Effort::of_level(options.effort),
+            effort: Effort::of_level(options.effort, device.calibrated),
             seed: options.seed,
             pinned,
-            layer_price: prices::layer_price(options.objective, width, device),
+            cost: device.cost(options.objective, width),
         }
     }
 
-    /// The best route of any of `forms`, which are flat and equivalent.
-    pub fn route(&self, forms: &[Program]) -> Result<Routed> {
+    /// The [`Router::shortlist`] of the routes of `forms`, which are flat and equivalent.
+    pub(crate) fn route(&self, forms: &[Program]) -> Result<Vec<Routed>> {
         let gather = |(index, program)| self.gather(index, program, Fusion::Renaming);
-        let forms: Vec<Form> = forms.par_iter().enumerate().map(gather).collect::<Result<_>>()?;
-        let found: Vec<Routed> = if self.device.is_all_to_all() {
+        let forms: Vec<Form> =
+            parallel::map(forms.iter().enumerate(), gather).into_iter().collect::<Result<_>>()?;
+        let mut found: Vec<Routed> = Vec::new();
+        if self.device.is_all_to_all() {
             let first = &self.whole.qubits[..self.width];
             let start = self.pinned.clone().unwrap_or_else(|| self.whole.layout(first));
-            forms.par_iter().map(|form| self.in_place(form, &start)).collect()
+            found = parallel::map(&forms, |form| self.in_place(form, &start));
         } else {
-            self.on_couplers(&forms)?
-        };
-        let cost = |routed: &Routed| routed.size.cost(self.layer_price);
-        Ok(found.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("there is a form"))
+            let problems = parallel::map(&forms, |form| self.problem(form));
+            for machine in self.quiet.iter().chain([&self.whole]) {
+                let fewest = problems.iter().map(|problem| problem.gates as usize).min();
+                if !found.iter().any(|routed| Some(routed.two_qubit_gates()) <= fewest) {
+                    found.extend(self.on_couplers(&forms, &problems, machine)?);
+                }
+            }
+        }
+        let kept = self.shortlist(&Vec::from_iter(&found));
+        Ok(kept.into_iter().map(|at| found[at].clone()).collect())
     }
 
-    fn on_couplers(&self, forms: &[Form]) -> Result<Vec<Routed>> {
-        let problems: Vec<Problem> = forms.par_iter().map(|form| self.problem(form)).collect();
-        let mut found = Vec::new();
-        for (form, problem) in forms.iter().zip(&problems) {
-            found.extend(self.without_swaps(form, problem));
+    /// The positions of the routes that are worth improving: the cheapest, and where errors count,
+    /// the best of the others by those.
+    pub(crate) fn shortlist(&self, routes: &[&Routed]) -> Vec<usize> {
+        let prices = Vec::from_iter(routes.iter().map(|routed| self.cost.price(routed.size)));
+        let cheapest = least(0..routes.len(), |at| prices[at]).expect("there is a route");
+        if !self.weighs_errors || routes.len() == 1 {
+            return vec![cheapest];
+        }
+        let costs = parallel::map(routes, |routed| self.with_loss(routed.size, self.loss(routed)));
+        let is_rival = |&at: &usize| {
+            costs[at] != costs[cheapest]
+                && costs[at] < costs[cheapest] + WITHIN_REACH * prices[cheapest]
+        };
+        [cheapest]
+            .into_iter()
+            .chain(least((0..routes.len()).filter(is_rival), |at| costs[at]))
+            .collect()
+    }
+
+    /// The position of the best of a shortlist, once its routes have been improved.
+    pub(crate) fn best(&self, routes: &[&Routed]) -> usize {
+        if routes.len() < 2 {
+            return 0;
+        }
+        let sizes = Vec::from_iter(routes.iter().map(|routed| self.size(&routed.program)));
+        let losses = parallel::map(routes, |routed| self.loss(routed));
+        let fewest = sizes.iter().map(|size| size.two_qubit).min().unwrap_or(0) as f64;
+        let has_a_chance = losses.iter().any(|&loss| loss < HOPELESS_LOSS);
+        let affordable = (0..routes.len()).filter(|&at| {
+            has_a_chance || sizes[at].two_qubit as f64 <= fewest * (1.0 + GATES_FOR_NO_CHANCE)
+        });
+        least(affordable, |at| self.with_loss(sizes[at], losses[at])).unwrap_or(0)
+    }
+
+    /// −ln of the chance of a run without error, on the qubits where `routed` fits best.
+    fn loss(&self, routed: &Routed) -> f64 {
+        let (scheduled, measurements) = self.scheduled(routed);
+        self.quietest(routed, &scheduled, &measurements, self.effort.embeddings).1
+    }
+
+    /// The price of a route whose gates count by their errors.
+    fn with_loss(&self, size: Size, loss: f64) -> f64 {
+        self.cost.price(size) + TRUST * (loss / self.device.gate_loss() - size.two_qubit as f64)
+    }
+
+    fn on_couplers(
+        &self,
+        forms: &[Form],
+        problems: &[Problem],
+        machine: &Machine,
+    ) -> Result<Vec<Routed>> {
+        let (search, mut found) = (self.search(machine), Vec::new());
+        let without_swaps = |form: &Form, problem: &Problem| {
+            Some(self.follow(form, &search.embed(problem)?, machine))
+        };
+        for (form, problem) in forms.iter().zip(problems) {
+            found.extend(without_swaps(form, problem));
             // A circuit that was written for these couplers may fit only with its own swaps.
             if form.dag.has_renamed {
                 let written = self.gather(form.index, &form.program, Fusion::Whole)?;
-                found.extend(self.without_swaps(&written, &self.problem(&written)));
+                found.extend(without_swaps(&written, &self.problem(&written)));
             }
         }
-        let costs = found.iter().map(|routed| routed.size.cost(self.layer_price) as f32);
-        let machine = self.quiet.as_ref().unwrap_or(&self.whole);
-        let entries = self.search(machine).run(&problems, costs.fold(f32::INFINITY, f32::min));
+        let costs = found.iter().map(|routed| self.cost.price(routed.size) as f32);
+        let entries = search.run(problems, costs.fold(f32::INFINITY, f32::min));
         let lay = |entry: &Entry| self.follow(&forms[entry.problem], &entry.plan, machine);
-        found.par_extend(entries.par_iter().map(lay));
+        found.extend(parallel::map(&entries, lay));
         Ok(found)
     }
 
     /// `form`, whose two-qubit gates all lie on the couplers of `region`, laid there as number `index`.
-    pub fn lay(&self, index: usize, form: &Program, region: &Region) -> Result<Routed> {
+    pub(crate) fn lay(&self, index: usize, form: &Program, region: &Region) -> Result<Routed> {
         let form = self.gather(index, form, Fusion::Whole)?;
         Ok(self.in_place(&form, &self.whole.layout(&region.layout)))
     }
 
     /// Where `form` could be synthesized anew; `None` if every pair is coupled, or if a given
     /// layout is in pieces.
-    pub fn region(&self, form: &Program) -> Option<Region> {
+    pub(crate) fn region(&self, form: &Program) -> Option<Region> {
         (!self.device.is_all_to_all()).then_some(())?;
         let machine = self.quiet.as_ref().unwrap_or(&self.whole);
         let layout = self.pinned.clone().unwrap_or_else(|| {
@@ -148,33 +226,44 @@ impl<'a> Router<'a> {
         Some(Region { couplers, layout: machine.names(layout.places()) })
     }
 
-    /// The device's two-qubit gates in a routed program, plus a price for each layer of them.
-    pub fn price(&self, program: &Program) -> f64 {
-        let (ops, width) = (program.main.ops(), program.qubits() as usize);
-        prices::size_of(ops, width, self.entangler).cost(self.layer_price)
+    /// A routed program's size in the device's two-qubit gates.
+    pub(crate) fn size(&self, program: &Program) -> Size {
+        prices::size_of(program.main.ops(), program.qubits() as usize, self.entangler)
     }
 
     /// `routed` in the device's own gates, on the qubits with the least error that its shape fits.
-    pub fn translate(&self, routed: &Routed) -> Routed {
-        let (scheduled, measurements) = routed.scheduled().unwrap_or_else(|| {
-            let (body, measurements) = dynamic::split_final_measurements(routed.program.main.ops());
-            (Arc::new(self.merged(&body)), measurements)
-        });
-        let mut places: Vec<Qubit> = (0..self.device.qubits()).collect();
-        if self.device.calibrated && self.pinned.is_none() {
-            let held = routed.initial_layout.iter().chain(&routed.final_layout).copied();
-            let pattern = calibration::pattern(&scheduled.dag, &measurements, held, self.entangler);
-            calibration::move_to_quietest(
-                &mut places,
-                &pattern,
-                self.device,
-                &self.whole,
-                self.effort,
-            );
-        }
+    pub(crate) fn translate(&self, routed: &Routed) -> Routed {
+        let (scheduled, measurements) = self.scheduled(routed);
+        let places = match self.device.calibrated && self.pinned.is_none() {
+            true => {
+                self.quietest(routed, &scheduled, &measurements, LAST_MOVE * self.effort.embeddings)
+                    .0
+            }
+            false => (0..self.device.qubits()).collect(),
+        };
         let mut native = native::translate(&scheduled.dag, &scheduled.order, &places, self.device);
         native.ops.extend(measurements.iter().map(|op| op.renamed(|wire| places[wire as usize])));
         routed.translated(native, &scheduled, places)
+    }
+
+    /// The graph of `routed`, and its final measurements.
+    fn scheduled(&self, routed: &Routed) -> (Arc<Scheduled>, Vec<Op>) {
+        routed.scheduled().unwrap_or_else(|| {
+            let (body, measurements) = dynamic::split_final_measurements(routed.program.main.ops());
+            (Arc::new(self.merged(&body)), measurements)
+        })
+    }
+
+    fn quietest(
+        &self,
+        routed: &Routed,
+        graph: &Scheduled,
+        measurements: &[Op],
+        width: usize,
+    ) -> (Vec<Qubit>, f64) {
+        let held = routed.initial_layout.iter().chain(&routed.final_layout).copied();
+        let pattern = calibration::pattern(&graph.dag, measurements, held, self.entangler);
+        calibration::quietest_places(&pattern, self.device, &self.whole, width)
     }
 
     fn gather(&self, index: usize, program: &Program, fusion: Fusion) -> Result<Form> {
@@ -195,13 +284,10 @@ impl<'a> Router<'a> {
     }
 
     fn search<'s>(&'s self, machine: &'s Machine) -> Search<'s> {
-        let Self { effort, seed, layer_price, .. } = *self;
-        Search { graph: &machine.graph, effort, seed, layer_price, pinned: self.pinned.as_ref() }
-    }
-
-    fn without_swaps(&self, form: &Form, problem: &Problem) -> Option<Routed> {
-        let on = |machine| Some(self.follow(form, &self.search(machine).embed(problem)?, machine));
-        self.quiet.iter().chain([&self.whole]).find_map(on)
+        let (effort, seed, layer_price) = (self.effort, self.seed, self.cost.layer_price as f32);
+        let (losses, pinned) =
+            (self.weighs_errors.then_some(&machine.losses), self.pinned.as_ref());
+        Search { graph: &machine.graph, effort, seed, layer_price, losses, pinned }
     }
 
     fn in_place(&self, form: &Form, start: &Layout) -> Routed {
@@ -216,35 +302,11 @@ impl<'a> Router<'a> {
         Routed::of(form, written, merged, layouts, self.device.qubits())
     }
 
-    /// Merges swaps into their neighbours, cancels what routing has brought together, and orders
-    /// the gates that commute.
     fn merged(&self, ops: &[Op]) -> Scheduled {
-        let (width, entangler) = (self.device.qubits() as usize, self.entangler);
-        let mut rounds = Vec::new();
-        let mut dag = Dag::of(ops, width, Fusion::Shorten);
-        let mut again = |dag: &Dag, fusion| {
-            let written = replay::spell_out(dag, None, entangler);
-            let mut next = Dag::of(&written.ops, width, fusion);
-            next.residue.add(written.residue);
-            rounds.push(written);
-            next
-        };
-        for _ in 1..MOST_MERGING_ROUNDS {
-            if dag.has_merged {
-                dag = again(&dag, Fusion::Shorten);
-            }
-        }
-        if !entangler.is_like_cz() {
-            dag = again(&dag, Fusion::Whole);
-        }
-        let problem = prices::problem_of(&dag, entangler);
-        let (order, depth) = search::shallow_order(&problem);
-        Scheduled {
-            dag,
-            order,
-            size: prices::Size { gates: problem.gates, depth },
-            entangler,
-            rounds,
-        }
+        merge::merged(ops, self.device.qubits() as usize, self.entangler, self.cost)
     }
+}
+
+fn least(positions: impl Iterator<Item = usize>, key: impl Fn(usize) -> f64) -> Option<usize> {
+    positions.min_by(|&a, &b| key(a).total_cmp(&key(b)))
 }

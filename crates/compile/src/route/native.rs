@@ -2,15 +2,16 @@
 
 use std::f64::consts::FRAC_PI_4;
 
-use qgibbs_circuit::ir::{Angle, Expression, Gate, Kind, Matrix2, Op, Qubit, multiply};
+use qgibbs_circuit::ir::{Angle, Expression, Gate, Kind, Op, Qubit};
 
-use super::dag::{Action, Dag, Fusion, Local, Port, is_zero, z_rotation};
-use super::prices::price;
+use super::dag::{Action, Dag, Fusion, Local, Port, is_zero};
+use super::interactions::price;
+use super::pulses::Writer;
 use super::replay::{Written, interaction_gates, parity_gates};
 use super::residue::{Residue, ZEROS, interacted};
 use super::search::triple::TRIANGLE;
-use crate::device::{Coupler, Device, Entangler, Instruction, Vendor};
-use crate::opt::synth::{Euler, IDENTITY, Weyl, two_qubit_matrix};
+use crate::device::{Coupler, Device, Entangler, Vendor};
+use crate::opt::synth::{IDENTITY, Weyl, two_qubit_matrix};
 
 /// The nodes of `dag` in `order`, in native gates. Wire `i` is the device's qubit `qubits[i]`, and
 /// each two-qubit gate must then lie on a coupler.
@@ -20,10 +21,17 @@ pub(super) fn translate(dag: &Dag, order: &[u32], qubits: &[Qubit], device: &Dev
     let mut writer = Writer { device, pending, ops, residue: dag.residue };
     let (mut played, place) = (vec![0; dag.width()], |wire: Qubit| qubits[wire as usize]);
     let mut catch_up = |writer: &mut Writer, port: Port| {
-        for local in dag.catch_up(port, &mut played) {
+        let locals = dag.catch_up(port, &mut played);
+        for (at, local) in locals.iter().enumerate() {
             match local {
                 Local::Matrix(matrix) => writer.local(place(port.0), matrix),
-                Local::OpenZ(angle) => writer.open_z(place(port.0), angle.clone()),
+                Local::OpenZ(angle) => {
+                    let next = match locals.get(at + 1) {
+                        Some(Local::Matrix(matrix)) => Some(matrix),
+                        _ => None,
+                    };
+                    writer.open_z(place(port.0), angle.clone(), next);
+                }
                 Local::Fence(op) => {
                     writer.flush(place(port.0));
                     writer.ops.push(op.renamed(place));
@@ -65,27 +73,7 @@ pub(super) fn translate(dag: &Dag, order: &[u32], qubits: &[Qubit], device: &Dev
     Written { ops: writer.ops, residue: writer.residue }
 }
 
-struct Writer<'a> {
-    device: &'a Device,
-    /// For each qubit, the one-qubit gates not yet written.
-    pending: Vec<Matrix2>,
-    ops: Vec<Op>,
-    residue: Residue,
-}
-
 impl Writer<'_> {
-    fn local(&mut self, qubit: Qubit, matrix: &Matrix2) {
-        self.pending[qubit as usize] = multiply(matrix, &self.pending[qubit as usize]);
-    }
-
-    fn fixed(&mut self, kind: Kind, qubit: Qubit) {
-        self.gate(Gate::fixed(kind, &[qubit]));
-    }
-
-    fn write(&mut self, kind: Kind, qubits: &[Qubit], angles: &[Angle]) {
-        self.ops.push(Gate::new(kind, qubits, angles).into());
-    }
-
     /// Takes a one-qubit gate or a CX.
     fn gate(&mut self, gate: Gate) {
         if let Some(matrix) = gate.matrix2() {
@@ -173,48 +161,15 @@ impl Writer<'_> {
             }
             Entangler::ISwap => {
                 self.by_iswaps(pair, &[Gate::cx(a, b)]);
-                self.open_z(a, angle);
+                self.open_z(a, angle, None);
                 self.by_iswaps(pair, &[Gate::cx(b, a)]);
             }
             _ => {
                 self.gate(Gate::cx(a, b));
-                self.open_z(b, angle);
+                self.open_z(b, angle, None);
                 self.gate(Gate::cx(a, b));
             }
         }
-    }
-
-    /// A Z rotation by an expression, which takes in as much of the pending gates as it can.
-    fn open_z(&mut self, qubit: Qubit, angle: Expression) {
-        let (kind, angle, after) = match self.device.gates.vendor() {
-            // A turn about X between Hadamards. Any matrix is one pulse and then such a turn.
-            Vendor::Iqm => {
-                self.fixed(Kind::H, qubit);
-                let [[a, b], [c, d]] = self.pending[qubit as usize];
-                let phase = (a * d - b * c).sqrt();
-                let turn =
-                    Angle::from_radians(2.0 * (-(a / phase).im).atan2((c / phase).re)).tidied();
-                self.gate(Gate::rotation(Kind::Rx, -turn, qubit));
-                self.flush(qubit);
-                (Kind::Prx, angle + turn, Some(Kind::H))
-            }
-            // Half turns about two axes of the equator.
-            Vendor::Ionq => {
-                self.fixed(Kind::X, qubit);
-                (Kind::Gpi, (angle + -self.absorbed_turn(qubit)) * 0.5, None)
-            }
-            _ => (Kind::Rz, angle + self.absorbed_turn(qubit), None),
-        };
-        self.ops.push(Op::rotation(kind, &[qubit], angle));
-        self.pending[qubit as usize] = IDENTITY;
-        after.into_iter().for_each(|kind| self.fixed(kind, qubit));
-    }
-
-    /// Writes the pulses of `qubit`, and returns the `Rz` that the next gate must take in.
-    fn absorbed_turn(&mut self, qubit: Qubit) -> Angle {
-        let rest = self.pulses(qubit);
-        self.residue.turn(rest * 0.5);
-        rest
     }
 
     fn interaction(&mut self, pair: [Qubit; 2], coordinates: [f64; 3]) {
@@ -266,98 +221,9 @@ impl Writer<'_> {
                 self.fixed(Kind::Sdg, qubit);
                 self.flush(qubit);
             }
-            self.write(Kind::ISwap, &pair, &[]);
+            self.write(Kind::ISwap, &self.coupler(pair).qubits, &[]);
             self.fixed(Kind::H, other(gate.target()));
             swapped = !swapped;
         }
-    }
-
-    /// Writes the pending gates of `qubit` but for a last Z rotation, which stays pending and is
-    /// returned: it passes through diagonal gates for nothing.
-    fn pulses(&mut self, qubit: Qubit) -> Angle {
-        let Euler { theta, phi, lambda } = Euler::of(&self.pending[qubit as usize]);
-        // The matrix is a turn by θ about this axis of the equator, and then Rz(φ + λ).
-        let (axis, mut frame) = (Angle::HALF_PI - lambda, Angle::ZERO);
-        let (vendor, from) = (self.device.gates.vendor(), self.ops.len());
-        let is_free = matches!(vendor, Vendor::Iqm | Vendor::Quantinuum);
-        match theta.eighths() {
-            Some(0) => {}
-            // A half turn takes in the Z rotation, which moves its axis half as far.
-            Some(4) if is_free || vendor == Vendor::Ionq => {
-                let axis = (axis + (phi + lambda) * 0.5).tidied();
-                match is_free {
-                    true => self.write(Kind::Prx, &[qubit], &[Angle::PI, axis]),
-                    false => self.write(Kind::Gpi, &[qubit], &[axis]),
-                }
-                frame = -(phi + lambda);
-            }
-            _ if is_free => self.write(Kind::Prx, &[qubit], &[theta, axis.tidied()]),
-            Some(2) => frame = self.pulse(qubit, Angle::HALF_PI, -axis) + axis,
-            Some(4) => frame = self.pulse(qubit, Angle::PI, Angle::ZERO) + axis * 2.0,
-            _ if self.device.site(qubit).offers(Instruction::Rx) => {
-                frame = self.pulse(qubit, theta, -axis) + axis;
-            }
-            _ => {
-                frame = self.pulse(qubit, Angle::HALF_PI, Angle::HALF_PI - axis);
-                frame = self.pulse(qubit, Angle::HALF_PI, frame + theta + Angle::PI);
-                frame = frame + Angle::HALF_PI + axis;
-            }
-        }
-        let rest = (frame + phi + lambda).tidied();
-        self.settle(qubit, from, z_rotation(rest));
-        rest
-    }
-
-    /// Takes the gates from position `from` on, and then `left`, for what was pending on `qubit`.
-    fn settle(&mut self, qubit: Qubit, from: usize, left: Matrix2) {
-        let matrix = |op: &Op| if let Op::Gate(gate) = op { gate.matrix2() } else { None };
-        let written = self.ops[from..].iter().filter_map(matrix);
-        let made = written.rev().fold(left, |after, before| multiply(&after, &before));
-        let meant = std::mem::replace(&mut self.pending[qubit as usize], left);
-        self.residue.replace(&meant, &made);
-    }
-
-    /// Performs Rz(`frame`) and then Rx(`turn`), and returns the Z rotation still owed.
-    fn pulse(&mut self, qubit: Qubit, turn: Angle, frame: Angle) -> Angle {
-        let (vendor, half) = (self.device.gates.vendor(), turn == Angle::HALF_PI);
-        if vendor == Vendor::Ionq {
-            self.write(if half { Kind::Gpi2 } else { Kind::Gpi }, &[qubit], &[(-frame).tidied()]);
-            return frame;
-        }
-        self.rz(qubit, frame);
-        let has = |instruction| self.device.site(qubit).offers(instruction);
-        match vendor {
-            Vendor::Ibm if half && has(Instruction::Sx) => self.write(Kind::Sx, &[qubit], &[]),
-            Vendor::Ibm if turn == Angle::PI && has(Instruction::X) => {
-                self.write(Kind::X, &[qubit], &[])
-            }
-            Vendor::Ibm if !has(Instruction::Rx) => {
-                (0..2).for_each(|_| self.write(Kind::Sx, &[qubit], &[]))
-            }
-            _ => self.write(Kind::Rx, &[qubit], &[turn]),
-        }
-        Angle::ZERO
-    }
-
-    fn rz(&mut self, qubit: Qubit, angle: Angle) {
-        // Without a Z gate, two half turns about different axes make one.
-        let axes = [Angle::ZERO, angle.tidied() * 0.5];
-        match self.device.gates.vendor() {
-            _ if angle.is_zero() => {}
-            Vendor::Iqm => {
-                axes.iter().for_each(|&a| self.write(Kind::Prx, &[qubit], &[Angle::PI, a]))
-            }
-            Vendor::Ionq => axes.iter().for_each(|&axis| self.write(Kind::Gpi, &[qubit], &[axis])),
-            _ => self.write(Kind::Rz, &[qubit], &[angle.tidied()]),
-        }
-    }
-
-    fn flush(&mut self, qubit: Qubit) {
-        if self.pending[qubit as usize] == IDENTITY {
-            return;
-        }
-        let (rest, from) = (self.pulses(qubit), self.ops.len());
-        self.rz(qubit, rest);
-        self.settle(qubit, from, IDENTITY);
     }
 }

@@ -6,12 +6,12 @@ use qgibbs_circuit::ir::{Block, Expression, Op, Program, Qubit, Register, Role};
 
 use super::dag::Dag;
 use super::dynamic::split_final_measurements;
-use super::prices::Size;
 use super::replay::{Written, spell_out};
 use crate::device::Entangler;
+use crate::opt::cost::Size;
 
 #[derive(Clone)]
-pub struct Routed {
+pub(crate) struct Routed {
     /// Flat, and on the device's own qubit numbers. Until it is translated, it has one-qubit gates,
     /// CX, CZ and Z⊗Z rotations.
     pub program: Program,
@@ -28,7 +28,7 @@ pub struct Routed {
 
 /// A circuit that equals the one before it, from one layout to another. Other wires start and end
 /// at |0⟩, and only the step `route` relies on that.
-pub struct Step {
+pub(crate) struct Step {
     pub pass: &'static str,
     pub program: Program,
     /// For each qubit of the circuit before, its wire in this one at the start and at the end.
@@ -121,12 +121,12 @@ impl Routed {
     }
 
     /// The device's two-qubit gates in the program as the router left it.
-    pub fn two_qubit_gates(&self) -> usize {
-        self.size.gates as usize
+    pub(crate) fn two_qubit_gates(&self) -> usize {
+        self.size.two_qubit
     }
 
     /// The same route with an equal program that keeps to its couplers.
-    pub fn with_program(&self, program: Program) -> Self {
+    pub(crate) fn with_program(&self, program: Program) -> Self {
         Self { program, ..self.clone() }
     }
 
@@ -179,7 +179,7 @@ impl Routed {
     }
 
     /// The steps from the input of the router's call that gave this, up to its program then.
-    pub fn steps(&self) -> Vec<Step> {
+    pub(crate) fn steps(&self) -> Vec<Step> {
         match &self.origin {
             Origin::Routing(routing) => routing.steps(),
             Origin::Translation(before, merged, places) => {

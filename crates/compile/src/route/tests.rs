@@ -36,7 +36,8 @@ const VALUES: [f64; 2] = [0.7, -1.9];
 /// The route of `ops` before and after translation.
 fn route(ops: &[Op], width: u32, device: &Device, options: RouteOptions) -> [Routed; 2] {
     let (router, empty) = (Router::new(device, width, options), Program::from_gates(width, []));
-    let mut routed = router.route(&[empty.with_main(empty.main.with_ops(ops.to_vec()))]).unwrap();
+    let mut routed =
+        router.route(&[empty.with_main(empty.main.with_ops(ops.to_vec()))]).unwrap().remove(0);
     if ops.len().is_multiple_of(7) {
         routed = routed.with_program(routed.program.with_added_phase(Angle::ZERO));
     }
@@ -321,4 +322,19 @@ fn all_pairs_take_three_gates_each_in_as_many_layers_as_qubits() {
         pairs.map(|pair| Gate::new(Kind::Rzz, &pair, &[Angle::from_radians(0.3)])).collect();
     let (gates, depth) = gates_and_depth(&turns, 20, "fez");
     assert!(gates <= 3 * 190 && depth <= 3 * 20, "{gates} {depth}");
+}
+
+#[test]
+fn trotter_steps_on_a_chain_share_their_outer_layers() {
+    let zz = (0..5).map(|k| Gate::new(Kind::Rzz, &[k, k + 1], &[Angle::from_radians(0.3)]));
+    let fields = (0..6).map(|k| Gate::rotation(Kind::Rx, Angle::from_radians(0.4), k));
+    let steps = Vec::from_iter(zz.chain(fields)).repeat(4);
+    // Five layers of at most three pairs in place of eight.
+    assert!(two_qubit_gates(&steps, 6, "line:6") <= 2 * (3 + 2 + 3 + 2 + 3));
+    let steps = [0, 2, 1].map(|k| Gate::new(Kind::Rzz, &[k, k + 1], &[Angle::from_radians(0.3)]));
+    let fields = (0..WIDTH).map(|k| Gate::rotation(Kind::Rx, Angle::from_radians(0.4), k));
+    check(
+        &as_ops(&Vec::from_iter(steps.into_iter().chain(fields)).repeat(3)),
+        device("line:4", "ibm-cz"),
+    );
 }

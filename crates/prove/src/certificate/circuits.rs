@@ -288,7 +288,7 @@ impl Restorer {
     }
 
     fn op(&mut self, op: &StoredOp, depth: usize) -> Restored<Op> {
-        use Kind::{Gpi, Prx, Rx, Ry, Rz, Rzz};
+        use Kind::{Gpi, Prx, Rx, Ry, Rz, Rzz, U};
         Ok(match op {
             StoredOp::Gate(name, qubits, angles) => {
                 let kind = kind_of(name, qubits)?;
@@ -299,7 +299,7 @@ impl Restorer {
                 Gate::new(kind, qubits, &angles).into()
             }
             StoredOp::Unbound(name, qubits, angle) => match kind_of(name, qubits)? {
-                kind @ (Rx | Ry | Rz | Rzz | Prx | Gpi) => {
+                kind @ (Rx | Ry | Rz | Rzz | Prx | Gpi | U) => {
                     Op::rotation(kind, qubits, angle.restored()?)
                 }
                 _ => return Err("a gate that takes no expression has one"),

@@ -4,7 +4,7 @@ use qgibbs_circuit::ir::Qubit;
 use qgibbs_support::error::{Error, Result, bail, ensure};
 use serde_json::Value;
 
-use super::{Counts, Readout, add_up, bit_string, whole_count};
+use super::readout::{Counts, Readout, add_up, bit_string, whole_count};
 
 impl Readout<'_> {
     /// Braket's `results.json`, whose columns are qubits, in any order.

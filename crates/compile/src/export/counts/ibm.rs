@@ -10,7 +10,7 @@ use qgibbs_support::error::{Error, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Counts, Readout, add_up, hex_bits};
+use super::readout::{Counts, Readout, add_up, hex_bits};
 
 /// A compressed array may unpack to no more than this.
 const MAX_PACKED_BYTES: usize = 1 << 24;

@@ -5,7 +5,7 @@ use qgibbs_support::error::{Error, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Counts, Readout, add_up, bit_string};
+use super::readout::{Counts, Readout, add_up, bit_string};
 
 #[derive(Deserialize)]
 struct BackendResult {

@@ -49,17 +49,36 @@ impl Pattern {
             (true, entry.pulses + pulses, entry.readouts + readouts);
     }
 
-    /// The qubits that have partners from end to end, if they form one chain.
-    pub(super) fn chain(&self) -> Option<Vec<usize>> {
+    /// The qubits that have partners from end to end, if they form one chain, and whether it is closed.
+    pub(super) fn chain(&self) -> Option<(Vec<usize>, bool)> {
         self.0.iter().all(|usage| usage.edges.len() <= 2).then_some(())?;
-        let end = self.0.iter().position(|usage| usage.edges.len() == 1)?;
+        let with_partners = |count| self.0.iter().position(|usage| usage.edges.len() == count);
+        let end = with_partners(1).or(with_partners(2))?;
         let step = |&(before, at): &(usize, usize)| {
-            self.0[at].edges.iter().find(|edge| edge.0 != before).map(|edge| (at, edge.0))
+            let next = self.0[at].edges.iter().find(|edge| edge.0 != before)?.0;
+            (next != end).then_some((at, next))
         };
         let chain: Vec<usize> =
             std::iter::successors(Some((end, end)), step).map(|(_, at)| at).collect();
         let joined = self.0.iter().filter(|usage| !usage.edges.is_empty()).count();
-        (chain.len() == joined).then_some(chain)
+        (chain.len() == joined).then_some((chain, with_partners(1).is_none()))
+    }
+
+    /// The placed qubits that `node` reaches by way of others that are not, and in how many hops.
+    /// It must stay that near each, or the loop between them could not close.
+    pub(super) fn tethers(&self, node: usize, partial: &Partial) -> Vec<(usize, u16)> {
+        let (mut reached, mut is_seen) = (vec![(node, 0)], vec![false; self.0.len()]);
+        is_seen[node] = true;
+        for next in 0..self.0.len() {
+            let Some(&(from, hops)) = reached.get(next) else { break };
+            for &(to, _) in self.0[from].edges.iter().filter(|_| partial.places[from].is_none()) {
+                if !std::mem::replace(&mut is_seen[to], true) {
+                    reached.push((to, hops + 1));
+                }
+            }
+        }
+        reached.retain(|&(other, hops)| hops > 1 && partial.places[other].is_some());
+        reached
     }
 
     /// The qubits in the order of placing: each as tied as can be to those before it.

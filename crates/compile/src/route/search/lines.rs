@@ -28,9 +28,7 @@ impl Lines {
         let (mut walk, mut positions) = (vec![first], PerQubit::filled(graph.len(), None));
         positions[first] = Some(0);
         let mut found = Self { line: walk.clone(), ring: Vec::new() };
-        // A vacant qubit in a ring costs less than a qubit beside it.
-        let misfit =
-            |length: usize| 2 * length.saturating_sub(wanted) + 3 * wanted.saturating_sub(length);
+        let misfit = |length: usize| misfit(length, wanted);
         for _ in 0..STEPS_PER_QUBIT * wanted {
             if found.line.len() >= wanted && (!with_ring || misfit(found.ring.len()) == 0) {
                 break;
@@ -65,6 +63,11 @@ impl Lines {
         }
         found
     }
+}
+
+/// How ill a ring of `length` suits `wanted` qubits. A vacant qubit in it costs less than one beside it.
+pub(super) fn misfit(length: usize, wanted: usize) -> usize {
+    2 * length.saturating_sub(wanted) + 3 * wanted.saturating_sub(length)
 }
 
 /// `order` along `spine`. If that is too short, qubits at even intervals go beside it, and if it is

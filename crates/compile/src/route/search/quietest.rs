@@ -3,12 +3,15 @@
 //! A depth-first search spends its budget on the last few qubits of a long chain. A beam weighs
 //! every part of it alike.
 
+use qgibbs_support::random::stream;
 use rustc_hash::FxHashSet;
 
 use super::embed::{Partial, Pattern, Usage};
 use super::graph::CouplingGraph;
+use super::losses::Losses;
 use super::qubits::{Numbered, PerQubit, Physical, scatter};
-use super::snake::quietest_line;
+use super::ring::quietest_ring;
+use super::snake::{SHORT_CHAIN, quietest_line};
 
 /// The places that each state tries for a qubit that starts a further piece of the pattern.
 const PLACES_FOR_A_PIECE: usize = 8;
@@ -18,41 +21,11 @@ const LATTICE_DEGREE: usize = 4;
 /// At most this share of the beam puts the newest qubit on one place. Without the limit the beam
 /// gathers in the best corner, and runs out of room there.
 const CROWD: usize = 32;
-/// The beam alone finds the best line for a chain of up to this many qubits.
-const SHORT_CHAIN: usize = 24;
 /// The steps of annealing a chain for each state of the beam. On a Heron, more seldom find a better line.
-const STEPS_PER_STATE: usize = 12;
+const STEPS_PER_STATE: usize = 3;
 
-/// For each part of the device, −ln of the chance that one use of it goes right.
-pub(crate) struct Losses {
-    pub pulse: PerQubit<Physical, f64>,
-    pub readout: PerQubit<Physical, f64>,
-    pub coupler: Vec<f64>,
-}
-
-impl Losses {
-    fn on_site(&self, usage: &Usage, place: Physical) -> f64 {
-        usage.pulses * self.pulse[place] + usage.readouts * self.readout[place]
-    }
-
-    /// What a qubit loses on `place`, with its gates to the partners that `partial` has placed.
-    fn added(
-        &self,
-        partial: &Partial,
-        usage: &Usage,
-        place: Physical,
-        graph: &CouplingGraph,
-    ) -> f64 {
-        let on_coupler = |&(partner, gates): &(usize, f64)| {
-            let other = partial.places[partner]?;
-            let link = graph.links(place).iter().find(|link| link.to == other)?;
-            Some(gates * self.coupler[link.coupler as usize])
-        };
-        self.on_site(usage, place) + usage.edges.iter().filter_map(on_coupler).sum::<f64>()
-    }
-}
-
-/// If the qubits that have partners form one chain, their places on a quiet line, either way round.
+/// If the qubits that have partners form one chain or ring, their places on a quiet one, either
+/// way round.
 fn annealed_chains(
     pattern: &Pattern,
     present: &[Option<Physical>],
@@ -60,20 +33,20 @@ fn annealed_chains(
     losses: &Losses,
     width: usize,
 ) -> Vec<Vec<Option<Physical>>> {
-    let Some(chain) = pattern.chain().filter(|chain| chain.len() > SHORT_CHAIN) else {
+    let Some((chain, is_ring)) = pattern.chain().filter(|found| found.0.len() > SHORT_CHAIN) else {
         return Vec::new();
     };
     let mean = |part: fn(&Usage) -> f64| {
         chain.iter().map(|&node| part(&pattern.0[node])).sum::<f64>() / chain.len() as f64
     };
     let gates = mean(|usage| usage.edges.iter().map(|edge| edge.1).sum()) / 2.0;
-    let (pulses, readouts) = (mean(|usage| usage.pulses), mean(|usage| usage.readouts));
-    let usual = Usage { pulses, readouts, ..Usage::default() };
-    let on_site = graph.qubits().map(|place| losses.on_site(&usual, place)).collect();
-    let on_coupler: Vec<f64> = losses.coupler.iter().map(|loss| gates * loss).collect();
+    let links = losses.per_link(gates, mean(|usage| usage.pulses), mean(|usage| usage.readouts));
     let start: Vec<Physical> = chain.iter().filter_map(|&node| present[node]).collect();
-    let steps = STEPS_PER_STATE * width * chain.len();
-    let line = quietest_line(&start, graph, &on_site, &on_coupler, steps);
+    let (steps, rng) = (STEPS_PER_STATE * width * chain.len(), &mut stream(0, 0));
+    let line = match is_ring {
+        true => quietest_ring(&start, start.len(), graph, &links, steps, rng),
+        false => quietest_line(&start, graph, &links, steps, rng),
+    };
     let laid = |line: Vec<Physical>| {
         let mut places = vec![None; present.len()];
         chain.iter().zip(line).for_each(|(&node, place)| places[node] = Some(place));
@@ -90,14 +63,14 @@ struct State {
     hash: u64,
 }
 
-/// The place of each qubit that is in `pattern`. It already fits where `present` has it.
+/// The place of each qubit that is in `pattern`, and what it loses there. It already fits where `present` has it.
 pub(crate) fn quietest(
     pattern: &Pattern,
     present: &[Option<Physical>],
     graph: &CouplingGraph,
     losses: &Losses,
     width: usize,
-) -> Vec<Option<Physical>> {
+) -> (Vec<Option<Physical>>, f64) {
     let added =
         |partial: &Partial, usage: &Usage, place| losses.added(partial, usage, place, graph);
     let (order, empty) = (pattern.order(), Partial::new(pattern, graph));
@@ -142,8 +115,14 @@ pub(crate) fn quietest(
         // Qubits without partners come last and hinder nothing, so each takes the best place left.
         let most =
             if usage.edges.is_empty() { 1 } else { PLACES_FOR_A_PIECE.max(width / beam.len()) };
+        let tethers = pattern.tethers(node, &beam[0].partial);
         for (parent, State { partial, loss, .. }) in beam.iter().enumerate() {
-            let admits = |place: &Physical| partial.admits(usage, *place, graph);
+            let admits = |&place: &Physical| {
+                let reaches = |&(other, hops): &(usize, u16)| {
+                    partial.places[other].is_none_or(|at| graph.distance(place, at) <= hops)
+                };
+                partial.admits(usage, place, graph) && tethers.iter().all(reaches)
+            };
             let offer = |place| (loss + added(partial, usage, place), parent, place);
             match partial.anchor(usage) {
                 Some(anchor) => offers.extend(graph.neighbours(anchor).filter(admits).map(offer)),
@@ -174,10 +153,11 @@ pub(crate) fn quietest(
             (crowds[place], kept) = (crowds[place] + 1, kept + 1);
         }
         if kept == 0 {
-            return known.partial.places;
+            return (known.partial.places, known.loss);
         }
         next.truncate(kept);
         std::mem::swap(&mut beam, &mut next);
     }
-    beam.swap_remove(0).partial.places
+    let best = beam.swap_remove(0);
+    (best.partial.places, best.loss)
 }

@@ -6,12 +6,31 @@ use std::collections::BinaryHeap;
 use super::problem::{Problem, Turn};
 use super::qubits::{Numbered, PerQubit, Virtual};
 
-/// The jobs in an order that is no deeper than the given one, and its depth. This is list
-/// scheduling: of the jobs that can start first, the one with the most still to come after it.
-pub(crate) fn shallow_order(problem: &Problem) -> (Vec<u32>, i32) {
+pub(crate) struct Schedule {
+    pub order: Vec<u32>,
+    pub depth: i32,
+    /// Whether a job comes straight after one on the same pair, and the two have more gates than
+    /// any gate on two qubits takes.
+    pub joins: bool,
+}
+
+impl Schedule {
+    /// This, or the order given if that is no deeper.
+    pub(crate) fn or_given(self, problem: &Problem) -> (Vec<u32>, i32) {
+        match self.depth < problem.depth {
+            true => (self.order, self.depth),
+            false => ((0..problem.jobs.len() as u32).collect(), problem.depth),
+        }
+    }
+}
+
+/// List scheduling: of the jobs that can start first, one that joins the job before it, and else
+/// the one with the most still to come after it.
+pub(crate) fn shallow_order(problem: &Problem) -> Schedule {
     let (tails, lanes) = (tails(problem), problem.width + 1);
     let turns = |job: u32| problem.turns(&problem.jobs[job as usize]);
-    let mut clocks = PerQubit::filled(lanes, 0);
+    let (mut clocks, mut lasts) = (PerQubit::filled(lanes, 0), PerQubit::filled(lanes, None));
+    let gates = |job: u32| problem.jobs[job as usize].gates;
     // For each lane, how many of its jobs are scheduled, and how many it has let go.
     let mut progress = PerQubit::filled(lanes, (0, 0));
     let mut holding: Vec<usize> = problem.jobs.iter().map(|job| problem.turns(job).len()).collect();
@@ -25,27 +44,33 @@ pub(crate) fn shallow_order(problem: &Problem) -> (Vec<u32>, i32) {
             *released += 1;
             holding[queued.job as usize] -= 1;
             if holding[queued.job as usize] == 0 {
-                ready.push((Reverse(0), tails[queued.job as usize], Reverse(queued.job)));
+                ready.push((Reverse(0), false, tails[queued.job as usize], Reverse(queued.job)));
             }
         }
     };
     Virtual::all(lanes).for_each(|lane| release(lane, 0, &mut ready));
-    while let Some((Reverse(noted), tail, Reverse(job))) = ready.pop() {
+    let mut joins = false;
+    while let Some((Reverse(noted), is_joined, tail, Reverse(job))) = ready.pop() {
         let start = turns(job).iter().map(|turn| clocks[turn.lane]).max().unwrap_or(0);
         if start > noted {
-            ready.push((Reverse(start), tail, Reverse(job)));
+            let before = match turns(job) {
+                [a, b] if lasts[a.lane] == lasts[b.lane] => lasts[a.lane],
+                _ => None,
+            };
+            let is_joined = before.is_some_and(|before| {
+                turns(before).len() == 2 && gates(before) + gates(job) > problem.prices.swap
+            });
+            ready.push((Reverse(start), is_joined, tail, Reverse(job)));
             continue;
         }
         order.push(job);
+        joins |= is_joined;
         for turn in turns(job) {
-            clocks[turn.lane] = start + problem.jobs[job as usize].gates;
+            (clocks[turn.lane], lasts[turn.lane]) = (start + gates(job), Some(job));
             release(turn.lane, 1, &mut ready);
         }
     }
-    match clocks.values().iter().max() {
-        Some(&depth) if depth < problem.depth => (order, depth),
-        _ => ((0..problem.jobs.len() as u32).collect(), problem.depth),
-    }
+    Schedule { order, depth: clocks.values().iter().copied().max().unwrap_or(0), joins }
 }
 
 /// What lies after one era of a lane, and what that era holds so far.

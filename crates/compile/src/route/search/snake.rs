@@ -4,11 +4,15 @@
 //! is always nearly whole: an end creeps on while the other gives way, backs out of a dead end, or
 //! joins the chain's own body, which is cut beside the joint.
 
-use qgibbs_support::random::stream;
+use qgibbs_support::random::Rng;
 use rand::RngExt;
 
 use super::graph::CouplingGraph;
+use super::losses::LinkLosses;
 use super::qubits::{PerQubit, Physical};
+
+/// A beam search alone finds the best line for a chain of up to this many qubits.
+pub(super) const SHORT_CHAIN: usize = 24;
 
 /// The temperature at the start and at the end, in the median loss of one link. A chain must be
 /// able to creep over a poor coupler to reach the good ones behind it.
@@ -18,19 +22,17 @@ const HEAT: [f64; 2] = [5.0, 0.7];
 /// this many: about half a hexagon, which is enough to back out of a dead end.
 const SLACK: f64 = 8.0;
 
-/// A line as long as `start` that loses no more, in the sum of `on_site` and `on_coupler`.
+/// A line as long as `start` that loses no more.
 pub(super) fn quietest_line(
     start: &[Physical],
     graph: &CouplingGraph,
-    on_site: &PerQubit<Physical, f64>,
-    on_coupler: &[f64],
+    losses: &LinkLosses,
     steps: usize,
+    rng: &mut Rng,
 ) -> Vec<Physical> {
-    let link = |p: Physical, q: Physical| on_coupler[graph.step(p, q).coupler as usize];
-    let mut links: Vec<f64> =
-        start.windows(2).map(|pair| link(pair[0], pair[1]) + on_site[pair[0]]).collect();
-    let usual = *links.select_nth_unstable_by(start.len() / 2 - 1, f64::total_cmp).1;
-    let (mut snake, rng) = (Snake::new(start, graph.len()), &mut stream(0, 0));
+    let LinkLosses { on_site, on_coupler } = losses;
+    let link = |p: Physical, q: Physical| losses.between(p, q, graph);
+    let (mut snake, usual) = (Snake::new(start, graph.len()), losses.usual(start, graph));
     let (mut loss, mut least, mut best) = (0.0, 0.0, start.to_vec());
     let cooling = libm::pow(HEAT[1] / HEAT[0], 1.0 / steps as f64);
     let mut temperature = HEAT[0] * usual;

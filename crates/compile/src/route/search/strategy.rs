@@ -4,19 +4,22 @@
 //! the remaining starts. Each round then drops the worse half and sweeps the rest with a wider
 //! search. As in SABRE, a sweep backwards from the end often gives a better start.
 
+use qgibbs_support::parallel::map;
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
-use rayon::prelude::*;
 
 use super::embed::{self, Pattern};
 use super::graph::CouplingGraph;
 use super::lines::{Lines, threaded};
+use super::losses::Losses;
 use super::network::{self, Reversal};
 use super::plan::Plan;
 use super::problem::Problem;
-use super::qubits::{Layout, Numbered, Virtual};
+use super::qubits::{Layout, Numbered, Physical, Virtual};
+use super::ring::quietest_ring;
 use super::seeding::InteractionGraph;
 use super::serial::Order;
+use super::snake::{SHORT_CHAIN, quietest_line};
 use super::{parallel, serial};
 
 /// How long a level searches.
@@ -31,31 +34,35 @@ pub(crate) struct Effort {
     enough: f32,
     /// How many plans are written out, merged and compared.
     finalists: usize,
-    /// The width of the search for the quietest qubits.
+    /// The width of the search for the quietest qubits, by which routes are compared.
     pub embeddings: usize,
 }
 
 impl Effort {
-    pub(crate) fn of_level(level: u8) -> Self {
+    /// A calibrated device gets a longer search at the default level: its circuit is meant to run,
+    /// and each gate then costs success.
+    pub(crate) fn of_level(level: u8, is_calibrated: bool) -> Self {
+        let brief =
+            Self { starts: 2, jobs: 0, growth: 2, enough: 0.15, finalists: 1, embeddings: 32 };
+        let usual = Self {
+            starts: 12,
+            jobs: 8_000,
+            growth: 3,
+            enough: 0.02,
+            finalists: 2,
+            embeddings: 512,
+        };
         match level {
-            0 | 1 => {
-                Self { starts: 2, jobs: 0, growth: 2, enough: 0.15, finalists: 1, embeddings: 128 }
-            }
-            2 => Self {
-                starts: 12,
-                jobs: 8_000,
-                growth: 3,
-                enough: 0.02,
-                finalists: 2,
-                embeddings: 512,
-            },
+            0 | 1 => brief,
+            2 if is_calibrated => Self { starts: 24, jobs: 16_000, ..usual },
+            2 => usual,
             _ => Self {
                 starts: 256,
                 jobs: 1_000_000,
                 growth: 2,
                 enough: 0.0,
                 finalists: 6,
-                embeddings: 8192,
+                embeddings: 2048,
             },
         }
     }
@@ -65,6 +72,8 @@ impl Effort {
 /// One try is a noisy measure of its kind, by about that much.
 const FAVOURITES: usize = 4;
 const MARGIN: f32 = 0.3;
+/// So many kinds, at the head of each list, win on most circuits.
+const LIKELIEST: usize = 2;
 /// A circuit with more jobs forgets its start early, so it gets only the likeliest kinds.
 const LONG: usize = 20_000;
 /// Long circuits have fewer finalists, with about this many gates in all: their plans differ by
@@ -75,6 +84,8 @@ const FINALIST_GATES: usize = 40_000;
 const ANNEALING: f32 = 6.0;
 const WIDE_ANNEALING: f32 = 15.0;
 const ANNEALING_STEPS_PER_QUBIT: [usize; 2] = [60, 2000];
+/// The steps of annealing for each qubit of a line or ring to start on. More find no better routes.
+const SPINE_STEPS: usize = 600;
 /// Heavy-hex has a spare qubit beside every other one of a line, so a strip can be this short.
 const SHORTEST_STRIP: f32 = 0.6;
 
@@ -111,6 +122,8 @@ pub(crate) struct Search<'a> {
     pub seed: u64,
     /// What a layer of two-qubit gates costs, in gates.
     pub layer_price: f32,
+    /// Those of the graph's parts, if they are known and are to be lowered.
+    pub losses: Option<&'a Losses>,
     /// The initial layout, if it is given.
     pub pinned: Option<&'a Layout>,
 }
@@ -155,7 +168,8 @@ impl Search<'_> {
             let best = field.iter().map(|entry| self.loss(entry)).fold(bound, f32::min);
             if problem.least_loss(self.layer_price) < best {
                 let subject = Subject::new(index, problem);
-                field.extend(self.first_tries(&subject));
+                self.rank(&mut field);
+                field.extend(self.first_tries(&subject, field.first()));
                 subjects.push(subject);
             }
         }
@@ -163,7 +177,19 @@ impl Search<'_> {
         self.rank(&mut done);
         done.dedup_by_key(|entry| (entry.problem, entry.plan.gates, entry.plan.depth));
         let gates = done.first().map_or(0, |best| best.plan.gates as usize);
-        done.truncate((FINALIST_GATES / (gates + 1)).clamp(1, self.effort.finalists));
+        let most = (FINALIST_GATES / (gates + 1)).max(1);
+        let others = done.split_off(done.len().min(most).min(self.effort.finalists));
+        // Each kind of start leaves another shape, and a dearer shape may fit quieter qubits.
+        let start = |entry: &Entry| entry.recipe.map(|recipe| recipe.0);
+        for entry in others.into_iter().filter(|_| self.losses.is_some()) {
+            let is_new = done.iter().all(|known| start(known) != start(&entry));
+            if is_new
+                && done.len() < most
+                && self.loss(&entry) <= self.loss(&done[0]) * (1.0 + MARGIN)
+            {
+                done.push(entry);
+            }
+        }
         done
     }
 
@@ -205,12 +231,17 @@ impl Search<'_> {
         recipes
     }
 
-    fn first_tries(&self, subject: &Subject) -> Vec<Entry> {
-        let recipes = self.recipes(subject.forwards);
+    /// Once there is a `leader` for another form, only the likeliest kinds and its own are tried.
+    fn first_tries(&self, subject: &Subject, leader: Option<&Entry>) -> Vec<Entry> {
+        let mut recipes = self.recipes(subject.forwards);
+        if let Some(leader) = leader {
+            let unlikely = recipes.split_off(LIKELIEST.min(recipes.len()));
+            recipes.extend(unlikely.into_iter().filter(|&recipe| Some(recipe) == leader.recipe));
+        }
         let mut tries = vec![self.begin(subject, recipes[0], 0)];
         if !self.suffices(subject, &tries[0]) {
-            let others = recipes.into_par_iter().enumerate().skip(1);
-            tries.par_extend(others.map(|(trial, recipe)| self.begin(subject, recipe, trial)));
+            let others = recipes.into_iter().enumerate().skip(1);
+            tries.extend(map(others, |(trial, recipe)| self.begin(subject, recipe, trial)));
             tries.extend(self.networks(subject));
         }
         tries
@@ -235,7 +266,7 @@ impl Search<'_> {
         let begin = |(trial, entry): (usize, &Entry)| {
             Some(self.begin(subject(entry), entry.recipe?, trial))
         };
-        let more: Vec<Entry> = again.into_par_iter().filter_map(begin).collect();
+        let more: Vec<Entry> = map(again, begin).into_iter().flatten().collect();
         field.extend(more);
         let (mut width, mut kept) = (2, starts / 2);
         loop {
@@ -245,7 +276,8 @@ impl Search<'_> {
                 return [all, field].concat();
             }
             let improve = |(rank, entry)| self.improve(subject(entry), entry, width, rank);
-            let next = field.par_iter().take(kept).enumerate().filter_map(improve).collect();
+            let next =
+                map(field.iter().take(kept).enumerate(), improve).into_iter().flatten().collect();
             all.extend(std::mem::replace(&mut field, next));
             (width, kept) = (width * self.effort.growth, kept / 2);
         }
@@ -303,10 +335,7 @@ impl Search<'_> {
     fn layout(&self, subject: &Subject, start: Start, rng: &mut Rng) -> Layout {
         let Subject { forwards: problem, ties, travel, .. } = subject;
         let along = |order: &[Virtual], length: usize, is_ring: bool, rng: &mut Rng| {
-            let lines = Lines::find(self.graph, length, is_ring, rng);
-            // A ring that is off by over a quarter is no better than a line.
-            let fits = is_ring && 4 * lines.ring.len().abs_diff(length) <= length;
-            threaded(self.graph, if fits { &lines.ring } else { &lines.line }, order, problem.width)
+            threaded(self.graph, &self.spine(problem, length, is_ring, rng), order, problem.width)
         };
         let count = ties.arrivals().len();
         match start {
@@ -326,6 +355,29 @@ impl Search<'_> {
                     (problem.jobs.len() as f32 * per_job / ties.mean_degree().max(4.0)) as usize;
                 travel.annealed(self.graph, steps.clamp(fewest, most) * count, rng)
             }
+        }
+    }
+
+    /// A line or ring of about `length` couplers. Once a long one has branches it fits few other
+    /// places, so it must start on quiet qubits.
+    fn spine(
+        &self,
+        problem: &Problem,
+        length: usize,
+        is_ring: bool,
+        rng: &mut Rng,
+    ) -> Vec<Physical> {
+        let Lines { line, ring } = Lines::find(self.graph, length, is_ring, rng);
+        // A ring that is off by over a quarter is no better than a line.
+        let is_ring = is_ring && 4 * ring.len().abs_diff(length) <= length;
+        let spine = if is_ring { ring } else { line };
+        let Some(losses) = self.losses.filter(|_| spine.len() > SHORT_CHAIN) else { return spine };
+        // A gate comes with a pulse on each of its qubits, and each qubit is read once.
+        let gates = f64::from(problem.gates) / length as f64;
+        let (links, steps) = (losses.per_link(gates, 2.0 * gates, 1.0), SPINE_STEPS * length);
+        match is_ring {
+            true => quietest_ring(&spine, length, self.graph, &links, steps, rng),
+            false => quietest_line(&spine, self.graph, &links, steps, rng),
         }
     }
 

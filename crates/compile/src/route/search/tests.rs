@@ -93,7 +93,7 @@ proptest! {
             check(&graph, &problem, plan);
             prop_assert!(!is_pinned || plan.initial_layout().places() == start.places());
         }
-        let (order, depth) = shallow_order(&problem);
+        let (order, depth) = shallow_order(&problem).or_given(&problem);
         check_order(&problem, &order);
         prop_assert!(depth <= problem.depth);
     }
@@ -112,7 +112,7 @@ fn a_ladder_is_ordered_rung_by_rung_whichever_side_comes_first() {
 #[test]
 fn a_commuting_chain_takes_two_layers_of_gates() {
     let chain = problem(30, &(1..30).map(|k| (k - 1, k, false)).collect::<Vec<_>>());
-    assert_eq!((chain.depth, shallow_order(&chain).1), (58, 4));
+    assert_eq!((chain.depth, shallow_order(&chain).depth), (58, 4));
 }
 
 #[test]
@@ -128,12 +128,29 @@ fn a_chain_moves_onto_the_one_quiet_line() {
         assert!(line.len() == 30 && line.windows(2).all(|w| graph.distance(w[0], w[1]) == 1));
         line.windows(2).map(|w| coupler[graph.step(w[0], w[1]).coupler as usize]).sum()
     };
-    assert!(loss(&snake::quietest_line(&start, &graph, &nothing, &coupler, 20_000)) < loss(&start));
+    let losses = Losses { pulse: nothing.clone(), readout: nothing, coupler: coupler.clone() };
+    let links = losses.per_link(1.0, 0.0, 0.0);
+    assert!(loss(&snake::quietest_line(&start, &graph, &links, 20_000, rng)) < loss(&start));
 
     let mut pattern = Pattern::new(30, 0..30);
     (1..30).for_each(|k| pattern.join(k - 1, k, 1.0));
-    let losses = Losses { pulse: nothing.clone(), readout: nothing, coupler: coupler.clone() };
-    let found =
+    let (found, _) =
         quietest(&pattern, &Vec::from_iter(start.into_iter().map(Some)), &graph, &losses, 128);
     assert_eq!(loss(&Vec::from_iter(found.into_iter().flatten())), 29.0);
+}
+
+#[test]
+fn a_ring_grows_to_its_length_on_the_quiet_couplers() {
+    let (graph, rng) = (grid(8, 8), &mut stream(0, 0));
+    let [start, quiet] = [12, 26].map(|length| Lines::find(&graph, length, true, rng).ring);
+    let closed = |ring: &[Physical]| [ring, &ring[..1]].concat();
+    let nothing = qubits::PerQubit::filled(graph.len(), 0.0);
+    let mut links = losses::LinkLosses { on_site: nothing, on_coupler: vec![2.0; 2 * 8 * 7] };
+    for pair in closed(&quiet).windows(2) {
+        links.on_coupler[graph.step(pair[0], pair[1]).coupler as usize] = 1.0;
+    }
+    let found = ring::quietest_ring(&start, 26, &graph, &links, 200_000, rng);
+    assert!(found.iter().enumerate().all(|(rank, qubit)| !found[..rank].contains(qubit)));
+    assert!(closed(&found).windows(2).all(|pair| graph.distance(pair[0], pair[1]) == 1));
+    assert_eq!((found.len(), links.along(&closed(&found), &graph).sum::<f64>()), (26, 26.0));
 }
