@@ -100,7 +100,9 @@ def test_the_classifier_is_billed_in_t_gates():
     plain, measured = cost(), cost(dynamic=True)
     assert plain["rotations"] == measured["rotations"] == 0
     assert measured["t_gates"] < plain["t_gates"]
-    assert measured["t_gates"] < cost(dynamic=True, synthesis_error=1e-8)["t_gates"]
+    # Only the direct sampler has rotations.
+    coarse, fine = (cost(sampler="direct", synthesis_error=error) for error in [0.1, 0.001])
+    assert coarse["t_gates"] < fine["t_gates"]
 
 
 def test_toffoli_circuits_lose_t_gates_past_folding_and_are_proved(shared):

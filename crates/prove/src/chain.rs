@@ -212,9 +212,11 @@ impl Chain {
         // What was checked on a flat form says nothing of the blocks' clean registers.
         self.has_promises &= prover.keeps_promises && !is_stuck;
         self.distance = (self.distance + distance).min(FARTHEST);
-        if change == Change::Approximation {
-            self.approximated += distance;
-        }
+        let lemmas = links.iter().filter_map(|link| link.lemma);
+        self.approximated += match change {
+            Change::Approximation => distance,
+            _ => lemmas.map(|lemma| lemma.approximated).sum::<f64>().min(distance),
+        };
         self.bits = self.bits.max(after.bit_count());
         (self.zero, self.moves) = (zero, self.moves.then(&moves));
         let passes: Vec<&str> = links.iter().map(|link| link.pass).collect();

@@ -8,6 +8,8 @@ use crate::rules::same_ops;
 pub struct Lemma {
     pub(crate) blocks: [BlockRef; 2],
     pub(crate) distance: f64,
+    /// The part of the distance that is from steps which approximate.
+    pub(crate) approximated: f64,
 }
 
 impl Lemma {
@@ -22,7 +24,8 @@ impl Lemma {
             rest.is_empty().then_some(())?;
         }
         let distance = pieces.iter().map(|piece| piece.distance).sum();
-        Some(Self { blocks: blocks.map(BlockRef::clone), distance })
+        let approximated = pieces.iter().map(|piece| piece.approximated).sum();
+        Some(Self { blocks: blocks.map(BlockRef::clone), distance, approximated })
     }
 
     /// The distance between two blocks, if they are the ones that it is about.

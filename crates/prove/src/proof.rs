@@ -129,6 +129,7 @@ pub fn prove_piece(piece: &Program, links: &[Link]) -> Option<Lemma> {
     (piece.blocks().len() == 1 && chain.steps.iter().all(fits)).then(|| Lemma {
         blocks: [piece.main.clone(), chain.circuit.main],
         distance: chain.distance,
+        approximated: chain.approximated,
     })
 }
 
@@ -139,8 +140,8 @@ fn can_skip(first: &Link, second: &Link) -> bool {
 /// Whether an input is found on which the circuits differ.
 fn refutes(before: &Program, zero: &[bool], after: &Program, moves: &Moves) -> bool {
     // `verify` takes the qubits that start at 0 last.
-    let mut order: Vec<usize> = (0..zero.len()).collect();
-    order.sort_by_key(|&qubit| zero[qubit]);
+    let (at_zero, mut order): (Vec<usize>, _) = (0..zero.len()).partition(|&qubit| zero[qubit]);
+    order.extend(at_zero);
     let mut places = vec![0; order.len()];
     (0..).zip(&order).for_each(|(place, &qubit)| places[qubit] = place);
     let on_wires = |program: &Program, width: usize, ops| {

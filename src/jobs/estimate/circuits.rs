@@ -6,8 +6,8 @@ use qgibbs_circuit::count::{Cost, count};
 use qgibbs_circuit::ir::Program;
 use qgibbs_circuit::qasm;
 use qgibbs_support::error::Result;
+use qgibbs_support::parallel;
 use qgibbs_support::progress::{Progress, Tasks};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::load::Load;
@@ -68,12 +68,11 @@ pub(crate) fn of_run(
     hardware.check()?;
     let listed = read_manifest(folder)?;
     let tasks = Tasks::new(listed.len(), "reading circuits", progress);
-    let counted = listed.par_iter().map(|(path, runs)| {
+    let counted = parallel::map(&listed, |(path, runs)| {
         let counted = Runs::of(&qasm::read(path)?, *runs);
         tasks.advance();
         counted
     });
-    // The first fault in the manifest's order is the one reported.
-    let counted: Result<Vec<Runs>> = counted.collect::<Vec<_>>().into_iter().collect();
+    let counted: Result<Vec<Runs>> = counted.into_iter().collect();
     in_turn(&counted?, hardware)
 }

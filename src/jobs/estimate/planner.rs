@@ -4,10 +4,10 @@ use qgibbs_circuit::ir::Program;
 use qgibbs_learn::game::lp::{Norms, SvmProblem};
 use qgibbs_learn::game::{FAILURE, GameSize, Player, Solver};
 use qgibbs_support::error::{Error, Result, ensure};
+use qgibbs_support::parallel;
 use qgibbs_support::progress::{Progress, Tasks};
 use qgibbs_support::warning::Warnings;
 use qgibbs_support::{message, parameter};
-use rayon::prelude::*;
 
 use super::load::{Count, Load};
 use super::model::{QuerySize, narrowed};
@@ -305,7 +305,7 @@ impl<'a> Planner<'a> {
             tasks.advance();
             workloads?.swap_remove(samplers.len() - 1)
         };
-        (0..seeds).into_par_iter().map(run).collect::<Vec<_>>().into_iter().collect()
+        parallel::map(0..seeds, run).into_iter().collect()
     }
 
     /// Adds the plans of a short run of `saddle` or `paper`.

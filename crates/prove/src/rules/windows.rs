@@ -184,7 +184,7 @@ impl Prover<'_> {
             lists.each_ref().map(|list| Vec::from_iter(list.iter().map(|g| Local::of(g, &wires))));
         self.spend(500 * (lists[0].len() + lists[1].len() + 1) as u64)?;
         let mut firsts: Vec<(f64, usize)> = fingerprints(&locals[0]).into_iter().zip(0..).collect();
-        firsts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        firsts.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         for (taken, print) in fingerprints(&locals[1]).into_iter().enumerate() {
             let near = &firsts[firsts.partition_point(|first| first.0 < print - SLIGHT)..];
             for &(_, count) in near.iter().take_while(|first| first.0 < print + SLIGHT) {

@@ -75,7 +75,10 @@ impl Pair<'_> {
         if let [start, end] = dropped
             && start + end > 0
         {
-            if verification.verdict != Verdict::Equivalent {
+            // The whole is no more likely to show a difference on a random state than its part is.
+            let is_tested = verification.method == Evidence::RandomState
+                && verification.counterexample.is_none();
+            if verification.verdict != Verdict::Equivalent && !is_tested {
                 let is_open = verification.verdict == Verdict::Unknown;
                 let whole = whole(if is_open { SECOND_TRY } else { 1.0 })?;
                 let is_better =
@@ -162,6 +165,13 @@ impl Pair<'_> {
             {
                 let example = Counterexample::Measurement { bit };
                 return Ok(Verification::of(Evidence::Measurements, 0, Some(example)));
+            }
+            // No outcome shows what a whole random state does not.
+            (Some(open), None)
+                if unitary
+                    && (open.verdict, open.method) == (Verdict::Unknown, Evidence::RandomState) =>
+            {
+                return Ok(open.clone());
             }
             _ => {}
         }

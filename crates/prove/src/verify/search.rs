@@ -3,9 +3,9 @@
 use qgibbs_simulate::plan;
 use qgibbs_simulate::state::{Limits, Method};
 use qgibbs_support::error::{ErrorKind, Result};
+use qgibbs_support::parallel;
 use qgibbs_support::random::{Rng, stream};
 use rand::RngExt;
-use rayon::prelude::*;
 
 use super::miter::{Judge, Miter};
 use super::options::VerifyOptions;
@@ -19,6 +19,8 @@ const MEMORY: f64 = (1u64 << 28) as f64;
 const MISS_CHANCE: f64 = 1e-10;
 /// The most random states that it runs to get there, beside the one that sets the phase.
 const MOST_ROUNDS: u32 = 6;
+/// The work of drawing an amplitude, and of reading it back.
+const DRAWING_WORK: f64 = 60.0;
 /// The inputs of the first batch, which shows what an input costs.
 const PROBE: usize = 64;
 const MOST_RANDOM_INPUTS: f64 = 262_144.0;
@@ -172,8 +174,11 @@ impl Search<'_> {
         let (mut phase, mut surprise, mut states) = (None, 0.0, 1);
         // The first round sets the phase, which must not depend on those that count.
         // All rounds share the work of one run, and a single one shows nothing.
-        let work = self.miter.steps() as f64 * f64::from(self.miter.wires).exp2() / 8.0;
-        let affordable = (self.limits.work / work) as u32;
+        let amplitudes = f64::from(self.miter.wires).exp2();
+        let work = amplitudes * (self.miter.steps() as f64 / 8.0 + DRAWING_WORK);
+        // The input and the output are held beside the state.
+        let fits = 16.0 * (amplitudes + 2.0 * dimensions) <= self.limits.bytes;
+        let affordable = if fits { (self.limits.work / work) as u32 } else { 0 };
         let last = MOST_ROUNDS.min(affordable.saturating_sub(1));
         for round in (0..=last).filter(|_| last > 0) {
             let moved = within_limits(self.miter.try_any_state(&mut phase, self.limits, rng))?;
@@ -263,13 +268,11 @@ impl Search<'_> {
         inputs: impl Fn(&Self, u64, &mut Rng) -> Vec<Vec<bool>> + Sync,
     ) -> Result<Option<Counterexample>> {
         for first in (0..batches).step_by(WAVE as usize) {
-            let wave: Vec<_> = ((first..batches.min(first + WAVE)).into_par_iter())
-                .map(|number| {
-                    let mut rng = stream(self.seed, 1 + number);
-                    let batch = inputs(self, number, &mut rng);
-                    (self.miter.run_batch(&batch, limits, &mut rng), batch)
-                })
-                .collect();
+            let wave = parallel::map(first..batches.min(first + WAVE), |number| {
+                let mut rng = stream(self.seed, 1 + number);
+                let batch = inputs(self, number, &mut rng);
+                (self.miter.run_batch(&batch, limits, &mut rng), batch)
+            });
             for (returned, batch) in wave {
                 let found = self.miter.judge(&batch, &returned?, &mut self.judge, limits);
                 self.tried += batch.len() as u64;

@@ -4,7 +4,7 @@
 //! which together do nothing, and then merging. The proof sees each such identity as a block.
 
 use qgibbs_circuit::ir::{Block, Gate, Kind, Op, Program, Qubit, Register, Role};
-use rayon::prelude::*;
+use qgibbs_support::parallel;
 
 use super::commuting::{Reduction, Rotation, reduce};
 use super::gate_runs::with_runs_replaced;
@@ -65,7 +65,7 @@ pub(crate) fn reduce_t_count(program: &Program, effort: f64, seed: u64) -> Optio
                 pieces.push(compacted(picked(&gates, piece)));
             });
         }
-        let pieces: Vec<Piece> = pieces.into_par_iter().map(reduced).collect();
+        let pieces: Vec<Piece> = parallel::map(pieces, reduced);
         runs.push(pieces.iter().any(|piece| piece.reduction.is_some()).then_some(pieces));
         None
     });

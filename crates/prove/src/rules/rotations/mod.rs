@@ -331,7 +331,7 @@ impl Prover<'_> {
 
 /// The inverse of the rotations of `stack`, with the fences among them kept as they are.
 fn inverted(stack: &Stack, fences: &mut [Fence]) -> Stack {
-    let mut inverse = Stack::default();
+    let mut inverse = Stack::with_capacity(stack.top() as usize);
     fences.iter_mut().for_each(|fence| fence.terms.clear());
     for place in stack.places().rev() {
         let (term, string) = (stack.term(place), stack.string(place));

@@ -1,6 +1,7 @@
 //! Pauli strings, and the Clifford frame that turns each wire's operators into such strings.
 
 use qgibbs_circuit::ir::Qubit;
+use qgibbs_support::numbers::ones;
 use smallvec::{SmallVec, smallvec};
 
 /// The X and Z factors of the 64 qubits from `64 * at` on.
@@ -42,15 +43,6 @@ pub(super) fn anticommute(mut first: &[Word], mut second: &[Word]) -> bool {
 
 fn y_factors(words: &[Word]) -> u32 {
     words.iter().map(|word| (word.x & word.z).count_ones()).sum()
-}
-
-/// The positions of a word's set bits.
-pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }
 
 impl Pauli {

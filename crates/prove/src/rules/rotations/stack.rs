@@ -1,9 +1,10 @@
 //! A product of rotations about Pauli strings, in which a term can leave from the top if it
 //! commutes with all that lie above it.
 
+use qgibbs_support::numbers::ones;
 use rustc_hash::FxHashMap;
 
-use super::pauli::{Word, anticommute, ones};
+use super::pauli::{Word, anticommute};
 
 /// A term's position, counted from the bottom. It never changes.
 pub(super) type Place = u32;
@@ -65,6 +66,15 @@ fn key(words: &[Word], kind: Kind) -> u64 {
 }
 
 impl Stack {
+    pub(super) fn with_capacity(terms: usize) -> Self {
+        Self {
+            terms: Vec::with_capacity(terms),
+            footprints: Vec::with_capacity(terms),
+            topmost: FxHashMap::with_capacity_and_hasher(terms, Default::default()),
+            ..Self::default()
+        }
+    }
+
     /// The place that the next term will take.
     pub(super) fn top(&self) -> Place {
         self.terms.len() as Place
