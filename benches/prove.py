@@ -97,24 +97,29 @@ def with_and_without(path: Path, flags: list[object], repeats: int) -> tuple[Any
 
 
 def share(paths: list[Path], levels: list[int]) -> None:
-    row("Level", "Target", "Proved", "Largest distance", "CPU s", "Mean cost", "Worst")
-    row("--:", "---", *["--:"] * 4, "---")
+    row("Level", "Target", "Proved", "Largest distance", "CPU s", "Ratio", "Over 1.25", "Worst")
+    row("--:", "---", *["--:"] * 5, "---")
     for level, (target, flags) in product(levels, TARGETS.items()):
-        # Short runs are the noisy ones.
-        repeats = 3 if level == 1 else 1
-        runs = [with_and_without(path, [*flags, "--level", level], repeats) for path in paths]
-        distances = [proof["distance"] for proof, _, _ in runs if proof["proved"]]
-        costs = {path.stem: run[1] / run[2] for path, run in zip(paths, runs, strict=True)}
-        worst = max(costs, key=costs.__getitem__)
-        row(
-            level,
-            target,
-            f"{len(distances)} of {len(paths)}",
-            f"{max(distances):.1e}",
-            f"{sum(run[1] for run in runs):.1f} for {sum(run[2] for run in runs):.1f}",
-            f"{geometric_mean(costs.values()):.2f}",
-            f"{costs[worst]:.2f}, {worst}",
-        )
+        proofs, costs, totals = [], {}, [0.0, 0.0]
+        for path in paths:
+            options = [*flags, "--level", level]
+            # Short runs are the noisy ones, and at level 3 the noise is far more than the proof.
+            if level == 3:
+                proofs.append(qgibbs("optimize", path, *options)["proof"])
+                continue
+            proof, proving, plain = with_and_without(path, options, 5 if level == 1 else 1)
+            proofs.append(proof)
+            costs[path.stem], totals = proving / plain, [totals[0] + proving, totals[1] + plain]
+        distances = [proof["distance"] for proof in proofs if proof["proved"]]
+        cells = [level, target, f"{len(distances)} of {len(paths)}", f"{max(distances):.1e}"]
+        if costs:
+            worst = max(costs, key=costs.__getitem__)
+            cells += [
+                f"{totals[0]:.1f} and {totals[1]:.1f}",
+                f"{geometric_mean(costs.values()):.2f}",
+            ]
+            cells += [sum(cost > 1.25 for cost in costs.values()), f"{costs[worst]:.2f}, {worst}"]
+        row(*cells)
 
 
 def growth() -> None:

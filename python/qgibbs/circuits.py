@@ -237,7 +237,11 @@ def optimize(
     """
     source, origin = _read(circuit)
     is_file = isinstance(circuit, os.PathLike)
-    if is_file and certificate is not None and Path(certificate).resolve() == Path(circuit).resolve():
+    if (
+        is_file
+        and certificate is not None
+        and Path(certificate).resolve() == Path(circuit).resolve()
+    ):
         raise ValueError("certificate would overwrite the circuit's own file")
     device = None if device is None else describe(device)
     target = _target(device, initial_layout, origin, format=format, dynamic=dynamic, level=level)
