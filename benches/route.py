@@ -1,4 +1,4 @@
-"""Routing on IBM's Fez, beside Qiskit's level 3: CZ and time."""
+"""Routing on IBM's Fez, beside Qiskit's level 3: CZ and CPU time on one thread."""
 
 import csv
 import tempfile
@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from families import child_seconds, row
 from harness import SHARED, qgibbs
 from ibm_files import fake_backend, folder_of
 from qiskit import QuantumCircuit, qasm2
@@ -19,18 +20,14 @@ SPECS = ["lookup_16x4", "lookup_64x4", "lookup_64x8", "lookup_256x1", "lookup_25
 Race = tuple[int, float, int, float]
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(f"{c:,}" if isinstance(c, int) else str(c) for c in cells), "|")
-
-
 def race(circuit: Any, *arguments: object) -> Race:
     """CZ and seconds for our command, start-up and files included, and for Qiskit on `circuit`."""
-    start = time.perf_counter()
-    report = qgibbs(*arguments, "--device", FEZ)
-    middle = time.perf_counter()
+    before = child_seconds()
+    report = qgibbs(*arguments, "--device", FEZ, "--threads", 1)
+    seconds, start = child_seconds() - before, time.process_time()
     theirs = LEVEL_3.run(circuit).count_ops().get("cz", 0)
     ours = report.get("after", report.get("cost"))["two_qubit_gates"]
-    return ours, middle - start, theirs, time.perf_counter() - middle
+    return ours, seconds, theirs, time.process_time() - start
 
 
 def table(title: str, races: dict[str, Race]) -> None:
