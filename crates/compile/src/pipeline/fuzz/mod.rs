@@ -61,13 +61,24 @@ fn traced(options: OptimizeOptions) -> Job<'static> {
 
 #[test]
 fn no_circuit_is_miscompiled() {
+    run_cases(false);
+}
+
+/// Apart from the last, so that a result which the rules cannot decide hides no wrong one.
+#[test]
+fn every_result_is_proved() {
+    run_cases(true);
+}
+
+fn run_cases(needs_proof: bool) {
     let setting =
         |name, default| std::env::var(name).map_or(default, |text| text.parse().expect(name));
     let first = setting("QGIBBS_FUZZ_FIRST", 0);
     let devices = devices();
     let cases = (first..first + setting("QGIBBS_FUZZ_CASES", BRIEF_RUN)).into_par_iter();
-    let fails =
-        |&number: &u64| catch_unwind(AssertUnwindSafe(|| run_case(number, &devices))).is_err();
+    let fails = |&number: &u64| {
+        catch_unwind(AssertUnwindSafe(|| run_case(number, &devices, needs_proof))).is_err()
+    };
     let failed: Vec<u64> = cases.filter(fails).take_any(5).collect();
     assert!(failed.is_empty(), "these cases fail: {failed:?}");
 }
@@ -78,18 +89,20 @@ fn a_wrong_phase_is_noticed() {
     let mut rng = stream(0, 0);
     let program = Drawer::new(&mut rng).flat();
     let wrong = program.with_added_phase(Angle::from_radians(1e-6));
-    Case { program, options: OptimizeOptions::default(), rng }.check(&wrong, None, None, 0.0);
+    Case { program, options: OptimizeOptions::default(), rng, needs_proof: false }
+        .check(&wrong, None, None, 0.0);
 }
 
 struct Case {
     program: Program,
     options: OptimizeOptions,
     rng: Rng,
+    needs_proof: bool,
 }
 
 /// Single passes are much the quickest to run, and so take most of the cases, and the searching
 /// levels few. The first cases visit each device in turn, so that a brief run misses none.
-fn run_case(number: u64, devices: &[Device]) {
+fn run_case(number: u64, devices: &[Device], needs_proof: bool) {
     let mut rng = stream(0, number);
     let trial = if number < devices.len() as u64 { 0 } else { number % 200 };
     let searches = rng.random_bool(if trial < 3 { 0.2 } else { 0.1 });
@@ -117,7 +130,7 @@ fn run_case(number: u64, devices: &[Device]) {
         3..43 => Drawer::new(&mut rng).structured(true),
         _ => Drawer::new(&mut rng).flat(),
     };
-    let mut case = Case { program, options, rng };
+    let mut case = Case { program, options, rng, needs_proof };
     match trial {
         0..3 => case.on_device(device),
         3..43 => case.whole(),
@@ -135,8 +148,9 @@ impl Case {
         let keeps_pairs = self.rng.random_bool(0.3);
         let settings =
             Settings { keeps_pairs, wanted_gain: -2.0, ..job.settings(&self.program, BRIEF) };
-        let form =
-            rewrite(Form::new(&self.program), &[Entry::Run(pass)], Mode::ALWAYS, &job, settings);
+        // The levels never approximate a circuit that is not restated.
+        let list = &[Pass::Restate, pass].map(Entry::Run)[usize::from(pass != Pass::Approximate)..];
+        let form = rewrite(Form::new(&self.program), list, Mode::ALWAYS, &job, settings);
         self.check(&form.program, None, None, form.error_bound());
         self.prove(&form);
     }
@@ -224,6 +238,9 @@ impl Case {
     }
 
     fn prove(&self, form: &Form) {
+        if !self.needs_proof {
+            return;
+        }
         let inputs = if self.options.zero_input { Inputs::AllZero } else { Inputs::Any };
         let layout = Layout { initial: Vec::new(), r#final: form.permutation.clone() };
         let links = Vec::from_iter(form.trail.links());
@@ -234,7 +251,7 @@ impl Case {
     fn require(&self, proof: &qgibbs_prove::Proof, error_bound: f64) {
         let (options, ops) = (self.options, self.program.main.ops());
         let is_close = proof.distance.is_some_and(|distance| distance <= error_bound + 1e-9);
-        assert!(is_close, "{proof} with {options:?} on {ops:?}");
+        assert!(is_close || !self.needs_proof, "{proof} with {options:?} on {ops:?}");
     }
 
     /// Compares `result`, whose qubits start and end on the given wires, with the case's circuit.
