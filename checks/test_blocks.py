@@ -119,6 +119,22 @@ def test_a_composed_lookup_keeps_its_cost(lookup):
         assert cost["by_part"]["lookups"] == cost["two_qubit_gates"]
 
 
+@pytest.mark.parametrize("device", [None, "clifford-t"])
+def test_optimizing_keeps_the_parts_of_a_composed_circuit(lookup, device):
+    circuit = lookup.to_qiskit()
+    mine = circuit.copy()
+    mine.z(3)
+    mine.compose(circuit.inverse(), inplace=True)
+    mine.append(library.MCXGate(3), [0, 1, 2, 4])
+    result = qgibbs.optimize(mine, device=device)
+    assert result.report["proof"]["proved"] and result.cost["oracle_queries"] == 2
+    assert 0 < result.cost["by_part"]["lookups"] <= 2 * lookup.cost["two_qubit_gates"]
+    assert Statevector.from_int(7, 2**mine.num_qubits).evolve(result.to_qiskit()).equiv(
+        Statevector.from_int(7, 2**mine.num_qubits).evolve(mine), atol=1e-3
+    )
+    assert qgibbs.optimize(mine.decompose(reps=2)).cost["oracle_queries"] == 0
+
+
 def test_a_gate_has_named_registers_and_survives_control(lookup):
     gate = lookup.to_qiskit(as_gate=True)
     assert isinstance(gate, qgibbs.qiskit.Block) and isinstance(gate, Gate)

@@ -31,6 +31,8 @@ use crate::quantum::gibbs::Settings;
 pub struct Circuit {
     program: Program,
     dialect: Dialect,
+    /// Whether it was put together in Qiskit from blocks that have a part of the gate count.
+    is_composed: bool,
 }
 
 /// What a job tells of the circuit that it made.
@@ -46,7 +48,7 @@ pub struct Written {
 
 impl Circuit {
     fn in_its_own_dialect(program: Program) -> Self {
-        Self { dialect: program.source.unwrap_or_default(), program }
+        Self { dialect: program.source.unwrap_or_default(), program, is_composed: false }
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -58,7 +60,9 @@ impl Circuit {
     }
 
     pub fn from_listing(listing: &Listing) -> Result<Self> {
-        listing.program().map(Self::in_its_own_dialect)
+        let program = listing.program()?;
+        let is_composed = program.blocks().iter().any(|block| block.role().name().is_some());
+        Ok(Self { is_composed, ..Self::in_its_own_dialect(program) })
     }
 
     pub fn listing(&self) -> Result<Listing> {
@@ -109,7 +113,11 @@ fn written(
         proof: &'a Option<Proof>,
     }
 
-    let circuit = Circuit { program: prepared.program.clone(), dialect: pipeline.dialect };
+    let circuit = Circuit {
+        program: prepared.program.clone(),
+        dialect: pipeline.dialect,
+        is_composed: false,
+    };
     let written = Written {
         report: json(&WithProof { report, passes: &prepared.passes, proof: &prepared.proof })?,
         qasm: circuit.text()?,
@@ -207,7 +215,9 @@ pub fn optimize(circuit: &Circuit, request: CircuitRequest) -> Result<Warned<(Ci
         placement: &'a Option<Placement>,
     }
 
-    let pipeline = request.clone().pipeline()?;
+    let mut pipeline = request.clone().pipeline()?;
+    // Routing opens every block anyway.
+    pipeline.optimize.keep_blocks = circuit.is_composed && pipeline.device.is_none();
     let prepared = pipeline.prepare(&circuit.program)?;
     let report = Optimized {
         before: qgibbs_circuit::count::count(&circuit.program)?,
