@@ -32,6 +32,7 @@ pub enum FeatureView<'a> {
 }
 
 impl<'a> FeatureView<'a> {
+    #[inline]
     pub fn get(self, row: usize) -> f64 {
         match self {
             Self::Dense(values) => values[row],

@@ -30,8 +30,14 @@ impl Block {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let tally = Tally::of_ops(&ops).billed_as(role);
-        let phase = (phase + take_bare_phases(&mut ops)).wrapped();
-        let total_phase = (phase.clone() + phase_of(&ops)).wrapped();
+        let (mut phase, mut called) = (phase, Expression::default());
+        // Training makes millions of blocks without any phase.
+        if has_phases(&ops) {
+            phase = phase + take_bare_phases(&mut ops);
+            called = phase_of(&ops);
+        }
+        let phase = phase.wrapped();
+        let total_phase = (phase.clone() + called).wrapped();
         Arc::new(Self { id, name, role, registers, ops, phase, total_phase, tally })
     }
 
@@ -159,6 +165,14 @@ fn take_bare_phases(ops: &mut Vec<Op>) -> Expression {
         !is_bare
     });
     total
+}
+
+fn has_phases(ops: &[Op]) -> bool {
+    ops.iter().any(|op| match op {
+        Op::Gate(_) => false,
+        Op::Call(call) => call.qubits.is_empty() || call.block.total_phase != Expression::default(),
+        _ => op.bodies().into_iter().any(has_phases),
+    })
 }
 
 impl Call {

@@ -77,10 +77,13 @@ impl Builder {
 
     /// Calls `block` on `arguments`, joined in order, and lends it ancillas for its other qubits.
     pub fn call(&mut self, block: &BlockRef, arguments: &[&[Qubit]]) {
-        let given = arguments.concat();
-        self.with_ancillas(block.width() as usize - given.len(), |builder, ancillas| {
-            builder.push(Op::call(block, [&given, ancillas].concat()));
-        });
+        let mut qubits = Vec::with_capacity(block.width() as usize);
+        arguments.iter().for_each(|argument| qubits.extend_from_slice(argument));
+        let (first, ancillas) =
+            (self.declared + self.borrowed, block.width() - qubits.len() as u32);
+        self.most_borrowed = self.most_borrowed.max(self.borrowed + ancillas);
+        qubits.extend(first..first + ancillas);
+        self.push(Op::call(block, qubits));
     }
 
     /// The operations that `body` writes, kept out of the block.
