@@ -59,7 +59,7 @@ pub(super) fn cheapest(table: &Table, ancillas: usize, metric: Metric) -> Option
         let original =
             |renamed| selected(&order, renamed).map(|bit| 1 << bit).sum::<u64>() ^ polarity;
         let entries = (0..table.values.len() as u64).map(|i| table.values[original(i) as usize]);
-        let block = table.block(|builder, address, data| {
+        table.block(|builder, address, data| {
             let wires: Vec<Qubit> = order.iter().map(|&bit| address[bit as usize]).collect();
             builder.within(
                 |builder| xor_constant(builder, None, polarity, address),
@@ -67,8 +67,7 @@ pub(super) fn cheapest(table: &Table, ancillas: usize, metric: Metric) -> Option
                     write(builder, entries.collect(), &wires, low + low_controls, data, ancillas)
                 },
             );
-        });
-        block
+        })
     });
     built.into_iter().min_by_key(|block| metric.rank(block))
 }
