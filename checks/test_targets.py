@@ -160,6 +160,16 @@ def test_the_pass_manager_takes_any_other_gates(gates):
         qgibbs.optimize(circuit, device=target)
 
 
+def test_a_bounded_rx_without_rz_is_left_to_the_pass_manager():
+    places = {"ry": [(q,) for q in range(3)], "cz": [(0, 1), (1, 2)]}
+    target = target_of(3, places, random.Random(1))
+    target.add_instruction(GATES["rx"], dict.fromkeys(places["ry"]), angle_bounds=[(-np.pi, np.pi)])
+    routed = qgibbs.qiskit.pass_manager(target).run(ising_layer(3, 1))
+    assert all(abs(angle) <= np.pi for gate in routed.data for angle in gate.params)
+    assert set(routed.count_ops()) <= {"rx", "ry", "cz"}
+    assert_equal(ising_layer(3, 1), routed)
+
+
 def test_a_rotation_with_a_fixed_angle_is_not_taken_for_a_free_one():
     target = line(3)
     target.add_instruction(RXGate(math.pi / 2), {(q,): None for q in range(3)})

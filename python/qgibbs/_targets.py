@@ -19,8 +19,15 @@ _RANGES |= dict.fromkeys(["rz", "ry", "r", "u"], (-math.pi, math.pi))
 _NEARLY_DEAD = 0.9
 
 
+def _is_rx_bounded(target: Any) -> bool:
+    return not _takes(target, "rx", -2 * math.pi, 2 * math.pi)
+
+
 def has_our_gates(target: Any) -> bool:
-    has_basis = any(all(_is_usable(target, name) for name in basis) for basis in _BASES)
+    usable = {name for name in ("rz", *_PULSES) if _is_usable(target, name)}
+    if "rx" in usable and "rz" not in usable and _is_rx_bounded(target):
+        usable.remove("rx")
+    has_basis = any(usable.issuperset(basis) for basis in _BASES)
     return has_basis and any(_is_usable(target, name) for name in _ENTANGLERS)
 
 
@@ -88,7 +95,7 @@ def device_file(target: Any, name: str) -> dict[str, Any]:
         "readout_seconds": _median(of_qubits("duration", "measure")) or None,
     }
     having = {each: [q for (q,) in places(each, 1)] for each in _ON_ONE_QUBIT}
-    is_bounded = bool(having["rx"]) and not _takes(target, "rx", -2 * math.pi, 2 * math.pi)
+    is_bounded = bool(having["rx"]) and _is_rx_bounded(target)
     if is_bounded:
         # Only Z rotations can turn a negative angle into a positive one for nothing.
         having["rx"] = sorted({*having["rx"]} & {*having["rz"]})

@@ -167,3 +167,17 @@ fn bad_specs_are_named_and_write_nothing() {
     assert_eq!(scratch.entries().len(), 1);
     insta::assert_snapshot!(scratch.hide(&messages.concat()));
 }
+
+#[test]
+fn an_oracle_that_rotates_its_ancilla_is_compiled_for_clifford_t() {
+    let scratch = Scratch::new();
+    let gates =
+        "h q[2]; cu1(0.3) q[0], q[2]; h q[2]; cz q[0], q[1]; h q[2]; cu1(-0.3) q[0], q[2]; h q[2];";
+    scratch
+        .file("oracle.qasm", format!("OPENQASM 2.0; include \"qelib1.inc\"; qreg q[3]; {gates}"));
+    let spec = scratch.file("spec.json", r#"{"size": 4, "oracle": "oracle.qasm"}"#);
+    let compile = ["compile", "grover", &spec, "--level", "0"];
+    assert_eq!(json(&compile)["schedule_run"]["index"], 3);
+    let result = json(&[&compile[..], &["--device", "clifford-t"]].concat());
+    assert!(result["cost"]["rotations"] == 0 && result["schedule_run"].is_null(), "{result}");
+}

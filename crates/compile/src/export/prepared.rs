@@ -22,12 +22,12 @@ pub struct Prepared {
     /// As in [`Form::error_bound`].
     pub error_bound: f64,
     pub placement: Option<Placement>,
-    /// Absent with [`Pipeline::no_proof`].
+    /// Absent with the pipeline's `no_proof`.
     pub proof: Option<Proof>,
     /// Empty unless the pipeline explains.
     pub trail: Trail,
     pub(super) framing: Framing,
-    /// With [`Pipeline::explain`], each pass that ran.
+    /// With the pipeline's `explain`, each pass that ran.
     pub passes: Option<Vec<PassReport>>,
     pub dialect: Dialect,
 }
