@@ -40,7 +40,7 @@ pub struct Outcome {
 pub enum Predictor {
     /// A scorer for each class against the rest, or one that is positive for the second of two.
     Linear(Vec<Scorer>),
-    /// A scorer for each of [`class_pairs`], positive for the second class; one for a regression.
+    /// A scorer for each pair of classes, positive for the second class; one for a regression.
     LinearPairs(Vec<Scorer>),
     /// Scorers as in `LinearPairs`.
     Kernel(KernelMachine),

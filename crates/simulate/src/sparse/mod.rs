@@ -408,7 +408,7 @@ impl Sparse {
         self.stored.project(qubit, value, scale);
     }
 
-    /// The operations that are still to be applied to what [`Self::read_stored`] returns.
+    /// The operations that are still to be applied to the stored amplitudes.
     pub fn pending(&self) -> impl Iterator<Item = Pending> {
         let runs = (0..).zip(&self.runs).flat_map(|(target, run)| run.operations(target));
         let frames = (0..).zip(&self.frames);
